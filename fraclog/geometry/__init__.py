@@ -1,0 +1,1 @@
+"""The decoder, its attractor and inverse images. It knows no Prolog."""

@@ -1,0 +1,96 @@
+"""The RAAM decoder as two maps of the unit square (Levy and Pollack, section 4)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fraclog.arrays import Floats
+from fraclog.errors import ModelError
+
+Path: TypeAlias = str
+"""A way down a tree: "RL" is the right child's left child, and "" the root."""
+
+Affine: TypeAlias = tuple[float, float, float, float, float, float]
+"""(a, b, c, d, e, f), the map (x, y) -> (a x + b y + e, c x + d y + f)."""
+
+SIDES = "LR"
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Decoder:
+    """Twelve weights: T_i(p) = sigmoid(weights[i] @ p + biases[i]), with 0 left and 1 right.
+
+    Points travel as separate x and y arrays, which numpy runs through several times faster than
+    an array of pairs.
+    """
+
+    weights: Floats
+    biases: Floats
+
+    def __init__(self, weights: ArrayLike, biases: ArrayLike) -> None:
+        for name, values, shape in (("weights", weights, (2, 2, 2)), ("biases", biases, (2, 2))):
+            array = np.array(values, dtype=np.float64)
+            if array.shape != shape or not np.isfinite(array).all():
+                raise ModelError(f"a decoder's {name} must be finite numbers of shape {shape}")
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+
+    @cached_property
+    def maps(self) -> dict[str, Affine]:
+        """Each side's map before the sigmoid."""
+        return {
+            side: (*self.weights[i].ravel().tolist(), *self.biases[i].tolist())
+            for i, side in enumerate(SIDES)
+        }
+
+    @cached_property
+    def inverse_maps(self) -> dict[str, Affine]:
+        """Each side's inverse map after the logit."""
+        inverses = {}
+        for side, (a, b, c, d, e, f) in self.maps.items():
+            det = a * d - b * c
+            if not abs(det) > 1e-12 * max(a * a + b * b + c * c + d * d, 1e-12):
+                raise ModelError(f"the decoder's map {side} is not invertible")
+            a, b, c, d = d / det, -b / det, -c / det, a / det
+            inverses[side] = (a, b, c, d, -a * e - b * f, -c * e - d * f)
+        return inverses
+
+    def forward(self, path: Path, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Where the node at `path` lies in the trees whose roots are these points."""
+        for side in path:
+            a, b, c, d, e, f = self.maps[side]
+            x, y = sigmoid(a * x + b * y + e), sigmoid(c * x + d * y + f)
+        return x, y
+
+    def inverse(self, path: Path, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """The roots whose node at `path` lies at these points.
+
+        A point that the square does not reach gives a root outside the square, or NaN.
+        """
+        with np.errstate(all="ignore"):
+            for side in reversed(path):
+                a, b, c, d, e, f = self.inverse_maps[side]
+                u, v = logit(x), logit(y)
+                x, y = a * u + b * v + e, c * u + d * v + f
+        return x, y
+
+
+def sigmoid(z: Floats) -> Floats:
+    with np.errstate(over="ignore"):  # a saturated unit overflows to the right answer, 0
+        return 1 / (1 + np.exp(-z))
+
+
+def logit(p: Floats) -> Floats:
+    return np.log(p / (1 - p))
+
+
+DEFAULT_DECODER = Decoder(
+    [[[1.92, 0.84], [-0.46, 2.24]], [[1.29, 3.55], [-3.53, 2.05]]],
+    [[-2.39, -0.61], [-2.46, 0.73]],
+)
+"""Hill-climbed for many tree shapes. Both maps are near rotations, so discs pull back fat."""
+
+DEFAULT_DEPTH = 4

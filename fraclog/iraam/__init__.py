@@ -1,0 +1,1 @@
+"""Levy and Pollack's Infinite RAAM: clauses as discs on an attractor."""

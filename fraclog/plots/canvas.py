@@ -1,0 +1,29 @@
+"""What all pictures share: colours, figures that need no display, and saving."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from fraclog.errors import FileError
+from fraclog.files import PathLike, replacing
+
+# Okabe and Ito's palette, whose colours stay apart under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
+SKY, RED, YELLOW = "#56B4E9", "#D55E00", "#F0E442"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
+INK, GREY, PALE = "#222222", "#999999", "#E4E4E4"
+
+FORMATS = ("png", "svg", "pdf")
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """A figure of this size in inches that pyplot does not track, so it is freed like any value."""
+    return Figure(figsize=(width, height), dpi=120, layout="constrained")
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in FORMATS:
+        raise FileError(f"cannot write {path}: a picture's name must end in .png, .svg or .pdf")
+    with replacing(path) as file:
+        figure.savefig(file, format=kind)

@@ -1,0 +1,17 @@
+"""Progress bars, drawn on a terminal only and only once a job has taken a second."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def progress(what: str, total: float | None, unit: str = "it") -> Iterator[Callable[..., object]]:
+    """Yield a function that advances the bar by its argument."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda amount=1: None
+        return
+    from tqdm import tqdm  # slow to import, and most runs never draw a bar
+
+    with tqdm(desc=what, total=total, unit=unit, unit_scale=True, delay=1, leave=False) as bar:
+        yield bar.update

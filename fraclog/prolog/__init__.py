@@ -1,0 +1,1 @@
+"""The Prolog language: terms, reading, writing and resolution. It knows no geometry."""

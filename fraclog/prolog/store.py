@@ -1,0 +1,89 @@
+"""The protocol through which the resolver meets its clauses, wherever they are held."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from fraclog.arrays import Ints
+from fraclog.prolog.terms import Key, Term
+
+Fact: TypeAlias = tuple[int, Sequence[Term]]
+"""A fact's place in its predicate's order, and its arguments, whose variables are fresh."""
+
+
+@dataclass(slots=True, eq=False)
+class Rule:
+    """A rule, decoded once. Its variables are shared by all callers and must stay unbound."""
+
+    order: int
+    head: Term
+    body: Term
+    code: Any = None
+    """Room for whatever the resolver compiles the rule to."""
+
+
+class FactRun(NamedTuple):
+    """Consecutive facts whose arguments are all constants, as indices into `Clauses.constants`."""
+
+    names: Ints
+    arities: Ints
+    arguments: Ints
+    """Every fact's arguments, end to end."""
+
+
+@dataclass
+class Clauses:
+    """Clauses in source order. A rule is the term `(":-", head, body)`."""
+
+    items: list[FactRun | Term] = field(default_factory=list)
+    constants: list[Term] = field(default_factory=list)
+
+
+class Predicate(Protocol):
+    """The clauses of one name and arity. The object lasts as long as its store."""
+
+    @property
+    def rules(self) -> Sequence[Rule]:
+        """The rules in order. A change replaces the sequence and never alters it."""
+
+    @property
+    def fact_count(self) -> int: ...
+
+    @property
+    def version(self) -> int:
+        """A number that every change to the predicate raises."""
+
+    def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
+        """In order, the facts present now that may unify with `arguments`.
+
+        Unification has the last word: a few that do not unify may come too. `arguments` is read
+        before this returns, and later changes do not show (the logical update view). A short
+        result is a list, which is empty if nothing can match; a long one is read lazily.
+        """
+
+    def is_flat(self) -> bool:
+        """Whether every argument of every fact is a constant, as `select` needs."""
+
+    def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
+        """Answer `count` goals at once, given the codes of their `bound` arguments.
+
+        Returns the number of the goal that each answer is for, then a column of codes for each
+        `wanted` argument. Answers come goal by goal, in clause order.
+        """
+
+
+class Store(Protocol):
+    @property
+    def predicates(self) -> Mapping[Key, Predicate]:
+        """Every predicate that has, or has had, a clause."""
+
+    def add(self, clause: Term, *, first: bool = False) -> None:
+        """Add a copy of an acyclic clause with a callable head, as its predicate's last or first."""
+
+    def erase(self, key: Key, order: int) -> bool:
+        """Remove a clause. False if it has gone already."""
+
+    def codes(self, constants: Sequence[Term]) -> Ints:
+        """Each constant's code: equal for identical constants, and -1 if no clause has it."""
+
+    def constants(self, codes: Ints) -> list[Term]: ...
