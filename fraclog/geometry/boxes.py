@@ -1,0 +1,75 @@
+"""Axis-aligned boxes, many at a time."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fraclog.arrays import Bools, Floats, Ints
+
+
+@dataclass(slots=True)
+class Boxes:
+    """Boxes by their corners, each array of shape (2, n). A NaN side is unbounded."""
+
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def around(cls, centers: Floats, reach: Floats | float) -> Self:
+        return cls(centers - reach, centers + reach)
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        lows, highs = zip(*((part.low, part.high) for part in parts), strict=True)
+        return cls(np.concatenate(lows, axis=1), np.concatenate(highs, axis=1))
+
+    def __len__(self) -> int:
+        return int(self.low.shape[1])
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Boxes":
+        return Boxes(pick(self.low, rows), pick(self.high, rows))
+
+    def __and__(self, other: "Boxes") -> "Boxes":
+        return Boxes(np.fmax(self.low, other.low), np.fmin(self.high, other.high))
+
+    @property
+    def centers(self) -> Floats:
+        return (self.low + self.high) / 2
+
+    @property
+    def reach(self) -> Floats:
+        """Half the width and half the height."""
+        return (self.high - self.low) / 2
+
+    def meet(self, other: "Boxes") -> Bools:
+        apart: Bools = (self.low > other.high) | (self.high < other.low)
+        return ~(apart[0] | apart[1])
+
+    def within(self, other: "Boxes") -> Bools:
+        inside: Bools = (self.low >= other.low) & (self.high <= other.high)
+        return np.logical_and(inside[0], inside[1])
+
+    def meet_discs(self, centers: Floats, radii: Floats) -> Bools:
+        gap = np.fmax(np.fmax(self.low - centers, centers - self.high), 0)
+        return np.less_equal(gap[0] ** 2 + gap[1] ** 2, radii**2)
+
+    def quartered(self) -> "Boxes":
+        """The quarters of box i are rows 4i to 4i + 3."""
+        upper = np.array([[0, 1, 0, 1], [0, 0, 1, 1]], dtype=bool)[:, None]
+        low, middle, high = (edge[..., None] for edge in (self.low, self.centers, self.high))
+        return Boxes(
+            np.where(upper, middle, low).reshape(2, -1),
+            np.where(upper, high, middle).reshape(2, -1),
+        )
+
+
+SQUARE = Boxes(np.zeros((2, 1)), np.ones((2, 1)))
+
+
+def pick(array: Floats, rows: Ints | Bools | slice) -> Floats:
+    """`array[..., rows]`, which `take` does several times faster than indexing."""
+    if isinstance(rows, slice):
+        return array[..., rows]
+    return array.take(np.flatnonzero(rows) if rows.dtype == bool else rows, axis=-1)  # type: ignore[arg-type]

@@ -1,0 +1,82 @@
+"""Labels as geometry: disjoint discs, and the index that tells which one a point lies in."""
+
+from functools import cached_property
+
+import numpy as np
+
+from fraclog.arrays import Bools, Floats, Ints, distinct, search
+from fraclog.geometry.boxes import Boxes, pick
+from fraclog.geometry.strips import Strips
+
+SMALLEST_RADIUS = 1e-13
+"""Below this, float64's rounding along a path is no longer negligible beside a disc."""
+
+
+class Discs:
+    """Discs by their centres, of shape (2, n), and radii."""
+
+    def __init__(self, centers: Floats, radii: Floats) -> None:
+        self.centers = np.ascontiguousarray(centers)
+        self.radii = np.ascontiguousarray(radii)
+        self._views = self.centers[0].data, self.centers[1].data, self.radii.data
+
+    def __len__(self) -> int:
+        return len(self.radii)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Discs":
+        return Discs(pick(self.centers, rows), self.radii[rows])
+
+    @property
+    def boxes(self) -> Boxes:
+        return Boxes.around(self.centers, self.radii)
+
+    @cached_property
+    def index(self) -> Strips:
+        return Strips(self.boxes)
+
+    def hold(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:
+        """Whether each point lies in its disc, by at least `slack`."""
+        dx, dy = x - self.centers[0][discs], y - self.centers[1][discs]
+        return np.less(dx * dx + dy * dy, (self.radii[discs] - slack) ** 2)
+
+    def locate(self, x: Floats, y: Floats) -> Ints:
+        """The disc that each point lies in, or -1."""
+        index, found = self.index, np.full(len(x), -1)
+        if not len(self):
+            return found
+        keys = index.point_keys(x, y)
+        rows, entry = np.arange(len(x)), search(index.keys, keys + 1) - 1
+        while len(rows):  # walk left along each strip until no disc reaches the point
+            discs = index.items[entry]
+            inside = self.hold(discs, x, y)
+            found[rows] = np.where(inside, discs, -1)
+            rest = np.flatnonzero(~inside & (entry > 0))
+            rest = rest[index.reach[entry[rest] - 1] >= keys[rest]]
+            rows, entry, keys, x, y = rows[rest], entry[rest] - 1, keys[rest], x[rest], y[rest]
+        return found
+
+    def locate_one(self, x: float, y: float) -> int:
+        xs, ys, radii = self._views
+        for disc in self.index.near_one(x, y, x, y):
+            dx, dy, radius = x - xs[disc], y - ys[disc], radii[disc]
+            if dx * dx + dy * dy < radius * radius:
+                return disc
+        return -1
+
+    def meeting(self, boxes: Boxes) -> tuple[Ints, Ints]:
+        """Every pair of a box and a disc that meet, by box and then by disc."""
+        pairs = []
+        for box, disc in self.index.near(boxes):
+            touch = boxes[box].meet_discs(pick(self.centers, disc), self.radii[disc])
+            pairs.append((box * len(self) + disc)[touch])
+        keys = np.concatenate(pairs)
+        return np.divmod(keys[distinct(keys)[0]], max(len(self), 1))
+
+    def overlap(self) -> tuple[int, int] | None:
+        """Two discs that overlap, if any do."""
+        x, y = self.centers
+        for a, b in self.index.neighbours():
+            dx, dy, reach = x[a] - x[b], y[a] - y[b], self.radii[a] + self.radii[b]
+            for pair in np.flatnonzero(dx * dx + dy * dy < reach * reach):
+                return int(min(a[pair], b[pair])), int(max(a[pair], b[pair]))
+        return None
