@@ -9,6 +9,7 @@ one, and that includes `==` and `hash`, which also confuse 1 with 1.0.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import count
 from typing import Any, Final, TypeAlias
 
 from fraclog.limits import Limit
@@ -26,7 +27,10 @@ Key: TypeAlias = tuple[str, int]
 class Ref:
     """A logic variable: unbound while `value` is None."""
 
-    __slots__ = ("value",)
+    __slots__ = ("stamp", "value")
+
+    stamp: int
+    """Its place in the standard order. Unset until `serial` is first asked for it."""
 
     def __init__(self) -> None:
         self.value: Term = None
@@ -51,6 +55,15 @@ class Nil(Enum):
 NIL: Final = Nil.NIL
 CONS: Final = "[|]"
 
+_stamps = count(1)
+
+
+def serial(variable: Ref) -> int:
+    """A number that is this variable's alone, and stays so."""
+    if not hasattr(variable, "stamp"):
+        variable.stamp = next(_stamps)
+    return variable.stamp
+
 
 def deref(term: Term) -> Term:
     while type(term) is Ref and term.value is not None:
@@ -67,3 +80,11 @@ def make_list(items: Sequence[Term], tail: Term = NIL) -> Term:
 def key_of(head: Term) -> Key:
     """The predicate of an atom or a compound term."""
     return (head[0], len(head) - 1) if type(head) is tuple else (head, 0)
+
+
+def arguments_of(head: Term) -> tuple[Term, ...]:
+    return head[1:] if type(head) is tuple else ()
+
+
+def make_term(name: str, arguments: Sequence[Term]) -> Term:
+    return (name, *arguments) if arguments else name

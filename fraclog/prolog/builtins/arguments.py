@@ -1,0 +1,127 @@
+"""Checks and conversions of a built-in's dereferenced arguments, with ISO's errors."""
+
+import sys
+from collections.abc import Iterable
+
+from fraclog.prolog.budget import LONG, pulse, reserve
+from fraclog.prolog.errors import Fault, domain_error, instantiation_error, type_error
+from fraclog.prolog.literals import constant_text
+from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term, deref, make_list
+from fraclog.prolog.traversal import split_list
+from fraclog.prolog.walks import is_compound
+
+CELL_BYTES = 100
+"""Roughly what a list's cell and its item take."""
+
+
+def integer(term: Term) -> int:
+    if type(term) is not int:
+        raise type_error("integer", term)
+    return term
+
+
+def natural(term: Term) -> int:
+    if integer(term) < 0:
+        raise domain_error("not_less_than_zero", term)
+    return term  # type: ignore[no-any-return]
+
+
+def natural_or_none(term: Term) -> int | None:
+    return None if type(term) is Ref else natural(term)
+
+
+def atom(term: Term) -> str:
+    if type(term) is not str:
+        raise type_error("atom", term)
+    return term
+
+
+def unqualified(term: Term) -> Term:
+    """The term without any `Module:` before it. A program is all one module."""
+    term = deref(term)
+    for _ in range(LONG):
+        if not is_compound(term, ":", 2):
+            break
+        term = deref(term[2])
+    return term
+
+
+def callable_term(term: Term) -> Term:
+    term = unqualified(term)
+    if type(term) not in (str, tuple):
+        raise type_error("callable", term)
+    return term
+
+
+def predicate_key(term: Term) -> Key:
+    term = unqualified(term)
+    if not (is_compound(term, "/", 2) or is_compound(term, "//", 2)):
+        raise type_error("predicate_indicator", term)
+    return atom(unqualified(term[1])), natural(deref(term[2])) + (2 if term[0] == "//" else 0)
+
+
+def items(term: Term) -> list[Term]:
+    """The dereferenced items of a proper list."""
+    found, tail = split_list(term)
+    if tail is not NIL:
+        raise instantiation_error() if type(tail) is Ref else type_error("list", deref(term))
+    return found
+
+
+def check_partial_list(term: Term) -> None:
+    tail = split_list(term)[1]
+    if tail is not NIL and type(tail) is not Ref:
+        raise type_error("list", term)
+
+
+def long_list(parts: Iterable[Term], length: int) -> Term:
+    """A list of parts that are given last first, built within the query's time and memory."""
+    reserve(length * CELL_BYTES)
+    built: Term = NIL
+    for place, part in enumerate(parts, 1):
+        built = (CONS, part, built)
+        if not place % LONG:
+            pulse()
+    return built
+
+
+def chars(text: str) -> Term:
+    return long_list(reversed(text), len(text))
+
+
+def codes(text: str) -> Term:
+    return long_list(map(ord, reversed(text)), len(text))
+
+
+def strings(texts: Iterable[str]) -> Term:
+    return make_list([String(text) for text in texts])
+
+
+def character(term: Term) -> str:
+    """The character that a one-letter atom is, or that a code stands for."""
+    if type(term) is int:
+        if not 0 <= term <= sys.maxunicode or 0xD800 <= term <= 0xDFFF:
+            raise Fault(("representation_error", "character_code"))
+        return chr(term)
+    if type(term) not in (str, String) or len(str(term)) != 1:
+        raise type_error("character", term)
+    return str(term)
+
+
+def atomic_text(term: Term) -> str:
+    """The text of an atom, string or number, as write/1 gives it."""
+    if type(term) is tuple or type(term) is Ref:
+        raise type_error("text", term)
+    return constant_text(term, quoted=False)
+
+
+def text(term: Term) -> str:
+    """The text of an atom, string or number, or of a list of characters or codes."""
+    if term is NIL or is_compound(term, CONS, 2):
+        return "".join(map(character, items(term)))
+    return atomic_text(term)
+
+
+def joined(separator: str, texts: list[str]) -> str:
+    reserve(sum(map(len, texts)) + len(separator) * len(texts))
+    return separator.join(texts)

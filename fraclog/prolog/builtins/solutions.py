@@ -1,0 +1,90 @@
+"""Collecting solutions: findall/3, bagof/3, setof/3 and distinct/2."""
+
+from collections.abc import Callable
+
+from fraclog.prolog.budget import paced
+from fraclog.prolog.builtins.arguments import check_partial_list
+from fraclog.prolog.builtins.lists import ordered_set
+from fraclog.prolog.builtins.registry import control
+from fraclog.prolog.control import act, call, exhaust
+from fraclog.prolog.machine import Frame, Machine, match
+from fraclog.prolog.order import FlatKey, sort_key, variant_key
+from fraclog.prolog.terms import NIL, Term, deref, make_list
+from fraclog.prolog.traversal import copy, resolve, variables
+from fraclog.prolog.unify import unify
+from fraclog.prolog.walks import is_compound
+
+
+def _collect(
+    m: Machine, k: Frame, template: Term, goal: Term, then: Callable[[list[Term]], Frame | None]
+) -> Frame:
+    found: list[Term] = []
+    return exhaust(m, k, goal, lambda: found.append(copy(template)), lambda: then(found))
+
+
+@control("findall/3 findall/4")
+def _findall(
+    m: Machine, k: Frame, template: Term, goal: Term, bag: Term, tail: Term = NIL
+) -> Frame:
+    return _collect(
+        m, k, template, goal, lambda found: k if m.unify(bag, make_list(found, tail)) else None
+    )
+
+
+@control("bagof/3")
+def _bagof(m: Machine, k: Frame, template: Term, goal: Term, bag: Term) -> Frame:
+    return _grouped(m, k, template, goal, bag, list)
+
+
+@control("setof/3")
+def _setof(m: Machine, k: Frame, template: Term, goal: Term, bag: Term) -> Frame:
+    return _grouped(m, k, template, goal, bag, ordered_set)
+
+
+def _grouped(
+    m: Machine, k: Frame, template: Term, goal: Term, bag: Term, arrange: Callable[..., list[Term]]
+) -> Frame:
+    """One solution for each binding of the goal's free variables, in their standard order."""
+    check_partial_list(bag)
+    hidden = set(variables(("", template, *_quantified(resolve(goal)))))
+    witness = ("v", *(variable for variable in variables(goal) if variable not in hidden))
+
+    def report(found: list[Term]) -> Frame | None:
+        rows = ((free, make_list(arrange(group))) for free, group in _groups(found))
+        return m.branch(k, ((match, k, row, (witness, bag)) for row in rows))
+
+    return _collect(m, k, ("-", witness, template), goal, report)
+
+
+def _quantified(goal: Term) -> list[Term]:
+    """Each `V` of a `V^Goal` in the goal."""
+    found, pending = [], [goal]
+    while pending:
+        part = pending.pop()
+        if is_compound(part, "^", 2):
+            found.append(part[1])
+        if is_compound(part, "^", 2) or is_compound(part, ":", 2):
+            pending.append(part[2])
+    return found
+
+
+def _groups(pairs: list[Term]) -> list[tuple[Term, list[Term]]]:
+    groups: dict[FlatKey, tuple[Term, list[Term]]] = {}
+    for _, witness, value in paced(pairs):
+        first, values = groups.setdefault(variant_key(witness), (witness, []))
+        # These are copies that nothing else can see, so the bindings need no trail.
+        unify(witness, first, lambda _: None)
+        values.append(deref(value))
+    return sorted(groups.values(), key=lambda group: sort_key(group[0]))
+
+
+@control("distinct/1 distinct/2")
+def _distinct(m: Machine, k: Frame, *witness_and_goal: Term) -> Frame:
+    seen: set[FlatKey] = set()
+
+    def is_new() -> bool:
+        before = len(seen)
+        seen.add(variant_key(witness_and_goal[0]))
+        return len(seen) > before
+
+    return (call, (act, k, is_new), witness_and_goal[-1])

@@ -1,0 +1,87 @@
+% Counting, summing, limiting and ordering solutions.
+
+%! aggregate_all/3, aggregate_all/4, aggregate/3, aggregate/4
+aggregate_all(Spec, Goal, Result) :-
+    aggregate_template(Spec, Template),
+    findall(Template, Goal, Values),
+    aggregate_values(Spec, Values, Result).
+
+aggregate_all(Spec, Witness, Goal, Result) :-
+    aggregate_template(Spec, Template),
+    findall(Witness-Template, Goal, Pairs), sort(Pairs, Distinct), pairs_values(Distinct, Values),
+    aggregate_values(Spec, Values, Result).
+
+aggregate(Spec, Goal, Result) :-
+    aggregate_template(Spec, Template),
+    bagof(Template, Goal, Values),
+    aggregate_values(Spec, Values, Result).
+
+aggregate(Spec, Witness, Goal, Result) :-
+    aggregate_template(Spec, Template),
+    setof(Witness-Template, Goal, Pairs), pairs_values(Pairs, Values),
+    aggregate_values(Spec, Values, Result).
+
+aggregate_template(Spec, _) :- var(Spec), !, instantiation_error(Spec).
+aggregate_template(count, 1) :- !.
+aggregate_template(Spec, X) :- memberchk(Spec, [sum(X), max(X), min(X), bag(X), set(X)]), !.
+aggregate_template(Spec, X-Witness) :- memberchk(Spec, [max(X, Witness), min(X, Witness)]), !.
+aggregate_template(Spec, Templates) :-
+    ( compound(Spec) -> true ; type_error(aggregate_template, Spec) ),
+    Spec =.. [_|Specs], maplist(system:aggregate_template, Specs, Templates).
+
+aggregate_values(count, Values, Count) :- !, length(Values, Count).
+aggregate_values(sum(_), Values, Sum) :- !, sum_list(Values, Sum).
+aggregate_values(bag(_), Values, Bag) :- !, Bag = Values.
+aggregate_values(set(_), Values, Set) :- !, sort(Values, Set).
+aggregate_values(max(_), Values, Max) :- !, max_list(Values, Found), Max is Found.
+aggregate_values(min(_), Values, Min) :- !, min_list(Values, Found), Min is Found.
+aggregate_values(max(_, _), Pairs, max(X, Witness)) :- !, aggregate_best(@>=, Pairs, X-Witness).
+aggregate_values(min(_, _), Pairs, min(X, Witness)) :- !, aggregate_best(@=<, Pairs, X-Witness).
+aggregate_values(Spec, Rows, Result) :-
+    Spec =.. [Name|Specs], aggregate_columns(Specs, Rows, Results), Result =.. [Name|Results].
+
+aggregate_best(Order, Pairs, Best) :-
+    findall(X-Witness, ( member(Expression-Witness, Pairs), X is Expression ), Evaluated),
+    sort(1, Order, Evaluated, [Best|_]).
+
+aggregate_columns([], _, []).
+aggregate_columns([Spec|Specs], Rows, [Result|Results]) :-
+    maplist(system:aggregate_cell, Rows, Column, Others),
+    aggregate_values(Spec, Column, Result),
+    aggregate_columns(Specs, Others, Results).
+
+aggregate_cell([Value|Rest], Value, Rest).
+
+%! foreach/2
+foreach(Generator, Goal) :-
+    term_variables(Generator, Own), term_variables(Own-Goal, All), append(Own, Shared, All),
+    findall(Shared-Goal, Generator, Instances),
+    maplist(system:call_sharing(Shared), Instances).
+
+call_sharing(Shared, Shared-Goal) :- call(Goal).
+
+%! limit/2, offset/2
+limit(Count, Goal) :-
+    (   Count == infinite
+    ->  call(Goal)
+    ;   Count > 0, call_nth(Goal, Nth), ( Nth =:= Count -> ! ; true )
+    ).
+offset(Count, Goal) :- must_be(nonneg, Count), call_nth(Goal, Nth), Nth > Count.
+
+%! order_by/2
+order_by(Specs, Goal) :-
+    must_be(list, Specs), term_variables(Goal, Variables),
+    findall(row(Variables, Specs), Goal, Rows),
+    length(Specs, Count), order_from(Count, Specs, Rows, Ordered),
+    member(row(Variables, _), Ordered).
+
+% Stable sorts, the least significant first.
+order_from(0, _, Rows, Rows) :- !.
+order_from(Place, Specs, Rows, Ordered) :-
+    nth1(Place, Specs, Spec),
+    ( memberchk(Spec-Order, [asc(_)-(@=<), desc(_)-(@>=)]) -> true ; domain_error(order_specifier, Spec) ),
+    map_list_to_pairs(system:order_key(Place), Rows, Pairs),
+    sort(1, Order, Pairs, Sorted), pairs_values(Sorted, Next),
+    Before is Place - 1, order_from(Before, Specs, Next, Ordered).
+
+order_key(Place, row(_, Specs), Key) :- nth1(Place, Specs, Key).

@@ -1,0 +1,53 @@
+% Nonterminals over character codes, with the names and meanings of library(dcg/basics).
+
+%! eos/2, remainder/3, string/3, string_without/4
+eos([], []).
+remainder(Rest, Rest, []).
+
+string([]) --> [].
+string([C|Cs]) --> [C], string(Cs).
+
+string_without(Ends, Codes) --> { string_codes(Ends, Stops) }, codes_before(Stops, Codes).
+
+codes_before(Stops, [C|Cs]) --> [C], { \+ memberchk(C, Stops) }, !, codes_before(Stops, Cs).
+codes_before(_, []) --> [].
+
+%! blank/2, blanks/2, white/2, whites/2, nonblank/3, nonblanks/3, blanks_to_nl/2, eol/2, digit/3, digits/3, alpha_to_lower/3
+blank --> code_of(space, _).
+blanks --> codes_of(space, _).
+white --> code_of(white, _).
+whites --> codes_of(white, _).
+nonblank(C) --> code_of(graph, C).
+nonblanks(Cs) --> codes_of(graph, Cs).
+digit(C) --> code_of(digit, C).
+digits(Cs) --> codes_of(digit, Cs).
+alpha_to_lower(Lower) --> code_of(alpha, C), { code_type(C, upper(Lower)) -> true ; Lower = C }.
+
+blanks_to_nl --> ( eol -> [] ; blank, blanks_to_nl ).
+eol --> ( [10] -> [] ; [13, 10] -> [] ; eos ).
+
+code_of(Type, C) --> [C], { nonvar(C), code_type(C, Type) }.
+
+codes_of(Type, [C|Cs]) --> code_of(Type, C), !, codes_of(Type, Cs).
+codes_of(_, []) --> [].
+
+%! integer/3, float/3, number/3, atom/3
+atom(Atom, Codes, Rest) :- atom_codes(Atom, Own), append(Own, Rest, Codes).
+
+integer(N) --> { integer(N) }, !, atom(N).
+integer(N) --> signed_digits(Codes, []), { number_codes(N, Codes) }.
+
+float(X) --> number(X), { float(X) }.
+
+number(N) --> { nonvar(N) }, !, atom(N).
+number(N) -->
+    signed_digits(Codes, Fraction),
+    ( `.`, some_digits(Digits, Exponent) -> { Fraction = [0'.|Digits] } ; { Fraction = Exponent } ),
+    ( ( `e` ; `E` ), signed_digits(Power, []) -> { Exponent = [0'e|Power] } ; { Exponent = [] } ),
+    { number_codes(N, Codes) }.
+
+signed_digits(Codes, Tail) -->
+    ( `-` -> { Codes = [0'-|Digits] } ; `+` -> { Codes = Digits } ; { Codes = Digits } ),
+    some_digits(Digits, Tail).
+
+some_digits(Codes, Tail) --> digits([D|Ds]), { append([D|Ds], Tail, Codes) }.

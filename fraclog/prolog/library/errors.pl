@@ -1,0 +1,55 @@
+% Checking arguments, raising errors and cleaning up after them.
+
+%! instantiation_error/1, type_error/2, domain_error/2, existence_error/2, permission_error/3
+instantiation_error(_) :- throw(error(instantiation_error, _)).
+type_error(Type, Culprit) :- throw(error(type_error(Type, Culprit), _)).
+domain_error(Domain, Culprit) :- throw(error(domain_error(Domain, Culprit), _)).
+existence_error(Kind, Culprit) :- throw(error(existence_error(Kind, Culprit), _)).
+permission_error(Action, Kind, Culprit) :- throw(error(permission_error(Action, Kind, Culprit), _)).
+
+%! must_be/2, is_of_type/2
+must_be(Type, X) :- ( is_of_type(Type, X) -> true ; type_refused(Type, X) ).
+
+is_of_type(Type, _) :- var(Type), !, instantiation_error(Type).
+is_of_type(list, X) :- !, is_list(X).
+is_of_type(list(Type), X) :- !, is_list(X), maplist(system:is_of_type(Type), X).
+is_of_type(any, _) :- !.
+is_of_type(nonneg, X) :- !, integer(X), X >= 0.
+is_of_type(positive_integer, X) :- !, integer(X), X > 0.
+is_of_type(negative_integer, X) :- !, integer(X), X < 0.
+is_of_type(boolean, X) :- !, ( X == true -> true ; X == false ).
+is_of_type(pair, X) :- !, nonvar(X), X = _-_.
+is_of_type(oneof(Options), X) :- !, nonvar(X), \+ \+ memberchk(X, Options).
+is_of_type(between(Low, High), X) :- !,
+    ( integer(Low), integer(High) -> integer(X) ; number(X) ), X >= Low, X =< High.
+is_of_type(Type, X) :-
+    (   memberchk(Type, [integer, atom, atomic, callable, var, nonvar, number, float, compound,
+                         ground, string])
+    ->  call(system:Type, X)
+    ;   existence_error(type, Type)
+    ).
+
+type_refused(var, X) :- !, throw(error(uninstantiation_error(X), _)).
+type_refused(Type, X) :- ( var(X) ; Type == ground ), !, instantiation_error(X).
+type_refused(list(Type), X) :- !, must_be(list, X), maplist(system:must_be(Type), X).
+type_refused(list, X) :- \+ \+ ( catch(length(X, _), _, fail) ), !, instantiation_error(X).
+type_refused(Type, X) :-
+    memberchk(Type, [nonneg, positive_integer, negative_integer]), \+ integer(X), !,
+    type_error(integer, X).
+type_refused(Type, X) :- type_error(Type, X).
+
+%! assertion/1
+assertion(Goal) :-
+    ( \+ \+ catch(Goal, _, fail) -> true ; throw(error(assertion_failed(user:Goal), _)) ).
+
+%! setup_call_cleanup/3, call_cleanup/2
+% The machine cannot act on a cut, so the goal runs to its end before the first answer is given.
+setup_call_cleanup(Setup, Goal, Cleanup) :- once(Setup), call_cleanup(Goal, Cleanup).
+
+call_cleanup(Goal, Cleanup) :-
+    must_be(callable, Cleanup),
+    catch(findall(Goal, Goal, Solutions), Error, ( ignore(Cleanup), throw(Error) )),
+    (   Solutions = [Only]
+    ->  Goal = Only, ignore(\+ \+ Cleanup)
+    ;   ignore(\+ \+ Cleanup), member(Goal, Solutions)
+    ).

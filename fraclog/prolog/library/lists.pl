@@ -1,0 +1,197 @@
+% Lists. A helper takes its list first, so that the last answer leaves no choice point.
+
+%! append/3
+append([], List, List).
+append([X|Front], Back, [X|List]) :- append(Front, Back, List).
+
+%! append/2
+append(Lists, List) :- must_be(list, Lists), append_all(Lists, List).
+
+append_all([], []).
+append_all([First|Lists], List) :- append(First, Rest, List), append_all(Lists, Rest).
+
+%! prefix/2
+prefix(Front, List) :- append(Front, _, List).
+
+%! member/2
+member(X, [First|Rest]) :- member_after(Rest, First, X).
+
+member_after(_, X, X).
+member_after([Next|Rest], _, X) :- member_after(Rest, Next, X).
+
+%! memberchk/2
+memberchk(X, [First|Rest]) :- ( X = First -> true ; memberchk(X, Rest) ).
+
+%! select/3, selectchk/3
+select(X, [First|Rest], Others) :- select_after(Rest, First, X, Others).
+
+select_after(Rest, X, X, Rest).
+select_after([Next|Rest], First, X, [First|Others]) :- select_after(Rest, Next, X, Others).
+
+selectchk(X, List, Others) :- select(X, List, Found), !, Others = Found.
+
+%! select/4, selectchk/4
+select(X, [X|Rest], Y, [Y|Rest]).
+select(X, [First|Xs], Y, [First|Ys]) :- select(X, Xs, Y, Ys).
+
+selectchk(X, Xs, Y, Ys) :- select(X, Xs, Y, Ys), !.
+
+%! nextto/3
+nextto(X, Y, [X, Y|_]).
+nextto(X, Y, [_|Rest]) :- nextto(X, Y, Rest).
+
+%! delete/3
+delete([], _, []).
+delete([X|Xs], Unwanted, Kept) :-
+    ( X \= Unwanted -> Kept = [X|Rest] ; Kept = Rest ),
+    delete(Xs, Unwanted, Rest).
+
+%! nth0/3, nth1/3
+nth0(Index, List, X) :- nth_from(0, Index, List, X).
+nth1(Index, List, X) :- nth_from(1, Index, List, X).
+
+nth_from(Base, Index, List, X) :-
+    (   integer(Index)
+    ->  Skip is Index - Base, Skip >= 0, nth_after(Skip, List, X)
+    ;   var(Index)
+    ->  List = [First|Rest], nth_each(Rest, First, Base, Index, X)
+    ;   must_be(integer, Index)
+    ).
+
+nth_after(Skip, [First|Rest], X) :-
+    ( Skip =:= 0 -> X = First ; Fewer is Skip - 1, nth_after(Fewer, Rest, X) ).
+
+nth_each(_, X, Index, Index, X).
+nth_each([Next|Rest], _, Here, Index, X) :- There is Here + 1, nth_each(Rest, Next, There, Index, X).
+
+%! nth0/4, nth1/4
+nth0(Index, List, X, Others) :- nth_without(0, Index, List, X, Others).
+nth1(Index, List, X, Others) :- nth_without(1, Index, List, X, Others).
+
+nth_without(Base, Index, List, X, Others) :-
+    (   var(Index)
+    ->  nth_removed(List, Base, Index, X, Others)
+    ;   must_be(integer, Index), Index >= Base,
+        Skip is Index - Base, length(Front, Skip),
+        append(Front, [X|Back], List), append(Front, Back, Others)
+    ).
+
+nth_removed([X|Rest], Index, Index, X, Rest).
+nth_removed([First|Rest], Here, Index, X, [First|Others]) :-
+    There is Here + 1, nth_removed(Rest, There, Index, X, Others).
+
+%! last/2
+last([First|Rest], Last) :- last_after(Rest, First, Last).
+
+last_after([], Last, Last).
+last_after([Next|Rest], _, Last) :- last_after(Rest, Next, Last).
+
+%! same_length/2
+same_length([], []).
+same_length([_|Xs], [_|Ys]) :- same_length(Xs, Ys).
+
+%! proper_length/2
+proper_length(List, Length) :- is_list(List), length(List, Length).
+
+%! reverse/2
+% The third argument counts the result down, so that either list may be the one that is known.
+reverse(List, Reversed) :- reverse_onto(List, [], Reversed, Reversed).
+
+reverse_onto([], Reversed, [], Reversed).
+reverse_onto([X|Xs], Done, [_|Room], Reversed) :- reverse_onto(Xs, [X|Done], Room, Reversed).
+
+%! permutation/2
+permutation(Xs, Ys) :-
+    ( is_list(Ys), \+ is_list(Xs) -> same_length(Ys, Xs) ; same_length(Xs, Ys) ),
+    permuted(Xs, Ys).
+
+permuted([], []).
+permuted([X|Xs], [Y|Ys]) :- select(Y, [X|Xs], Others), permuted(Others, Ys).
+
+%! flatten/2
+flatten(Nested, Flat) :- flatten_onto(Nested, Found, []), Flat = Found.
+
+flatten_onto(Term, Flat, Tail) :-
+    (   var(Term) -> Flat = [Term|Tail]
+    ;   Term == [] -> Flat = Tail
+    ;   Term = [First|Rest] -> flatten_onto(First, Flat, Middle), flatten_onto(Rest, Middle, Tail)
+    ;   Flat = [Term|Tail]
+    ).
+
+%! clumped/2
+clumped([], []).
+clumped([X|Xs], [X-Count|Runs]) :- run_of(Xs, X, 1, Count, Rest), clumped(Rest, Runs).
+
+run_of([Y|Ys], X, Seen, Count, Rest) :- X == Y, !, More is Seen + 1, run_of(Ys, X, More, Count, Rest).
+run_of(Rest, _, Count, Count, Rest).
+
+%! sum_list/2, sumlist/2
+sum_list(Numbers, Sum) :- sum_onto(Numbers, 0, Sum).
+sumlist(Numbers, Sum) :- sum_onto(Numbers, 0, Sum).
+
+sum_onto([], Sum, Sum).
+sum_onto([X|Xs], SoFar, Sum) :- Next is SoFar + X, sum_onto(Xs, Next, Sum).
+
+%! max_list/2, min_list/2
+max_list([X|Xs], Max) :- max_onto(Xs, X, Max).
+min_list([X|Xs], Min) :- min_onto(Xs, X, Min).
+
+max_onto([], Max, Max).
+max_onto([X|Xs], SoFar, Max) :- Next is max(SoFar, X), max_onto(Xs, Next, Max).
+
+min_onto([], Min, Min).
+min_onto([X|Xs], SoFar, Min) :- Next is min(SoFar, X), min_onto(Xs, Next, Min).
+
+%! max_member/2, min_member/2, max_member/3, min_member/3
+max_member(Max, List) :- max_member(@=<, Max, List).
+min_member(Min, List) :- min_member(@=<, Min, List).
+max_member(AtMost, Max, [X|Xs]) :- foldl(system:greater_by(AtMost), Xs, X, Max).
+min_member(AtMost, Min, [X|Xs]) :- foldl(system:lesser_by(AtMost), Xs, X, Min).
+
+greater_by(AtMost, X, SoFar, Max) :- ( call(AtMost, X, SoFar) -> Max = SoFar ; Max = X ).
+lesser_by(AtMost, X, SoFar, Min) :- ( call(AtMost, SoFar, X) -> Min = SoFar ; Min = X ).
+
+%! is_set/1
+is_set(List) :- is_list(List), sort(List, Set), same_length(List, Set).
+
+%! subset/2
+subset([], _).
+subset([X|Xs], Set) :- memberchk(X, Set), subset(Xs, Set).
+
+%! subtract/3
+subtract([], _, []).
+subtract([X|Xs], Set, Kept) :-
+    ( memberchk(X, Set) -> Kept = Rest ; Kept = [X|Rest] ),
+    subtract(Xs, Set, Rest).
+
+%! intersection/3
+intersection([], _, []).
+intersection([X|Xs], Set, Both) :-
+    ( memberchk(X, Set) -> Both = [X|Rest] ; Both = Rest ),
+    intersection(Xs, Set, Rest).
+
+%! union/3
+union([], Set, Set).
+union([X|Xs], Set, Either) :-
+    ( memberchk(X, Set) -> Either = Rest ; Either = [X|Rest] ),
+    union(Xs, Set, Rest).
+
+%! predsort/3
+predsort(Order, List, Sorted) :- length(List, Length), sort_front(Length, Order, List, [], Sorted).
+
+sort_front(0, _, Rest, Rest, []) :- !.
+sort_front(1, _, [X|Rest], Rest, [X]) :- !.
+sort_front(Length, Order, List, Rest, Sorted) :-
+    Half is Length // 2, Other is Length - Half,
+    sort_front(Half, Order, List, Back, Xs),
+    sort_front(Other, Order, Back, Rest, Ys),
+    merge_by(Xs, Ys, Order, Sorted).
+
+merge_by([], Ys, _, Ys) :- !.
+merge_by(Xs, [], _, Xs) :- !.
+merge_by([X|Xs], [Y|Ys], Order, Merged) :-
+    call(Order, Sign, X, Y), !,
+    (   Sign == (<) -> Merged = [X|Rest], merge_by(Xs, [Y|Ys], Order, Rest)
+    ;   Sign == (>) -> Merged = [Y|Rest], merge_by([X|Xs], Ys, Order, Rest)
+    ;   Sign == (=), merge_by([X|Xs], Ys, Order, Merged)
+    ).
