@@ -14,6 +14,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 CHUNK = 16_384
 """Rows at a time for long chains of array operations, so that temporaries stay in the cache."""
 
+LARGEST_JOIN = 4_000_000
+
 
 def spans(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Every position in the ranges [start, start + count), and which range each came from.
@@ -82,7 +84,27 @@ def row_keys(columns: Sequence[Ints]) -> Ints:
     return keys
 
 
-def equijoin(left: Ints, right: Ints) -> tuple[Ints, Ints]:
+class JoinTooLargeError(Exception):
+    """The caller should join half of the left side at a time."""
+
+
+def join_rows(
+    lefts: int, left: Sequence[Ints], rights: int, right: Sequence[Ints]
+) -> tuple[Ints, Ints]:
+    """`equijoin` of so many rows on any number of columns, within a bound on memory.
+
+    A code of -1 on the left matches nothing.
+    """
+    most = max(rights, LARGEST_JOIN)
+    if not left:
+        if lefts * rights > most:
+            raise JoinTooLargeError
+        return np.arange(lefts).repeat(rights), np.tile(np.arange(rights), lefts)
+    keys = row_keys([np.concatenate(pair) + 1 for pair in zip(left, right, strict=True)])
+    return equijoin(keys[:lefts], keys[lefts:], most)
+
+
+def equijoin(left: Ints, right: Ints, most: float = np.inf) -> tuple[Ints, Ints]:
     """Every (i, j) with left[i] == right[j], by i and then by j. Keys are non-negative."""
     ordered, order = sort_with_order(right)
     span = int(max(left.max(initial=0), right.max(initial=0))) + 1
@@ -92,6 +114,8 @@ def equijoin(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     else:
         starts = search(ordered, left)
         counts = search(ordered, left + 1) - starts
+    if counts.sum() > most:
+        raise JoinTooLargeError
     i, position = spans(starts, counts)
     return i, order[position]
 

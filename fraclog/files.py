@@ -57,18 +57,29 @@ def is_archive(path: PathLike) -> bool:
 
 def read_archive(path: PathLike) -> dict[str, NDArray[Any]]:
     """Every array of an .npz. Pickles are refused, so reading runs no code."""
+    with _archive(path) as archive:
+        ARCHIVE_BYTES.check(sum(member.file_size for member in archive.infolist()))
+        return {
+            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+            for name in archive.namelist()
+            if name.endswith(".npy")
+        }
+
+
+def archive_keys(path: PathLike) -> set[str]:
+    with _archive(path) as archive:
+        return {name.removesuffix(".npy") for name in archive.namelist()}
+
+
+@contextmanager
+def _archive(path: PathLike) -> Iterator[zipfile.ZipFile]:
     try:
         file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror}") from error
     try:
         with file, zipfile.ZipFile(file) as archive:
-            ARCHIVE_BYTES.check(sum(member.file_size for member in archive.infolist()))
-            return {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-                for name in archive.namelist()
-                if name.endswith(".npy")
-            }
+            yield archive
     except FraclogError:
         raise
     except Exception as error:  # zipfile, zlib and numpy each have their own errors for damage

@@ -4,7 +4,7 @@ A_0 is the square and A_(k+1) = T_L(A_k) ∪ T_R(A_k), so a point is in A_N when
 inverse maps keeps it in the square.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -147,7 +147,7 @@ class Attractor:
         return rest[~self.classify(Patches.of_discs(discs[rest]))[0]]
 
     def _classify_level(
-        self, level: dict[Path, tuple[Ints, Patches]]
+        self, level: Mapping[Path, tuple[Ints, Patches]]
     ) -> Iterator[tuple[Bools, Bools]]:
         """`classify` for all the paths of one length, in one call."""
         ends = np.cumsum([len(rows) for rows, _ in level.values()])

@@ -44,16 +44,15 @@ class Boxes:
         return (self.high - self.low) / 2
 
     def meet(self, other: "Boxes") -> Bools:
-        apart: Bools = (self.low > other.high) | (self.high < other.low)
-        return ~(apart[0] | apart[1])
+        return _both(~((self.low > other.high) | (self.high < other.low)))
 
     def within(self, other: "Boxes") -> Bools:
-        inside: Bools = (self.low >= other.low) & (self.high <= other.high)
-        return np.logical_and(inside[0], inside[1])
+        return _both((self.low >= other.low) & (self.high <= other.high))
 
     def meet_discs(self, centers: Floats, radii: Floats) -> Bools:
         gap = np.fmax(np.fmax(self.low - centers, centers - self.high), 0)
-        return np.less_equal(gap[0] ** 2 + gap[1] ** 2, radii**2)
+        near: Bools = gap[0] ** 2 + gap[1] ** 2 <= radii**2
+        return near
 
     def quartered(self) -> "Boxes":
         """The quarters of box i are rows 4i to 4i + 3."""
@@ -68,8 +67,13 @@ class Boxes:
 SQUARE = Boxes(np.zeros((2, 1)), np.ones((2, 1)))
 
 
+def _both(axes: Bools) -> Bools:
+    both: Bools = axes[0] & axes[1]
+    return both
+
+
 def pick(array: Floats, rows: Ints | Bools | slice) -> Floats:
     """`array[..., rows]`, which `take` does several times faster than indexing."""
     if isinstance(rows, slice):
         return array[..., rows]
-    return array.take(np.flatnonzero(rows) if rows.dtype == bool else rows, axis=-1)  # type: ignore[arg-type]
+    return array.take(np.flatnonzero(rows) if rows.dtype == bool else rows, axis=-1)

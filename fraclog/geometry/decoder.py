@@ -38,6 +38,9 @@ class Decoder:
             array.flags.writeable = False
             object.__setattr__(self, name, array)
 
+    def __reduce__(self) -> tuple[type["Decoder"], tuple[Floats, Floats]]:
+        return Decoder, (self.weights, self.biases)
+
     @cached_property
     def maps(self) -> dict[str, Affine]:
         """Each side's map before the sigmoid."""
@@ -84,7 +87,8 @@ def sigmoid(z: Floats) -> Floats:
 
 
 def logit(p: Floats) -> Floats:
-    return np.log(p / (1 - p))
+    odds: Floats = np.log(p / (1 - p))
+    return odds
 
 
 DEFAULT_DECODER = Decoder(

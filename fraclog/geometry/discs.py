@@ -26,6 +26,11 @@ class Discs:
     def __getitem__(self, rows: Ints | Bools | slice) -> "Discs":
         return Discs(pick(self.centers, rows), self.radii[rows])
 
+    def one(self, disc: int) -> tuple[float, float, float]:
+        """A disc's x, y and radius as plain floats."""
+        xs, ys, radii = self._views
+        return xs[disc], ys[disc], radii[disc]
+
     @property
     def boxes(self) -> Boxes:
         return Boxes.around(self.centers, self.radii)
@@ -37,7 +42,8 @@ class Discs:
     def hold(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:
         """Whether each point lies in its disc, by at least `slack`."""
         dx, dy = x - self.centers[0][discs], y - self.centers[1][discs]
-        return np.less(dx * dx + dy * dy, (self.radii[discs] - slack) ** 2)
+        inside: Bools = dx * dx + dy * dy < (self.radii[discs] - slack) ** 2
+        return inside
 
     def locate(self, x: Floats, y: Floats) -> Ints:
         """The disc that each point lies in, or -1."""

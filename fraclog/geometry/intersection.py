@@ -102,7 +102,7 @@ def _enclosures(
         polygons[rows[owner[pieces.boxes.within(SQUARE)]]] = shapely.Polygon()
         kept, covered = _pulled_back(pieces, _inside_square(pieces))
         for row, cover in zip(rows[owner[kept]], covered, strict=True):
-            polygons[row] = _areas(polygons[row]).difference(cover)
+            polygons[row] = shapely.difference(_areas(polygons[row]), cover)
     return polygons
 
 

@@ -62,9 +62,9 @@ class Patches:
     @property
     def reach(self) -> Floats:
         """How far the patch extends from its centre along each axis."""
-        if self.round:
-            return np.sqrt(self.du * self.du + self.dv * self.dv) + self.error
-        return np.abs(self.du) + np.abs(self.dv) + self.error
+        du, dv = self.du, self.dv
+        linear: Floats = np.sqrt(du * du + dv * dv) if self.round else np.abs(du) + np.abs(dv)
+        return linear + self.error
 
     @property
     def boxes(self) -> Boxes:
@@ -90,6 +90,12 @@ class Patches:
         with np.errstate(all="ignore"):
             inverse: Floats = np.array([[d, -b], [-c, a]]) / (a * d - b * c)
         return inverse
+
+    def drift(self) -> Floats:
+        """The error carried back to u, along each axis: how far the map is from affine."""
+        with np.errstate(all="ignore"):
+            drift: Floats = (np.abs(self.inverse_jacobian()) * self.error).sum(axis=1)
+        return drift
 
     def _affine(self, affine: Affine) -> "Patches":
         a, b, c, d, e, f = affine

@@ -88,7 +88,7 @@ def inverse_images(decoder: Decoder, shape: Shape, leaves: Discs) -> list[Geomet
     return [inverse_image(decoder, path, outline) for path, outline in pairs]
 
 
-def tree_region(attractor: Attractor, shape: Shape, leaves: Discs) -> Geometry:
+def tree_region(attractor: Attractor, shape: Shape, leaves: Discs) -> shapely.MultiPolygon:
     """The points that decode to this labelled tree."""
     common = shapely.intersection_all(inverse_images(attractor.decoder, shape, leaves))
     for path in inner_nodes(shape):
@@ -125,7 +125,7 @@ def _warp(area: Geometry, move: Callable[[Floats, Floats], tuple[Floats, Floats]
     return _polygons(shapely.make_valid(shapely.MultiPolygon(warped), method="structure"))
 
 
-def _polygons(geometry: Geometry) -> Geometry:
+def _polygons(geometry: Geometry) -> shapely.MultiPolygon:
     """Without the points and lines that overlay leaves where areas only touch."""
     return shapely.MultiPolygon(list(_parts(geometry)))
 

@@ -75,7 +75,8 @@ class Strips:
             yield self.items[owner], self.items[entry]
 
     def point_keys(self, x: Floats, y: Floats) -> Ints:
-        return self.strip_at[self.y(y)].astype(np.int64) << self.bits | self.x(x)
+        strips: Ints = self.strip_at[self.y(y)].astype(np.int64)
+        return strips << self.bits | self.x(x)
 
     def near_one(self, left: float, bottom: float, right: float, top: float) -> list[int]:
         """`near` for one box, in plain Python, which takes less time than one call of numpy."""

@@ -68,17 +68,22 @@ class Predicate(Protocol):
         """Answer `count` goals at once, given the codes of their `bound` arguments.
 
         Returns the number of the goal that each answer is for, then a column of codes for each
-        `wanted` argument. Answers come goal by goal, in clause order.
+        `wanted` argument. Answers come goal by goal, in clause order. Raises JoinTooLargeError if
+        the goals should be put fewer at a time.
         """
 
 
 class Store(Protocol):
     @property
+    def version(self) -> int:
+        """A number that every change to any predicate raises."""
+
+    @property
     def predicates(self) -> Mapping[Key, Predicate]:
         """Every predicate that has, or has had, a clause."""
 
     def add(self, clause: Term, *, first: bool = False) -> None:
-        """Add a copy of an acyclic clause with a callable head, as its predicate's last or first."""
+        """Add a copy of an acyclic clause with a callable head, last or first in its predicate."""
 
     def erase(self, key: Key, order: int) -> bool:
         """Remove a clause. False if it has gone already."""

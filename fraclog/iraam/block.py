@@ -1,0 +1,148 @@
+"""A fixed set of one predicate's facts, with its indexes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from fraclog.arrays import CHUNK, Ints, distinct, join_rows
+from fraclog.iraam.forest import NESTED, Forest
+from fraclog.iraam.index import FEW, ArgumentIndex
+from fraclog.iraam.trees import parse
+from fraclog.prolog.store import Fact
+from fraclog.prolog.terms import Ref, Term
+
+ALIVE = np.iinfo(np.int64).max
+
+UNINDEXED_READS = 48
+"""Facts that are read in full before an index, which costs about as much to build, is made."""
+
+Rows = Sequence[int] | Ints
+
+
+class Block:
+    """Facts by their orders, ascending. A fact's tree is the absolute value of its order."""
+
+    __slots__ = ("_indexes", "_reads", "arity", "dead", "died", "first", "flat", "forest", "orders")
+
+    def __init__(self, forest: Forest, arity: int, orders: Ints) -> None:
+        self.forest, self.arity, self.orders = forest, arity, orders
+        self.flat = bool(forest.standing.array[np.abs(orders)].max() != NESTED)
+        self.died: Ints | None = None
+        """The version of the predicate that took each fact away. Open queries still see it."""
+        self.dead = self.first = self._reads = 0
+        self._indexes: dict[int, ArgumentIndex] = {}
+
+    def __len__(self) -> int:
+        return len(self.orders) - self.dead
+
+    @property
+    def living(self) -> Ints:
+        return self.orders if self.died is None else self.orders[self.died == ALIVE]
+
+    def erase(self, order: int, version: int) -> bool:
+        row = int(self.orders.searchsorted(order))
+        if row == len(self.orders) or self.orders[row] != order:
+            return False
+        if self.died is None:
+            self.died = np.full(len(self.orders), ALIVE)
+        if self.died[row] != ALIVE:
+            return False
+        self.died[row] = version
+        self.dead += 1
+        # A predicate that is used as a queue or a stack must not be scanned from its dead start.
+        while self.first < len(self.orders) and self.died[self.first] != ALIVE:
+            self.first += 1
+        return True
+
+    def index(self, place: int) -> ArgumentIndex:
+        if place not in self._indexes:
+            (leaves,) = self.forest.arguments(np.abs(self.orders), self.arity, [place])
+            self._indexes[place] = ArgumentIndex(self.forest, leaves)
+        return self._indexes[place]
+
+    def candidates(self, arguments: Sequence[Term]) -> Rows:
+        """The rows whose facts may unify with `arguments`, narrowed by the rarest symbol."""
+        total = fewest = len(self.orders)
+        best = None
+        if self._reads + total <= UNINDEXED_READS:
+            self._reads += total
+            return range(self.first, total)
+        for place, term in enumerate(arguments):
+            while type(term) is Ref:
+                term = term.value
+            if term is None:
+                continue
+            index = self._indexes.get(place) or self.index(place)
+            count, discs = index.probe(term)
+            if not count:
+                return ()
+            if count < fewest:
+                fewest, best = count, (index, discs)
+                if count <= FEW:
+                    break
+        return best[0].rows(fewest, best[1]) if best else range(self.first, total)
+
+    def visible(self, rows: Rows, version: int) -> list[int]:
+        """The orders of a few rows, without those that were dead by this version."""
+        order, died = self.orders.item, self.died
+        return [order(row) for row in rows if died is None or died[row] > version]
+
+    def read(self, rows: Rows, version: int) -> Iterator[Fact]:
+        """The facts in growing chunks, so that the first of a million comes at once."""
+        yield from (read_fact(self.forest, self.arity, o) for o in self.visible(rows[:16], version))
+        start, size = 16, 64
+        while len(chunk := rows[start : start + size]):
+            start, size = start + size, min(4 * size, CHUNK)
+            taken = np.arange(chunk.start, chunk.stop) if type(chunk) is range else np.array(chunk)
+            orders = self.orders[taken if self.died is None else taken[self.died[taken] > version]]
+            yield from zip(orders.tolist(), self._arguments(np.abs(orders)), strict=False)
+
+    def _arguments(self, trees: Ints) -> Iterator[Sequence[Term]]:
+        if not self.arity:
+            return iter([()] * len(trees))
+        if not self.flat or len(trees) < 32:
+            return map(parse, self.forest.read_all(trees))
+        values = self.forest.symbols.values.array
+        return zip(
+            *(values[c].tolist() for c in self._codes(trees, range(self.arity))), strict=True
+        )
+
+    def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
+        """For flat facts, each answer's goal, its fact's order, and its wanted arguments' codes."""
+        if not bound:
+            orders = self.living
+            goal, row = join_rows(count, [], len(orders), [])
+            return [goal, orders[row], *(c[row] for c in self._codes(np.abs(orders), wanted))]
+        keys = {place: distinct(codes) for place, codes in bound.items()}
+        key = self._best_key({place: bound[place][keys[place][0]] for place in bound})
+        first, key_of_goal = keys[key]
+        key_of_row, rows = self.index(key).matches(bound[key][first])
+        if self.died is not None:
+            key_of_row, rows = (part[self.died[rows] == ALIVE] for part in (key_of_row, rows))
+        in_order = distinct(rows)[0]
+        key_of_row, orders = key_of_row[in_order], self.orders[rows[in_order]]
+        others = [place for place in bound if place != key]
+        columns = self._codes(np.abs(orders), [*others, *wanted])
+        asked, held = (
+            [key_of_goal, *(bound[p] for p in others)],
+            [key_of_row, *columns[: len(others)]],
+        )
+        goal, row = join_rows(count, asked, len(orders), held)
+        return [goal, orders[row], *(column[row] for column in columns[len(others) :])]
+
+    def _best_key(self, codes: Mapping[int, Ints]) -> int:
+        """The bound argument that leaves the fewest facts to read."""
+        counts: dict[int, int] = {}
+        for place in codes if len(codes) > 1 else ():
+            counts[place] = self.index(place).count(codes[place])
+            if counts[place] <= FEW * len(codes[place]):
+                break
+        return min(counts or codes, key=lambda place: counts.get(place, 0))
+
+    def _codes(self, trees: Ints, places: Sequence[int]) -> list[Ints]:
+        found = self.forest.arguments(trees, self.arity, places) if places else []
+        return [self.forest.labels.array[leaves.discs] for leaves in found]
+
+
+def read_fact(forest: Forest, arity: int, order: int) -> Fact:
+    return order, parse(forest.read(abs(order))) if arity else ()

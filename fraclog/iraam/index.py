@@ -1,0 +1,118 @@
+"""Finding the facts that have a symbol in an argument, by geometry.
+
+A fact has a disc at a leaf exactly when its witness lies in that disc's inverse image, that is,
+when the witness's forward image lies in the disc. So the index for an argument holds shapes and
+nothing else: the discs in that argument by label, and a spatial index of the forward images.
+Which fact goes with which disc is worked out by each query.
+"""
+
+from bisect import bisect_left, bisect_right
+
+import numpy as np
+
+from fraclog.arrays import Ints, distinct, search, sort_with_order, spans
+from fraclog.geometry.boxes import Boxes
+from fraclog.geometry.strips import Strips
+from fraclog.iraam.forest import Forest, Leaves
+from fraclog.iraam.symbols import FUNCTOR, identity
+from fraclog.prolog.terms import NIL, Ref, Term, deref
+
+FEW = 4
+"""So few candidates that reading them is quicker than looking for a rarer symbol."""
+
+MOST_PROBES = 32
+PLAIN_PYTHON = 48
+"""Up to this many facts, plain Python finds them sooner than numpy does."""
+
+
+class ArgumentIndex:
+    """The index for one argument of some facts, which it knows by their row numbers."""
+
+    def __init__(self, forest: Forest, leaves: Leaves) -> None:
+        self._codes = forest.symbols.codes
+        first, disc = distinct(leaves.discs)
+        numbers = leaves.discs[first]
+        self._labels, order = sort_with_order(forest.symbols.families(forest.labels.array[numbers]))
+        self._discs = forest.discs(numbers)[order]
+        self._crowd = np.concatenate([[0], np.bincount(disc)[order].cumsum()])
+        """How many leaves lie in the discs before each one."""
+        self._points, self._rows = np.array([leaves.x, leaves.y]), leaves.trees
+        self._strips = Strips(Boxes(self._points, self._points))
+        self._label_view, self._crowd_view = self._labels.data, self._crowd.data
+        self._views = self._points[0].data, self._points[1].data, self._rows.data
+        self._open_count, self._open = self._discs_of(forest.symbols.any_variable)
+
+    def probe(self, term: Term) -> tuple[int, range]:
+        """A bound on the facts that may unify with `term` here, and the discs of its rarest symbol.
+
+        Such a fact has that symbol, or a variable, at some leaf of this argument.
+        """
+        if type(term) is not tuple:
+            count, discs = self._discs_of(self._codes.get(identity(term)))
+            return count + self._open_count, discs
+        count, discs = self._discs_of(self._codes.get((FUNCTOR, term[0], len(term) - 1)))
+        pending = list(term[1 : MOST_PROBES + 1]) if count > FEW else []
+        for place, term in enumerate(pending):
+            if count <= FEW or place == MOST_PROBES:
+                break
+            if type(term := deref(term)) is tuple:
+                pending += term[1 : MOST_PROBES + 1]
+                key = (FUNCTOR, term[0], len(term) - 1)
+            elif type(term) is Ref or term is NIL:  # a stored list does not spell out its end
+                continue
+            else:
+                key = identity(term)  # type: ignore[assignment]
+            count, discs = min((count, discs), self._discs_of(self._codes.get(key)), key=_count)
+        return count + self._open_count, discs
+
+    def rows(self, count: int, discs: range) -> list[int] | Ints:
+        """In order, the rows that a probe's result stands for."""
+        if count > PLAIN_PYTHON:
+            chosen = np.r_[discs.start : discs.stop, self._open.start : self._open.stop]
+            rows = self._inside(chosen)[1]
+            return rows[distinct(rows)[0]]
+        xs, ys, row_of = self._views
+        found = set()
+        for disc in (*discs, *self._open):
+            x, y, radius = self._discs.one(disc)
+            for point in self._strips.near_one(x - radius, y - radius, x + radius, y + radius):
+                dx, dy = xs[point] - x, ys[point] - y
+                if dx * dx + dy * dy < radius * radius:
+                    found.add(row_of[point])
+        return sorted(found)
+
+    def count(self, codes: Ints) -> int:
+        """How many leaves these symbols have in all."""
+        first, stop = self._ranges(codes)
+        return int((self._crowd[stop] - self._crowd[first]).sum())
+
+    def matches(self, codes: Ints) -> tuple[Ints, Ints]:
+        """Every (i, row) such that the row's fact has the symbol `codes[i]` here."""
+        first, stop = self._ranges(codes)
+        owner, discs = spans(first, stop - first)
+        which, rows = self._inside(discs)
+        return owner[which], rows
+
+    def _ranges(self, codes: Ints) -> tuple[Ints, Ints]:
+        return search(self._labels, codes), search(self._labels, codes + 1)
+
+    def _discs_of(self, code: int | None) -> tuple[int, range]:
+        if code is None:
+            return 0, range(0)
+        first = bisect_left(self._label_view, code)
+        stop = bisect_right(self._label_view, code, first)
+        return self._crowd_view[stop] - self._crowd_view[first], range(first, stop)
+
+    def _inside(self, discs: Ints) -> tuple[Ints, Ints]:
+        """Every (i, row) such that a leaf of the row lies in `discs[i]`."""
+        chosen, found = self._discs[discs], []
+        x, y = self._points
+        for which, point in self._strips.near(chosen.boxes):
+            inside = np.flatnonzero(chosen.hold(which, x[point], y[point]))
+            found.append((which[inside], self._rows[point[inside]]))
+        which, rows = map(np.concatenate, zip(*found, strict=True))
+        return which, rows
+
+
+def _count(found: tuple[int, range]) -> int:
+    return found[0]

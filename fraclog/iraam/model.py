@@ -1,0 +1,168 @@
+"""A model, which is a decoder, a depth and labelled discs, and the .npz file that holds one."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fraclog.arrays import Floats, Ints
+from fraclog.errors import FileError, ModelError
+from fraclog.files import PathLike, check_format, read_archive, write_archive
+from fraclog.geometry.attractor import Attractor
+from fraclog.geometry.decoder import DEFAULT_DECODER, DEFAULT_DEPTH, Decoder
+from fraclog.geometry.discs import SMALLEST_RADIUS, Discs
+from fraclog.iraam.symbols import CONSTANT, FACT, Mark, Symbol, symbols_from_json, symbols_to_json
+
+FORMAT = 1
+NUMBERS = {"weights": "f", "biases": "f", "centers": "f", "radii": "f", "labels": "iu"}
+REQUIRED = {**NUMBERS, "depth": "iu", "symbols": "u"}
+"""Each key that a model's file must have, and the kinds of numpy type that it may be."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Weights and discs. Disc i has centre `centers[i]` and carries `symbols[labels[i]]`.
+
+    The arrays are read-only. To edit a model, make another with `dataclasses.replace`.
+    """
+
+    decoder: Decoder
+    depth: int
+    centers: Floats
+    radii: Floats
+    labels: Ints
+    symbols: Sequence[Symbol]
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+    """How the model was made, as JSON values."""
+    declarations: str = ""
+    """The program's operators and its dynamic and tabled predicates, as JSON text."""
+
+    def __post_init__(self) -> None:
+        for name, dtype in (("centers", np.float64), ("radii", np.float64), ("labels", np.int64)):
+            array = np.asarray(getattr(self, name), dtype=dtype).view()
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+        count = self.radii.size
+        if not self.centers.size:
+            object.__setattr__(self, "centers", self.centers.reshape(0, 2))
+        if (self.centers.shape, self.radii.shape, self.labels.shape) != (
+            (count, 2),
+            *[(count,)] * 2,
+        ):
+            raise ModelError("centers, radii and labels must have the shapes (M, 2), (M,) and (M,)")
+        if count and not 0 <= self.labels.min() <= self.labels.max() < len(self.symbols):
+            raise ModelError("a disc's label is not among the symbols")
+        if self.depth < 0:
+            raise ModelError("the depth must not be negative")
+
+    def __repr__(self) -> str:
+        return f"<Model: {len(self.radii):,} discs on an attractor of depth {self.depth}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the indexes, which are quicker to rebuild than to send."""
+        return Model, tuple(getattr(self, name) for name in self.__dataclass_fields__)
+
+    @property
+    def weights(self) -> Floats:
+        return self.decoder.weights
+
+    @property
+    def biases(self) -> Floats:
+        return self.decoder.biases
+
+    @cached_property
+    def attractor(self) -> Attractor:
+        return Attractor(self.decoder, self.depth)
+
+    @cached_property
+    def discs(self) -> Discs:
+        return Discs(self.centers.T, self.radii)
+
+    @cached_property
+    def kinds(self) -> Ints:
+        """The kind of symbol that each disc carries."""
+        kinds = [symbol.kind if isinstance(symbol, Mark) else CONSTANT for symbol in self.symbols]
+        return np.array(kinds, dtype=np.int8)[self.labels]
+
+    @property
+    def heads(self) -> Ints:
+        """The discs that carry a head symbol."""
+        return np.flatnonzero(self.kinds >= FACT)
+
+    def check_discs(self) -> None:
+        """Raise ModelError unless the maps invert and the discs lie apart on the attractor."""
+        _ = self.decoder.inverse_maps, self.attractor
+        if not len(self.radii):
+            return
+        if not (self.centers.min() >= 0 and self.centers.max() <= 1 and self.radii.max() <= 0.5):
+            raise ModelError("a disc leaves the unit square, or is not made of finite numbers")
+        if self.radii.min() < SMALLEST_RADIUS:
+            raise ModelError(
+                f"disc {self.radii.argmin()} has radius {self.radii.min():g}; "
+                f"float64 cannot keep a model exact below {SMALLEST_RADIUS:g}"
+            )
+        if (pair := self.discs.overlap()) is not None:
+            raise ModelError(f"discs {pair[0]} and {pair[1]} overlap")
+        if (stray := self.attractor.stray_disc(self.discs)) is not None:
+            raise ModelError(f"disc {stray} leaves the attractor")
+
+    def save(self, path: PathLike) -> None:
+        arrays = {name: getattr(self, name) for name in NUMBERS}
+        arrays["centers"] = np.ascontiguousarray(self.centers)
+        texts = {
+            "symbols": symbols_to_json(self.symbols),
+            "fraclog_provenance": json.dumps(dict(self.provenance)).encode(),
+            "fraclog_declarations": self.declarations.encode(),
+        }
+        arrays |= {name: np.frombuffer(text, np.uint8) for name, text in texts.items()}
+        write_archive(path, {"format": FORMAT, "depth": self.depth, **arrays})
+
+
+EMPTY_MODEL = Model(
+    DEFAULT_DECODER, DEFAULT_DEPTH, np.zeros((0, 2)), np.zeros(0), np.zeros(0, int), []
+)
+
+
+def read_model(path: PathLike) -> Model:
+    """The model in an .npz file. Its geometry is checked when a store takes it in."""
+    arrays = read_archive(path)
+    check_format(path, arrays, FORMAT)
+    if "hidden_weights" in arrays:
+        raise FileError(f"{path} is a chaotic network, not a model of clauses")
+    for name, kinds in REQUIRED.items():
+        if name not in arrays:
+            raise FileError(f"{path} is not a model of clauses: it has no {name}")
+        if arrays[name].size and arrays[name].dtype.kind not in kinds + "iu":
+            raise FileError(f"{path} is not a model of clauses: its {name} have the wrong type")
+    try:
+        return _model(arrays)
+    except ModelError as error:
+        raise ModelError(f"{path} is not a valid model: {error}") from None
+
+
+def _model(arrays: Mapping[str, NDArray[Any]]) -> Model:
+    if arrays["depth"].size != 1:
+        raise ModelError("its depth is not one number")
+    try:
+        provenance = dict(json.loads(_text(arrays, "fraclog_provenance") or "{}"))
+        declarations = _text(arrays, "fraclog_declarations")
+    except (ValueError, TypeError, RecursionError):
+        raise ModelError("its declarations or provenance are damaged") from None
+    return Model(
+        Decoder(arrays["weights"], arrays["biases"]),
+        arrays["depth"].item(),
+        arrays["centers"],
+        arrays["radii"],
+        arrays["labels"],
+        symbols_from_json(arrays["symbols"].tobytes()),
+        provenance,
+        declarations,
+    )
+
+
+def _text(arrays: Mapping[str, NDArray[Any]], name: str) -> str:
+    return arrays[name].tobytes().decode() if name in arrays else ""

@@ -1,0 +1,148 @@
+"""One predicate of the store: its decoded rules, and the witnesses of its facts."""
+
+import heapq
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter, itemgetter
+from threading import RLock
+from typing import Any
+
+import numpy as np
+
+from fraclog.arrays import Bools, Ints, row_keys, sort_with_order
+from fraclog.iraam.block import Block, read_fact
+from fraclog.iraam.forest import NESTED, Forest
+from fraclog.prolog.store import Fact, Rule
+from fraclog.prolog.terms import Term
+
+TAIL = 8
+"""The most facts that are left unindexed, to be read in full by every call."""
+
+SHORT = 16
+"""The most facts that a call reads before it is asked for them."""
+
+
+class FractalPredicate:
+    """Facts stand in a few blocks whose sizes fall off geometrically, and a short tail of new ones.
+
+    So an assert costs a logarithm on average, and a look-up probes a logarithm of blocks.
+    """
+
+    def __init__(self, forest: Forest, arity: int, lock: RLock) -> None:
+        self._forest, self._arity, self._lock = forest, arity, lock
+        self.rules: Sequence[Rule] = ()
+        self.fact_count = self.version = 0
+        self._facts: tuple[tuple[Block, ...], dict[int, None]] = (), {}
+        """The blocks and the tail, which are replaced together so that no reader sees a gap."""
+
+    def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
+        if len(self._facts[1]) > TAIL:
+            self._fold()
+        version, (blocks, tail) = self.version, self._facts
+        orders, long = list(tail), []
+        for block in blocks:
+            rows = block.candidates(arguments)
+            if len(rows) > SHORT:
+                long.append(block.read(rows, version))
+            elif len(rows):
+                orders += block.visible(rows, version)
+        if not (orders or long):
+            return []
+        orders.sort()
+        short = [read_fact(self._forest, self._arity, order) for order in orders]
+        if not long:
+            return short
+        if len(long) == 1 and not short:
+            return long[0]
+        return heapq.merge(short, *long, key=itemgetter(0))
+
+    def is_flat(self) -> bool:
+        blocks, tail = self._facts
+        standing = self._forest.standing.array
+        return all(b.flat for b in blocks) and all(standing[abs(o)] != NESTED for o in list(tail))
+
+    def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
+        self._fold()
+        goals = np.arange(count)
+        if any(codes.min(initial=0) < 0 for codes in bound.values()):
+            goals = np.flatnonzero(np.array(list(bound.values())).min(axis=0) >= 0)
+            bound = {place: codes[goals] for place, codes in bound.items()}
+        found = [block.select(len(goals), bound, wanted) for block in self._facts[0]]
+        if not found:
+            return [np.zeros(0, dtype=np.int64)] * (len(wanted) + 1)
+        columns = found[0]
+        if len(found) > 1:
+            columns = [np.concatenate(parts) for parts in zip(*found, strict=True)]
+            _, order = sort_with_order(row_keys([columns[0], columns[1] + self._forest.next_tree]))
+            columns = [column[order] for column in columns]
+        return [goals[columns[0]], *columns[2:]]
+
+    def orders(self) -> Ints:
+        """The orders of all its clauses."""
+        blocks, tail = self._facts
+        few = np.array([*tail, *(rule.order for rule in self.rules)], dtype=np.int64)
+        return np.sort(np.concatenate([few, *(block.living for block in blocks)]))
+
+    def state(self) -> tuple[Any, ...]:
+        return self.rules, self.fact_count, self._facts
+
+    def restore(self, state: tuple[Any, ...]) -> None:
+        """Undo the bulk changes made since `state` was taken."""
+        self.version += 1
+        self.rules, self.fact_count, self._facts = state
+
+    def add_fact(self, order: int) -> None:
+        self.version += 1
+        self.fact_count += 1
+        self._facts[1][order] = None
+
+    def add_facts(self, orders: Ints) -> None:
+        self.version += 1
+        self._absorb(orders, self._facts[1])
+        self.fact_count += len(orders)
+
+    def add_rules(self, rules: Iterable[Rule]) -> None:
+        self.version += 1
+        self.rules = tuple(sorted([*self.rules, *rules], key=attrgetter("order")))
+
+    def erase(self, order: int) -> bool:
+        self.version += 1
+        blocks, tail = self._facts
+        if order in tail:
+            del tail[order]
+        elif block := next((b for b in blocks if b.erase(order, self.version)), None):
+            if block.dead > len(block):
+                self._rebuild(lambda other: other.living if other is block else None)
+        else:
+            rules, self.rules = self.rules, tuple(r for r in self.rules if r.order != order)
+            return len(self.rules) < len(rules)
+        self.fact_count -= 1
+        return True
+
+    def keep(self, wanted: Callable[[Ints], Bools]) -> None:
+        """Keep the clauses whose orders are `wanted`, and drop every index."""
+        self.version += 1
+        self._fold()
+        self._rebuild(lambda block: block.living[wanted(block.living)])
+        self.fact_count = sum(map(len, self._facts[0]))
+        kept = wanted(np.array([rule.order for rule in self.rules], dtype=np.int64))
+        self.rules = tuple(rule for rule, stays in zip(self.rules, kept, strict=True) if stays)
+
+    def _rebuild(self, change: Callable[[Block], Ints | None]) -> None:
+        blocks = []
+        for block in self._facts[0]:
+            if (orders := change(block)) is None:
+                blocks.append(block)
+            elif len(orders):
+                blocks.append(Block(self._forest, self._arity, orders))
+        self._facts = tuple(blocks), self._facts[1]
+
+    def _fold(self) -> None:
+        with self._lock:
+            if tail := self._facts[1]:
+                self._absorb(np.sort(np.fromiter(tail, np.int64, len(tail))), {})
+
+    def _absorb(self, orders: Ints, tail: dict[int, None]) -> None:
+        blocks = list(self._facts[0])
+        while blocks and len(blocks[-1]) <= 3 * len(orders):
+            orders = np.sort(np.concatenate([blocks.pop().living, orders]))
+        self._facts = (*blocks, Block(self._forest, self._arity, orders)), tail

@@ -1,0 +1,173 @@
+"""What a disc can carry: a constant, or a mark that gives a clause its structure."""
+
+import json
+from collections.abc import Hashable, Sequence
+from typing import Any, Final, NamedTuple, TypeAlias
+
+import numpy as np
+
+from fraclog.arrays import Growing, Ints
+from fraclog.errors import ModelError
+from fraclog.prolog.integers import integer_text, parse_integer
+from fraclog.prolog.terms import CONS, NIL, Nil, String
+
+CONSTANT, VAR, FUNCTOR, LIST, LINK, FACT, RULE, PART = range(8)
+"""The kinds of symbol. Those from FACT on are heads."""
+
+KIND_NAMES: Final = ("constant", "var", "functor", "list", "link", "fact", "rule", "part")
+
+
+class Mark(NamedTuple):
+    """A symbol that is not a constant."""
+
+    kind: int
+    name: Any = None
+    """A functor's or predicate's name, or the number of a variable, link or part."""
+    size: int = 0
+    """An arity, a list's length, or the number of items that a link stands for."""
+
+
+Symbol: TypeAlias = str | int | float | String | Nil | Mark
+
+CELL: Final = Mark(FUNCTOR, CONS, 2)
+
+
+def identity(symbol: Symbol) -> Hashable:
+    """A dictionary key that tells 1 from 1.0 and 0.0 from -0.0, and equates NaNs."""
+    return (symbol.hex(),) if type(symbol) is float else symbol
+
+
+class Symbols:
+    """Symbols by their codes, with each one's kind and size in arrays for bulk work."""
+
+    def __init__(self) -> None:
+        self.codes: dict[Hashable, int] = {}
+        self.values = Growing(object)
+        self.kinds = Growing(np.int8)
+        self.sizes = Growing(np.int64)
+        self._count = self._parts = 0
+        self.any_variable, self.any_list = self.intern(Mark(VAR, 0)), self.intern(CELL)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def intern(self, symbol: Symbol) -> int:
+        code = self.codes.get(identity(symbol))
+        if code is None:
+            code = self.codes[identity(symbol)] = self._append(symbol)
+        return code
+
+    def intern_all(self, symbols: Sequence[Symbol]) -> Ints:
+        keys = list(map(identity, symbols)) if float in set(map(type, symbols)) else symbols
+        known = self.codes
+        new = dict(zip(keys, symbols, strict=True))
+        for key in known.keys() & new.keys():
+            del new[key]
+        codes = self._extend(list(new.values()))
+        known.update(zip(new, codes.tolist(), strict=True))
+        if len(new) == len(symbols):
+            return codes
+        return np.fromiter(map(known.__getitem__, keys), np.int64, len(keys))
+
+    def new_link(self, items: int) -> tuple[int, int]:
+        """The codes of a new link that stands for so many items, and of its part's head."""
+        number = self._parts
+        return self._append(Mark(LINK, number, items)), self._append(Mark(PART, number))
+
+    def link_to(self, part: int) -> int:
+        """The link that `new_link` made together with this part."""
+        return part - 1
+
+    def new_links(self, items: int, count: int) -> tuple[Ints, Ints]:
+        numbers = range(self._parts, self._parts + count)
+        links = self._extend([Mark(LINK, number, items) for number in numbers])
+        return links, self._extend([Mark(PART, number) for number in numbers])
+
+    def families(self, codes: Ints) -> Ints:
+        """The codes, with all variables as one symbol and both spellings of a list as another."""
+        kinds = self.kinds.array[codes]
+        codes = np.where(kinds == VAR, self.any_variable, codes)
+        return np.where(kinds == LIST, self.any_list, codes)
+
+    def _append(self, symbol: Symbol) -> int:
+        code = self._count
+        self.values.put(code, symbol)
+        self.kinds.put(code, symbol.kind if type(symbol) is Mark else CONSTANT)
+        self.sizes.put(code, symbol.size if type(symbol) is Mark else 0)
+        if type(symbol) is Mark and symbol.kind in (LINK, PART):
+            self._parts = max(self._parts, symbol.name + 1)
+        self._count += 1
+        return code
+
+    def _extend(self, symbols: Sequence[Symbol]) -> Ints:
+        start, count = self._count, len(symbols)
+        kinds, sizes = np.zeros(count, np.int8), np.zeros(count, np.int64)
+        places = [place for place, symbol in enumerate(symbols) if type(symbol) is Mark]
+        marks: list[Any] = [symbols[place] for place in places]
+        kinds[places], sizes[places] = [m.kind for m in marks], [m.size for m in marks]
+        numbers = [mark.name + 1 for mark in marks if mark.kind in (LINK, PART)]
+        self._parts = max([self._parts, *numbers])
+        self.values.write(start, np.fromiter(symbols, object, count))
+        self.kinds.write(start, kinds)
+        self.sizes.write(start, sizes)
+        self._count += count
+        return np.arange(start, start + count)
+
+
+def symbols_to_json(symbols: Sequence[Symbol]) -> bytes:
+    return json.dumps([_entry(symbol) for symbol in symbols], separators=(",", ":")).encode()
+
+
+def symbols_from_json(data: bytes) -> list[Symbol]:
+    try:
+        entries = json.loads(data)
+        if type(entries) is not list:
+            raise ModelError("its symbols are not a list")
+        return [_symbol(entry) for entry in entries]
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"its symbols cannot be read ({error})") from None
+
+
+def _entry(symbol: Symbol) -> tuple[object, ...]:
+    if isinstance(symbol, str):
+        return "atom", symbol
+    if isinstance(symbol, int):
+        return "int", integer_text(symbol)
+    if isinstance(symbol, float):
+        return "float", repr(symbol)
+    if isinstance(symbol, String):
+        return "string", symbol.text
+    if isinstance(symbol, Nil):
+        return ("nil",)
+    kind, name, size = symbol
+    fields = (size,) if kind == LIST else (name,) if kind in (VAR, PART) else (name, size)
+    return KIND_NAMES[kind], *fields
+
+
+def _symbol(entry: Any) -> Symbol:
+    if type(entry) is list and len(entry) == 2 and type(entry[1]) is str:
+        kind, text = entry  # nearly every symbol of a large model; `match` takes thrice as long
+        if kind == "atom":
+            return str(text)
+        if kind == "int":
+            return parse_integer(text)
+        if kind == "float":
+            return float(text)
+        if kind == "string":
+            return String(text)
+    match entry:
+        case ["nil"]:
+            return NIL
+        case ["var" | "part" as kind, number] if _is_count(number):
+            return Mark(KIND_NAMES.index(kind), number)
+        case ["list", length] if _is_count(length):
+            return Mark(LIST, None, length)
+        case ["link", number, items] if _is_count(number) and _is_count(items):
+            return Mark(LINK, number, items)
+        case ["functor" | "fact" | "rule" as kind, str(name), arity] if _is_count(arity):
+            return Mark(KIND_NAMES.index(kind), name, arity)
+    raise ModelError(f"{json.dumps(entry)[:80]} is not a symbol")
+
+
+def _is_count(value: object) -> bool:
+    return type(value) is int and 0 <= value < 1 << 48

@@ -1,0 +1,112 @@
+"""A clause as the leaves of its tree: its symbols in prefix order.
+
+Every mark says how many items follow it, so the leaves alone spell the clause, however they are
+bracketed and wherever links cut them.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fraclog.iraam.symbols import CELL, FACT, FUNCTOR, KIND_NAMES, LIST, RULE, VAR, Mark, Symbol
+from fraclog.prolog.store import Clauses, FactRun
+from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of, make_list
+from fraclog.prolog.writer import write_term
+
+
+def is_rule(clause: Term) -> bool:
+    return type(clause) is tuple and len(clause) == 3 and clause[0] == ":-"
+
+
+def predicate_of(clause: Term) -> Key:
+    return key_of(deref(clause[1]) if is_rule(clause) else clause)
+
+
+def spell(clause: Term) -> list[Symbol]:
+    """The clause's head symbol, then the symbols of its body.
+
+    >>> [getattr(s, "name", s) for s in spell(("knows", "barney", ("loves", "fred", "wilma")))]
+    ['knows', 'barney', 'loves', 'fred', 'wilma']
+    """
+    clause = deref(clause)
+    if type(clause) is not tuple:
+        return [Mark(FACT, clause, 0), NIL]
+    symbols: list[Symbol] = [Mark(RULE if is_rule(clause) else FACT, *predicate_of(clause))]
+    variables: dict[Ref, Mark] = {}
+    pending = list(clause[:0:-1])
+    while pending:
+        term = pending.pop()
+        if type(term) is Ref and type(term := deref(term)) is Ref:
+            symbols.append(variables.setdefault(term, Mark(VAR, len(variables))))
+        elif type(term) is not tuple:
+            symbols.append(term)
+        elif len(term) == 3 and term[0] == CONS:
+            _spell_list(term, symbols, pending)
+        else:
+            symbols.append(Mark(FUNCTOR, term[0], len(term) - 1))
+            pending += term[:0:-1]
+    return symbols
+
+
+def _spell_list(term: Term, symbols: list[Symbol], pending: list[Term]) -> None:
+    items = []
+    while type(term) is tuple and len(term) == 3 and term[0] == CONS:
+        items.append(term[1])
+        term = deref(term[2])
+    if term is NIL:
+        symbols.append(Mark(LIST, None, len(items)))
+        pending += reversed(items)
+    else:
+        pending.append(term)
+        for item in reversed(items):
+            pending += item, CELL
+
+
+def parse(symbols: Sequence[Any]) -> list[Term]:
+    """The terms that a body's symbols spell, with fresh variables."""
+    stack: list[Term] = []
+    variables: dict[int, Ref] = {}
+    for symbol in reversed(symbols):
+        if type(symbol) is not Mark:
+            stack.append(symbol)
+            continue
+        kind, name, size = symbol
+        if kind == VAR:
+            stack.append(variables.get(name) or variables.setdefault(name, Ref()))
+        else:
+            items = stack[: -size - 1 : -1]
+            stack[-size:] = [make_list(items) if kind == LIST else (name, *items)]
+    stack.reverse()
+    return stack
+
+
+def clause_of(head: Mark, items: Sequence[Term]) -> Term:
+    """The clause that has this head symbol and these items in its body."""
+    if head.kind == RULE:
+        return (":-", *items)
+    return (head.name, *items) if head.size else head.name
+
+
+def symbol_text(symbol: Symbol) -> str:
+    """A symbol as it is shown on a disc or in a tree."""
+    if not isinstance(symbol, Mark):
+        return write_term(symbol)
+    if symbol.kind in (FUNCTOR, FACT):
+        return write_term(symbol.name)
+    if symbol.kind == RULE:
+        return f"{write_term(symbol.name)}:-"
+    if symbol.kind == VAR:
+        return f"_{symbol.name}"
+    return f"[{symbol.size}]" if symbol.kind == LIST else f"{KIND_NAMES[symbol.kind]}#{symbol.name}"
+
+
+def clause_terms(clauses: Clauses) -> Iterator[Term]:
+    """Each clause as a term, in source order."""
+    constant = clauses.constants.__getitem__
+    for item in clauses.items:
+        if not isinstance(item, FactRun):
+            yield item
+            continue
+        arguments, start = list(map(constant, item.arguments.tolist())), 0
+        for name, arity in zip(item.names.tolist(), item.arities.tolist(), strict=True):
+            yield (constant(name), *arguments[start : start + arity]) if arity else constant(name)
+            start += arity

@@ -1,0 +1,160 @@
+"""A program in a store and an engine: loading it, loading it again, and where it came from."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from threading import RLock
+from typing import NamedTuple
+
+from fraclog.errors import FraclogError, FraclogWarning
+from fraclog.files import PathLike
+from fraclog.iraam.model import Model
+from fraclog.iraam.store import FractalStore
+from fraclog.iraam.trees import clause_terms, predicate_of
+from fraclog.prolog.batch.tabled import TabledDatalog
+from fraclog.prolog.builtins.arguments import atomic_text
+from fraclog.prolog.declarations import Declarations
+from fraclog.prolog.engine import Engine
+from fraclog.prolog.errors import PrologError
+from fraclog.prolog.terms import CONS, NIL, Key, Term
+from fraclog.prolog.traversal import split_list
+from fraclog.queries import Goal
+from fraclog.sources import Source, declarations_of, open_model
+
+
+class _Visit(NamedTuple):
+    """What loading a source brought in."""
+
+    files: dict[Path, int | None]
+    """With the time of each one's last change."""
+    predicates: frozenset[Key]
+
+
+class LoadedProgram:
+    """The half of a KnowledgeBase that loads. A load that fails changes nothing."""
+
+    def __init__(self, model: Model) -> None:
+        self._lock = RLock()
+        self._visits: dict[Source, _Visit] = {}
+        self._sourced = not len(model.radii)
+        """Whether the sources account for every clause that was not asserted."""
+        self._hold(FractalStore(model), declarations_of(model, Declarations()))
+
+    def goal(self, text: str) -> Goal:
+        if not isinstance(text, str):
+            raise FraclogError(f"a goal is text, such as 'male(X)', not {type(text).__name__}")
+        return self._read_goal(text, self.engine.declarations.version)
+
+    def clause_counts(self) -> dict[Key, int]:
+        counts = {key: p.fact_count + len(p.rules) for key, p in self.store.predicates.items()}
+        return {key: count for key, count in counts.items() if count}
+
+    def consult(self, path: PathLike, *, encoding: str | None = None) -> None:
+        """Load a file. If it was loaded before, its new clauses replace its old ones."""
+        self.take_in(Source.file(path, encoding))
+
+    def make(self) -> None:
+        """Load again each file that has changed."""
+        for source, visit in list(self._visits.items()):
+            if any(_changed_at(path) != time for path, time in visit.files.items()):
+                self.take_in(source)
+
+    def take_in(
+        self, source: Source, *, initialize: bool = True, timeout: float | None = None
+    ) -> None:
+        with self._lock:
+            name = source.absolute()
+            if source.path and source.is_model and not self.store.predicates:
+                self._hold(*open_model(source.path, self.engine.declarations))
+                self._sourced = False
+                self._visits[name] = _Visit({}, frozenset(self.store.predicates))
+                return
+            loaded = {path for s, v in self._visits.items() if s != name for path in v.files}
+            if name.path in loaded:  # another source has brought it in
+                return
+            program = source.read(self.engine, self.engine.declarations, loaded)
+            for message in program.warnings:
+                _warn(message)
+            earlier = self._visits[name].predicates if name in self._visits else ()
+            keys = self.store.load(program.clauses, name.path, earlier)
+            self.engine.declarations = program.declarations
+            self.engine.refresh()
+            files = {path.resolve(): _changed_at(path) for path in program.files}
+            self._visits[name] = _Visit(files, keys)
+        for goal, place in program.initialization if initialize else ():
+            self._initialize(goal, place, timeout)
+
+    def refit(self, fitter: Callable[[list[Term]], Model]) -> None:
+        """Hold the model that `fitter` makes of the clauses."""
+        with self._lock:
+            store = FractalStore(fitter(list(self.store.clauses())))
+            store.edited = self.store.edited
+            settings = self.engine.settings
+            self._hold(store, self.engine.declarations)
+            self.engine.settings = settings
+
+    def source_clauses(self, sources: Sequence[Source] = ()) -> Iterator[Term] | None:
+        """The clauses of these sources, or else of this program's own; None if it has none.
+
+        A predicate that has been asserted to or retracted from has no source but the store.
+        """
+        if sources:
+            return self._read_again(sources)
+        if not self._sourced:
+            return None
+        edited = self.store.edited & self.store.predicates.keys()
+        loaded = self._read_again(list(self._visits))
+        return chain(
+            (c for c in loaded if predicate_of(c) not in edited), self.store.clauses(edited)
+        )
+
+    def _read_again(self, sources: Sequence[Source]) -> Iterator[Term]:
+        declarations, loaded = Declarations(), set[Path]()
+        for source in sources:
+            if source.absolute().path not in loaded:
+                program = source.read(self.engine, declarations, loaded)
+                declarations = program.declarations
+                loaded.update(path.resolve() for path in program.files)
+                yield from clause_terms(program.clauses)
+
+    def _hold(self, store: FractalStore, declarations: Declarations) -> None:
+        engine = Engine(store, declarations)
+        tabled = TabledDatalog(engine)
+        engine.accelerator = tabled.accelerate
+        self.store, self.engine = store, engine
+        self._read_goal = lru_cache(1024)(lambda text, _syntax: Goal(text, tabled))
+        self._define_predicates()
+
+    def _define_predicates(self) -> None:
+        self.engine.define("consult", 1, self._consult_terms)
+        self.engine.define("ensure_loaded", 1, self._consult_terms)
+        self.engine.define(CONS, 2, self._consult_terms)
+        self.engine.define("make", 0, lambda: self.make() or ())  # type: ignore[func-returns-value]
+
+    def _consult_terms(self, *terms: Term) -> tuple[Term, ...]:
+        for term in terms:
+            names, tail = split_list(term)
+            for name in names if tail is NIL else [term]:
+                self.consult(atomic_text(name))
+        return terms
+
+    def _initialize(self, goal: Term, place: str, timeout: float | None) -> None:
+        try:
+            if not any(True for _ in self.engine.solve(goal, timeout=timeout)):
+                _warn(f"{place}: the initialization goal failed")
+        except PrologError as error:
+            _warn(f"{place}: the initialization goal raised an error: {error}")
+
+
+def _changed_at(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None
+
+
+def _warn(message: str) -> None:
+    # Attributed to the program's text, not to a line of ours, and shown each time it is loaded.
+    warnings.warn_explicit(message, FraclogWarning, "fraclog", 0)

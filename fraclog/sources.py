@@ -1,0 +1,78 @@
+"""Where a knowledge base's clauses come from: Prolog files, saved models and text."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from fraclog.errors import FileError, ModelError
+from fraclog.files import PathLike, is_archive
+from fraclog.iraam.model import Model, read_model
+from fraclog.iraam.store import FractalStore
+from fraclog.prolog.consult import Program, parse_program, read_program
+from fraclog.prolog.declarations import Declarations
+from fraclog.prolog.engine import Engine
+from fraclog.prolog.store import Clauses
+from fraclog.prolog.terms import Term
+
+
+class Source(NamedTuple):
+    """A file, or else some text. It is read again only to check the model against it."""
+
+    path: Path | None
+    text: str = ""
+    encoding: str | None = None
+
+    @staticmethod
+    def file(path: PathLike, encoding: str | None = None) -> "Source":
+        """As in Prolog, the name may leave out `.pl`."""
+        if not isinstance(path, str | os.PathLike):
+            raise FileError(f"a file's name must be a str or a Path, not {type(path).__name__}")
+        longer = f"{os.fspath(path)}.pl"
+        # os.path.isfile, unlike Path's, is false and no error for a name that is too long.
+        use_longer = not os.path.isfile(path) and os.path.isfile(longer)  # noqa: PTH113
+        return Source(Path(longer if use_longer else path), encoding=encoding)
+
+    @property
+    def is_model(self) -> bool:
+        return self.path is not None and is_archive(self.path)
+
+    def absolute(self) -> "Source":
+        return self._replace(path=self.path and Path(os.path.realpath(self.path)))
+
+    def read(self, engine: Engine, declarations: Declarations, loaded: Collection[Path]) -> Program:
+        """The program, without the files `loaded` if it asks to have them loaded."""
+
+        def prove(goal: Term) -> bool:
+            return any(True for _ in engine.solve(goal))
+
+        if self.path is None:
+            return parse_program(
+                self.text, declarations, prove=prove, is_reserved=engine.is_reserved
+            )
+        if self.is_model:
+            store, declarations = open_model(self.path, declarations)
+            return Program(Clauses(list(store.clauses())), declarations, [], [], [self.path])
+        return read_program(
+            self.path,
+            declarations,
+            encoding=self.encoding,
+            prove=prove,
+            is_reserved=engine.is_reserved,
+        )
+
+
+def open_model(path: Path, declarations: Declarations) -> tuple[FractalStore, Declarations]:
+    """A store of a saved model, and `declarations` with the model's own added."""
+    model = read_model(path)
+    try:
+        return FractalStore(model), declarations_of(model, declarations)
+    except (ModelError, FileError) as error:
+        raise ModelError(f"{path} is not a valid model: {error}") from None
+
+
+def declarations_of(model: Model, earlier: Declarations) -> Declarations:
+    declarations = earlier.copy()
+    if model.declarations:
+        declarations.update(Declarations.from_json(model.declarations))
+    return declarations
