@@ -1,0 +1,67 @@
+"""Pictures for Levy and Pollack's terminal tests (section 4) and copy machine (figure 4)."""
+
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from shapely.plotting import plot_polygon
+
+from fraclog.arrays import Floats
+from fraclog.geometry.decoder import SIDES, Decoder
+from fraclog.geometry.regions import approximant, image
+from fraclog.plots.canvas import BLUE, INK, ORANGE, PALE, RED, SKY, new_figure
+from fraclog.plots.pixels import square
+from fraclog.raam import PixelDecoder, Raam
+
+ENDINGS = {"a terminal": INK, "a tree": SKY, "no termination": RED}
+
+
+def plot_terminal_tests(raam: Raam, resolution: int = 64) -> Figure:
+    """What each point of the square decodes to under the threshold test and the attractor test."""
+    figure = new_figure(9, 5)
+    left, right = figure.subplots(1, 2)
+    grid = PixelDecoder(raam.ifs(), resolution)
+    _endings(left, "threshold test", raam.survey(resolution))
+    _endings(right, "attractor test", grid.lengths.reshape(resolution, -1).astype(float))
+    key = [Patch(color=colour, label=name) for name, colour in ENDINGS.items()]
+    figure.legend(handles=key, loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _endings(ax: Axes, title: str, sizes: Floats) -> None:
+    square(ax)
+    kinds = np.digitize(sizes, (2, np.inf))
+    colours = ListedColormap(list(ENDINGS.values()))
+    ax.imshow(kinds, colours, vmin=0, vmax=2, origin="lower", extent=(0, 1, 0, 1))
+    ax.set_title(f"{title}: {np.isinf(sizes).mean():.0%} never end")
+
+
+def plot_iterations(decoder: Decoder, depth: int = 2) -> Figure:
+    """A row for each iteration: the two maps' copies of the last approximant, and their union.
+
+    The attractor that the approximants close in on is drawn inside each union.
+    """
+    grid = PixelDecoder(decoder, 256)
+    figure = new_figure(7, 3.5 * depth + 0.3)
+    for step, (copies, union) in enumerate(figure.subplots(depth, 2, squeeze=False)):
+        before = approximant(decoder, step)
+        for side, colour in zip(SIDES, (BLUE, ORANGE), strict=True):
+            _fill(copies, image(decoder, side, before), colour)
+        _fill(union, approximant(decoder, step + 1), PALE)
+        union.plot(*grid.centres(grid.attractor), ",", color=INK, rasterized=True)
+        copies.set_title(f"the two copies of $A_{{{step}}}$")
+        union.set_title(f"their union, $A_{{{step + 1}}}$")
+    key = [
+        Patch(color=BLUE, alpha=0.6, label="left"),
+        Patch(color=ORANGE, alpha=0.6, label="right"),
+    ]
+    figure.legend(handles=key, loc="outside lower center", ncols=2, frameon=False)
+    return figure
+
+
+def _fill(ax: Axes, area: shapely.Geometry, colour: str) -> None:
+    for part in shapely.get_parts(area):
+        plot_polygon(part, ax, add_points=False, facecolor=(colour, 0.6), edgecolor=INK)
+    square(ax)

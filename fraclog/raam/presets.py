@@ -1,0 +1,45 @@
+"""Decoders with a purpose. The paper prints no weights, so all of these are ours."""
+
+from math import log
+
+from fraclog.geometry.decoder import Decoder
+from fraclog.raam.pixels import PixelDecoder, check_resolution
+
+GALAXY = Decoder(
+    [[[-3.76, 0.80], [-0.80, -3.76]], [[-0.91, -1.47], [2.05, -0.65]]],
+    [[1.48, 2.28], [2.79, -0.70]],
+)
+"""A spiral galaxy with two arms.
+
+The right map sets a small copy of the whole at the tip of one arm. The left map turns by 192° and
+shrinks by 4%, so it deals that copy to each arm in turn, on its way to the core.
+"""
+
+
+def anbn(resolution: int) -> PixelDecoder:
+    """Weights for aⁿbⁿ ∪ aⁿbⁿ⁺¹, up to an n that grows with the resolution (section 5).
+
+    The left map throws every point to the first column and the right map to the last. A point of
+    the last column has its right child on the attractor, a `b`, and its left child a little
+    higher up the first column, where it sheds an `a` and crosses back. The zig-zag ends on
+    reaching the attractor, which the left map's slope above 1 makes it do on a `b`.
+
+    >>> anbn(16).language()[-2:]
+    ['aaaaabbbbb', 'aaaaabbbbbb']
+    """
+    check_resolution(resolution, coarsest=4)
+    pixel = 1 / resolution
+    edge = log(2 * resolution - 1)  # the logit of the last column's centre
+    left = 2 * (edge + 6 + log(2)) / (1 - pixel)
+    right = 2 * edge / (1 - pixel)
+    weights = [[[0.0, 0.0], [-left, 8.0]], [[0.0, 0.0], [right, 3.0]]]
+    biases = [
+        [-edge, left * (1 - pixel / 2) - 6 - log(2)],
+        [edge, log(3) - 1 + 16 * pixel / 3 - right * pixel / 2],
+    ]
+    return PixelDecoder(Decoder(weights, biases), resolution)
+
+
+def anbn_strings(largest: int) -> list[str]:
+    """aⁿbⁿ and aⁿbⁿ⁺¹ for n from 1 to `largest`, shortest first."""
+    return ["a" * n + "b" * (n + extra) for n in range(1, largest + 1) for extra in (0, 1)]

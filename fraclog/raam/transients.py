@@ -1,0 +1,72 @@
+"""Compiled passes over the graph in which pixel p points to left[p] and right[p]."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fraclog.arrays import Ints
+from fraclog.fitting.compiled import compiled
+
+LONGEST = 1 << 61
+"""Lengths stop growing here: they can double at each level, and would overflow."""
+
+
+@compiled
+def peel(left: Ints, right: Ints) -> Ints:
+    """The pixels that no cycle reaches, children before parents (Kahn's topological sort).
+
+    What remains is the largest set A with A = L(A) ∪ R(A), the attractor. Iterating the maps
+    finds the same set, but pays for the whole of it again at every step.
+    """
+    parents = np.zeros(len(left), np.int32)
+    for pixel in range(len(left)):
+        parents[left[pixel]] += 1
+        parents[right[pixel]] += 1
+    queue = np.empty(len(left), np.int32)
+    head = tail = 0
+    for pixel in range(len(left)):
+        if parents[pixel] == 0:
+            queue[tail] = pixel
+            tail += 1
+    while head < tail:
+        for child in (left[queue[head]], right[queue[head]]):
+            parents[child] -= 1
+            if parents[child] == 0:
+                queue[tail] = child
+                tail += 1
+        head += 1
+    return queue[:tail][::-1]
+
+
+@compiled
+def count_leaves(left: Ints, right: Ints, transients: Ints) -> Ints:
+    """The length of each pixel's string."""
+    leaves = np.ones(len(left), np.int64)
+    for pixel in transients:
+        leaves[pixel] = min(leaves[left[pixel]] + leaves[right[pixel]], LONGEST)
+    return leaves
+
+
+BASE = 0x9E3779B97F4A7C15
+
+
+def fingerprint(letters: list[int]) -> int:
+    """A string's polynomial hash, which the hashes of its two halves determine."""
+    value = 0
+    for letter in letters:
+        value = (value * BASE + letter + 1) % (1 << 64)
+    return value
+
+
+@compiled
+def fingerprints(
+    left: Ints, right: Ints, transients: Ints, attractor: Ints, letters: Ints
+) -> NDArray[np.uint64]:
+    """The distinct `fingerprint`s of the transients' strings, however long these are."""
+    values = np.empty(len(left), np.uint64)
+    values[attractor] = letters + 1
+    shifts = np.full(len(left), np.uint64(BASE))
+    for pixel in transients:
+        first, second = left[pixel], right[pixel]
+        values[pixel] = values[first] * shifts[second] + values[second]
+        shifts[pixel] = shifts[first] * shifts[second]
+    return np.array(list(set(values[transients])))
