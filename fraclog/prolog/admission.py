@@ -1,0 +1,65 @@
+"""From a term that was read to a clause that may be stored."""
+
+from fraclog.errors import FraclogError
+from fraclog.prolog.dcg import translate_rule
+from fraclog.prolog.literals import atom_text
+from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term, key_of
+from fraclog.prolog.walks import Recursion, is_compound, trampoline, unqualified
+from fraclog.prolog.writer import write_term
+
+_CONTROL = {(",", 2), (";", 2), ("->", 2), ("*->", 2), ("\\+", 1)}
+_KINDS = {Ref: "a variable", int: "a number", float: "a number", String: "a string"}
+
+
+class ClauseError(FraclogError):
+    """A term that cannot be a clause."""
+
+
+def as_clause(term: Term) -> Term:
+    """A fact or `(":-", head, body)`, with grammar rules translated and module names dropped."""
+    term = unqualified(term)
+    if is_compound(term, "-->", 2):
+        term = translate_rule(term)
+    if is_compound(term, "=>", 2):
+        raise ClauseError("rules written with => are not supported; use :- and a cut")
+    if is_compound(term, ":-", 2):
+        return (":-", _head(term[1]), trampoline(_body(term[2])))
+    return _head(term)
+
+
+def clause_key(clause: Term) -> Key:
+    return key_of(clause[1] if is_compound(clause, ":-", 2) else clause)
+
+
+def indicator(key: Key) -> str:
+    return f"{atom_text(key[0])}/{key[1]}"
+
+
+def reserved_message(key: Key) -> str:
+    if key == (",", 2):
+        return "these terms are joined by a comma but follow no :-; is a full stop or a :- missing?"
+    return f"{indicator(key)} is built in and cannot be redefined; give this predicate another name"
+
+
+def _head(head: Term) -> Term:
+    head = unqualified(head)
+    if head is NIL or is_compound(head, CONS, 2):
+        raise ClauseError("a list cannot be a clause; to load files, write :- [file].")
+    if is_compound(head, ":-", 2) or is_compound(head, ":-", 1):
+        raise ClauseError("a rule cannot be the head of another rule")
+    if type(head) in _KINDS:
+        advice = "; start the name in lower case, or quote it" if type(head) is Ref else ""
+        raise ClauseError(f"{_KINDS[type(head)]} cannot be the head of a clause{advice}")
+    return head
+
+
+def _body(goal: Term) -> Recursion:
+    goal = unqualified(goal)
+    if type(goal) in (int, float, String):
+        raise ClauseError(f"{write_term(goal)[:40]} is {_KINDS[type(goal)]} and cannot be a goal")
+    if type(goal) is not tuple or key_of(goal) not in _CONTROL:
+        return goal
+    parts = [goal[0]]
+    for part in goal[1:]:
+        parts.append((yield _body(part)))
+    return tuple(parts)

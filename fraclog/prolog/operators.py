@@ -1,0 +1,127 @@
+"""The operator table (ISO 13211-1, section 6.3.4), which starts as SWI-Prolog's."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fraclog.errors import FraclogError
+from fraclog.prolog.terms import Term
+
+_DEFAULTS = [
+    (1200, "xfx", ":- --> =>"),
+    (1200, "fx", ":- ?-"),
+    (1150, "fx", "discontiguous dynamic initialization meta_predicate module_transparent"),
+    (1150, "fx", "multifile public table thread_initialization thread_local volatile"),
+    (1105, "xfy", "|"),
+    (1100, "xfy", ";"),
+    (1050, "xfy", "-> *->"),
+    (1000, "xfy", ","),
+    (900, "fy", r"\+"),
+    (800, "xfx", ":="),
+    (700, "xfx", r"< = =.. =:= =< == =@= =\= > >= @< @=< @> @>= \= \== \=@= as is :< >:<"),
+    (600, "xfy", ":"),
+    (500, "yfx", r"+ - /\ \/"),
+    (400, "yfx", "* / // << >> div mod rdiv rem xor"),
+    (200, "xfx", "**"),
+    (200, "xfy", "^"),
+    (200, "fy", "+ - \\"),
+    (1, "fx", "$"),
+]
+_FIXITY = {
+    **dict.fromkeys(["fx", "fy"], "prefix"),
+    **dict.fromkeys(["xfx", "xfy", "yfx"], "infix"),
+    **dict.fromkeys(["xf", "yf"], "postfix"),
+}
+
+
+class DeclarationError(FraclogError):
+    """A declaration that cannot be made. `formal` is the ISO error term that says why."""
+
+    def __init__(self, message: str, formal: Term = None) -> None:
+        super().__init__(message)
+        self.formal = formal
+
+
+class Operator(NamedTuple):
+    """One use of a name. `left` and `right` are its operands' highest priorities, or -1."""
+
+    name: str
+    kind: str
+    priority: int
+    left: int
+    right: int
+
+
+class Uses(NamedTuple):
+    """The ways in which one name is an operator."""
+
+    prefix: Operator | None = None
+    infix: Operator | None = None
+    postfix: Operator | None = None
+
+    @property
+    def priority(self) -> int:
+        return max(operator.priority for operator in self if operator)
+
+
+class Operators:
+    """The operators in force. Iteration gives each as `(priority, kind, name)`.
+
+    >>> operators = Operators()
+    >>> operators.define(700, "xfx", "likes")
+    >>> (700, "xfx", "likes") in operators
+    True
+    """
+
+    def __init__(self) -> None:
+        self.uses = dict(_DEFAULT_USES)
+        self.version = 0
+        self._changes: dict[tuple[str, str], tuple[int, str, str]] = {}
+
+    def __iter__(self) -> Iterator[tuple[int, str, str]]:
+        return iter([(o.priority, o.kind, o.name) for u in self.uses.values() for o in u if o])
+
+    @property
+    def changes(self) -> list[tuple[int, str, str]]:
+        """The definitions that turn the default table into this one."""
+        return list(self._changes.values())
+
+    def define(self, priority: int, kind: str, name: str) -> None:
+        """Do as op/3 does. Priority 0 removes the operator."""
+        _check(priority, kind, name)
+        _enter(self.uses, priority, kind, name)
+        self._changes[name, _FIXITY[kind]] = (priority, kind, name)
+        self.version += 1
+
+
+def _check(priority: int, kind: str, name: str) -> None:
+    if not 0 <= priority <= 1200:
+        formal: Term = ("domain_error", "operator_priority", priority)
+        raise DeclarationError("an operator's priority must be from 0 to 1200", formal)
+    if kind not in _FIXITY:
+        formal = ("domain_error", "operator_specifier", kind)
+        raise DeclarationError(f"an operator's type must be one of {', '.join(_FIXITY)}", formal)
+    if name == ",":
+        formal = ("permission_error", "modify", "operator", name)
+        raise DeclarationError("the comma operator cannot be changed", formal)
+    if name == "|" and (_FIXITY[kind] != "infix" or 0 < priority <= 1000):
+        formal = ("permission_error", "create", "operator", name)
+        raise DeclarationError("| can only be an infix operator of priority above 1000", formal)
+
+
+def _enter(table: dict[str, Uses], priority: int, kind: str, name: str) -> None:
+    left, right = ({"x": priority - 1, "y": priority, "": -1}[side] for side in kind.split("f"))
+    operator = Operator(name, kind, priority, left, right) if priority else None
+    table[name] = table.get(name, Uses())._replace(**{_FIXITY[kind]: operator})
+    if not any(table[name]):
+        del table[name]
+
+
+def _default_uses() -> dict[str, Uses]:
+    table: dict[str, Uses] = {}
+    for priority, kind, names in _DEFAULTS:
+        for name in names.split():
+            _enter(table, priority, kind, name)
+    return table
+
+
+_DEFAULT_USES = _default_uses()

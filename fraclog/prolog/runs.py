@@ -1,0 +1,61 @@
+"""Converting the grammar's two short cuts, CONSTANTS and FACTS, without a step for each token."""
+
+import itertools
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from fraclog.prolog.literals import parse_constant
+from fraclog.prolog.store import FactRun
+from fraclog.prolog.terms import Key, Term
+
+# The grammar has vouched for the text, so this need only find where each spelling ends.
+_SPELLING = (
+    r"""[\s,).]*+(?:%.*|/\*[\s\S]*?\*/|((?:[^\s,()'"]++|"""
+    r"""(?:'[^'\\]*+(?:\\.[^'\\]*+)*')+|"[^"\\]*+(?:\\.[^"\\]*+)*")\(?)|\Z)"""
+)
+
+
+def spellings(run: str) -> list[str]:
+    """The constants of a run as they are spelled. A fact's name keeps its opening bracket."""
+    if any(mark in run for mark in "'\"%/"):
+        return list(filter(None, re.findall(_SPELLING, run)))
+    return run.replace("(", "( ").replace(").", " ").replace(",", " ").split()
+
+
+def values(spelled: list[str]) -> list[Term]:
+    return [int(s) if s.isdigit() and s.isascii() else parse_constant(s) for s in spelled]
+
+
+class ConstantTable:
+    """Numbers the constants of FACTS tokens, converting each distinct spelling once.
+
+    Two spellings of one constant, such as `a` and `'a'`, get two numbers.
+    """
+
+    def __init__(self, constants: list[Term]) -> None:
+        self.constants = constants
+        self._numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+        self._is_name = bytearray()
+
+    def convert(self, run: str) -> FactRun:
+        spelled = spellings(run)
+        numbers = np.fromiter(map(self._numbers.__getitem__, spelled), np.int32, len(spelled))
+        self._add_new_spellings()
+        is_name = np.frombuffer(self._is_name, np.bool_)[numbers]
+        bounds = np.flatnonzero(np.append(is_name, True)).astype(np.int32)
+        return FactRun(numbers[is_name], bounds[1:] - bounds[:-1] - 1, numbers[~is_name])
+
+    def keys(self, run: FactRun) -> set[Key]:
+        """The predicates that a run has facts for."""
+        names, arities = run.names, run.arities
+        changes = np.append(True, (names[1:] != names[:-1]) | (arities[1:] != arities[:-1]))
+        pairs = set(zip(names[changes].tolist(), arities[changes].tolist(), strict=True))
+        return {(self.constants[name], arity) for name, arity in pairs}
+
+    def _add_new_spellings(self) -> None:
+        count = len(self._numbers) - len(self.constants)
+        new = list(itertools.islice(reversed(self._numbers.keys()), count))[::-1]
+        self._is_name.extend([spelling[-1] == "(" for spelling in new])
+        self.constants += values([spelling.removesuffix("(") for spelling in new])

@@ -1,0 +1,235 @@
+"""Terms as Python users hold them, and the conversions to and from the resolver's terms."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fraclog.errors import FraclogError
+from fraclog.prolog.integers import integer_text
+from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
+from fraclog.prolog.walks import LONG_WALK, CyclicTermError, check_size, unroll
+from fraclog.prolog.writer import write_term
+
+__all__ = ["Compound", "String", "Value", "Var", "from_python", "to_python"]
+
+Value: TypeAlias = Any
+"""str | int | float | list | String | Var | Compound"""
+
+_SAME = frozenset({str, int, float, String})
+_fresh = itertools.count(1)
+
+
+@dataclass(frozen=True, slots=True)
+class Var:
+    """An unbound variable. Equal names are the same variable, except for `_`."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True, init=False, eq=False, repr=False)
+class Compound:
+    """A compound term. As in Prolog, `f(1)` is not `f(1.0)`.
+
+    >>> date = Compound("date", [1819, "May", 24])
+    >>> date.args
+    (1819, 'May', 24)
+    >>> print(date)
+    date(1819,'May',24)
+    """
+
+    name: str
+    args: tuple[Value, ...]
+
+    def __init__(self, name: str, args: Iterable[Value]) -> None:
+        if not isinstance(name, str) or isinstance(args, str) or not hasattr(args, "__iter__"):
+            raise FraclogError("Compound takes a name and a list of arguments: Compound('f', [1])")
+        object.__setattr__(self, "name", name)
+        object.__setattr__(self, "args", tuple(args))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Compound):
+            return NotImplemented
+        return _spell_out(self) == _spell_out(other)
+
+    def __hash__(self) -> int:
+        return hash(_spell_out(self))
+
+    def __str__(self) -> str:
+        variables: dict[Var, Ref] = {}
+        term = from_python(self, variables)
+        return write_term(term, names={ref: var.name for var, ref in variables.items()})
+
+    def __repr__(self) -> str:
+        pieces, comma = [], ""
+        for part, closing in _walk(self):
+            if closing:
+                single = isinstance(part, Compound) and len(part.args) == 1
+                pieces.append(",))" if single else "))" if isinstance(part, Compound) else "]")
+            elif isinstance(part, Compound):
+                pieces.append(f"{comma}Compound({part.name!r}, (")
+            elif _is_sequence(part):
+                pieces.append(f"{comma}[")
+            else:
+                pieces.append(comma + (integer_text(part) if type(part) is int else repr(part)))
+            comma = ", " if closing or _parts(part) is None else ""
+        return "".join(pieces)
+
+
+def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
+    """A term's value. `variables` names unbound variables, and gains those that it lacks."""
+    term = deref(term)
+    if type(term) in _SAME:
+        return term
+    variables = {} if variables is None else variables
+    result: list[Value] = []
+    # Each frame holds a compound's name (None for a list), its terms to come and its values so far.
+    path: list[tuple[str | None, Iterator[Term], list[Value]]] = [(None, iter([term]), result)]
+    steps = 0
+    while True:
+        name, parts, values = path[-1]
+        for part in parts:
+            part = deref(part)
+            if type(part) in _SAME:
+                values.append(part)
+            elif part is NIL:
+                values.append([])
+            elif type(part) is Ref:
+                if part not in variables:
+                    variables[part] = Var(f"_G{next(_fresh)}")
+                values.append(variables[part])
+            else:
+                steps += 1
+                if steps == LONG_WALK:
+                    check_size(term)
+                path.append((*_open(part), []))
+                break
+        else:
+            path.pop()
+            if not path:
+                return result[0]
+            path[-1][2].append(_close(name, values))
+
+
+def _open(term: Term) -> tuple[str | None, Iterator[Term]]:
+    if term[0] != CONS or len(term) != 3:
+        return term[0], iter(term[1:])
+    items, tail = unroll(term)
+    return (None, iter(items)) if tail is NIL else (_PARTIAL, iter([*items, tail]))
+
+
+class _Partial(str):
+    """The name of a list with a tail, told by its type from a term that is called '[|]'."""
+
+
+_PARTIAL = _Partial(CONS)
+
+
+def _close(name: str | None, values: list[Value]) -> Value:
+    if name is None:
+        return values
+    if name is not _PARTIAL:
+        return Compound(name, values)
+    tail = values.pop()
+    for value in reversed(values):
+        tail = Compound(CONS, (value, tail))
+    return tail
+
+
+def from_python(value: Value, variables: dict[Var, Ref] | None = None) -> Term:
+    """The term for a value. `variables` maps each Var to its variable, and gains the new ones.
+
+    Tuples and numpy arrays are lists, numpy scalars are numbers, and a bool is true or false.
+    """
+    if type(value) in (str, int, float):
+        return value
+    variables = {} if variables is None else variables
+    built: list[list[Term]] = [[]]
+    for part, closing in _walk(value):
+        if closing:
+            terms = built.pop()
+            built[-1].append(
+                _compound(part, terms) if isinstance(part, Compound) else make_list(terms)
+            )
+        elif type(part) in (str, int, float):
+            built[-1].append(part)
+        elif _parts(part) is None:
+            built[-1].append(_leaf(part, variables))
+        else:
+            built.append([])
+    return built[0][0]
+
+
+def _compound(compound: Compound, arguments: list[Term]) -> Term:
+    if not arguments:
+        raise FraclogError(f"a Compound needs an argument; for the atom, pass {compound.name!r}")
+    return (str.__str__(compound.name), *arguments)
+
+
+def _leaf(value: Value, variables: dict[Var, Ref]) -> Term:
+    if isinstance(value, Var) and isinstance(value.name, str):
+        return Ref() if value.name == "_" else variables.setdefault(value, Ref())
+    if isinstance(value, String) and isinstance(value.text, str):
+        return String(str.__str__(value.text))
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int | np.integer) and not isinstance(value, np.timedelta64):
+        return int(value)
+    if isinstance(value, float | np.floating):
+        return float(value)
+    raise FraclogError(
+        f"{'None' if value is None else 'a value of type ' + type(value).__name__} has no Prolog "
+        "term; pass a str, int, float, list, String, Var or Compound"
+    )
+
+
+def _is_sequence(value: Value) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _parts(value: Value) -> Iterable[Value] | None:
+    if type(value) in _SAME:
+        return None
+    return value.args if isinstance(value, Compound) else value if _is_sequence(value) else None
+
+
+def _walk(value: Value) -> Iterator[tuple[Value, bool]]:
+    """Every part in writing order. A list or Compound comes again, with True, when it closes."""
+    path: list[tuple[Value, Iterator[Value]]] = [(None, iter([value]))]
+    inside: set[int] = set()
+    while path:
+        for part in path[-1][1]:
+            yield part, False
+            if (parts := _parts(part)) is not None:
+                if id(part) in inside:
+                    raise CyclicTermError("a list that contains itself has no Prolog term")
+                inside.add(id(part))
+                path.append((part, iter(parts)))
+                break
+        else:
+            done = path.pop()[0]
+            inside.discard(id(done))
+            if path:
+                yield done, True
+
+
+def _spell_out(value: Value) -> tuple[object, ...]:
+    """A flat tuple that is equal for equal terms."""
+    return tuple(None if closing else _mark(part) for part, closing in _walk(value))
+
+
+def _mark(part: Value) -> object:
+    if isinstance(part, Compound):
+        return (Compound, part.name)
+    if isinstance(part, float | np.floating):
+        return (float, float(part).hex())
+    if isinstance(part, bool | np.bool_):
+        return "true" if part else "false"
+    return list if _is_sequence(part) else part
