@@ -1,1 +1,38 @@
-"""Prolog held as discs on the fractal attractor of a twelve-weight neural decoder."""
+"""Prolog held as discs on the fractal attractor of a twelve-weight neural decoder.
+
+>>> import fraclog
+>>> kb = fraclog.loads("female(alice). female(victoria).")
+>>> list(kb.query("female(Who)"))
+[{'Who': 'alice'}, {'Who': 'victoria'}]
+"""
+
+from fraclog.errors import FileError, FitError, FraclogError, FraclogWarning, LimitError, ModelError
+from fraclog.iraam.model import Model
+from fraclog.knowledge import KnowledgeBase, load, load_generator, loads
+from fraclog.language import LanguageGenerator
+from fraclog.prolog.errors import Halt, PrologError
+from fraclog.prolog.reader import PrologSyntaxError
+from fraclog.prolog.values import Compound, String, Var
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Compound",
+    "FileError",
+    "FitError",
+    "FraclogError",
+    "FraclogWarning",
+    "Halt",
+    "KnowledgeBase",
+    "LanguageGenerator",
+    "LimitError",
+    "Model",
+    "ModelError",
+    "PrologError",
+    "PrologSyntaxError",
+    "String",
+    "Var",
+    "load",
+    "load_generator",
+    "loads",
+]

@@ -135,6 +135,7 @@ class Growing:
 
     def __init__(self, dtype: DTypeLike) -> None:
         self.array: NDArray[Any] = np.zeros(0, dtype)
+        self.item = self.array.item
 
     def put(self, index: int, value: object) -> None:
         self._reach(index + 1)
@@ -148,4 +149,4 @@ class Growing:
         if size > len(self.array):
             larger = np.zeros(max(size, 2 * len(self.array)), self.array.dtype)
             larger[: len(self.array)] = self.array
-            self.array = larger
+            self.array, self.item = larger, larger.item

@@ -48,7 +48,7 @@ class Source(NamedTuple):
 
         if self.path is None:
             return parse_program(
-                self.text, declarations, prove=prove, is_reserved=engine.is_reserved
+                self.text, declarations, prove=prove, is_reserved=engine.is_reserved, loaded=loaded
             )
         if self.is_model:
             store, declarations = open_model(self.path, declarations)
@@ -59,6 +59,7 @@ class Source(NamedTuple):
             encoding=self.encoding,
             prove=prove,
             is_reserved=engine.is_reserved,
+            loaded=loaded,
         )
 
 

@@ -18,18 +18,12 @@ class Discs:
     def __init__(self, centers: Floats, radii: Floats) -> None:
         self.centers = np.ascontiguousarray(centers)
         self.radii = np.ascontiguousarray(radii)
-        self._views = self.centers[0].data, self.centers[1].data, self.radii.data
 
     def __len__(self) -> int:
         return len(self.radii)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Discs":
         return Discs(pick(self.centers, rows), self.radii[rows])
-
-    def one(self, disc: int) -> tuple[float, float, float]:
-        """A disc's x, y and radius as plain floats."""
-        xs, ys, radii = self._views
-        return xs[disc], ys[disc], radii[disc]
 
     @property
     def boxes(self) -> Boxes:
@@ -60,14 +54,6 @@ class Discs:
             rest = rest[index.reach[entry[rest] - 1] >= keys[rest]]
             rows, entry, keys, x, y = rows[rest], entry[rest] - 1, keys[rest], x[rest], y[rest]
         return found
-
-    def locate_one(self, x: float, y: float) -> int:
-        xs, ys, radii = self._views
-        for disc in self.index.near_one(x, y, x, y):
-            dx, dy, radius = x - xs[disc], y - ys[disc], radii[disc]
-            if dx * dx + dy * dy < radius * radius:
-                return disc
-        return -1
 
     def meeting(self, boxes: Boxes) -> tuple[Ints, Ints]:
         """Every pair of a box and a disc that meet, by box and then by disc."""

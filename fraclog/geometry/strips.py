@@ -6,8 +6,8 @@ population, enters each box in every strip that it crosses, and sorts each strip
 right. It is at its best when the boxes seldom overlap, as labels and their inverse images do.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 from math import isqrt
 
@@ -29,10 +29,6 @@ class Ruler:
         steps = (values - self.origin) * self.scale
         return steps.clip(0, self.last, out=steps).astype(np.int64)
 
-    def step(self, value: float) -> int:
-        step = int((value - self.origin) * self.scale)
-        return 0 if step < 0 else self.last if step > self.last else step
-
 
 class Strips:
     """Entries in the order of their keys; a key is a strip's number, then an x."""
@@ -53,9 +49,12 @@ class Strips:
         """The furthest right that any entry up to this one extends."""
         if boxes.high is not boxes.low:
             self.reach = np.maximum.accumulate(right[order])
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each strip's entries start, and where the last one's end."""
         strips = np.arange(int(self.strip_at[-1]) + 2) << self.bits
-        self._starts: list[int] = np.searchsorted(self.keys, strips).tolist()
-        self._views = self.strip_at.data, self.keys.data, self.reach.data, self.items.data
+        return list(map(int, np.searchsorted(self.keys, strips)))
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
         """Pairs of a query and an item, a batch at a time, among them all whose boxes meet.
@@ -77,19 +76,6 @@ class Strips:
     def point_keys(self, x: Floats, y: Floats) -> Ints:
         strips: Ints = self.strip_at[self.y(y)].astype(np.int64)
         return strips << self.bits | self.x(x)
-
-    def near_one(self, left: float, bottom: float, right: float, top: float) -> list[int]:
-        """`near` for one box, in plain Python, which takes less time than one call of numpy."""
-        strip_at, keys, reach, items = self._views
-        low, high, starts = self.x.step(left), self.x.step(right) + 1, self._starts
-        found: list[int] = []
-        for strip in range(strip_at[self.y.step(bottom)], strip_at[self.y.step(top)] + 1):
-            base, stop = strip << self.bits, starts[strip + 1]
-            first = bisect_left(reach, base + low, starts[strip], stop)
-            while first < stop and keys[first] < base + high:
-                found.append(items[first])
-                first += 1
-        return found
 
     def _cut(self, boxes: Boxes) -> tuple[Ints, Ints, Ints]:
         """A piece for each strip that a box crosses: its box, and the keys of its two ends."""

@@ -1,11 +1,11 @@
 """A fixed set of one predicate's facts, with its indexes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from fraclog.arrays import CHUNK, Ints, distinct, join_rows
-from fraclog.iraam.forest import NESTED, Forest
+from fraclog.iraam.forest import DIRECT, NESTED, Forest
 from fraclog.iraam.index import FEW, ArgumentIndex
 from fraclog.iraam.trees import parse
 from fraclog.prolog.store import Fact
@@ -16,17 +16,30 @@ ALIVE = np.iinfo(np.int64).max
 UNINDEXED_READS = 48
 """Facts that are read in full before an index, which costs about as much to build, is made."""
 
+SHORT = 16
+"""The most facts that a call reads before it is asked for them."""
+
 Rows = Sequence[int] | Ints
 
 
 class Block:
     """Facts by their orders, ascending. A fact's tree is the absolute value of its order."""
 
-    __slots__ = ("_indexes", "_reads", "arity", "dead", "died", "first", "flat", "forest", "orders")
+    __slots__ = (
+        "_indexes",
+        "_reads",
+        "arity",
+        "dead",
+        "died",
+        "first",
+        "forest",
+        "orders",
+        "standing",
+    )
 
     def __init__(self, forest: Forest, arity: int, orders: Ints) -> None:
         self.forest, self.arity, self.orders = forest, arity, orders
-        self.flat = bool(forest.standing.array[np.abs(orders)].max() != NESTED)
+        self.standing: int = forest.standing.array[np.abs(orders)].max().item()
         self.died: Ints | None = None
         """The version of the predicate that took each fact away. Open queries still see it."""
         self.dead = self.first = self._reads = 0
@@ -60,37 +73,55 @@ class Block:
             self._indexes[place] = ArgumentIndex(self.forest, leaves)
         return self._indexes[place]
 
-    def candidates(self, arguments: Sequence[Term]) -> Rows:
-        """The rows whose facts may unify with `arguments`, narrowed by the rarest symbol."""
+    def facts(self, arguments: Sequence[Term], version: int) -> Iterable[Fact]:
+        """The facts alive at `version` that may unify with `arguments`, by their rarest symbol."""
         total = fewest = len(self.orders)
-        best = None
+        rows: Rows = range(self.first, total)
         if self._reads + total <= UNINDEXED_READS:
             self._reads += total
-            return range(self.first, total)
+            return self._read_few(rows, version)
+        best = None
         for place, term in enumerate(arguments):
             while type(term) is Ref:
                 term = term.value
-            if term is None:
-                continue
-            index = self._indexes.get(place) or self.index(place)
-            count, discs = index.probe(term)
-            if not count:
-                return ()
-            if count < fewest:
-                fewest, best = count, (index, discs)
-                if count <= FEW:
-                    break
-        return best[0].rows(fewest, best[1]) if best else range(self.first, total)
+            if term is not None:
+                index = self._indexes.get(place) or self.index(place)
+                count, discs = index.probe(term)
+                if not count:
+                    return []
+                if count < fewest:
+                    fewest, best = count, (index, discs, place, term)
+                    if count <= FEW:
+                        break
+        if best:
+            index, discs, place, term = best
+            rows = index.rows(fewest, discs)
+            if self.standing == DIRECT and fewest <= SHORT:
+                return self._read_others(rows, version, place, term)
+        return self._read_few(rows, version) if len(rows) <= SHORT else self._read(rows, version)
 
-    def visible(self, rows: Rows, version: int) -> list[int]:
-        """The orders of a few rows, without those that were dead by this version."""
-        order, died = self.orders.item, self.died
-        return [order(row) for row in rows if died is None or died[row] > version]
+    def _read_others(self, rows: Rows, version: int, place: int, known: Term) -> list[Fact]:
+        """Facts whose leaf at `place` has just been found in a disc of the constant `known`."""
+        forest, order_of, died, facts = self.forest, self.orders.item, self.died, []
+        label, value = forest.labels.item, forest.symbols.values.item
+        for row in rows:
+            if died is None or died[row] > version:
+                order, arguments = order_of(row), []
+                for disc in forest.body(abs(order), place):
+                    arguments.append(value(label(disc)))
+                arguments.insert(place, known)
+                facts.append((order, arguments))
+        return facts  # type: ignore[return-value]
 
-    def read(self, rows: Rows, version: int) -> Iterator[Fact]:
+    def _read_few(self, rows: Rows, version: int) -> list[Fact]:
+        living = rows if self.died is None else [row for row in rows if self.died[row] > version]
+        return [read_fact(self.forest, self.arity, self.orders.item(row)) for row in living]
+
+    def _read(self, rows: Rows, version: int) -> Iterator[Fact]:
         """The facts in growing chunks, so that the first of a million comes at once."""
-        yield from (read_fact(self.forest, self.arity, o) for o in self.visible(rows[:16], version))
-        start, size = 16, 64
+        for start in range(0, SHORT, 2):
+            yield from self._read_few(rows[start : start + 2], version)
+        start, size = SHORT, 64
         while len(chunk := rows[start : start + size]):
             start, size = start + size, min(4 * size, CHUNK)
             taken = np.arange(chunk.start, chunk.stop) if type(chunk) is range else np.array(chunk)
@@ -100,7 +131,7 @@ class Block:
     def _arguments(self, trees: Ints) -> Iterator[Sequence[Term]]:
         if not self.arity:
             return iter([()] * len(trees))
-        if not self.flat or len(trees) < 32:
+        if self.standing == NESTED or len(trees) < 32:
             return map(parse, self.forest.read_all(trees))
         values = self.forest.symbols.values.array
         return zip(

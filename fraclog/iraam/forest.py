@@ -4,16 +4,16 @@ The forest does not know what a tree says. To read one is to run the decoder on 
 look at which discs the leaves fall in, and that is done again for every answer.
 """
 
-from collections.abc import Iterator, Sequence
-from math import tanh
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from fraclog.arrays import CHUNK, Floats, Growing, Ints, chunks, groups, offsets
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.discs import Discs
-from fraclog.geometry.shapes import Shape, inner_nodes
+from fraclog.geometry.shapes import Shape
+from fraclog.geometry.single import leaf_finder
 from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, Mark, Symbol, Symbols
 
 DIRECT, LINKED, NESTED = range(3)
@@ -55,30 +55,18 @@ class Form:
 
     def __init__(self, layer: Layer, shape: Shape) -> None:
         self.layer, self.shape = layer, shape
-        nodes = sorted(path for path in [*inner_nodes(shape), *shape] if path != "L")
-        maps = layer.attractor.decoder.maps
-        # Halved, because sigmoid(z) = (1 + tanh(z / 2)) / 2, and tanh cannot overflow.
-        self._steps = [
-            (nodes.index(path[:-1]), *(weight / 2 for weight in maps[path[-1]]), path in shape)
-            for path in nodes[1:]
-        ]
+        self.finders: dict[int | None, Callable[[float, float], list[int]]] = {}
+
+    def finder(self, skip: int | None) -> Callable[[float, float], list[int]]:
+        """A function from one root to the discs of its body, but for the leaf `skip`."""
+        attractor, discs, offset, _ = self.layer
+        paths = [path for place, path in enumerate(self.shape[1:]) if place != skip]
+        return self.finders.setdefault(skip, leaf_finder(attractor.decoder, paths, discs, offset))
 
     def leaf(self, place: int, x: Floats, y: Floats) -> tuple[Ints, Floats, Floats]:
         """The disc at one leaf of each root, and where in it the leaf lies."""
         x, y = self.layer.attractor.decoder.forward(self.shape[place], x, y)
         return self.layer.discs.locate(x, y) + self.layer.offset, x, y
-
-    def body(self, x: float, y: float) -> list[int]:
-        """The discs of one root's body, in plain Python."""
-        _, discs, offset, _ = self.layer
-        points, found = [(x, y)], []
-        for parent, a, b, c, d, e, f, is_leaf in self._steps:
-            x, y = points[parent]  # type: ignore[call-overload]
-            x, y = 0.5 + 0.5 * tanh(a * x + b * y + e), 0.5 + 0.5 * tanh(c * x + d * y + f)
-            points.append((x, y))
-            if is_leaf:
-                found.append(discs.locate_one(x, y) + offset)
-        return found
 
 
 class Forest:
@@ -139,20 +127,21 @@ class Forest:
 
     def read(self, tree: int) -> list[Symbol]:
         """The symbols of one tree's body, through its links."""
-        label, value = self.labels.array.item, self.symbols.values.array.item
-        symbols, pending = [], self._body(tree)[::-1]
+        label, value = self.labels.item, self.symbols.values.item
+        symbols, pending = [], self.body(tree)[::-1]
         while pending:
             code = label(pending.pop())
-            symbol: Any = value(code)
+            symbol = value(code)
             if type(symbol) is Mark and symbol.kind == LINK:
-                pending += reversed(self._body(self.parts.array.item(code)))
+                pending += reversed(self.body(self.parts.item(code)))
             else:
                 symbols.append(symbol)
         return symbols
 
-    def _body(self, tree: int) -> list[int]:
-        form: Form = self.forms[self.form.array.item(tree)]
-        return form.body(self.x.array.item(tree), self.y.array.item(tree))
+    def body(self, tree: int, skip: int | None = None) -> list[int]:
+        """The discs of one tree's body, but for the leaf `skip`."""
+        form: Form = self.forms[self.form.item(tree)]
+        return (form.finders.get(skip) or form.finder(skip))(self.x.item(tree), self.y.item(tree))
 
     def read_all(self, trees: Ints) -> Iterator[list[Symbol]]:
         """`read` for many trees."""

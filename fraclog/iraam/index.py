@@ -12,6 +12,7 @@ import numpy as np
 
 from fraclog.arrays import Ints, distinct, search, sort_with_order, spans
 from fraclog.geometry.boxes import Boxes
+from fraclog.geometry.single import point_finder
 from fraclog.geometry.strips import Strips
 from fraclog.iraam.forest import Forest, Leaves
 from fraclog.iraam.symbols import FUNCTOR, identity
@@ -39,7 +40,7 @@ class ArgumentIndex:
         self._points, self._rows = np.array([leaves.x, leaves.y]), leaves.trees
         self._strips = Strips(Boxes(self._points, self._points))
         self._label_view, self._crowd_view = self._labels.data, self._crowd.data
-        self._views = self._points[0].data, self._points[1].data, self._rows.data
+        self._find = point_finder(self._discs, self._strips, self._points, self._rows)
         self._open_count, self._open = self._discs_of(forest.symbols.any_variable)
 
     def probe(self, term: Term) -> tuple[int, range]:
@@ -48,7 +49,9 @@ class ArgumentIndex:
         Such a fact has that symbol, or a variable, at some leaf of this argument.
         """
         if type(term) is not tuple:
-            count, discs = self._discs_of(self._codes.get(identity(term)))
+            count, discs = self._discs_of(
+                self._codes.get(term if type(term) is str else identity(term))
+            )
             return count + self._open_count, discs
         count, discs = self._discs_of(self._codes.get((FUNCTOR, term[0], len(term) - 1)))
         pending = list(term[1 : MOST_PROBES + 1]) if count > FEW else []
@@ -71,15 +74,8 @@ class ArgumentIndex:
             chosen = np.r_[discs.start : discs.stop, self._open.start : self._open.stop]
             rows = self._inside(chosen)[1]
             return rows[distinct(rows)[0]]
-        xs, ys, row_of = self._views
-        found = set()
-        for disc in (*discs, *self._open):
-            x, y, radius = self._discs.one(disc)
-            for point in self._strips.near_one(x - radius, y - radius, x + radius, y + radius):
-                dx, dy = xs[point] - x, ys[point] - y
-                if dx * dx + dy * dy < radius * radius:
-                    found.add(row_of[point])
-        return sorted(found)
+        found = self._find((*discs, *self._open) if self._open else discs)
+        return sorted(set(found)) if len(found) > 1 else found
 
     def count(self, codes: Ints) -> int:
         """How many leaves these symbols have in all."""

@@ -17,9 +17,6 @@ from fraclog.prolog.terms import Term
 TAIL = 8
 """The most facts that are left unindexed, to be read in full by every call."""
 
-SHORT = 16
-"""The most facts that a call reads before it is asked for them."""
-
 
 class FractalPredicate:
     """Facts stand in a few blocks whose sizes fall off geometrically, and a short tail of new ones.
@@ -35,30 +32,27 @@ class FractalPredicate:
         """The blocks and the tail, which are replaced together so that no reader sees a gap."""
 
     def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
-        if len(self._facts[1]) > TAIL:
+        blocks, tail = self._facts
+        if len(blocks) == 1 and not tail:
+            return blocks[0].facts(arguments, self.version)
+        if len(tail) > TAIL:
             self._fold()
-        version, (blocks, tail) = self.version, self._facts
-        orders, long = list(tail), []
+            blocks, tail = self._facts
+        short, long = [read_fact(self._forest, self._arity, order) for order in list(tail)], []
         for block in blocks:
-            rows = block.candidates(arguments)
-            if len(rows) > SHORT:
-                long.append(block.read(rows, version))
-            elif len(rows):
-                orders += block.visible(rows, version)
-        if not (orders or long):
-            return []
-        orders.sort()
-        short = [read_fact(self._forest, self._arity, order) for order in orders]
-        if not long:
-            return short
-        if len(long) == 1 and not short:
-            return long[0]
-        return heapq.merge(short, *long, key=itemgetter(0))
+            if isinstance(found := block.facts(arguments, self.version), list):
+                short += found
+            else:
+                long.append(found)
+        short.sort(key=itemgetter(0))
+        return heapq.merge(short, *long, key=itemgetter(0)) if long else short
 
     def is_flat(self) -> bool:
+        if len(self._facts[1]) > TAIL:
+            self._fold()
         blocks, tail = self._facts
-        standing = self._forest.standing.array
-        return all(b.flat for b in blocks) and all(standing[abs(o)] != NESTED for o in list(tail))
+        loose = self._forest.standing.array[[abs(order) for order in list(tail)]]
+        return NESTED not in [*(block.standing for block in blocks), loose.max(initial=0)]
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
         self._fold()
