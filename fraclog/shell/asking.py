@@ -1,0 +1,111 @@
+"""The commands that ask a program questions: repl, query and why."""
+
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from fraclog.knowledge import KnowledgeBase, load
+from fraclog.prolog.batch.plan import Answer
+from fraclog.shell import options, output
+from fraclog.shell.formats import answer_json, answer_text
+
+
+@click.command()
+@options.files(required=False)
+@options.timeout
+@options.encoding
+def repl(files: tuple[Path, ...], timeout: float | None, encoding: str | None) -> None:
+    """Load files and start the REPL (the default command).
+
+    \b
+    Examples:
+      fraclog family.pl
+      echo 'female(Who).' | fraclog family.pl
+    """
+    from fraclog.shell.repl.toplevel import run
+
+    run(files, timeout, encoding)
+
+
+@click.command()
+@options.files(required=False)
+@options.goal()
+@options.as_json
+@click.option(
+    "--limit", type=click.IntRange(1, sys.maxsize), metavar="N", help="Stop after N answers."
+)
+@options.timeout
+@options.encoding
+def query(
+    files: tuple[Path, ...],
+    goal: str,
+    as_json: bool,
+    limit: int | None,
+    timeout: float | None,
+    encoding: str | None,
+) -> None:
+    """Print a goal's answers, one to a line.
+
+    The exit status is 1 if there is none. With --json, whatever the program itself writes goes to
+    standard error.
+
+    \b
+    Examples:
+      fraclog query family.pl -g 'parent(P, C), female(C)'
+      fraclog query family.npz -g "parent(P, 'Queen Mary')" --json --limit 5
+    """
+    write = sys.stdout.write
+    with output.trickling(), redirect_stdout(sys.stderr if as_json else sys.stdout):
+        kb = load(*files, encoding=encoding, timeout=timeout)
+        answers = islice(kb.query(goal, timeout=timeout), limit)
+        found = _print_answers(kb, answers, write, as_json)
+    if not found and not as_json:
+        output.show("false")
+    sys.exit(0 if found else 1)
+
+
+def _print_answers(
+    kb: KnowledgeBase, answers: Iterable[Answer], write: Callable[[str], object], as_json: bool
+) -> bool:
+    engine, found = kb.engine, False
+    try:
+        for answer in answers:
+            line = answer_json(answer) if as_json else answer_text(answer, engine.declarations)
+            output.fresh_line(engine)
+            write(line + "\n")
+            found = True
+    finally:
+        output.fresh_line(engine)
+    return found
+
+
+@click.command()
+@options.files()
+@options.goal()
+@options.explained
+@options.timeout
+@options.encoding
+def why(
+    files: tuple[Path, ...], goal: str, limit: int, timeout: float | None, encoding: str | None
+) -> None:
+    """Show why a goal is true or false, in the geometry.
+
+    The exit status is 1 if it is false.
+
+    \b
+    Example:
+      fraclog why family.pl -g 'female(alice)'
+    """
+    kb = load(*files, encoding=encoding, timeout=timeout)
+    sys.exit(0 if explain(kb, goal, limit, timeout) else 1)
+
+
+def explain(kb: KnowledgeBase, goal: str, limit: int, timeout: float | None) -> bool:
+    explanation = kb.explain(goal, limit=limit, timeout=timeout)
+    output.fresh_line(kb.engine)
+    output.show(explanation)
+    return bool(explanation)

@@ -1,0 +1,119 @@
+"""Answers, sentences and certificates as lines of text or of JSON."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from fraclog.knowledge import KnowledgeBase
+from fraclog.language import LanguageGenerator
+from fraclog.prolog.batch.plan import Answer
+from fraclog.prolog.characters import SYMBOLS, silhouette
+from fraclog.prolog.declarations import Declarations
+from fraclog.prolog.literals import atom_text, constant_text
+from fraclog.prolog.terms import Ref
+from fraclog.prolog.values import Compound, String, Value, Var, from_python
+from fraclog.prolog.writer import letter_names, write_term
+from fraclog.text import printable
+
+if TYPE_CHECKING:
+    from fraclog.iraam.certificate import Certificate
+
+_readable, _escaped = json.JSONEncoder(ensure_ascii=False).encode, json.JSONEncoder().encode
+
+
+def answer_text(answer: Answer, declarations: Declarations) -> str:
+    """`X = alice, Y = 'Queen Mary'`, or `true` if there is no variable to show."""
+    parts = [
+        f"{name} = {atom_text(value) if type(value) is str else _writeq(value, declarations)}"
+        for name, value in answer.items()
+    ]
+    return ", ".join(parts) or "true"
+
+
+def _writeq(value: Value, declarations: Declarations) -> str:
+    if type(value) in (int, float, String):
+        return constant_text(value)
+    variables: dict[Var, Ref] = {}
+    term = from_python(value, variables)
+    names = {ref: variable.name for variable, ref in variables.items()}
+    return write_term(term, declarations.operators, numbervars=True, names=names)
+
+
+def answer_json(answer: Answer) -> str:
+    """
+    >>> print(answer_json({"X": "alice", "Y": [1, Compound("f", [String("s")])]}))
+    {"X": "alice", "Y": [1, {"name": "f", "args": [{"string": "s"}]}]}
+    """
+    # A variable's name has no character that JSON must escape.
+    return "{" + ", ".join([f'"{name}": {value_json(v)}' for name, v in answer.items()]) + "}"
+
+
+def value_json(value: Value) -> str:
+    """The json module would stop at a few hundred levels of nesting, and at 4,300 digits."""
+    if leaf := _LEAVES.get(type(value)):
+        return leaf(value)
+    pieces: list[str] = []
+    path = [_opened(value)]
+    while path:
+        part = next(path[-1], None)
+        if part is None:
+            path.pop()
+        elif isinstance(part, str):
+            pieces.append(part)
+        else:
+            path.append(_opened(part))
+    return "".join(pieces)
+
+
+def _opened(value: Compound | list[Value]) -> Iterator[str | Compound | list[Value]]:
+    """One level of JSON text, with the nested values left in their places."""
+    if isinstance(value, Compound):
+        yield from (f'{{"name": {_string(value.name)}, "args": ', list(value.args), "}")
+        return
+    yield "["
+    for place, item in enumerate(value):
+        if place:
+            yield ", "
+        yield leaf(item) if (leaf := _LEAVES.get(type(item))) else item
+    yield "]"
+
+
+def _string(text: str) -> str:
+    return _readable(text) if text.isprintable() else _escaped(text)
+
+
+_LEAVES: dict[type, Callable[[Value], str]] = {
+    str: _string,
+    int: constant_text,
+    float: lambda number: repr(number) if math.isfinite(number) else f'{{"float": "{number}"}}',
+    String: lambda string: f'{{"string": {_string(string.text)}}}',
+    Var: lambda variable: f'{{"var": {_string(variable.name)}}}',
+}
+
+
+def said_text(generator: LanguageGenerator, said: list[Value]) -> Iterator[str]:
+    """Clauses as Prolog reads them, a pixel decoder's strings, or symbols as in a sample."""
+    if isinstance(generator, KnowledgeBase):
+        return map(_clause_text, said)
+    return (printable("".join(item) if type(item) is list else str(item)) for item in said)
+
+
+def _clause_text(clause: Value) -> str:
+    term = from_python(clause)
+    return with_full_stop(write_term(term, names=letter_names(term), spacing=True))
+
+
+def with_full_stop(text: str) -> str:
+    """
+    >>> with_full_stop("X = a"), with_full_stop("X = ++")
+    ('X = a.', 'X = ++ .')
+    """
+    return text + (" ." if silhouette(text[-1]) in SYMBOLS else ".")
+
+
+def certificate_json(certificate: "Certificate") -> str:
+    return json.dumps(
+        {"exact": certificate.exact, "discs_per_symbol": certificate.discs_per_symbol}
+        | vars(certificate)
+    )

@@ -1,0 +1,136 @@
+"""The commands that make and read models: embed, check, encode, decode and generate."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fraclog.errors import FitError
+from fraclog.files import is_archive
+from fraclog.knowledge import load, load_generator
+from fraclog.shell import options
+from fraclog.shell.formats import certificate_json, said_text, value_json
+from fraclog.shell.output import show
+
+if TYPE_CHECKING:
+    from fraclog.iraam.certificate import Certificate
+
+
+@click.command()
+@options.files()
+@click.option(
+    "-o", "--output", type=options.MODEL, required=True, metavar="MODEL.npz", help="Where to save."
+)
+@click.option("--method", type=options.METHODS, default="pack", help="How to place the discs.")
+@options.fitting
+@options.as_json
+@options.encoding
+def embed(
+    files: tuple[Path, ...],
+    output: Path,
+    method: Any,
+    as_json: bool,
+    encoding: str | None,
+    **search: Any,
+) -> None:
+    """Save a program as weights and discs.
+
+    `pack` holds any program at once. `climb` (with fixed weights) and `learn` (weights and discs
+    together) search for one disc per symbol. The model is written only if it holds the clauses,
+    all and only; otherwise the exit status is 1.
+
+    \b
+    Examples:
+      fraclog embed family.pl -o family.npz
+      fraclog embed family.pl -o family.npz --method learn --seconds 20
+    """
+    kb = load(*files, encoding=encoding, initialize=False)
+    if method != "pack" or any(map(is_archive, files)):  # loading text has packed it already
+        kb.fit(method, **search)
+    certificate = kb.check(*files, encoding=encoding)
+    if not certificate:
+        raise FitError(f"{output} was not written, because the model is\n{certificate}")
+    kb.save(output)
+    _show_certificate(certificate, as_json)
+
+
+@click.command()
+@click.argument("model", type=options.path)
+@click.argument("sources", nargs=-1, type=options.path, metavar="[SOURCE]...")
+@options.as_json
+@options.encoding
+def check(model: Path, sources: tuple[Path, ...], as_json: bool, encoding: str | None) -> None:
+    """Certify that a model holds its source, all and only.
+
+    Every tree is read from the geometry and compared with the SOURCE files. The exit status is 1
+    if a clause is missing or spurious. With no SOURCE, a saved model is only checked to be valid.
+
+    \b
+    Example:
+      fraclog check family.npz family.pl
+    """
+    kb = load(model, encoding=encoding, initialize=False)
+    certificate = kb.check(*sources, encoding=encoding)
+    _show_certificate(certificate, as_json)
+    sys.exit(0 if certificate else 1)
+
+
+def _show_certificate(certificate: "Certificate", as_json: bool) -> None:
+    show(certificate_json(certificate) if as_json else certificate)
+
+
+@click.command()
+@options.files()
+@click.argument("clause", type=options.as_utf8)
+@options.as_json
+@options.encoding
+def encode(files: tuple[Path, ...], clause: str, as_json: bool, encoding: str | None) -> None:
+    """Print the point X Y that stands for a clause.
+
+    \b
+    Example:
+      fraclog encode family.pl 'female(alice)'
+    """
+    x, y = load(*files, encoding=encoding, initialize=False).encode(clause)
+    show(json.dumps([x, y]) if as_json else f"{x} {y}")
+
+
+@click.command(context_settings=options.NEGATIVE_NUMBERS)
+@options.files()
+@options.point
+@options.encoding
+def decode(files: tuple[Path, ...], x: float, y: float, encoding: str | None) -> None:
+    """Print the tree that the point X Y decodes to.
+
+    X and Y are from 0 to 1. A leaf that falls in no disc shows as `?`.
+
+    \b
+    Example:
+      fraclog decode family.pl 0.4 0.6
+    """
+    show(load(*files, encoding=encoding, initialize=False).decode(x, y))
+
+
+@click.command()
+@click.argument("file", type=options.path)
+@click.option("-n", "count", type=options.COUNT, default=20, metavar="N", help="How many.")
+@options.seed
+@options.as_json
+@options.encoding
+def generate(file: Path, count: int, seed: int, as_json: bool, encoding: str | None) -> None:
+    """Print a network's symbols or a model's sentences.
+
+    FILE is a chaotic network, a pixel decoder, a saved model or Prolog source. Each symbol or
+    sentence has a line to itself. The seed picks a network's starting state.
+
+    \b
+    Examples:
+      fraclog generate net.npz -n 1000 --seed 3
+      fraclog generate family.npz -n 5
+    """
+    generator = load_generator(file, encoding=encoding)
+    said = generator.generate(count, seed)
+    lines = map(value_json, said) if as_json else said_text(generator, said)
+    sys.stdout.writelines(line + "\n" for line in lines)

@@ -1,0 +1,108 @@
+"""The arguments and options that several commands share, on the command line and in the REPL."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from fraclog.errors import FraclogError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+COUNT = click.IntRange(0, sys.maxsize)
+METHODS = click.Choice(["pack", "climb", "learn"])
+NEGATIVE_NUMBERS = {"ignore_unknown_options": True}
+"""Context settings under which -0.5 is an argument, not an unknown option."""
+
+
+def as_utf8(text: str) -> str:
+    """Text from the system, with any bytes that the locale could not decode read as UTF-8."""
+    try:
+        return text.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise FraclogError(f"{text.strip()!a} is not valid UTF-8") from None
+
+
+def seconds(text: str) -> float:
+    if not float(text) > 0:  # nor is NaN
+        raise ValueError(f"{text} is not a positive number of seconds")
+    return float(text)
+
+
+def path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises if there is no home
+
+
+def destination(*suffixes: str) -> Callable[[str], Path]:
+    """A type for a file to be written. It refuses a bad name before the work, not after it."""
+
+    def convert(text: str) -> Path:
+        target = path(text)
+        if target.suffix.lower() not in suffixes:
+            raise ValueError(f"the name must end in {' or '.join(suffixes)}")
+        if not target.parent.is_dir():
+            raise ValueError(f"there is no folder {target.parent}")
+        return target
+
+    return convert
+
+
+MODEL, PICTURE = destination(".npz"), destination(".png", ".svg", ".pdf")
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def goal(*, required: bool = True) -> Callable[[F], F]:
+    about = "The goal. Its full stop is optional."
+    return click.option("-g", "--goal", type=as_utf8, required=required, metavar="GOAL", help=about)
+
+
+def files(*, required: bool = True) -> Callable[[F], F]:
+    metavar = "FILE..." if required else "[FILE]..."
+    return click.argument("files", nargs=-1, type=path, required=required, metavar=metavar)
+
+
+encoding = click.option(
+    "--encoding", metavar="NAME", help="The encoding of text files that are not UTF-8."
+)
+timeout = click.option("--timeout", type=seconds, help="Stop a query after so long.")
+seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="The seed.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, a value to a line.")
+explained = click.option(
+    "--limit", type=click.IntRange(1), default=10, metavar="N", help="Explain at most N answers."
+)
+picture = click.option(
+    "-o", "--output", type=PICTURE, metavar="PICTURE", help="A .png, .svg or .pdf file to write."
+)
+point = together(click.argument("x", type=float), click.argument("y", type=float))
+
+fitting = together(
+    seed,
+    click.option("--seconds", type=seconds, default="60", help="How long a search may take."),
+    click.option(
+        "--steps",
+        type=click.IntRange(1),
+        metavar="N",
+        help="End the search after N steps, so that a seed always gives the same model.",
+    ),
+)
+
+plotting = together(
+    click.option(
+        "--view",
+        type=click.Choice(["labels", "regions", "attractor"]),
+        help="What to draw of the whole model.  [default: labels]",
+    ),
+    click.option("--point", type=(float, float), metavar="X Y", help="Draw a point's derivation."),
+    picture,
+)

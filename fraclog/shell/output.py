@@ -1,0 +1,104 @@
+"""Results go to standard output; remarks, warnings and errors to standard error."""
+
+import _thread
+import io
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from fraclog.errors import FraclogError, FraclogWarning
+from fraclog.prolog.engine import Engine
+from fraclog.text import printable
+
+EXPECTED = (FraclogError, OSError, MemoryError)
+"""The errors that are no fault of ours, and so get a message and no traceback."""
+
+SECONDS_BETWEEN_FLUSHES = 0.05
+
+
+def show(result: object) -> None:
+    print(printable(str(result)))
+
+
+def remark(text: str, label: str = "", colour: str | None = None) -> None:
+    if label and sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
+        label = click.style(label, fg=colour, bold=True)
+    sys.stdout.flush()  # keeps the two streams in order where they share a destination
+    print(label + printable(text), file=sys.stderr)
+
+
+def report(error: BaseException | str) -> None:
+    if isinstance(error, OSError):
+        error = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+    elif isinstance(error, MemoryError):
+        error = "there is not enough memory for this"
+    remark(str(error), "Error: ", "red")
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A clause to end a message with, or nothing if no choice is near."""
+    from difflib import get_close_matches  # Only a slip should pay for it.
+
+    return "".join(f"; did you mean {near}?" for near in get_close_matches(word, list(choices), 1))
+
+
+def fresh_line(engine: Engine) -> None:
+    """End the line that a program's own output has left open."""
+    if engine.column:
+        engine.streams.output.write("\n")
+
+
+def speak_utf8() -> None:
+    """Make the standard streams UTF-8 whatever the locale, as Prolog source is."""
+    if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin is sys.__stdin__:
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            # Writing through leaves nothing waiting above the buffer that `trickling` flushes.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=True)
+
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    with warnings.catch_warnings(action="always", category=FraclogWarning):
+        warnings.showwarning = lambda message, *_: remark(str(message), "Warning: ", "yellow")
+        yield
+
+
+@contextmanager
+def flushed() -> Iterator[None]:
+    """Meet a closed pipe or a full disk here, not as Python exits, where it prints a traceback."""
+    try:
+        yield
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
+
+
+@contextmanager
+def trickling() -> Iterator[None]:
+    """Flush standard output now and then: a slow query shows at once, a quick one stays quick."""
+    done, buffer = threading.Event(), sys.stdout.buffer  # unlike the text layer, it is thread-safe
+
+    def flush_until_done() -> None:
+        try:
+            while not done.wait(SECONDS_BETWEEN_FLUSHES):
+                buffer.flush()
+        except OSError:
+            _thread.interrupt_main()  # which then flushes, and so meets the same error
+
+    flusher = threading.Thread(target=flush_until_done)
+    flusher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        flusher.join()

@@ -1,0 +1,1 @@
+"""The REPL: a Prolog toplevel with the toolkit's colon commands."""

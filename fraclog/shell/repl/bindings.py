@@ -1,0 +1,71 @@
+"""A solution as SWI-Prolog's toplevel writes it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import count, pairwise
+
+from fraclog.prolog.engine import Engine
+from fraclog.prolog.terms import Ref, Term, deref, make_list
+from fraclog.prolog.unify import identical
+from fraclog.prolog.walks import is_compound, occurrences, unroll
+from fraclog.prolog.writer import write_term
+
+SHORT, WHOLE = 10, 0
+_FLAG = ("flag", "answer_write_options")
+_RIGHT_OF_EQUALS, _CONJUNCT = 699, 999
+
+
+def bindings_text(engine: Engine, variables: Mapping[str, Term], residuals: Sequence[Term]) -> str:
+    """A line for each value, with the names that share it, then the goals that are still open."""
+    names = _variable_names(variables, residuals)
+
+    def write(term: Term, priority: int) -> str:
+        return write_term(
+            term,
+            engine.declarations.operators,
+            numbervars=True,
+            priority=priority,
+            max_depth=_depth(engine),
+            names=names,
+            spacing=True,
+        )
+
+    lines = []
+    for value, sides in _by_value(variables):
+        if type(value) is not Ref:
+            sides.append(write(value, _RIGHT_OF_EQUALS))
+        lines.append(", ".join(f"{left} = {right}" for left, right in pairwise(sides)))
+    lines += [write(goal, _CONJUNCT) for goal in residuals]
+    return ",\n".join(filter(None, lines)) or "true"
+
+
+def _by_value(variables: Mapping[str, Term]) -> list[tuple[Term, list[str]]]:
+    groups: list[tuple[Term, list[str]]] = []
+    for name, variable in variables.items():
+        aliases = next((names for value, names in groups if identical(value, variable)), None)
+        if aliases is None:
+            groups.append((deref(variable), [name]))
+        else:
+            aliases.append(name)
+    return groups
+
+
+def _variable_names(variables: Mapping[str, Term], residuals: Sequence[Term]) -> dict[Ref, str]:
+    """The query's names; for other variables _A, _B and so on, or _ if they occur once."""
+    counts = Counter(occurrences(("shown", *variables.values(), *residuals)))
+    own = {value: name for name, v in variables.items() if type(value := deref(v)) is Ref}
+    shared = (variable for variable, uses in counts.items() if uses > 1 and variable not in own)
+    letters = ("_" + write_term(("$VAR", number), numbervars=True) for number in count())
+    return dict.fromkeys(counts, "_") | dict(zip(shared, letters, strict=False)) | own
+
+
+def _depth(engine: Engine) -> int:
+    if _FLAG not in engine.settings:
+        return SHORT
+    options, _ = unroll(engine.settings[_FLAG])
+    depths = (option[1] for option in options if is_compound(option, "max_depth", 1))
+    return next((depth for depth in depths if type(depth) is int and depth > 0), WHOLE)
+
+
+def set_depth(engine: Engine, depth: int) -> None:
+    engine.settings[_FLAG] = make_list([("max_depth", depth)])

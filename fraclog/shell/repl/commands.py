@@ -1,0 +1,235 @@
+"""The colon commands. Each is a click command, which gives it parsing, checks and help."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from heapq import nlargest
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fraclog.errors import FraclogError
+from fraclog.knowledge import KnowledgeBase
+from fraclog.prolog.errors import indicator
+from fraclog.prolog.writer import write_term
+from fraclog.shell import asking, options, pictures
+from fraclog.shell.formats import said_text
+from fraclog.shell.output import did_you_mean, remark, show
+from fraclog.shell.repl.tokens import tokens
+
+LISTED = 20
+_OPTION = re.compile(r"(?<!\S)(?:-o|--[a-z]+)(?![^\s=])")
+
+OVERVIEW = """\
+Type a query and end it with a full stop. After an answer, ; or space asks for
+the next, and Enter stops. Tab completes. Ctrl-C stops a query.
+
+  [file].    load a file            make.      load again what has changed
+  [user].    type clauses in        listing.   show the program
+  time(G).   time a goal            halt.      leave, as Ctrl-D does
+
+{commands}
+
+For more about one, with an example:  :help plot"""
+
+
+@dataclass
+class Session:
+    """What the REPL's commands work on."""
+
+    kb: KnowledgeBase
+    timeout: float | None = None
+    encoding: str | None = None
+    backend_name: str = "iraam"
+
+
+class ColonCommand(click.Command):
+    """A command whose arguments are words, quoted as in a shell."""
+
+    def split(self, text: str) -> list[str]:
+        try:
+            return shlex.split(re.sub(r"(?<!\.)\.$", "", text))  # a full stop comes by habit
+        except ValueError:
+            raise FraclogError("a quote is never closed") from None
+
+
+class PrologCommand(ColonCommand):
+    """A command whose argument is Prolog text, which runs up to the first option."""
+
+    def split(self, text: str) -> list[str]:
+        starts = (token.start for token in tokens(text) if _OPTION.match(text, token.start))
+        end = next(starts, len(text))
+        term = text[:end].strip()
+        return [*super().split(text[end:]), *(["--", term] if term not in ("", ".") else [])]
+
+
+_group = click.Group()
+_group.command_class = ColonCommand
+COMMANDS = _group.commands
+
+
+def obey(session: Session, line: str) -> None:
+    name, text = re.split(r"(?![\w?-])", line.strip()[1:], maxsplit=1)
+    command = _command(name if name not in ("", "?") else "help")
+    try:
+        arguments = command.split(text.strip())
+        with command.make_context(f":{name}", arguments, obj=session, show_default=True) as context:
+            command.invoke(context)
+    except click.exceptions.Exit:  # --help has been answered
+        pass
+    except click.UsageError as error:
+        problem = error.format_message().rstrip(".")
+        raise FraclogError(f"{problem}; see :help {command.name}") from None
+
+
+def _command(name: str) -> ColonCommand:
+    if isinstance(command := COMMANDS.get(name), ColonCommand):
+        return command
+    if name in ("q", "quit", "exit", "halt"):
+        raise FraclogError("to leave, type halt. or Ctrl-D")
+    advice = did_you_mean(f":{name}", (f":{known}" for known in COMMANDS))
+    raise FraclogError(f"there is no command :{name}{advice or '; :help lists them'}")
+
+
+@_group.command("help")
+@click.argument("command", required=False)
+def help_(command: str | None) -> None:
+    """List the commands, or explain one.
+
+    Example:  :help why
+    """
+    if command is None:
+        rows = (f"  :{name:10}{c.get_short_help_str(66)}" for name, c in COMMANDS.items())
+        show(OVERVIEW.format(commands="\n".join(rows)))
+    else:
+        found = _command(command.removeprefix(":"))
+        context = click.Context(
+            found, info_name=f":{found.name}", help_option_names=[], show_default=True
+        )
+        show(found.get_help(context))
+
+
+@_group.command(cls=PrologCommand)
+@click.argument("goal")
+@options.explained
+@click.pass_obj
+def why(session: Session, goal: str, limit: int) -> None:
+    """Show why a goal is true or false, in the geometry.
+
+    Example:  :why female(alice).
+    """
+    asking.explain(session.kb, goal, limit, session.timeout)
+
+
+@_group.command(cls=PrologCommand)
+@click.argument("goal", required=False)
+@options.plotting
+@click.pass_obj
+def plot(session: Session, /, **picture: Any) -> None:
+    """Draw the model, a query's steps or a point's derivation.
+
+    Options come after the goal. Without -o the picture opens in a window or, if there is no
+    display, goes to a new file.
+
+    Example:  :plot female(Who) -o who.png
+    """
+    pictures.draw(session.kb, timeout=session.timeout, **picture)
+
+
+@_group.command(cls=PrologCommand)
+@click.argument("clause")
+@click.pass_obj
+def encode(session: Session, clause: str) -> None:
+    """Print the point X Y that stands for a clause.
+
+    Example:  :encode female(alice).
+    """
+    show("{} {}".format(*session.kb.encode(clause)))
+
+
+@_group.command(context_settings=options.NEGATIVE_NUMBERS)
+@options.point
+@click.pass_obj
+def decode(session: Session, x: float, y: float) -> None:
+    """Print the tree that the point X Y decodes to.
+
+    X and Y are from 0 to 1. A leaf that falls in no disc shows as `?`.
+
+    Example:  :decode 0.4 0.6
+    """
+    show(session.kb.decode(x, y))
+
+
+@_group.command()
+@click.argument("method", type=options.METHODS, default="learn")
+@options.fitting
+@click.pass_obj
+def fit(session: Session, /, method: Any, **search: Any) -> None:
+    """Hold the same clauses in a new model, with fewer discs.
+
+    The default method is learn. If the search fails, the old model stays.
+
+    Example:  :fit learn --seconds 20
+    """
+    session.kb.fit(method, **search)
+    show(session.kb.check())
+
+
+@_group.command()
+@click.argument("sources", nargs=-1, type=options.path, metavar="[SOURCE]...")
+@click.pass_obj
+def check(session: Session, sources: tuple[Path, ...]) -> None:
+    """Certify that the model holds its source, all and only.
+
+    The default source is what was loaded, read again, with the changes made since.
+
+    Example:  :check family.pl
+    """
+    show(session.kb.check(*sources, encoding=session.encoding))
+
+
+@_group.command()
+@click.pass_obj
+def stats(session: Session) -> None:
+    """Count the clauses, predicates and discs.
+
+    Example:  :stats
+    """
+    counts, model = session.kb.clause_counts(), session.kb.model
+    show(f"clauses     {sum(counts.values()):,}")
+    show(f"discs       {len(model.radii):,}")
+    show(f"depth       {model.depth}")
+    show(f"method      {model.provenance.get('method', 'pack')}")
+    show(f"backend     {session.backend_name}")
+    show(f"predicates  {len(counts):,}")
+    for key in nlargest(LISTED, counts, key=counts.__getitem__):
+        show(f"{counts[key]:>10,}  {write_term(indicator(key))}")
+    if len(counts) > LISTED:
+        show(f"{'':12}and {len(counts) - LISTED:,} more")
+
+
+@_group.command()
+@click.argument("file", type=options.MODEL, metavar="MODEL.npz")
+@click.pass_obj
+def save(session: Session, file: Path) -> None:
+    """Save the model as it now stands.
+
+    Example:  :save family.npz
+    """
+    session.kb.save(file)
+    remark(f"% saved {file}")
+
+
+@_group.command()
+@click.argument("count", type=options.COUNT, default=20, metavar="[N]")
+@options.seed
+@click.pass_obj
+def generate(session: Session, count: int, seed: int) -> None:
+    """Print the backend's first N symbols or sentences.
+
+    Example:  :generate 30 --seed 2
+    """
+    generator = session.kb.backend
+    separator = "\n" if isinstance(generator, KnowledgeBase) else " "
+    show(separator.join(said_text(generator, generator.generate(count, seed))))

@@ -1,0 +1,98 @@
+"""The REPL at a terminal: line editing, history, and single keys between answers."""
+
+import asyncio
+import os
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.filters import completion_is_selected
+from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
+from prompt_toolkit.key_binding import KeyBindings, KeyPress, KeyPressEvent
+from prompt_toolkit.keys import Keys
+
+from fraclog.knowledge import KnowledgeBase
+from fraclog.shell.options import as_utf8
+from fraclog.shell.repl.completion import PrologCompleter
+from fraclog.shell.repl.console import CONTINUATION, Action, Console
+from fraclog.shell.repl.highlighting import STYLE, PrologLexer
+from fraclog.shell.repl.history import EntryHistory
+from fraclog.text import printable
+
+ACTIONS: dict[str, Action] = {
+    **dict.fromkeys([";", " ", "n", "r", Keys.Tab], Action.NEXT),
+    **dict.fromkeys([".", "c", "a", "q", Keys.Enter, Keys.ControlJ], Action.STOP),
+    **dict.fromkeys([Keys.ControlC, Keys.ControlD], Action.STOP),
+    "w": Action.WHOLE,
+    "p": Action.SHORT,
+}
+ECHOES = {Action.NEXT: ";", Action.STOP: ".", Action.WHOLE: "[write]", Action.SHORT: "[print]"}
+KEY_HELP = "% ; or space: next answer   . or Enter: stop   w: write in full   p: cut short"
+
+
+class Terminal(Console):
+    def __init__(self, kb: KnowledgeBase) -> None:
+        super().__init__()
+        # We have no use for the cursor's position, and a terminal that never tells it would delay
+        # every prompt.
+        os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
+        self._history = EntryHistory()
+        self._session: PromptSession[str] = PromptSession(
+            history=self._history,
+            lexer=PrologLexer(),
+            style=STYLE,
+            completer=PrologCompleter(kb),
+            complete_while_typing=False,
+            prompt_continuation=[("class:prompt", CONTINUATION)],
+            key_bindings=_key_bindings(),
+            enable_suspend=True,
+        )
+
+    def entry(self) -> str | None:
+        while True:
+            try:
+                entry = super().entry()
+            except KeyboardInterrupt:  # gives up what was being typed
+                continue
+            if entry is not None:
+                self._history.remember(entry.strip())
+            return entry
+
+    def line(self, prompt: str) -> str:
+        try:
+            return as_utf8(self._session.prompt([("class:prompt", prompt)])) + "\n"
+        except EOFError:
+            return ""
+
+    def choose(self, answer: str, count: int) -> Action:
+        with self._session.input.raw_mode():  # before the answer shows, or a quick key would echo
+            print(printable(answer), end=" ", flush=True)
+            while (action := ACTIONS.get(self._key())) is None:
+                print(f"\n{KEY_HELP}\n{printable(answer)}", end=" ", flush=True)
+            print(ECHOES[action], flush=True)
+        return action
+
+    def _key(self) -> str:
+        """The next key. It shares the prompt's queue, so nothing typed ahead is lost."""
+        keyboard = self._session.input
+        first, *rest = get_typeahead(keyboard) or asyncio.run(self._keys())
+        store_typeahead(keyboard, rest)
+        return first.key
+
+    async def _keys(self) -> list[KeyPress]:
+        keyboard, ready = self._session.input, asyncio.Event()
+        with keyboard.attach(ready.set):
+            while not (keys := keyboard.read_keys()):
+                if keyboard.closed:
+                    return [KeyPress(Keys.ControlD)]
+                await ready.wait()
+                ready.clear()
+        return keys
+
+
+def _key_bindings() -> KeyBindings:
+    bindings = KeyBindings()
+
+    @bindings.add(Keys.Enter, filter=completion_is_selected)
+    def take_completion(event: KeyPressEvent) -> None:
+        event.current_buffer.complete_state = None
+
+    return bindings
