@@ -18,7 +18,7 @@ from fraclog.limits import Limit
 from fraclog.prolog.budget import pulse
 from fraclog.prolog.errors import CATCHABLE, Fault, PrologError, as_thrown
 from fraclog.prolog.store import Predicate
-from fraclog.prolog.terms import Key, Term, arguments_of, key_of
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
 from fraclog.prolog.traversal import copy
 from fraclog.prolog.unify import Recorder, unify, unify_all
 from fraclog.prolog.walks import CyclicTermError
@@ -36,7 +36,7 @@ Reads: TypeAlias = dict[Key, tuple[Predicate, int]]
 SOLVED: Final[Frame] = (None, None)
 """The continuation of a whole query."""
 
-_STEPS_BETWEEN_CHECKS = 997
+_STEPS_BETWEEN_CHECKS = 97
 _SHORT_TRAIL = 50_000
 
 
@@ -169,10 +169,12 @@ class Machine:
         start = self.choices[-1][0] if self.choices else 0
         entries = self.trail[start:][::-1]
         del self.trail[start:]
+        entry = Ref()
+        unheld = sys.getrefcount(entry)
         while entries:
             # Dropping a variable frees what it was bound to, so the oldest go first.
             entry = entries.pop()
-            if type(entry) is _Undo or sys.getrefcount(entry) > 2:
+            if type(entry) is _Undo or sys.getrefcount(entry) > unheld:
                 self.trail.append(entry)
         self._long_trail = 2 * len(self.trail) + _SHORT_TRAIL
 

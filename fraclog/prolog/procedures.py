@@ -1,19 +1,24 @@
 """Calling a predicate: rules are picked by an index, facts are asked of the store every time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from heapq import merge
+from itertools import starmap
+from operator import attrgetter
 from typing import Any
 
 from fraclog.prolog.compiler import Code, Linker, compile_clause, is_compilable
 from fraclog.prolog.control import solve
 from fraclog.prolog.machine import Frame, Machine, Step, match
 from fraclog.prolog.store import Fact, Predicate, Rule
-from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref
 from fraclog.prolog.traversal import copy
 from fraclog.prolog.unify import unify_all
 
 RUNS_BEFORE_COMPILING = 20
 """Compiling a rule costs about as much as interpreting it this many times."""
+
+_order = attrgetter("order")
 
 
 class Procedure:
@@ -28,17 +33,17 @@ class Procedure:
 class _Clause:
     """A rule's code, which interprets the rule until it proves worth compiling."""
 
-    __slots__ = ("_runs", "link", "order", "run", "term")
+    __slots__ = ("_runs", "_term", "link", "order", "run")
 
     def __init__(self, rule: Rule, link: Linker) -> None:
         self.order = rule.order
         self.link = link
         self.run: Code = self._interpret
-        self.term = (":-", rule.head, rule.body)
+        self._term = (":-", rule.head, rule.body)
         self._runs = 0
 
     def _interpret(self, m: Machine, call: Frame, cut: int) -> Frame | None:
-        _, head, body = clause = copy(self.term)
+        _, head, body = clause = copy(self._term)
         self._runs += 1
         if self._runs == RUNS_BEFORE_COMPILING + 1 and is_compilable(clause):
             self.run = compile_clause(head, body, self.link)
@@ -51,31 +56,47 @@ class _Clause:
 class _Index(dict[Any, tuple[_Clause, ...]]):
     """The rules that may match each name or constant, in the first argument that tells any apart.
 
-    `place` is where a call's frame holds that argument, or 0 if there is none.
+    `place` is where a call's frame holds that argument, or 0 if there is none. The key `Ref` gives
+    all the rules, and None those that have a variable there.
     """
 
-    __slots__ = ("_keyed", "all", "open", "place", "rules")
+    __slots__ = ("_keyed", "_link", "place", "rules")
 
-    def __init__(self, rules: Sequence[Rule], link: Linker) -> None:
-        self.rules = rules
-        self.all = tuple(_code(rule, link) for rule in rules)
+    def __init__(self, link: Linker) -> None:
+        self._link = link
+        self._keyed: dict[Any, frozenset[Rule]] = {}
+        self.rules: Sequence[Rule] = ()
         self.place = 0
-        self._keyed: dict[Any, list[_Clause]] = {}
-        columns = zip(*(map(deref, arguments_of(rule.head)) for rule in rules), strict=True)
-        for place, column in enumerate(columns, 2):
-            if any(type(argument) is not Ref for argument in column):
-                self.place = place
-                for argument, clause in zip(column, self.all, strict=True):
-                    self._keyed.setdefault(_index_key(argument), []).append(clause)
-                break
-        self.open = tuple(self._keyed.pop(None, ()))
+
+    def revised(self, rules: Sequence[Rule]) -> "_Index":
+        """An index of these rules, which files only those that have come or gone."""
+        index = _Index(self._link)
+        index.rules, index.place = rules, self.place or _telling_place(rules)
+        if index.place:
+            changes = defaultdict(set)
+            for rule in set(rules).symmetric_difference(self.rules if self.place else ()):
+                changes[_index_key(deref(rule.head[index.place - 1]))].add(rule)
+            index._keyed = self._keyed | {key: self._under(key) ^ c for key, c in changes.items()}
+        return index
+
+    def _under(self, key: Any) -> frozenset[Rule]:
+        return self._keyed.get(key, frozenset())
 
     def __missing__(self, key: Any) -> tuple[_Clause, ...]:
-        if key not in self._keyed:
-            return self.open
-        clauses = tuple(sorted([*self._keyed[key], *self.open], key=lambda clause: clause.order))
-        self[key] = clauses
+        if key is Ref:
+            rules = self.rules
+        elif key is None or key in self._keyed:
+            rules = sorted(self._under(key) | self._under(None), key=_order)
+        else:
+            return self[None]
+        clauses = self[key] = tuple(_code(rule, self._link) for rule in rules)
         return clauses
+
+
+def _telling_place(rules: Sequence[Rule]) -> int:
+    columns = zip(*(map(deref, arguments_of(rule.head)) for rule in rules), strict=True)
+    telling = (place for place, column in enumerate(columns, 2) if set(map(type, column)) != {Ref})
+    return next(telling, 0)
 
 
 def _index_key(argument: Term) -> Any:
@@ -94,7 +115,7 @@ def _code(rule: Rule, link: Linker) -> _Clause:
 
 def definition(key: Key, predicate: Predicate, link: Linker) -> Step:
     """The step that resolves a call against a predicate's clauses, as they are at that call."""
-    current = _Index((), link)
+    current = _Index(link)
 
     def enter(m: Machine, call: Frame) -> Frame | None:
         nonlocal current
@@ -103,19 +124,21 @@ def definition(key: Key, predicate: Predicate, link: Linker) -> Step:
             m.reads.setdefault(key, (predicate, predicate.version))
         index = current
         if predicate.rules is not index.rules:
-            index = current = _Index(predicate.rules, link)
-        clauses = index.all
+            index = current = index.revised(predicate.rules)
+        wanted = Ref
         if index.place:
             argument = call[index.place]
             while type(argument) is Ref and argument.value is not None:
                 argument = argument.value
             if type(argument) is not Ref:
-                clauses = index[argument[0] if type(argument) is tuple else argument]
+                wanted = argument[0] if type(argument) is tuple else argument
+        clauses = index[wanted]
+        if clauses:
+            m.called = key
         if predicate.fact_count and (facts := predicate.facts(call[2:])):
             return _try_facts(m, call, facts, clauses)
         if not clauses:
             return None
-        m.called = key
         cut = len(m.choices)
         if len(clauses) > 1:
             m.choices.append((len(m.trail), (_retry, call[1], call, clauses, 1)))
@@ -132,28 +155,44 @@ def _retry(m: Machine, frame: Frame) -> Frame | None:
     return clauses[place].run(m, call, cut)  # type: ignore[no-any-return]
 
 
+class _Fact:
+    """A fact that has just been read, to be tried in its turn among the rules of one call."""
+
+    __slots__ = ("_row", "order")
+
+    def __init__(self, order: int, row: Sequence[Term]) -> None:
+        self.order, self._row = order, row
+
+    def run(self, m: Machine, call: Frame, cut: int) -> Frame | None:
+        return call[1] if unify_all(self._row, call[2:], m.record) else None
+
+
 def _try_facts(
     m: Machine, call: Frame, facts: Iterable[Fact], clauses: Sequence[_Clause]
 ) -> Frame | None:
     k, arguments = call[1], call[2:]
-    if clauses:
-        return m.branch(k, _interleave(call, facts, clauses, len(m.choices)))
-    if type(facts) is list and len(facts) == 1:
+    if type(facts) is not list:
+        if not clauses:
+            return m.branch(k, ((match, k, row, arguments) for _, row in facts))
+        cut, both = len(m.choices), merge(starmap(_Fact, facts), clauses, key=_order)
+        return m.branch(k, ((_run, k, clause, call, cut) for clause in both))
+    if len(facts) == 1 and not clauses:
         return k if unify_all(facts[0][1], arguments, m.record) else None
-    return m.branch(k, ((match, k, row, arguments) for _, row in facts))
+    # The store may offer a few that cannot match, and those must leave no choice point.
+    offered = [_Fact(order, row) for order, row in facts if not _clash(row, arguments)]
+    found = sorted([*offered, *clauses], key=_order) if clauses else offered
+    return _retry(m, (_retry, k, call, found, 0)) if found else None
 
 
-def _interleave(
-    call: Frame, facts: Iterable[Fact], clauses: Sequence[_Clause], cut: int
-) -> Iterator[Frame]:
-    """A frame for each fact and each rule, in the order of the program."""
-    k, arguments = call[1], call[2:]
-    fact_frames = ((order, (match, k, row, arguments)) for order, row in facts)
-    rule_frames = ((clause.order, (_run, k, clause, call, cut)) for clause in clauses)
-    return (frame for _, frame in merge(fact_frames, rule_frames))
+def _clash(row: Sequence[Term], arguments: Sequence[Term]) -> bool:
+    """Whether a glance at each argument's name or constant shows that two rows differ."""
+    for held, asked in zip(row, map(deref, arguments), strict=True):
+        a, b = _index_key(held), _index_key(asked)
+        if a != b and a is not None and b is not None:
+            return True
+    return False
 
 
 def _run(m: Machine, frame: Frame) -> Frame | None:
     _, _, clause, call, cut = frame
-    m.called = key_of(clause.term[1])
     return clause.run(m, call, cut)  # type: ignore[no-any-return]

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 from fraclog.prolog.clauses import Clause, clauses_of
 from fraclog.prolog.control import solve
 from fraclog.prolog.machine import SOLVED, Frame, Machine
+from fraclog.prolog.order import FlatKey, variant_key
 from fraclog.prolog.tabling import Tabled, Tables
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
-from fraclog.prolog.traversal import Renaming, copy, resolve, substitute
+from fraclog.prolog.traversal import copy, resolve
 from fraclog.prolog.unify import unify_all
 
 if TYPE_CHECKING:
@@ -37,10 +38,11 @@ class Prover(Machine):
         super().__init__(engine)
         self.log: list[Proof | None] = []
         self._derivations: Tables = {}
+        self._first_proofs: dict[FlatKey, Proof] = {}
 
     def proofs(self) -> list[Proof]:
         """The proofs of the goals of the query that has just been solved."""
-        return self._trees(0, resolve, self._derive)
+        return self._trees(0, resolve)
 
     def goal(self, goal: Term, k: Frame) -> Frame:
         if self.reads is not None:
@@ -63,9 +65,7 @@ class Prover(Machine):
         self.log.append(event)
         self.on_backtrack(self.log.pop)
 
-    def _trees(
-        self, start: int, fix: Callable[[Term], Term], derive: Callable[[Proof], Proof]
-    ) -> list[Proof]:
+    def _trees(self, start: int, fix: Callable[[Term], Term]) -> list[Proof]:
         events = self.log[start:]
         # One walk over all the goals, since a recursion's goals share most of their cells.
         goals = iter(fix(("goals", *(event.goal for event in events if event)))[1:])
@@ -80,7 +80,7 @@ class Prover(Machine):
             if proof.kind == "built-in":
                 children = _of_the_program(children)
             if proof.kind == "tabled":
-                levels[-1].append(derive(proof))
+                levels[-1].append(self._derive(proof))
             else:
                 levels[-1].append(proof._replace(children=children))
         return levels[0]
@@ -89,7 +89,7 @@ class Prover(Machine):
         """A table keeps no proofs, so its answer is proved again by a machine that does."""
         if not _is_derivable(self.engine, proof.key):
             return proof
-        deriver = _Deriver(self.engine, self._derivations)
+        deriver = _Deriver(self)
         if not deriver.run(deriver.goal(copy(proof.goal), SOLVED)):
             return proof
         return deriver.proofs()[0]._replace(goal=proof.goal)
@@ -98,9 +98,9 @@ class Prover(Machine):
 class _Deriver(Prover):
     """Tables each answer with its first proof, which can rest only on earlier answers."""
 
-    def __init__(self, engine: "Engine", derivations: Tables) -> None:
-        super().__init__(engine)
-        self._derivations = derivations
+    def __init__(self, prover: Prover) -> None:
+        super().__init__(prover.engine)
+        self._derivations, self._first_proofs = prover._derivations, prover._first_proofs
 
     def goal(self, goal: Term, k: Frame) -> Frame:
         key = key_of(goal)
@@ -116,9 +116,11 @@ class _Deriver(Prover):
         return (tabled.enter, (_adopt, k, goal, proof), *arguments_of(goal), proof)
 
     def conclusion(self, start: int) -> Proof:
-        renaming = Renaming()
-        trees = self._trees(start, lambda t: substitute(t, renaming.__getitem__), self._derive)
-        return trees[0]._replace(kind="tabled") if trees[0].kind == "rule" else trees[0]
+        (proof,) = self._trees(start, copy)
+        if proof.kind == "rule":
+            proof = proof._replace(kind="tabled")
+        # One answer may stand in several tables. Its first proof is the one with no detour.
+        return self._first_proofs.setdefault(variant_key(proof.goal), proof)
 
     def _derive(self, proof: Proof) -> Proof:
         return proof

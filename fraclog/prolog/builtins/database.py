@@ -44,7 +44,10 @@ def _clauses(m: Machine, head: Term) -> Iterator[Clause]:
 def _add(m: Machine, clause: Term, *, first: bool) -> bool:
     head, body = _head_and_body(copy(clause))
     is_fact = body == "true" and not is_compound(head, ":-", 2)
+    is_new = not m.engine.is_users(key_of(head))
     m.engine.store.add(head if is_fact else (":-", head, as_body(body)), first=first)
+    if is_new:
+        m.engine.declarations.dynamic.add(key_of(head))
     m.engine.notice_predicates()
     return True
 

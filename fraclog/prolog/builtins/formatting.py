@@ -9,7 +9,7 @@ from fraclog.prolog.builtins.arguments import atomic_text, character, integer, n
 from fraclog.prolog.builtins.atoms import sink_maker
 from fraclog.prolog.builtins.io import current_output, output, written
 from fraclog.prolog.builtins.registry import builtin
-from fraclog.prolog.errors import Fault, existence_error, instantiation_error
+from fraclog.prolog.errors import Fault, existence_error
 from fraclog.prolog.machine import Machine
 from fraclog.prolog.streams import Capture, Output, column_after
 from fraclog.prolog.terms import NIL, Ref, Term
@@ -114,10 +114,10 @@ class _Formatter:
 
 
 def _whole(directive: str, term: Term) -> int:
-    if type(term) is not int:
-        wrong = Fault(("format_argument_type", directive, term))
-        raise instantiation_error() if type(term) is Ref else wrong
-    return term
+    number = evaluate(term) if type(term) in (tuple, Ref) else term
+    if type(number) is not int:
+        raise Fault(("format_argument_type", directive, term))
+    return number
 
 
 def _decimal(number: int, places: int | None, *, grouped: bool = False) -> str:
@@ -141,12 +141,13 @@ def _real(style: str) -> Callable[[Machine, Term, int | None], str]:
 def _radix(m: Machine, term: Term, base: int | None) -> str:
     if base is None or not 2 <= base <= len(_DIGITS):
         raise Fault(("format", "~r needs a radix from 2 to 36, as in ~16r"))
-    rest, digits = abs(_whole("r", term)), []
+    number = _whole("r", term)
+    rest, digits = abs(number), []
     while rest:
         rest, digit = divmod(rest, base)
         digits.append(_DIGITS[digit])
         pulse()
-    return ("-" if term < 0 else "") + ("".join(reversed(digits)) or "0")
+    return "-" * (number < 0) + ("".join(reversed(digits)) or "0")
 
 
 _OF_ARGUMENT: dict[str, Callable[[Machine, Term, int | None], str]] = {

@@ -68,6 +68,8 @@ def _compound(term: Term) -> tuple[Term, ...]:
 @builtin("compound_name_arguments/3")
 def _compound_name_arguments(m: Machine, term: Term, name: Term, arguments: Term) -> bool:
     if type(term) is Ref:
+        if arguments is NIL:
+            raise domain_error("non_empty_list", arguments)
         return m.unify(term, (atom(name), *items(arguments)))
     return m.unify(name, _compound(term)[0]) and m.unify(arguments, make_list(term[1:]))
 
@@ -75,7 +77,7 @@ def _compound_name_arguments(m: Machine, term: Term, name: Term, arguments: Term
 @builtin("compound_name_arity/3")
 def _compound_name_arity(m: Machine, term: Term, name: Term, arity: Term) -> bool:
     if type(term) is Ref and arity == 0:
-        return m.unify(term, (atom(name),))
+        raise domain_error("not_less_than_one", arity)
     return _functor(m, term if type(term) is Ref else _compound(term), name, arity)
 
 

@@ -5,7 +5,14 @@ from itertools import count, groupby
 from operator import itemgetter
 
 from fraclog.prolog.budget import paced
-from fraclog.prolog.builtins.arguments import atom, integer, items, long_list, natural
+from fraclog.prolog.builtins.arguments import (
+    atom,
+    integer,
+    items,
+    long_list,
+    natural,
+    natural_or_none,
+)
 from fraclog.prolog.builtins.registry import builtin, control
 from fraclog.prolog.errors import Fault, domain_error, existence_error, type_error
 from fraclog.prolog.machine import Frame, Machine
@@ -18,8 +25,7 @@ from fraclog.prolog.walks import is_compound
 @control("length/2")
 def _length(m: Machine, k: Frame, whole: Term, length: Term) -> Frame | None:
     found, tail = split_list(whole)
-    if type(length) is not Ref and integer(length) < 0 and tail is whole:
-        natural(length)
+    natural_or_none(length)
     if tail is NIL:
         return k if m.unify(length, len(found)) else None
     if type(tail) is not Ref:

@@ -8,6 +8,7 @@ from fraclog.prolog.control import CONNECTIVES, act, call, commit, exhaust, proc
 from fraclog.prolog.dcg import translate_body
 from fraclog.prolog.errors import (
     PrologError,
+    domain_error,
     indicator,
     instantiation_error,
     permission_error,
@@ -135,7 +136,9 @@ def _lambda(m: Machine, k: Frame, parameters: Term, body: Term, *given: Term) ->
         renaming.update((variable, variable) for variable in variables(parameters[1]))
         parameters = parameters[2]
     _, parameters, body = substitute((">>", parameters, body), renaming.__getitem__)
-    names = items(parameters)[: len(given)]
+    names = items(parameters)
+    if len(names) > len(given):
+        raise domain_error("lambda_parameters", (">>", parameters, body))
     if not unify_all(names, given[: len(names)], m.record):
         return None
     return _call(m, k, body, *given[len(names) :])

@@ -10,6 +10,9 @@ from fraclog.prolog.terms import Ref, String, Term
 
 relation("string_concat/3")(lambda m, *arguments: concatenations(String, *arguments))
 relation("sub_string/5")(lambda m, *arguments: subtexts(String, *arguments))
+relation("text_concat/3")(
+    lambda m, *texts: concatenations(String if String in map(type, texts) else str, *texts)
+)
 builtin("string_upper/2")(lambda m, source, upper: m.unify(upper, String(text(source).upper())))
 builtin("string_lower/2")(lambda m, source, lower: m.unify(lower, String(text(source).lower())))
 builtin("text_to_string/2")(lambda m, source, string: m.unify(string, String(text(source))))

@@ -8,6 +8,7 @@ from fraclog.prolog.budget import pulse
 from fraclog.prolog.builtins.arguments import atom, atomic_text, integer
 from fraclog.prolog.builtins.io import written
 from fraclog.prolog.builtins.registry import Rows, builtin, control, relation
+from fraclog.prolog.directives import LIBRARIES
 from fraclog.prolog.errors import Halt, domain_error, existence_error, permission_error
 from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.messages import describe_error
@@ -175,6 +176,15 @@ def _print_message(m: Machine, k: Frame, kind: Term, message: Term) -> Frame:
     is_error = is_compound(message, "error", 2)
     words = describe_error(m.engine, copy(message)) if is_error else written(m, message, "print")
     m.engine.streams.error.write(f"{prefix}{words}\n")
+    return k
+
+
+@control("use_module/1 use_module/2")
+def _use_module(m: Machine, k: Frame, spec: Term, imports: Term = None) -> Frame:
+    if not is_compound(spec, "library", 1):
+        return m.goal(("ensure_loaded", spec), k)
+    if written(m, spec[1], "write") not in LIBRARIES:
+        raise existence_error("library", spec[1])
     return k
 
 

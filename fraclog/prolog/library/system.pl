@@ -51,3 +51,24 @@ skip(Char) :-
     ( integer(Char) -> Code = Char ; char_code(Char, Code) ),
     repeat, get_code(Next), memberchk(Next, [Code, -1]), !.
 ttyflush :- flush_output.
+
+%! ansi_format/3
+ansi_format(_, Template, Arguments) :- format(Template, Arguments).
+
+%! concat/3
+concat(Front, Back, Atom) :- atom_concat(Front, Back, Atom).
+
+%! recorda/2, recordz/2, recorded/2, recorda/3, recordz/3, recorded/3, erase/1
+% Records are facts of '$recorded'/3, so that they too are held in the model.
+recorda(Key, Term) :- recorda(Key, Term, _).
+recordz(Key, Term) :- recordz(Key, Term, _).
+recorded(Key, Term) :- recorded(Key, Term, _).
+
+recorda(Key, Term, Reference) :- record_for(Key, Term, Reference, Record), asserta(Record).
+recordz(Key, Term, Reference) :- record_for(Key, Term, Reference, Record), assertz(Record).
+recorded(Key, Term, Reference) :- clause('$recorded'(Key, Term, Reference), true).
+erase(Reference) :- must_be(atom, Reference), retractall('$recorded'(_, _, Reference)).
+
+record_for(Key, Term, Reference, '$recorded'(Key, Term, Reference)) :-
+    must_be(nonvar, Key),
+    repeat, gensym('$record', Reference), \+ recorded(_, _, Reference), !.

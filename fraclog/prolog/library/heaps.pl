@@ -1,0 +1,37 @@
+% Priority queues as pairing heaps (Fredman, Sedgewick, Sleator and Tarjan 1986).
+% A heap is heap(Tree, Size), and a tree is nil or t(Key, Priority, Subtrees).
+
+%! empty_heap/1, add_to_heap/4, get_from_heap/4, min_of_heap/3, heap_size/2
+empty_heap(heap(nil, 0)).
+heap_size(heap(_, Size), Size).
+min_of_heap(heap(t(Key, Priority, _), _), Priority, Key).
+
+add_to_heap(heap(Tree, Size), Priority, Key, heap(Melded, Larger)) :-
+    heap_meld(Tree, t(Key, Priority, []), Melded), Larger is Size + 1.
+
+get_from_heap(heap(t(Key, Priority, Trees), Size), Priority, Key, heap(Melded, Smaller)) :-
+    heap_pair(Trees, Melded), Smaller is Size - 1.
+
+heap_meld(nil, Tree, Tree) :- !.
+heap_meld(Tree, nil, Tree) :- !.
+heap_meld(t(K1, P1, Ts1), t(K2, P2, Ts2), Tree) :-
+    (   P1 @< P2
+    ->  Tree = t(K1, P1, [t(K2, P2, Ts2)|Ts1])
+    ;   Tree = t(K2, P2, [t(K1, P1, Ts1)|Ts2])
+    ).
+
+heap_pair([], nil).
+heap_pair([Tree], Tree) :- !.
+heap_pair([A, B|Trees], Tree) :-
+    heap_meld(A, B, Pair), heap_pair(Trees, Rest), heap_meld(Pair, Rest, Tree).
+
+%! list_to_heap/2, heap_to_list/2
+list_to_heap(Pairs, Heap) :- foldl(system:heap_add_pair, Pairs, heap(nil, 0), Heap).
+
+heap_add_pair(Priority-Key, Heap, Larger) :- add_to_heap(Heap, Priority, Key, Larger).
+
+heap_to_list(Heap, Pairs) :-
+    (   get_from_heap(Heap, Priority, Key, Smaller)
+    ->  Pairs = [Priority-Key|Rest], heap_to_list(Smaller, Rest)
+    ;   Pairs = []
+    ).

@@ -1,0 +1,24 @@
+"""Engines over the real store, and goals given as text."""
+
+import warnings
+
+import fraclog
+from fraclog.prolog.reader import read_term
+from fraclog.prolog.values import to_python
+
+
+def engine_of(program):
+    with warnings.catch_warnings(action="ignore", category=fraclog.FraclogWarning):
+        return fraclog.loads(program).engine
+
+
+def solve(engine, text, **options):
+    """The solutions of a goal, and its variables by name."""
+    goal, names = read_term(text, engine.declarations)
+    return engine.solve(goal, **options), names
+
+
+def answers(engine, text, **options):
+    """The value of X in each solution of a goal."""
+    solutions, names = solve(engine, text, **options)
+    return [to_python(names.get("X", "true")) for _ in solutions]
