@@ -1,5 +1,6 @@
 """What all pictures share: colours, figures that need no display, and saving."""
 
+from io import BytesIO
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -16,9 +17,18 @@ INK, GREY, PALE = "#222222", "#999999", "#E4E4E4"
 FORMATS = ("png", "svg", "pdf")
 
 
+class Picture(Figure):
+    """A figure that a notebook shows whether or not pyplot has been set up."""
+
+    def _repr_png_(self) -> bytes:
+        image = BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
 def new_figure(width: float, height: float) -> Figure:
     """A figure of this size in inches that pyplot does not track, so it is freed like any value."""
-    return Figure(figsize=(width, height), dpi=120, layout="constrained")
+    return Picture(figsize=(width, height), dpi=120, layout="constrained")
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:

@@ -1,0 +1,63 @@
+"""Putting a figure in front of the user: in a window if there can be one, or else in a file."""
+
+from itertools import count
+from pathlib import Path
+
+import matplotlib
+from matplotlib.backends.registry import backend_registry
+from matplotlib.figure import Figure
+
+from fraclog.errors import FileError
+from fraclog.files import PathLike
+from fraclog.plots.canvas import save_figure
+
+
+def show(figure: Figure, path: PathLike | None = None) -> Path | None:
+    """Save to `path`; without one, open a window and wait for it to close.
+
+    Where there is no display, save to a new file in the current folder. Returns the file written.
+    """
+    if path is not None:
+        save_figure(figure, path)
+        return Path(path)
+    if _has_display():
+        _open_window(figure)
+        return None
+    fresh = _claim_name()
+    try:
+        save_figure(figure, fresh)
+    except BaseException:
+        fresh.unlink()
+        raise
+    return fresh
+
+
+def _has_display() -> bool:
+    backend = matplotlib.get_backend()  # which looks for a display unless the user has chosen one
+    _, toolkit = backend_registry.resolve_backend(backend)  # type: ignore[no-untyped-call]
+    return toolkit is not None
+
+
+def _open_window(figure: Figure) -> None:
+    from matplotlib import pyplot
+
+    # pyplot gives windows only to figures that it believes it has made.
+    pyplot.figure("fraclog", FigureClass=lambda **_: figure)  # type: ignore[arg-type]
+    try:
+        pyplot.show(block=True)
+    finally:
+        pyplot.close(figure)
+
+
+def _claim_name() -> Path:
+    """Creating the file is what makes sure that no other has its name."""
+    numbers = count(1)
+    while True:
+        path = Path(f"fraclog-{next(numbers)}.png")
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise FileError(f"cannot write {path}: {error.strerror}; name a file with -o") from None
+        return path

@@ -1,0 +1,48 @@
+"""How many facts survive against the noise that is added to their points."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from fraclog.arrays import Floats
+from fraclog.errors import FraclogError
+from fraclog.plots.canvas import PALE, PALETTE, new_figure
+from fraclog.plots.lettering import literal
+
+
+def plot_noise(
+    noises: Sequence[float] | Floats,
+    curves: Mapping[str, Sequence[float] | Floats],
+    *,
+    ax: Axes | None = None,
+) -> Figure:
+    """A line for each name in `curves`, whose values are what `survival` gave for `noises`."""
+    if not curves or any(len(shares) != len(noises) for shares in curves.values()):
+        raise FraclogError("give at least one curve, each with one share for each noise")
+    if not any(noise > 0 for noise in noises):
+        raise FraclogError("noise is drawn on a logarithmic scale, so some must be above 0")
+    ax = ax or new_figure(7, 4).add_subplot()
+    lines = [
+        ax.plot(noises, shares, color=color, marker=marker, markersize=4)[0]
+        for shares, color, marker in zip(curves.values(), cycle(PALETTE), cycle("os^Dv"))
+    ]
+    legend = ax.legend(
+        lines,
+        [""] * len(lines),
+        frameon=False,
+        loc="lower center",
+        ncols=3,
+        bbox_to_anchor=(0.5, 1),
+    )
+    for text, name in zip(legend.get_texts(), curves, strict=True):
+        text.set(**literal(name))
+    ax.set_xscale("log", nonpositive="mask")
+    ax.set_xlabel("noise added to a fact's point (standard deviation)")
+    ax.set(ylabel="facts that still decode", ylim=(-0.03, 1.03))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.grid(color=PALE)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax.figure.figure
