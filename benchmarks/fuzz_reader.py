@@ -5,10 +5,8 @@
 Only a FraclogError may come out, and whatever is read must be written so that it reads back alike.
 """
 
-import contextlib
 import os
 import sys
-import tempfile
 
 import atheris
 
@@ -27,8 +25,6 @@ def canonical(term):
 
 def read(data):
     text = data.decode("utf-8", "replace")
-    if "/" in text and any(word in text for word in ("[", "include", "consult", "load", "module")):
-        text = text.replace("/", "+")  # a directive must not name a file outside the empty folder
     clause_end(text)
     try:
         program = parse_program(
@@ -50,7 +46,6 @@ def read(data):
 
 
 if __name__ == "__main__":
-    arguments = [os.path.realpath(word) if os.path.isdir(word) else word for word in sys.argv]  # noqa: PTH112
-    with tempfile.TemporaryDirectory() as empty, contextlib.chdir(empty):
-        atheris.Setup(arguments, read)
-        atheris.Fuzz()
+    os.environ["FRACLOG_MAX_SOURCE_FILES"] = "0"  # so that no generated directive opens a file
+    atheris.Setup(sys.argv, read)
+    atheris.Fuzz()

@@ -43,7 +43,7 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
         "".encode(codec.name)  # refuses codecs that are not for text, such as base64
         text, _ = webencodings.decode(data, webencodings.Encoding(name, codec), errors="strict")
     except UnicodeDecodeError as error:
-        raise FileError(_undecodable(path, error)) from None
+        raise FileError(_undecodable(path, name, error)) from None
     except (LookupError, ValueError):
         raise FileError(
             f"cannot read {path}: {name!r} is not a known encoding; "
@@ -88,11 +88,12 @@ def _declared_encoding(data: bytes) -> str | None:
     return next((found[1].decode() for found in _DIRECTIVE.finditer(data) if found[1]), None)
 
 
-def _undecodable(path: PathLike, error: UnicodeDecodeError) -> str:
+def _undecodable(path: PathLike, name: str, error: UnicodeDecodeError) -> str:
+    name = error.encoding if error.encoding.startswith("utf") else name  # a mark may have won
     before = error.object[: error.start].decode(error.encoding, "replace")
     line = unify_newlines(before).count("\n") + 1
     return (
-        f"{path}:{line}: byte 0x{error.object[error.start]:02X} is not valid {error.encoding}; "
+        f"{path}:{line}: byte 0x{error.object[error.start]:02X} is not valid {name}; "
         "save the file as UTF-8, or name its encoding with --encoding cp1252 or, in Prolog text, "
         "with a first line such as `:- encoding(iso_latin_1).`"
     )

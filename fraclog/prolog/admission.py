@@ -38,6 +38,8 @@ def indicator(key: Key) -> str:
 def reserved_message(key: Key) -> str:
     if key == (",", 2):
         return "these terms are joined by a comma but follow no :-; is a full stop or a :- missing?"
+    if key == (":", 2):
+        return "a : stands where a rule has :-; is the - missing, or a space away?"
     return f"{indicator(key)} is built in and cannot be redefined; give this predicate another name"
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache
 
 SYMBOLS = frozenset("#$&*+-./:<=>?@\\^~")
 
@@ -18,10 +18,14 @@ def silhouette(text: str) -> str:
     """
     if text.isascii():
         return text
-    return re.sub("[^\0-\x7f]+", lambda run: "".join(map(_stand_in, run[0])), text)
+    return re.sub("[^\0-\x7f].*", lambda rest: rest[0].translate(_STAND_INS), text)
 
 
-@lru_cache(maxsize=1 << 16)
+@cache
+def is_variable_start(character: str) -> bool:
+    return character == "_" or silhouette(character).isupper()
+
+
 def _stand_in(character: str) -> str:
     category = unicodedata.category(character)
     if character.isspace():
@@ -33,3 +37,12 @@ def _stand_in(character: str) -> str:
     if category[0] in "SP":
         return "~"
     return "!" if category == "No" else "\x7f"
+
+
+class _StandIns(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        stand_in = self[code] = chr(code) if code < 128 else _stand_in(chr(code))
+        return stand_in
+
+
+_STAND_INS = _StandIns()

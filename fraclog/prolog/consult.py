@@ -98,7 +98,6 @@ class _Loader:
         self.defined: set[Key] = set()
         self.loaded = set(loaded)
         self.open: set[Path] = set()
-        self.openings = 0
         self.place = ""
 
     def run(self, reading: Recursion) -> Program:
@@ -108,6 +107,7 @@ class _Loader:
         program = self.program
         # As in SWI-Prolog, a predicate that is only announced fails and is not unknown.
         program.declarations.dynamic |= self.directives.announced - self.defined
+        program.files = list(dict.fromkeys(program.files))
         program.initialization = self.directives.initialization
         if (more := len(program.warnings) - _MOST_WARNINGS) > 1:
             program.warnings[_MOST_WARNINGS:] = [f"and {more:,} more warnings"]
@@ -119,8 +119,7 @@ class _Loader:
     def file(self, path: Path) -> Recursion:
         text = read_text(path, self.encoding)
         real = path.resolve()
-        if real not in self.loaded or not self.program.files:
-            self.program.files.append(path)
+        self.program.files.append(path)
         self.loaded.add(real)
         self.open.add(real)
         return self.text(text, str(path), path.parent, real)
@@ -204,6 +203,5 @@ class _Loader:
             raise FileError(f"{path} would include itself")
         if not load.again and path.resolve() in self.loaded:
             return None
-        self.openings += 1
-        SOURCE_FILES.check(self.openings)
+        SOURCE_FILES.check(len(self.program.files) + 1)
         return path

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fraclog.errors import FraclogError
+from fraclog.prolog.characters import SYMBOLS, silhouette
 from fraclog.prolog.scanner import STRAY, Scanner
 from fraclog.prolog.tokens import OPERATOR_EXPECTED, FaultError
 from fraclog.text import printable
 
 _CURLY = "‘’‚“”„´"
-_MEANT = {"<=": "=<", "!=": "\\= or =\\=", "<>": "\\= or =\\=", "&&": ",", ":": ":-", "<-": ":-"}
+_MEANT = {"<=": "=<", "!=": "\\= or =\\=", "<>": "\\= or =\\=", "&&": ",", "<-": ":-"}
 _LOOKALIKES = "–—−，（）。；："
+_NO_STOP = "a full stop is missing here"
 _CONTEXT = 60
+_SHORT = 2000
 
 
 class Problem(NamedTuple):
@@ -62,7 +65,7 @@ def diagnose(scanner: Scanner, start: int, fault: FaultError) -> tuple[FaultErro
     """A better account of a fault in the clause at `start`, and where reading can resume."""
     tokens = _clause_tokens(scanner, start)
     text = scanner.text
-    for token in tokens:
+    for place, token in enumerate(tokens):
         if token.kind == "STRAY" and text.startswith("/*", token.start):
             return FaultError(token.start, "this comment is never closed; end it with */"), len(
                 text
@@ -71,8 +74,12 @@ def diagnose(scanner: Scanner, start: int, fault: FaultError) -> tuple[FaultErro
             # What follows was cut up inside out, so trust only a full stop at the end of a line.
             stop = re.compile(r"\.[ \t]*$", re.MULTILINE).search(text, token.start)
             if token.kind == "STRAY" or (stop and stop.start() < token.end):
-                return _open_quote(token, text), stop.end() if stop else len(text)
-    return _curly_quote(tokens) or _likely_cause(tokens, fault, text), tokens[-1].end
+                cause = _curly_quote(tokens[:place]) or _open_quote(token, text)
+                return cause, stop.end() if stop else len(text)
+    cause = _curly_quote(tokens) or _likely_cause(tokens, fault, text)
+    # What follows a missing stop is a clause of its own, worth a second reading if it is short.
+    resume = cause.message == _NO_STOP and len(tokens) < _SHORT
+    return cause, fault.position if resume else tokens[-1].end
 
 
 def _clause_tokens(scanner: Scanner, start: int) -> list[_Token]:
@@ -88,13 +95,13 @@ def _clause_tokens(scanner: Scanner, start: int) -> list[_Token]:
 def _is_open_quote(token: _Token) -> bool:
     if token.kind == "STRAY":
         return token.text in "'\"`"
-    return token.kind in ("QUOTED", "FUNCTOR", "CONSTANTS") and bool(
+    return token.kind in ("QUOTED", "FUNCTOR", "CONSTANTS", "FLAT") and bool(
         re.match(r"""(?:[^'"`]|'[^'\n]*')*+['"`].*\n""", token.text)
     )
 
 
 def _open_quote(token: _Token, text: str) -> FaultError:
-    position = token.start + (token.text.find("'") if token.kind == "CONSTANTS" else 0)
+    position = token.start + (token.text.find("'") if token.kind in ("CONSTANTS", "FLAT") else 0)
     advice = ""
     if text[position] == "'" and text[position - 1 : position].isalpha():
         advice = "; an apostrophe in a name is written 'O''Brien'"
@@ -122,15 +129,21 @@ def _likely_cause(tokens: list[_Token], fault: FaultError, text: str) -> FaultEr
     if fault.message != OPERATOR_EXPECTED or place == 0:
         return fault
     before, token = tokens[place - 1], tokens[place]
-    return _adjoining(before, token, text) or _misspelt(token, text) or fault
+    if "\n" in text[before.end : token.start] and _misspelt(token, text) is None:
+        return FaultError(before.end, _missing_at_line_end(tokens[:place], text[token.start - 1]))
+    return _adjoining(before, token) or _misspelt(token, text) or fault
 
 
-def _adjoining(before: _Token, token: _Token, text: str) -> FaultError | None:
+def _missing_at_line_end(tokens: list[_Token], indentation: str) -> str:
+    opened = sum(token.kind == "FUNCTOR" or token.kind.startswith("OPEN") for token in tokens)
+    if opened > sum(token.kind.startswith("CLOSE") for token in tokens):
+        return "a comma is missing here"
+    return _NO_STOP if indentation == "\n" else "a comma or a full stop is missing here"
+
+
+def _adjoining(before: _Token, token: _Token) -> FaultError | None:
     """Why two terms stand side by side."""
     touching = before.end == token.start
-    if "\n" in text[before.end : token.start] and token.text[0] not in _LOOKALIKES:
-        wanted = "a full stop" if text[token.start - 1] == "\n" else "a comma or a full stop"
-        return FaultError(before.end, f"{wanted} is missing here")
     if token.kind == "OPEN" and before.kind == "VARIABLE":
         return FaultError(
             before.start,
@@ -155,8 +168,10 @@ def _adjoining(before: _Token, token: _Token, text: str) -> FaultError | None:
 def _misspelt(token: _Token, text: str) -> FaultError | None:
     """Why a token that looks like punctuation is none."""
     name = "!=" if text.startswith("!=", token.start) else token.text.removesuffix("(")
-    if token.text[0] in _LOOKALIKES:
-        message = f"{_named(token.text[0])} is not the ASCII sign that it looks like"
+    if token.kind == "NAME" and (lookalikes := [c for c in name if c in _LOOKALIKES]):
+        message = f"{_named(lookalikes[0])} is not the ASCII sign that it looks like"
+    elif name in (":-", "?-", "\\+"):
+        return None
     elif name in _MEANT:
         message = f"{name} is not an operator; Prolog writes {_MEANT[name]}"
     elif name == ".":
@@ -166,7 +181,7 @@ def _misspelt(token: _Token, text: str) -> FaultError | None:
         )
     elif name.startswith("#"):
         message = f"{name} is not an operator (library(clpfd) is not supported)"
-    elif token.kind in ("NAME", "FUNCTOR") and not (name[0].isalnum() or name[0] in "'!"):
+    elif token.kind in ("NAME", "FUNCTOR") and silhouette(name[0]) in SYMBOLS:
         message = f"{name} is not an operator; if it is two signs, put a space between them"
     else:
         return None

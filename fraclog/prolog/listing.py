@@ -7,7 +7,7 @@ from fraclog.prolog.terms import NIL, Term, deref
 from fraclog.prolog.walks import Recursion, is_compound, trampoline, unroll
 from fraclog.prolog.writer import letter_names, write_term
 
-_WIDTH = 72
+_WIDTH = 78
 # Past this column a goal is written on one line, or the text would grow as depth squared.
 _DEEPEST = 200
 _BRANCHES = (";", "->", "*->")

@@ -21,16 +21,6 @@ class LiteralError(FraclogError):
     """A spelling that stands for no constant."""
 
 
-def parse_constant(spelling: str) -> Term:
-    """The atom, number or string that one token spells."""
-    first = spelling[0]
-    if first == "'":
-        return unquote(spelling)
-    if first == '"':
-        return String(unquote(spelling))
-    return parse_number(spelling) if first in "-0123456789" else spelling
-
-
 def parse_number(spelling: str) -> int | float:
     """The value of a number token.
 

@@ -141,7 +141,7 @@ def _unexpected(token: Any, stack: list[Any]) -> FaultError:
         return FaultError(token.start_pos, message)
     opener = _OPENERS[unclosed[-1].type]
     if closer is None:
-        return FaultError(token.start_pos, f"the clause ends before a {opener} is closed")
+        return FaultError(unclosed[-1].start_pos, f"the clause ends before this {opener} is closed")
     if opener + closer != "()":
         return FaultError(token.start_pos, f"this {closer} does not match the {opener} still open")
     if unclosed[-1].type == "OPEN":

@@ -10,13 +10,14 @@ from fraclog.prolog.operators import Operator
 from fraclog.prolog.terms import Term
 from fraclog.prolog.tokens import OPERATOR_EXPECTED, FaultError, Item
 
-_PUNCTUATION = {"COMMA": ",", "BAR": "|"}
+_SEPARATORS = frozenset({"COMMA", "BAR", "CONSTANTS"})
+_GLUED = frozenset({"FUNCTOR", "FLAT", "NUMBER"})
 _ABOVE_ALL = 1201
 
 
 def fold(items: list[Item]) -> Term:
     """The term that a row of one or more items spells."""
-    if len(items) == 1 and items[0].type == "TERM":
+    if len(items) == 1 and items[0].type not in _SEPARATORS:
         return items[0].value
     yard = _Yard()
     for item in _unpacked(items):
@@ -44,7 +45,7 @@ class _Yard:
 
     def take(self, item: Item) -> None:
         uses = item.uses
-        if uses is not None and (self.complete or item.type not in ("FUNCTOR", "NUMBER")):
+        if uses is not None and (self.complete or item.type not in _GLUED):
             if uses.prefix and not self.complete:
                 self.waiting.append((uses.prefix, item))
                 return
@@ -57,8 +58,11 @@ class _Yard:
                 return
         if self.complete:
             raise FaultError(item.start_pos, OPERATOR_EXPECTED)
-        if item.type in _PUNCTUATION:
-            raise FaultError(item.start_pos, f"a term is missing before this {item.value}")
+        if item.type in _SEPARATORS:
+            raise FaultError(
+                item.start_pos,
+                f"a term is missing before this {'|' if item.type == 'BAR' else ','}",
+            )
         self.operand(item.value)
 
     def operand(self, term: Term) -> None:
@@ -71,7 +75,7 @@ class _Yard:
         self.complete = False
         if item.type == "NUMBER":
             self.operand(-item.value)
-        elif item.type == "FUNCTOR":
+        elif item.type in _GLUED:
             if len(item.value) > 2:  # kept, so that folding an enclosing row again does not recurse
                 item.value = (operator.name, fold(item.inside))
             self.operand(item.value[1])
@@ -114,6 +118,10 @@ class _Yard:
 
 
 def _clash(item: Item, name: str) -> FaultError:
+    if name in (":-", "-->"):
+        return FaultError(
+            item.start_pos, f"this clause has a second {name}; is a full stop missing?"
+        )
     return FaultError(
         item.start_pos,
         f"operator priority clash: put brackets round what stands beside this {name}",

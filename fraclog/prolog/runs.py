@@ -1,4 +1,4 @@
-"""Converting the grammar's two short cuts, CONSTANTS and FACTS, without a step for each token."""
+"""Converting the grammar's short cuts, CONSTANTS, FLAT and FACTS, without a step for each token."""
 
 import itertools
 import re
@@ -6,9 +6,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from fraclog.prolog.literals import parse_constant
+from fraclog.prolog.literals import unquote
 from fraclog.prolog.store import FactRun
-from fraclog.prolog.terms import Key, Term
+from fraclog.prolog.terms import Key, String, Term
 
 # The grammar has vouched for the text, so this need only find where each spelling ends.
 _SPELLING = (
@@ -19,13 +19,22 @@ _SPELLING = (
 
 def spellings(run: str) -> list[str]:
     """The constants of a run as they are spelled. A fact's name keeps its opening bracket."""
-    if any(mark in run for mark in "'\"%/"):
+    if "'" in run or '"' in run or "%" in run or "/" in run:
         return list(filter(None, re.findall(_SPELLING, run)))
     return run.replace("(", "( ").replace(").", " ").replace(",", " ").split()
 
 
 def values(spelled: list[str]) -> list[Term]:
-    return [int(s) if s.isdigit() and s.isascii() else parse_constant(s) for s in spelled]
+    """The constants that plain spellings stand for. A name stands for itself."""
+    return [s if s[0] > "9" else _quoted_or_number(s) for s in spelled]
+
+
+def _quoted_or_number(spelling: str) -> Term:
+    if spelling[0] == "'":
+        return unquote(spelling)
+    if spelling[0] == '"':
+        return String(unquote(spelling))
+    return float(spelling) if "." in spelling else int(spelling)
 
 
 class ConstantTable:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fraclog.errors import LimitError
 from fraclog.prolog import runs
-from fraclog.prolog.characters import silhouette
+from fraclog.prolog.characters import is_variable_start, silhouette
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.literals import LiteralError, parse_number, unquote
 from fraclog.prolog.parser import token_pattern
@@ -42,7 +42,9 @@ class Scanner:
                 kind = match.lastgroup or ""
                 start, end = match.span(kind)
                 spelling = text[start:end]
-                if kind == "FUNCTOR":
+                if kind == "FLAT":
+                    yield self._flat(spelling, start)
+                elif kind == "FUNCTOR":
                     depth += 1
                     if spelling[0] == "'":
                         yield Item(kind, unquote(spelling[:-1]), start)
@@ -77,6 +79,18 @@ class Scanner:
                     NESTING.check(depth)
         except (LiteralError, LimitError) as error:
             raise FaultError(start, str(error)) from None
+
+    def _flat(self, spelling: str, start: int) -> Item:
+        name, *spelled = runs.spellings(spelling[:-1])
+        term = [sys.intern(name[:-1]), *runs.values(spelled)]
+        for place, argument in enumerate(spelled, 1):
+            if is_variable_start(argument[0]):
+                term[place] = self._variable(argument)
+        item = Item("FLAT", tuple(term), start, self.declarations.operators.uses.get(term[0]))
+        if item.uses:
+            comma = self.declarations.operators.uses[","]
+            item.inside = [Item("TERM", term[1], start), Item("CONSTANTS", term[2:], start, comma)]
+        return item
 
     def _variable(self, name: str) -> Ref:
         if name == "_":

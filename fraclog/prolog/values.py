@@ -1,16 +1,16 @@
 """Terms as Python users hold them, and the conversions to and from the resolver's terms."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fraclog.errors import FraclogError
 from fraclog.prolog.integers import integer_text
-from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
-from fraclog.prolog.walks import LONG_WALK, CyclicTermError, check_size, unroll
+from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list, serial
+from fraclog.prolog.walks import LONG_WALK, TERM_SIZE, CyclicTermError, SizeGuard, unroll
 from fraclog.prolog.writer import write_term
 
 __all__ = ["Compound", "String", "Value", "Var", "from_python", "to_python"]
@@ -19,7 +19,7 @@ Value: TypeAlias = Any
 """str | int | float | list | String | Var | Compound"""
 
 _SAME = frozenset({str, int, float, String})
-_fresh = itertools.count(1)
+_Build: TypeAlias = Callable[[list[Value]], Value]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,11 +88,11 @@ def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
         return term
     variables = {} if variables is None else variables
     result: list[Value] = []
-    # Each frame holds a compound's name (None for a list), its terms to come and its values so far.
-    path: list[tuple[str | None, Iterator[Term], list[Value]]] = [(None, iter([term]), result)]
-    steps = 0
+    # Each frame holds what builds a value from its parts, the parts to come, and those so far.
+    path: list[tuple[_Build, Iterator[Term], list[Value]]] = [(list, iter([term]), result)]
+    guard = SizeGuard(term)
     while True:
-        name, parts, values = path[-1]
+        build, parts, values = path[-1]
         for part in parts:
             part = deref(part)
             if type(part) in _SAME:
@@ -101,40 +101,28 @@ def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
                 values.append([])
             elif type(part) is Ref:
                 if part not in variables:
-                    variables[part] = Var(f"_G{next(_fresh)}")
+                    variables[part] = Var(f"_G{serial(part)}")
                 values.append(variables[part])
             else:
-                steps += 1
-                if steps == LONG_WALK:
-                    check_size(term)
-                path.append((*_open(part), []))
+                build_inner, inner = _open(part)
+                guard.count(len(inner))
+                path.append((build_inner, iter(inner), []))
                 break
         else:
             path.pop()
             if not path:
                 return result[0]
-            path[-1][2].append(_close(name, values))
+            path[-1][2].append(build(values))
 
 
-def _open(term: Term) -> tuple[str | None, Iterator[Term]]:
+def _open(term: Term) -> tuple[_Build, Sequence[Term]]:
     if term[0] != CONS or len(term) != 3:
-        return term[0], iter(term[1:])
+        return partial(Compound, term[0]), term[1:]
     items, tail = unroll(term)
-    return (None, iter(items)) if tail is NIL else (_PARTIAL, iter([*items, tail]))
+    return (list, items) if tail is NIL else (_partial_list, [*items, tail])
 
 
-class _Partial(str):
-    """The name of a list with a tail, told by its type from a term that is called '[|]'."""
-
-
-_PARTIAL = _Partial(CONS)
-
-
-def _close(name: str | None, values: list[Value]) -> Value:
-    if name is None:
-        return values
-    if name is not _PARTIAL:
-        return Compound(name, values)
+def _partial_list(values: list[Value]) -> Value:
     tail = values.pop()
     for value in reversed(values):
         tail = Compound(CONS, (value, tail))
@@ -194,7 +182,7 @@ def _is_sequence(value: Value) -> bool:
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
-def _parts(value: Value) -> Iterable[Value] | None:
+def _parts(value: Value) -> Sequence[Value] | None:
     if type(value) in _SAME:
         return None
     return value.args if isinstance(value, Compound) else value if _is_sequence(value) else None
@@ -204,12 +192,15 @@ def _walk(value: Value) -> Iterator[tuple[Value, bool]]:
     """Every part in writing order. A list or Compound comes again, with True, when it closes."""
     path: list[tuple[Value, Iterator[Value]]] = [(None, iter([value]))]
     inside: set[int] = set()
+    size = 0
     while path:
         for part in path[-1][1]:
             yield part, False
             if (parts := _parts(part)) is not None:
                 if id(part) in inside:
                     raise CyclicTermError("a list that contains itself has no Prolog term")
+                if (size := size + len(parts)) > LONG_WALK:
+                    TERM_SIZE.check(size)
                 inside.add(id(part))
                 path.append((part, iter(parts)))
                 break

@@ -9,8 +9,8 @@ from fraclog.prolog.terms import CONS, Ref, Term, deref
 
 TERM_SIZE = Limit("TERM_SIZE", 20_000_000, "the number of subterms in a term written out in full")
 
-LONG_WALK = 10_000
-"""The step at which a walk stops to `check_size`, so that small terms never pay for it."""
+LONG_WALK = 100_000
+"""The steps after which a walk checks that it will end, so that small terms never pay for that."""
 
 Recursion: TypeAlias = Generator[Any, Any, Term]
 """A recursive function written as a generator: it yields each call, and is sent the result."""
@@ -103,6 +103,20 @@ def check_size(term: Term) -> None:
             sizes[id(done)] = total - before
             if total > limit:
                 TERM_SIZE.check(total)
+
+
+class SizeGuard:
+    """Counts the steps of a walk over `term`, and checks its size once they are many."""
+
+    __slots__ = ("_left", "_term")
+
+    def __init__(self, term: Term) -> None:
+        self._term, self._left = term, LONG_WALK
+
+    def count(self, steps: int) -> None:
+        if 0 <= self._left < steps:
+            check_size(self._term)
+        self._left -= steps
 
 
 def occurrences(term: Term) -> Iterator[Ref]:

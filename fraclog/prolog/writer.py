@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
-from fraclog.prolog.characters import SYMBOLS, silhouette
+from fraclog.prolog.characters import SYMBOLS, is_variable_start, silhouette
 from fraclog.prolog.integers import integer_text
 from fraclog.prolog.literals import atom_text, constant_text
 from fraclog.prolog.operators import Operator, Operators
 from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, serial
-from fraclog.prolog.walks import LONG_WALK, check_size, is_compound, occurrences, unroll
+from fraclog.prolog.walks import SizeGuard, is_compound, occurrences, unroll
 
 _STANDARD = Operators()
 _ARGUMENT = 999
@@ -49,13 +49,12 @@ def write_term(
     "f('Ann', 1.0)-(2- -3)"
     """
     term = deref(term)
-    uses = (operators or _STANDARD).uses
+    operators = operators or _STANDARD
     kind = type(term)
-    if kind is not tuple and kind is not Ref and not (kind is str and term in uses):
+    if kind is not tuple and kind is not Ref and not (kind is str and term in operators.uses):
         return constant_text(term, quoted)
     comma = ", " if spacing else ","
-    writer = _Writer(operators or _STANDARD, quoted, ignore_ops, numbervars, max_depth, comma)
-    writer.names = names or {}
+    writer = _Writer(operators, quoted, ignore_ops, numbervars, max_depth, comma, names or {})
     return writer.write(term, priority)
 
 
@@ -86,19 +85,17 @@ class _Writer:
     numbervars: bool
     max_depth: int | None
     comma: str
-    names: Mapping[Ref, str] = field(default_factory=dict)
+    names: Mapping[Ref, str]
 
     def write(self, term: Term, priority: int) -> str:
         pieces: list[str] = []
         pending: list[_Part] = [(term, priority, 1, priority < _ARGUMENT)]
-        last, steps = " ", 0
+        last, guard = " ", SizeGuard(None if self.max_depth else term)
         while pending:
             part = pending.pop()
             if isinstance(part, tuple):
-                steps += 1
-                if steps == LONG_WALK and not self.max_depth:
-                    check_size(term)
-                pending += reversed(self.expand(*part))
+                pending += reversed(parts := self.expand(*part))
+                guard.count(len(parts))
             elif part:
                 bracket = part == "(" and type(last) is _Infix
                 if not bracket and _would_fuse(last[-1], part[0], type(last) is _Prefix and last):
@@ -106,6 +103,8 @@ class _Writer:
                     if type(part) is _Infix:
                         part += " "
                 pieces.append(last := part)
+                if len(part) > 1000:
+                    guard.count(len(part))
         return "".join(pieces)
 
     def expand(self, term: Term, priority: int, depth: int, operand: bool) -> list[_Part]:
@@ -129,6 +128,8 @@ class _Writer:
             number = deref(term[1])
             if type(number) is int:
                 return [_letter(number) if number >= 0 else f"S_{integer_text(-number)}"]
+            if type(number) is str and number.isidentifier() and is_variable_start(number[0]):
+                return [number]
         if not self.ignore_ops:
             if name == "{}" and arity == 1:
                 return ["{", (term[1], 1200, depth, False), "}"]
@@ -142,11 +143,14 @@ class _Writer:
         # The reader, like SWI-Prolog's, never takes a name in quotes for an operator.
         if not uses or arity > 2 or (self.atom(name) != name and name not in (",", "|")):
             return None
-        return uses.infix if arity == 2 else uses.prefix or uses.postfix
+        if arity == 2:
+            return uses.infix
+        return uses.prefix or (None if uses.infix else uses.postfix)  # it could read as infix
 
     def operation(self, operator: Operator, term: Term, depth: int) -> list[_Part]:
         name = operator.name
-        left, right = (term[1], operator.left, depth, True), (term[-1], operator.right, depth, True)
+        left = (term[1], operator.left, depth, True)
+        right = (term[-1], self.right_priority(operator, deref(term[-1])), depth, True)
         if operator.left < 0:
             return [_Prefix(name), right]
         if operator.right < 0:
@@ -154,6 +158,14 @@ class _Writer:
         if name in (",", "|"):
             return [left, name + self.comma[1:], right]
         return [left, _Infix(name), right]
+
+    def right_priority(self, operator: Operator, operand: Term) -> int:
+        """One lower if the operand leans left at this priority, where it would take us over."""
+        if operator.right == operator.priority and type(operand) is tuple:
+            inner = self.operator(operand[0], len(operand) - 1)
+            if inner and inner.left == operator.priority:
+                return operator.right - 1
+        return operator.right
 
     def list_(self, term: Term, depth: int) -> list[_Part]:
         if self.max_depth:
