@@ -1,0 +1,94 @@
+"""The Markov chain behind a machine, and its long-run statistics."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+from scipy.special import entr
+
+from fraclog.arrays import Floats
+from fraclog.chaos.symbols import Symbol, Word, alphabet_of, check_whole
+from fraclog.errors import LimitError
+from fraclog.limits import Limit
+
+Configuration: TypeAlias = tuple[Symbol, int]
+"""A state and the counter's value, which stays 0 in a finite machine."""
+
+Move: TypeAlias = tuple[Symbol, Configuration, float]
+Moves: TypeAlias = Callable[[Configuration], list[Move]]
+
+COUNT = Limit("COUNT", 1 << 14, "the counter's value in a machine's long-run statistics")
+WORDS = Limit("WORDS", 30_000_000, "the number of words times states in a word distribution")
+
+_NEGLIGIBLE = 1e-14
+
+
+class Chain(NamedTuple):
+    """For each symbol, the probabilities of saying it and moving; and where time is spent."""
+
+    steps: dict[Symbol, sparse.csr_array]
+    shares: Floats
+
+    def entropy_rate(self) -> float:
+        """In nats. It is the rate of the symbols only if the machine is unifilar."""
+        return float(sum(self.shares @ entr(step.sum(axis=1)) for step in self.steps.values()))
+
+    def word_distribution(self, length: int) -> dict[Word, float]:
+        check_whole("a word's length", length, least=1)
+        words: list[Word] = [()]
+        reach = self.shares[None]
+        for _ in range(length):
+            WORDS.check(reach.size * len(self.steps))
+            reach = np.concatenate([reach @ step for step in self.steps.values()])
+            words = [(*word, symbol) for symbol in self.steps for word in words]
+            possible = np.flatnonzero(reach.any(axis=1))
+            reach, words = reach[possible], [words[place] for place in possible]
+        return dict(zip(words, reach.sum(axis=1).tolist(), strict=True))
+
+
+def long_run(start: Symbol, moves: Moves) -> Chain:
+    """The chain of configurations, cut off at a count so high that no time is spent there."""
+    ceiling = 64
+    while ceiling <= COUNT.value:
+        chain, counts = _unfold(start, moves, ceiling)
+        if not chain.shares[counts == ceiling].any():
+            return chain
+        ceiling *= 4
+    raise LimitError(f"this machine's counter tends to grow: {COUNT.refusal()}")
+
+
+def _unfold(start: Symbol, moves: Moves, ceiling: int) -> tuple[Chain, Floats]:
+    configurations = [(start, 0)]
+    places = {configurations[0]: 0}
+    entries: dict[Symbol, list[tuple[float, int, int]]] = {}
+    for place, configuration in enumerate(configurations):
+        for symbol, (state, count), probability in moves(configuration):
+            following = state, min(count, ceiling)
+            if following not in places:
+                places[following] = len(configurations)
+                configurations.append(following)
+            entries.setdefault(symbol, []).append((probability, place, places[following]))
+    steps = {symbol: _matrix(entries[symbol], len(places)) for symbol in alphabet_of(entries)}
+    total = _matrix([entry for group in entries.values() for entry in group], len(places))
+    return Chain(steps, _shares(total)), np.array([count for _, count in configurations])
+
+
+def _matrix(entries: list[tuple[float, int, int]], size: int) -> sparse.csr_array:
+    values, rows, columns = map(np.array, zip(*entries, strict=True))
+    return sparse.csr_array((values, (rows, columns)), shape=(size, size))
+
+
+def _shares(steps: sparse.csr_array) -> Floats:
+    """The share of time in each configuration, starting from the first.
+
+    Inverse iteration finds it even for periodic chains and those with transient states.
+    """
+    size = steps.shape[0]
+    solver = splu(sparse.csc_array((1 + 1e-10) * sparse.eye_array(size) - steps.T))
+    shares: Floats = np.eye(1, size)[0]
+    for _ in range(4):
+        shares = solver.solve(shares)
+        shares /= shares.sum()
+    return np.where(shares > _NEGLIGIBLE, shares, 0.0)
