@@ -1,7 +1,6 @@
 """The colon commands. Each is a click command, which gives it parsing, checks and help."""
 
 import re
-import shlex
 from dataclasses import dataclass
 from heapq import nlargest
 from pathlib import Path
@@ -10,16 +9,19 @@ from typing import Any
 import click
 
 from fraclog.errors import FraclogError
-from fraclog.knowledge import KnowledgeBase
+from fraclog.files import is_archive
+from fraclog.knowledge import KnowledgeBase, load_generator
+from fraclog.language import LanguageGenerator
 from fraclog.prolog.errors import indicator
 from fraclog.prolog.writer import write_term
 from fraclog.shell import asking, options, pictures
 from fraclog.shell.formats import said_text
 from fraclog.shell.output import did_you_mean, remark, show
-from fraclog.shell.repl.tokens import tokens
+from fraclog.shell.repl.arguments import ColonCommand, PrologCommand
 
 LISTED = 20
-_OPTION = re.compile(r"(?<!\S)(?:-o|--[a-z]+)(?![^\s=])")
+SAMPLED = 20_000
+"""How many of a machine's symbols :train takes."""
 
 OVERVIEW = """\
 Type a query and end it with a full stop. After an answer, ; or space asks for
@@ -43,25 +45,8 @@ class Session:
     encoding: str | None = None
     backend_name: str = "iraam"
 
-
-class ColonCommand(click.Command):
-    """A command whose arguments are words, quoted as in a shell."""
-
-    def split(self, text: str) -> list[str]:
-        try:
-            return shlex.split(re.sub(r"(?<!\.)\.$", "", text))  # a full stop comes by habit
-        except ValueError:
-            raise FraclogError("a quote is never closed") from None
-
-
-class PrologCommand(ColonCommand):
-    """A command whose argument is Prolog text, which runs up to the first option."""
-
-    def split(self, text: str) -> list[str]:
-        starts = (token.start for token in tokens(text) if _OPTION.match(text, token.start))
-        end = next(starts, len(text))
-        term = text[:end].strip()
-        return [*super().split(text[end:]), *(["--", term] if term not in ("", ".") else [])]
+    def use(self, backend: LanguageGenerator, name: str) -> None:
+        self.kb.backend, self.backend_name = backend, name
 
 
 _group = click.Group()
@@ -222,6 +207,28 @@ def save(session: Session, file: Path) -> None:
 
 
 @_group.command()
+@click.argument("name", required=False)
+@click.pass_obj
+def backend(session: Session, name: str | None) -> None:
+    """Show or choose what :generate and generate/2 draw on.
+
+    NAME is iraam (the loaded clauses), a saved .npz, or a machine's name or file. A machine is
+    compiled to a chaotic network, with no training.
+
+    Example:  :backend golden_mean
+    """
+    if name == "iraam":
+        session.use(session.kb, name)
+    elif name and is_archive(name):
+        session.use(load_generator(options.path(name)), name)
+    elif name:
+        from fraclog import chaos
+
+        session.use(chaos.compile(chaos.load_machine(options.path(name), session.encoding)), name)
+    show(f"{session.backend_name}: {session.kb.backend!r}")
+
+
+@_group.command()
 @click.argument("count", type=options.COUNT, default=20, metavar="[N]")
 @options.seed
 @click.pass_obj
@@ -233,3 +240,34 @@ def generate(session: Session, count: int, seed: int) -> None:
     generator = session.kb.backend
     separator = "\n" if isinstance(generator, KnowledgeBase) else " "
     show(separator.join(said_text(generator, generator.generate(count, seed))))
+
+
+@_group.command()
+@click.argument("source", type=options.path)
+@click.option(
+    "--method",
+    type=click.Choice(["train", "learn"]),
+    default="train",
+    help="The paper's rule; or infer a machine and compile it, which suits any finite one.",
+)
+@options.seed
+@click.option("-o", "--output", type=options.MODEL, metavar="NET.npz", help="Save the network too.")
+@click.pass_obj
+def train(session: Session, source: Path, method: str, seed: int, output: Path | None) -> None:
+    """Train a chaotic network, and make it the backend.
+
+    SOURCE is a text file of symbols, or a machine's name or .pl file, of which a sample is taken.
+
+    Example:  :train paper -o net.npz
+    """
+    from fraclog import chaos
+
+    if source.suffix == ".pl" or (str(source) in chaos.machine_names() and not source.is_file()):
+        sample = chaos.load_machine(source, session.encoding).sample(SAMPLED, seed)
+    else:
+        sample = chaos.read_sample(source, session.encoding)
+    network = chaos.train(sample, seed=seed) if method == "train" else chaos.learn(sample)
+    session.use(network, str(source))
+    show(f"{source}: {network!r}\n{chaos.sample_fit(network, sample)}")
+    if output:
+        network.save(output)

@@ -11,7 +11,8 @@ from prompt_toolkit.document import Document
 
 from fraclog.knowledge import KnowledgeBase
 from fraclog.prolog.literals import atom_text, quote
-from fraclog.shell.repl.commands import COMMANDS, PrologCommand
+from fraclog.shell.repl.arguments import PrologCommand
+from fraclog.shell.repl.commands import COMMANDS
 from fraclog.shell.repl.console import is_command
 from fraclog.shell.repl.tokens import tokens
 

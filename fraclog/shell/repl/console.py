@@ -77,6 +77,7 @@ class Pipe(Console):
     """Input from a file or a program. Nobody is there to ask, so every answer is shown."""
 
     def line(self, prompt: str) -> str:
+        sys.stdout.flush()  # whoever writes the next line may be waiting for the last answer
         line = as_utf8(sys.stdin.readline())
         return line and line.removesuffix("\n") + "\n"
 

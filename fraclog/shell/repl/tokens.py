@@ -17,8 +17,8 @@ class Token(NamedTuple):
 def tokens(text: str) -> Iterator[Token]:
     """Tokens that cover the whole text.
 
-    >>> [token.kind for token in tokens("f(X, 'a")]
-    ['FUNCTOR', 'OPEN', 'VARIABLE', 'COMMA', 'LAYOUT', 'UNCLOSED']
+    >>> [token.kind for token in tokens("f(X,1) 'a")]
+    ['FUNCTOR', 'OPEN', 'VARIABLE', 'COMMA', 'NUMBER', 'CLOSE', 'LAYOUT', 'UNCLOSED']
     """
     outline, position = silhouette(text), 0
     while position < len(text) and (match := token_pattern().match(outline, position)):
@@ -26,8 +26,11 @@ def tokens(text: str) -> Iterator[Token]:
         start, end = match.span(kind)
         if start > position:
             yield Token("LAYOUT", position, start)
-        if kind == "CONSTANTS":  # the reader's short cut, which we want piece by piece
+        # CONSTANTS and FLAT are the reader's short cuts, which we want piece by piece.
+        if kind == "CONSTANTS":
             kind, end = "COMMA", start + 1
+        elif kind == "FLAT":
+            kind, end = "FUNCTOR", text.index("(", start)
         elif kind == "FUNCTOR":
             end -= 1
         elif kind == "STRAY" and text[start] in "'\"`":

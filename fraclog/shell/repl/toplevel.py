@@ -11,6 +11,7 @@ from fraclog import __version__
 from fraclog.errors import FraclogError
 from fraclog.knowledge import KnowledgeBase
 from fraclog.prolog.errors import Halt
+from fraclog.prolog.streams import Streams
 from fraclog.prolog.terms import Term, make_list
 from fraclog.prolog.walks import is_compound
 from fraclog.shell import output
@@ -32,8 +33,7 @@ def run(files: Iterable[Path], timeout: float | None, encoding: str | None) -> N
         output.show(BANNER)
         Toplevel(session, Terminal(session.kb)).run(files)
     else:
-        with output.trickling():
-            Toplevel(session, Pipe()).run(files)
+        Toplevel(session, Pipe()).run(files)
 
 
 class Toplevel:
@@ -84,7 +84,9 @@ class Toplevel:
         if goal in CONSULT_USER:
             self._kb.take_in(Source(None, self._console.clauses()), timeout=self._session.timeout)
             goal = "true"
-        return self._solve(goal, variables)
+        self._kb.engine.streams = Streams()  # forgets input that the last query left unread
+        with output.trickling():
+            return self._solve(goal, variables)
 
     def _solve(self, goal: Term, variables: dict[str, Term]) -> None:
         engine = self._kb.engine

@@ -1,0 +1,115 @@
+"""The commands that draw: plot, noise and reproduce."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fraclog.files import replacing
+from fraclog.knowledge import KnowledgeBase, load
+from fraclog.shell import options
+from fraclog.shell.output import fresh_line, remark, show
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+EXPERIMENTS = ("raam", "galaxy", "anbn", "labels", "noise", "chaos")
+NOISES = [10 ** (step / 5) for step in range(-40, 1)]
+"""From 1e-8 to the side of the square: a packed model's margin shrinks as it grows."""
+
+
+@click.command()
+@options.files()
+@options.goal(required=False)
+@options.plotting
+@options.timeout
+@options.encoding
+def plot(files: tuple[Path, ...], encoding: str | None, **picture: Any) -> None:
+    """Draw a model, a query's steps or a point's derivation.
+
+    Without -o the picture opens in a window or, if there is no display, goes to a new file.
+
+    \b
+    Examples:
+      fraclog plot family.pl -o labels.png
+      fraclog plot family.pl -g 'female(Who)' -o who.svg
+      fraclog plot family.npz --view regions -o regions.pdf
+      fraclog plot family.pl --point 0.4 0.6 -o point.png
+    """
+    draw(load(*files, encoding=encoding, initialize=False), **picture)
+
+
+def draw(
+    kb: KnowledgeBase,
+    goal: str | None,
+    view: str | None,
+    point: tuple[float, float] | None,
+    output: Path | None,
+    timeout: float | None,
+) -> None:
+    if sum(subject is not None for subject in (goal, view, point)) > 1:
+        raise click.UsageError("a picture is of a goal, a --view or a --point: give only one")
+    figure = kb.plot(goal, view=view or "labels", point=point, timeout=timeout)
+    fresh_line(kb.engine)
+    _present(figure, output)
+
+
+def _present(figure: "Figure", output: Path | None) -> None:
+    from fraclog.plots import display
+
+    if written := display.show(figure, output):
+        show(written)
+
+
+@click.command()
+@options.files()
+@options.picture
+@options.seed
+@options.encoding
+def noise(files: tuple[Path, ...], output: Path | None, seed: int, encoding: str | None) -> None:
+    """Plot how many facts survive noise added to their points.
+
+    Each FILE gets a curve of its own.
+
+    \b
+    Example:
+      fraclog noise packed.npz learned.npz -o noise.png
+    """
+    from fraclog.iraam.noise import survival
+    from fraclog.plots.noise import plot_noise
+
+    curves = {}
+    for file in files:
+        model = load(file, encoding=encoding, initialize=False).model
+        curves[str(file)] = survival(model, NOISES, seed=seed)
+    _present(plot_noise(NOISES, curves), output)
+
+
+@click.command()
+@click.argument("experiment", type=click.Choice(EXPERIMENTS), required=False)
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=options.path,
+    required=True,
+    metavar="FOLDER",
+    help="Where the figures and reports go.",
+)
+def reproduce(experiment: str | None, folder: Path) -> None:
+    """Run the papers' experiments and draw their figures.
+
+    With none named, all are run. Each report is printed, and saved beside the figures.
+
+    \b
+    Example:
+      fraclog reproduce anbn -o figures
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in [experiment] if experiment else EXPERIMENTS:
+        remark(f"Running {name}...")
+        report = import_module(f"fraclog.experiments.{name}").run(folder).rstrip() + "\n"
+        with replacing(folder / f"{name}.txt") as file:
+            file.write(report.encode())
+        show(report)

@@ -1,0 +1,31 @@
+"""How the rest of a colon command's line is cut into arguments."""
+
+import re
+import shlex
+
+import click
+
+from fraclog.errors import FraclogError
+from fraclog.shell.repl.tokens import tokens
+
+_OPTION = re.compile(r"(?<!\S)(?:-o|--[a-z]+)(?![^\s=])")
+
+
+class ColonCommand(click.Command):
+    """A command whose arguments are words, quoted as in a shell."""
+
+    def split(self, text: str) -> list[str]:
+        try:
+            return shlex.split(re.sub(r"(?<!\.)\.$", "", text))  # a full stop comes by habit
+        except ValueError:
+            raise FraclogError("a quote is never closed") from None
+
+
+class PrologCommand(ColonCommand):
+    """A command whose argument is Prolog text, which runs up to the first option."""
+
+    def split(self, text: str) -> list[str]:
+        starts = (token.start for token in tokens(text) if _OPTION.match(text, token.start))
+        end = next(starts, len(text))
+        term = text[:end].strip()
+        return [*super().split(text[end:]), *(["--", term] if term not in ("", ".") else [])]
