@@ -14,7 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from fraclog.arrays import Floats
-from fraclog.chaos.jit import inlined, kernel
+from fraclog.jit import inlined, kernel
 
 Layers: TypeAlias = tuple[Floats, Floats, Floats]
 """The hidden, state and output layers."""

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import xlogy
 
 from fraclog.arrays import Ints
-from fraclog.chaos.jit import kernel
+from fraclog.jit import kernel
 
 MISSING = -1
 

@@ -14,14 +14,16 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from fraclog.arrays import Floats, Ints
-from fraclog.geometry.decoder import Decoder
+from fraclog.geometry.decoder import SIDES, Decoder
 from fraclog.plots.canvas import BLUE, GREEN, INK, ORANGE, PINK, RED, SKY, YELLOW, new_figure
 from fraclog.raam import Derivation, PixelDecoder
-from fraclog.raam.pixels import AMBIGUOUS
+from fraclog.raam.pixels import AMBIGUOUS, Node
 
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, INK)
 UNSURE = "#B8B8B8"
 DASHES: dict[str, Literal["dashed", "solid"]] = {"L": "dashed", "R": "solid"}
+NAMES = {"L": "left", "R": "right"}
+CROWD = 60  # a derivation with more places than this is drawn faintly, and without its letters
 SHOWN = 1024  # more pixels a side than this would not be seen, and cost gigabytes
 
 
@@ -37,19 +39,15 @@ def plot_attractor(
 def plot_derivation(
     decoder: PixelDecoder, derivation: Derivation, ax: Axes | None = None
 ) -> Figure:
-    """A point's transients over the attractor: dashed to the left, solid to the right (figure 3)."""
+    """A point's transients over the attractor: left dashed and right solid, as in figure 3."""
     figure, ax = square(ax)
     key: list[Patch | Line2D] = [*_paint(ax, decoder)]
     nodes = derivation.nodes
-    edges = [(nodes[node.parent], node) for node in nodes if node.parent is not None]
-    for side, name in (("L", "left"), ("R", "right")):
-        lines = {(start[:2], end[:2]) for start, end in edges if end.side == side}
-        ax.add_collection(
-            LineCollection(sorted(lines), colors=INK, linewidths=1, linestyles=DASHES[side])
-        )
-        key.append(Line2D([], [], color=INK, linewidth=1, linestyle=DASHES[side], label=name))
-    for x, y, letter in dict.fromkeys((node.x, node.y, node.letter) for node in nodes):
-        _mark(ax, x, y, letter)
+    places = dict.fromkeys((node.x, node.y, node.letter) for node in nodes)
+    key += (_steps(ax, nodes, side, min(1, (CROWD / len(places)) ** 0.75)) for side in SIDES)
+    if len(places) <= CROWD:
+        for x, y, letter in places:
+            _mark(ax, x, y, letter)
     key += ax.plot(*nodes[0][:2], "*", color=RED, markersize=14, clip_on=False, label="start")
     text = str(derivation)
     ax.set_title(text if len(text) <= 50 else f"{text[:47]}...", parse_math=False)
@@ -123,6 +121,19 @@ def _colours(count: int) -> Floats:
     if count <= len(COLOURS):
         return np.asarray(to_rgba_array(COLOURS))[:count]
     return np.asarray(colormaps["turbo"](np.linspace(0, 1, count)))
+
+
+def _steps(ax: Axes, nodes: Sequence[Node], side: str, opacity: float) -> Line2D:
+    """Draw the steps that one map takes, and return their entry in the key."""
+    lines = {
+        (nodes[node.parent][:2], node[:2])
+        for node in nodes
+        if node.parent is not None and node.side == side
+    }
+    ax.add_collection(
+        LineCollection(sorted(lines), color=INK, alpha=opacity, lw=1, linestyles=DASHES[side])
+    )
+    return Line2D([], [], color=INK, lw=1, ls=DASHES[side], label=NAMES[side])
 
 
 def _mark(ax: Axes, x: float, y: float, letter: str | None) -> None:

@@ -21,6 +21,7 @@ _SENTENCES = {
     "float_overflow": "the result is too large for a float",
     "acyclic_term": "the term is cyclic, as X is after X = f(X); "
     "unify_with_occurs_check/2 refuses to make such terms",
+    "encoding": "the text does not fit the stream's encoding; set PYTHONIOENCODING to change it",
     "character_code": "the number is not the code of a character",
 }
 

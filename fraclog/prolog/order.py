@@ -31,6 +31,9 @@ def _rank(term: Term) -> FlatKey:
 
 def compare(left: Term, right: Term) -> int:
     """-1, 0 or 1, as `left` comes before, with or after `right`."""
+    left, right = deref(left), deref(right)
+    if type(left) is type(right) and type(left) in (int, str):
+        return int(left > right) - int(left < right)
     both = ("-", left, right)
     pending = [(left, right)]
     steps = 0

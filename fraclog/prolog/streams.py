@@ -4,6 +4,7 @@ import re
 import sys
 
 from fraclog.prolog.budget import reserve
+from fraclog.prolog.errors import Fault
 from fraclog.prolog.reader import clause_end
 
 # Colour, clearing the screen and homing the cursor pass. A terminal must not obey anything else.
@@ -28,7 +29,10 @@ class Output:
         stream = getattr(sys, self._name)
         if not text.strip().isprintable() and stream.isatty():
             text = re.sub(_UNSAFE, lambda found: f"\\x{ord(found[0]):x}\\", text)
-        stream.write(text)
+        try:
+            stream.write(text)
+        except UnicodeError:
+            raise Fault(("representation_error", "encoding")) from None
 
 
 class Capture(Output):
@@ -88,7 +92,10 @@ class Streams:
         if typed and self.output.column == 0:
             self.output.write("|: ")
         self.output.flush()
-        line = sys.stdin.readline()
+        try:
+            line = sys.stdin.readline()
+        except UnicodeError:
+            raise Fault(("representation_error", "encoding")) from None
         if typed:
             self.output.column = 0
         self._unread += line

@@ -19,10 +19,10 @@ shrinks by 4%, so it deals that copy to each arm in turn, on its way to the core
 def anbn(resolution: int) -> PixelDecoder:
     """Weights for aⁿbⁿ ∪ aⁿbⁿ⁺¹, up to an n that grows with the resolution (section 5).
 
-    The left map throws every point to the first column and the right map to the last. A point of
-    the last column has its right child on the attractor, a `b`, and its left child a little
-    higher up the first column, where it sheds an `a` and crosses back. The zig-zag ends on
-    reaching the attractor, which the left map's slope above 1 makes it do on a `b`.
+    The left map throws every point to the first column and the right map to the last. A point
+    zig-zags between the two, shedding a `b` in the last column and an `a` in the first, and climbs
+    a little with each round trip until it reaches the attractor. The left map's slope is above 1
+    there, which makes every zig-zag end on a `b`.
 
     >>> anbn(16).language()[-2:]
     ['aaaaabbbbb', 'aaaaabbbbbb']

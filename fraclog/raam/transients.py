@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fraclog.arrays import Ints
-from fraclog.fitting.compiled import compiled
+from fraclog.jit import kernel
 
 LONGEST = 1 << 61
 """Lengths stop growing here: they can double at each level, and would overflow."""
 
 
-@compiled
+@kernel
 def peel(left: Ints, right: Ints) -> Ints:
     """The pixels that no cycle reaches, children before parents (Kahn's topological sort).
 
@@ -37,7 +37,7 @@ def peel(left: Ints, right: Ints) -> Ints:
     return queue[:tail][::-1]
 
 
-@compiled
+@kernel
 def count_leaves(left: Ints, right: Ints, transients: Ints) -> Ints:
     """The length of each pixel's string."""
     leaves = np.ones(len(left), np.int64)
@@ -57,7 +57,7 @@ def fingerprint(letters: list[int]) -> int:
     return value
 
 
-@compiled
+@kernel
 def fingerprints(
     left: Ints, right: Ints, transients: Ints, attractor: Ints, letters: Ints
 ) -> NDArray[np.uint64]:

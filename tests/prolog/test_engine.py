@@ -291,6 +291,14 @@ def test_reading_standard_input(monkeypatch, typed, goal, value):
     assert answers(engine_of(""), goal) == [value]
 
 
+@pytest.mark.parametrize("goal", ["write('é')", "read(_)"])
+def test_text_in_the_wrong_encoding_is_a_prolog_error(engine, monkeypatch, goal):
+    for name in "sys.stdin", "sys.stdout":
+        monkeypatch.setattr(name, io.TextIOWrapper(io.BytesIO(b"\xe9."), encoding="ascii"))
+    with pytest.raises(PrologError, match="PYTHONIOENCODING"):
+        answers(engine, goal)
+
+
 def test_the_column_follows_standard_output_only(engine, capsys):
     engine.column = 0
     answers(engine, "write('a\\nbc'), format(user_error, '~w', oops), format(atom(_), x, [])")
