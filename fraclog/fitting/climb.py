@@ -1,0 +1,134 @@
+"""Hill-climbing one circle for each symbol under fixed weights (Levy and Pollack, section 7).
+
+As in the paper, each label in turn is mutated by noise in proportion to its error. The paper's
+error only draws together the labels that must unify. Ours also parts those that must not, and
+keeps discs apart and on the attractor; without that, the result is not exact.
+"""
+
+from functools import cache
+from itertools import count
+
+import numpy as np
+import shapely
+from numpy.random import Generator
+
+from fraclog.arrays import Floats
+from fraclog.errors import FitError
+from fraclog.fitting.budget import Budget
+from fraclog.fitting.facts import quote
+from fraclog.fitting.judge import Judge
+from fraclog.fitting.layout import Layout
+from fraclog.geometry.attractor import Attractor
+from fraclog.geometry.decoder import DEFAULT_DECODER, SIDES
+from fraclog.geometry.regions import image, region
+from fraclog.geometry.shapes import LEAF, pair
+from fraclog.iraam.trees import is_rule
+
+DEPTH = 2
+CLEARANCE = 0.005
+MUTANTS = 48
+"""Tried at once for each label, since numpy scores many in little more time than one."""
+
+SWEEPS = 25
+"""A climb that is not exact after this many passes over the labels starts again."""
+
+RIM = np.exp(2j * np.pi * np.arange(12) / 12)
+SAMPLES = np.concatenate([[0], 0.6 * RIM[::2], RIM])
+"""Points of the unit disc, as complex numbers."""
+
+
+def climb(judge: Judge, budget: Budget, rng: Generator) -> None:
+    """Climb until the judge has a model. A step is one pass over the labels."""
+    problem = judge.problem
+    if not problem.is_unary:
+        facts = [clause for clause in problem.clauses if not is_rule(clause)]
+        example = quote(facts[problem.facts[:, 3].argmin()])
+        raise FitError(f"climb holds only facts like male(albert), not {example}; use learn")
+    weights = np.dstack([DEFAULT_DECODER.weights, DEFAULT_DECODER.biases])
+    wanted = np.zeros((len(problem.symbols),) * 2, dtype=bool)
+    wanted[problem.facts[:, 2], problem.facts[:, 3]] = True
+    for sweep in count():
+        budget.step()
+        if sweep % SWEEPS == 0:
+            labels = Labels(wanted, rng)
+        if labels.sweep() == 0:
+            roots = np.full((len(problem.facts), 2), np.nan)
+            judge.offer(Layout(weights, labels.discs, np.arange(len(wanted)), problem.facts, roots))
+        if judge.best:
+            return
+
+
+class Labels:
+    """One disc for each symbol, where `wanted[p, a]` says whether p(a) is a fact."""
+
+    def __init__(self, wanted: Floats, rng: Generator) -> None:
+        self.wanted, self.rng = wanted, rng
+        self.is_head = wanted.any(axis=1)
+        x, y = _random_root(rng)
+        left, right = (np.ravel(DEFAULT_DECODER.forward(side, x, y)) for side in SIDES)
+        centers = np.where(self.is_head[:, None], left, right)
+        centers += rng.normal(0, 0.03, centers.shape)
+        self.discs = np.column_stack([centers, np.full(len(centers), 0.02)])
+
+    def sweep(self) -> float:
+        """Give each label its best mutant, and return the sum of the errors that they had."""
+        total = 0.0
+        for label in range(len(self.discs)):
+            error = self.errors(label, self.discs[label, None])[0]
+            spread = (error + CLEARANCE) * self.rng.random((MUTANTS, 1)) * [1, 1, 0.5]
+            mutants = self.discs[label] + self.rng.normal(0, spread)
+            mutants[:, 2] = np.maximum(mutants[:, 2], 2 * CLEARANCE)
+            errors = self.errors(label, mutants)
+            if errors.min() <= error:
+                self.discs[label] = mutants[errors.argmin()]
+            total += error
+        return total
+
+    def errors(self, label: int, mutants: Floats) -> Floats:
+        others = np.delete(self.discs, label, axis=0)
+        if self.is_head[label]:
+            gaps, wanted = _gaps(mutants, others), np.delete(self.wanted[label], label)
+        else:
+            gaps, wanted = (
+                _gaps(self.discs[self.is_head], mutants).T,
+                self.wanted[self.is_head, label],
+            )
+        x, y, r = mutants.T[:, :, None]
+        overlaps = r + others[:, 2] - np.hypot(x - others[:, 0], y - others[:, 1])
+        straying = r - _depth_in_range("L" if self.is_head[label] else "R", x, y)
+        faults = np.hstack([np.where(wanted, gaps, -gaps), overlaps, straying])
+        return np.asarray(np.maximum(faults + CLEARANCE, 0).sum(axis=1))
+
+
+def _gaps(heads: Floats, arguments: Floats) -> Floats:
+    """How far T_R T_L⁻¹ of each head's disc falls short of each argument's; negative if they meet."""
+    points = heads[:, :1] + 1j * heads[:, 1:2] + heads[:, 2:] * SAMPLES
+    inside = np.clip([points.real, points.imag], 1e-6, 1 - 1e-6)
+    x, y = DEFAULT_DECODER.forward("R", *DEFAULT_DECODER.inverse("L", *inside))
+    squares = (x[:, :, None] - arguments[:, 0]) ** 2 + (y[:, :, None] - arguments[:, 1]) ** 2
+    return np.asarray(np.sqrt(squares.min(axis=1)) - arguments[:, 2])
+
+
+def _depth_in_range(side: str, x: Floats, y: Floats) -> Floats:
+    area, edge = _range(side)
+    distance = shapely.distance(edge, shapely.points(x, y))
+    return np.where(shapely.contains_xy(area, x, y), distance, -distance)
+
+
+@cache
+def _range(side: str) -> tuple[shapely.Geometry, shapely.Geometry]:
+    """The part of the attractor that trees (X X) reach on one side, and its edge."""
+    area = shapely.simplify(image(DEFAULT_DECODER, side, _pairs()), CLEARANCE / 4)
+    shapely.prepare(area)
+    return area, shapely.boundary(area)
+
+
+def _pairs() -> shapely.Geometry:
+    return region(Attractor(DEFAULT_DECODER, DEPTH), pair(LEAF, LEAF))
+
+
+def _random_root(rng: Generator) -> Floats:
+    """Of a few random points, the one whose images are furthest inside their ranges."""
+    x, y = rng.random((2, 30))
+    depths = [_depth_in_range(side, *DEFAULT_DECODER.forward(side, x, y)) for side in SIDES]
+    return np.array([x, y])[:, np.minimum(*depths).argmax(), None]

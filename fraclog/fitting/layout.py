@@ -1,0 +1,82 @@
+"""What the fitters move: weights, discs, and a tree of discs with a root for each fact."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fraclog.arrays import Bools, Floats, Ints
+from fraclog.geometry.decoder import SIDES, Decoder, Path
+
+INNER, ABSENT = -1, -2
+"""A tree is an array in heap order: node 1 is the root, and n has children 2n and 2n + 1. A leaf
+holds a disc or a symbol, and other nodes one of these. Node 0 is always INNER."""
+
+
+class Layout(NamedTuple):
+    """A model in the making. Its arrays are never changed in place."""
+
+    weights: Floats
+    """(2, 2, 3): each side's matrix, with its biases as a last column."""
+    discs: Floats
+    """(M, 3): x, y and radius."""
+    labels: Ints
+    """(M,): each disc's symbol."""
+    trees: Ints
+    """(F, 2^(N + 1)): each fact as a tree of discs."""
+    roots: Floats
+    """(F, 2): a point that decodes to each fact, or is meant to."""
+
+    @classmethod
+    def empty(cls, weights: Floats, depth: int) -> "Layout":
+        trees = np.empty((0, 2 << depth), np.int64)
+        return cls(weights, np.empty((0, 3)), np.empty(0, np.int64), trees, np.empty((0, 2)))
+
+    @property
+    def decoder(self) -> Decoder:
+        return Decoder(self.weights[:, :, :2], self.weights[:, :, 2])
+
+    @property
+    def depth(self) -> int:
+        return depth_of(self.trees)
+
+    @property
+    def facts(self) -> Ints:
+        """Each fact as a tree of symbols."""
+        return relabel(self.trees, self.labels)
+
+    @property
+    def heads(self) -> Bools:
+        heads = np.zeros(len(self.discs), dtype=bool)
+        heads[self.trees[:, 2]] = True
+        return heads
+
+    @property
+    def surplus(self) -> int:
+        """How many discs there are beyond one for each symbol."""
+        return len(self.labels) - int(np.count_nonzero(np.bincount(self.labels)))
+
+    def without(self, dropped: Bools) -> "Layout":
+        """The layout less these facts, and less the discs that only they use."""
+        trees = self.trees[~dropped]
+        used = np.bincount(trees[trees >= 0], minlength=len(self.discs)) > 0
+        trees = relabel(trees, np.cumsum(used) - 1)
+        return Layout(
+            self.weights, self.discs[used], self.labels[used], trees, self.roots[~dropped]
+        )
+
+
+def depth_of(trees: Ints) -> int:
+    return int(trees.shape[-1]).bit_length() - 2
+
+
+def path_to(node: int) -> Path:
+    """
+    >>> path_to(0b110)
+    'RL'
+    """
+    return "".join(SIDES[int(bit)] for bit in f"{node:b}"[1:])
+
+
+def relabel(trees: Ints, names: Ints) -> Ints:
+    """The trees with each leaf k replaced by names[k]."""
+    return np.append(names, [ABSENT, INNER])[trees]

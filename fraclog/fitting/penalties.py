@@ -1,0 +1,198 @@
+"""Exactness as a list of inequalities, each linearised as one sparse row.
+
+A row's value is at most 0 where its inequality holds. Columns number the unknowns: twelve weights,
+then x, y and log radius for each disc, then x and y for each fact's root.
+"""
+
+from math import inf, log, sqrt
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fraclog.arrays import Floats, Ints
+from fraclog.fitting.layout import ABSENT, INNER
+from fraclog.fitting.maps import add_weight_slopes, follow, matrix
+from fraclog.fitting.outline import immersion, on_square
+from fraclog.fitting.strain import SHORE, length, strain
+from fraclog.jit import kernel
+
+WEIGHTS = 12
+WIDTH = WEIGHTS + 3 * 8
+ROW = np.dtype(
+    [("value", "f8"), ("size", "i8"), ("columns", "i4", WIDTH), ("slopes", "f8", WIDTH)], align=True
+)
+Rows: TypeAlias = NDArray[np.void]
+Row: TypeAlias = Any
+
+REACH = 0.6
+"""An inequality that holds by more than this gets no row."""
+
+LEAST_GAIN, MOST_GAIN = 0.4, 9.0
+"""Bounds on singular values, which keep the maps invertible and their outlines smooth."""
+
+
+@kernel
+def begin(rows: Rows, count: int, value: float) -> Row:
+    """Start a row. Past the end of `rows`, the last one is used again."""
+    row = rows[min(count, len(rows) - 1)]
+    row["value"], row["size"] = value, WEIGHTS
+    for column in range(WEIGHTS):
+        row["columns"][column], row["slopes"][column] = column, 0.0
+    return row
+
+
+@kernel
+def put(row: Row, column: int, slopes: tuple[float, ...]) -> None:
+    """Give slopes to consecutive columns. A full row drops them, which only blunts a step."""
+    if row["size"] + len(slopes) <= WIDTH:
+        for offset, slope in enumerate(slopes):
+            row["columns"][row["size"]], row["slopes"][row["size"]] = column + offset, slope
+            row["size"] += 1
+
+
+@kernel
+def add_shore(row: Row, weights: Floats, pieces: Floats, x: float, y: float, scale: float) -> None:
+    """Add how a fixed point's depth in the attractor changes with the weights."""
+    _, nx, ny, piece, turn = immersion(pieces, x, y, -inf)
+    x, y = on_square(turn)
+    node = len(pieces) + piece
+    a, b, c, d = follow(weights, node, x, y)[2:]
+    gx, gy = -scale * (nx * a + ny * c), -scale * (nx * b + ny * d)
+    add_weight_slopes(row["slopes"], weights, node, x, y, gx, gy)
+
+
+@kernel
+def add_strain(
+    row: Row,
+    weights: Floats,
+    pieces: Floats,
+    discs: Floats,
+    disc: int,
+    node: int,
+    x: float,
+    y: float,
+    scale: float,
+) -> tuple[float, float]:
+    """Add the slopes of half a node's squared strain, and return its slopes at the root."""
+    u, v, a, b, c, d = strain(weights, pieces, discs, disc, node, x, y)
+    gx, gy = scale * (u * a + v * c), scale * (u * b + v * d)
+    add_weight_slopes(row["slopes"], weights, node, x, y, gx, gy)
+    if disc != INNER:
+        k = -scale / discs[disc, 2]
+        put(row, WEIGHTS + 3 * disc, (k * u, k * v, -scale * (u * u + v * v)))
+    elif node:
+        x, y = follow(weights, node, x, y)[:2]
+        add_shore(row, weights, pieces, x, y, scale * u / SHORE)
+    return gx, gy
+
+
+@kernel
+def hold_facts(
+    rows: Rows,
+    count: int,
+    weights: Floats,
+    pieces: Floats,
+    discs: Floats,
+    trees: Ints,
+    roots: Floats,
+    ring: Floats,
+) -> int:
+    """Every point of the ring round a fact's root decodes to the fact."""
+    for fact in range(len(trees)):
+        for node in range(trees.shape[1]):
+            disc = trees[fact, node]
+            for k in range(len(ring) if disc != ABSENT else 0):
+                x, y = roots[fact, 0] + ring[k, 0], roots[fact, 1] + ring[k, 1]
+                u, v = strain(weights, pieces, discs, disc, node, x, y)[:2]
+                size = length(u, v)
+                if size > 1 - REACH:
+                    # The logarithm stops one distant leaf from outweighing everything else.
+                    row = begin(rows, count, log(size) if size > 1 else size - 1)
+                    scale = 1 / (size * max(size, 1.0))
+                    slopes = add_strain(row, weights, pieces, discs, disc, node, x, y, scale)
+                    put(row, WEIGHTS + 3 * len(discs) + 2 * fact, slopes)
+                    count += 1
+    return count
+
+
+@kernel
+def repel_rivals(
+    rows: Rows,
+    count: int,
+    weights: Floats,
+    pieces: Floats,
+    discs: Floats,
+    trees: Ints,
+    values: Floats,
+    roots: Floats,
+    shares: Floats,
+) -> int:
+    """No root decodes to a rival. Its root and shares are optimal, so they count as fixed."""
+    for k in range(len(values)):
+        row = begin(rows, count + k, 1 - values[k])
+        x, y = roots[k, 0], roots[k, 1]
+        for node in range(trees.shape[1]):
+            if shares[k, node] > 1e-3:
+                scale = -shares[k, node] / max(values[k], 0.05)
+                add_strain(row, weights, pieces, discs, trees[k, node], node, x, y, scale)
+    return count + len(values)
+
+
+@kernel
+def keep_on_attractor(
+    rows: Rows, count: int, weights: Floats, pieces: Floats, discs: Floats
+) -> int:
+    for disc in range(len(discs)):
+        x, y, r = discs[disc, 0], discs[disc, 1], discs[disc, 2]
+        depth, nx, ny, _, _ = immersion(pieces, x, y, -inf)
+        if r - depth > -REACH * SHORE:
+            row = begin(rows, count, (r - depth) / SHORE)
+            add_shore(row, weights, pieces, x, y, -1 / SHORE)
+            put(row, WEIGHTS + 3 * disc, (-nx / SHORE, -ny / SHORE, r / SHORE))
+            count += 1
+    return count
+
+
+@kernel
+def keep_apart(rows: Rows, count: int, discs: Floats) -> int:
+    for i in range(len(discs)):
+        for j in range(i):
+            dx, dy = discs[i, 0] - discs[j, 0], discs[i, 1] - discs[j, 1]
+            touch = discs[i, 2] + discs[j, 2]
+            if dx * dx + dy * dy < ((1 + REACH) * touch) ** 2:
+                apart = length(dx, dy) + 1e-12
+                row = begin(rows, count, 1 - apart / touch)
+                k, grow = 1 / (apart * touch), apart / touch**2
+                put(row, WEIGHTS + 3 * i, (-k * dx, -k * dy, grow * discs[i, 2]))
+                put(row, WEIGHTS + 3 * j, (k * dx, k * dy, grow * discs[j, 2]))
+                count += 1
+    return count
+
+
+@kernel
+def keep_wide(rows: Rows, count: int, discs: Floats, least_radius: float) -> int:
+    for disc in range(len(discs)):
+        value = log(least_radius / discs[disc, 2])
+        if value > -REACH:
+            put(begin(rows, count, value), WEIGHTS + 3 * disc + 2, (-1.0,))
+            count += 1
+    return count
+
+
+@kernel
+def bound_gains(rows: Rows, count: int, weights: Floats) -> int:
+    """A 2 × 2 matrix is a rotation of gain p plus a reflection of gain q; σ = |p ± q|."""
+    for side in range(2):
+        a, b, c, d = matrix(weights, side)
+        p, q = sqrt((a + d) ** 2 + (c - b) ** 2) / 2, sqrt((a - d) ** 2 + (c + b) ** 2) / 2
+        for sign, bound in ((1, MOST_GAIN), (-1, LEAST_GAIN)):
+            gain = p + sign * q
+            slopes = begin(rows, count, sign * log(abs(gain) / bound))["slopes"]
+            dp, dq = sign / (4 * gain * p + 1e-12), 1 / (4 * gain * q + 1e-12)
+            slopes[6 * side + 0] = dp * (a + d) + dq * (a - d)
+            slopes[6 * side + 1] = dp * (b - c) + dq * (c + b)
+            slopes[6 * side + 3] = dp * (c - b) + dq * (c + b)
+            slopes[6 * side + 4] = dp * (a + d) + dq * (d - a)
+            count += 1
+    return count
