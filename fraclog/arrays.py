@@ -44,9 +44,12 @@ def sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
         order = np.argsort(keys, kind="stable")
         return keys[order], order
     # numpy sorts integers many times faster than it argsorts them, so let each carry its index.
-    packed = keys.astype(np.int64) << bits | np.arange(len(keys))
+    packed, order = np.left_shift(keys, bits, dtype=np.int64), np.arange(len(keys))
+    packed |= order
     packed.sort()
-    return packed >> bits, packed & ((1 << bits) - 1)
+    np.bitwise_and(packed, (1 << bits) - 1, out=order)
+    packed >>= bits
+    return packed, order
 
 
 def run_starts(ordered: Ints) -> Bools:

@@ -18,13 +18,12 @@ from fraclog.iraam.store import packed
 from fraclog.language import LanguageGenerator
 from fraclog.program import LoadedProgram
 from fraclog.prolog.batch.plan import Answer
-from fraclog.prolog.budget import Budget
 from fraclog.prolog.builtins.arguments import atomic_text, natural
 from fraclog.prolog.errors import Halt
 from fraclog.prolog.terms import Term
 from fraclog.prolog.values import Value, from_python, to_python
 from fraclog.prolog.writer import write_term
-from fraclog.queries import Answers, html_table, within
+from fraclog.queries import Answers, budget, html_table, within
 from fraclog.sources import Source
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ class KnowledgeBase(LoadedProgram):
     def query(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> Answers:
         """The answers, found as they are asked for, in Prolog's order."""
         answers = self.goal(goal).answers(values)
-        return Answers(answers if timeout is None else within(timeout, answers))
+        return Answers(answers if timeout is None else within(budget(timeout), answers))
 
     def once(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> Answer | None:
         """The first answer, or None."""
@@ -73,7 +72,7 @@ class KnowledgeBase(LoadedProgram):
         self, goal: str, /, *, timeout: float | None = None, **values: Any
     ) -> dict[str, list[Value]]:
         """Every answer, as a list for each variable. A list of values asks a goal for each."""
-        with Budget(timeout):
+        with budget(timeout):
             return self.goal(goal).columns(values)
 
     def add(self, clause: str, /, **values: Value) -> None:
@@ -227,9 +226,9 @@ def load_generator(path: PathLike, *, encoding: str | None = None) -> LanguageGe
 
         return load_network(path)
     if "resolution" in keys:
-        from fraclog.raam import load_decoder
+        from fraclog.raam import PixelDecoder
 
-        return load_decoder(path)
+        return PixelDecoder.load(path)
     return load(path, encoding=encoding, initialize=False)
 
 

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from fraclog.errors import FraclogError, FraclogWarning
 from fraclog.files import PathLike
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore
+from fraclog.iraam.store import NO_BATCH, Batch, FractalStore
 from fraclog.iraam.trees import clause_terms, predicate_of
 from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.builtins.arguments import atomic_text
+from fraclog.prolog.consult import Program
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.engine import Engine
 from fraclog.prolog.errors import PrologError
@@ -29,7 +30,10 @@ class _Visit(NamedTuple):
 
     files: dict[Path, int | None]
     """With the time of each one's last change."""
-    predicates: frozenset[Key]
+    batch: Batch
+
+
+_NO_VISIT = _Visit({}, NO_BATCH)
 
 
 class LoadedProgram:
@@ -69,7 +73,7 @@ class LoadedProgram:
             if source.path and source.is_model and not self.store.predicates:
                 self._hold(*open_model(source.path, self.engine.declarations))
                 self._sourced = False
-                self._visits[name] = _Visit({}, frozenset(self.store.predicates))
+                self._visits[name] = _Visit({}, self.store.ready_made)
                 return
             loaded = {path for s, v in self._visits.items() if s != name for path in v.files}
             if name.path in loaded:  # another source has brought it in
@@ -77,12 +81,7 @@ class LoadedProgram:
             program = source.read(self.engine, self.engine.declarations, loaded)
             for message in program.warnings:
                 _warn(message)
-            earlier = self._visits[name].predicates if name in self._visits else ()
-            keys = self.store.load(program.clauses, name.path, earlier)
-            self.engine.declarations = program.declarations
-            self.engine.refresh()
-            files = {path.resolve(): _changed_at(path) for path in program.files}
-            self._visits[name] = _Visit(files, keys)
+            self._commit(name, program)
         for goal, place in program.initialization if initialize else ():
             self._initialize(goal, place, timeout)
 
@@ -94,6 +93,9 @@ class LoadedProgram:
             settings = self.engine.settings
             self._hold(store, self.engine.declarations)
             self.engine.settings = settings
+            # A fitted clause has no source, so loading a file again replaces its predicates whole.
+            for source, (files, batch) in self._visits.items():
+                self._visits[source] = _Visit(files, batch._replace(orders=store.ready_made.orders))
 
     def source_clauses(self, sources: Sequence[Source] = ()) -> Iterator[Term] | None:
         """The clauses of these sources, or else of this program's own; None if it has none.
@@ -109,6 +111,20 @@ class LoadedProgram:
         return chain(
             (c for c in loaded if predicate_of(c) not in edited), self.store.clauses(edited)
         )
+
+    def _commit(self, source: Source, program: Program) -> None:
+        files = {path.resolve(): _changed_at(path) for path in program.files}
+        visits, declarations = self._visits, self.engine.declarations
+        try:
+            with self.store.transaction():
+                batch = self.store.load(program.clauses, visits.get(source, _NO_VISIT).batch)
+                self._visits = {**visits, source: _Visit(files, batch)}
+                self.engine.declarations = program.declarations
+                self.engine.refresh()
+        except BaseException:
+            self._visits, self.engine.declarations = visits, declarations
+            self.engine.refresh()
+            raise
 
     def _read_again(self, sources: Sequence[Source]) -> Iterator[Term]:
         declarations, loaded = Declarations(), set[Path]()

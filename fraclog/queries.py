@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from html import escape
 from itertools import islice, tee
+from numbers import Real
 from typing import Any
 
 from fraclog.errors import FraclogError
@@ -38,9 +39,14 @@ class Goal:
         return term, {name: renaming[ref] for name, ref in self._outputs.items()}
 
     def answers(self, values: Mapping[str, Value]) -> Iterator[Answer]:
-        given = {self._variable(name): value for name, value in values.items()}
-        if CONSTANTS.issuperset(map(type, values.values())) and (plan := self._plan()):
-            return plan.answers(given)
+        given = {}
+        for name, value in values.items():
+            if type(value) not in CONSTANTS:
+                break
+            given[self._variable(name)] = value
+        else:
+            if plan := self._plan():
+                return plan.answers(given)
         term, outputs = self.instance(values)
         return (answer_of(outputs) for _ in self._engine.solve(term))
 
@@ -91,12 +97,17 @@ def _items(column: Any) -> list[Value]:
     return list(column.tolist() if hasattr(column, "tolist") else column)
 
 
-def within(seconds: float, answers: Iterator[Answer]) -> Iterator[Answer]:
-    """The answers, until finding them has taken so long. The caller's own time does not count."""
-    budget = Budget(seconds)
+def budget(timeout: float | None) -> Budget:
+    if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
+        raise FraclogError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+    return Budget(timeout)
+
+
+def within(allowance: Budget, answers: Iterator[Answer]) -> Iterator[Answer]:
+    """The answers, until finding them has used up the time. The caller's own does not count."""
     while True:
-        with budget:
-            budget.check()
+        with allowance:
+            allowance.check()
             answer = next(answers, None)
         if answer is None:
             return

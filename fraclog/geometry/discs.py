@@ -1,10 +1,11 @@
 """Labels as geometry: disjoint discs, and the index that tells which one a point lies in."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats, Ints, distinct, search
+from fraclog.arrays import Bools, Floats, Ints, search
 from fraclog.geometry.boxes import Boxes, pick
 from fraclog.geometry.strips import Strips
 
@@ -55,14 +56,12 @@ class Discs:
             rows, entry, keys, x, y = rows[rest], entry[rest] - 1, keys[rest], x[rest], y[rest]
         return found
 
-    def meeting(self, boxes: Boxes) -> tuple[Ints, Ints]:
-        """Every pair of a box and a disc that meet, by box and then by disc."""
-        pairs = []
+    def meeting(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints, "Discs"]]:
+        """Every pair of a box and a disc that meet, a batch at a time, and those discs."""
         for box, disc in self.index.near(boxes):
-            touch = boxes[box].meet_discs(pick(self.centers, disc), self.radii[disc])
-            pairs.append((box * len(self) + disc)[touch])
-        keys = np.concatenate(pairs)
-        return np.divmod(keys[distinct(keys)[0]], max(len(self), 1))
+            near = self[disc]
+            touch = boxes[box].meet_discs(near.centers, near.radii)
+            yield (box, disc, near) if touch.all() else (box[touch], disc[touch], near[touch])
 
     def overlap(self) -> tuple[int, int] | None:
         """Two discs that overlap, if any do."""

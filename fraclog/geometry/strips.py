@@ -8,12 +8,11 @@ right. It is at its best when the boxes seldom overlap, as labels and their inve
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 from math import isqrt
 
 import numpy as np
 
-from fraclog.arrays import CHUNK, Floats, Ints, search, sort_with_order, spans
+from fraclog.arrays import CHUNK, Bools, Floats, Ints, chunks, sort_with_order, spans
 from fraclog.geometry.boxes import Boxes
 
 
@@ -35,20 +34,23 @@ class Strips:
 
     def __init__(self, boxes: Boxes) -> None:
         count = len(boxes)
-        self.y = Ruler(boxes.low[1], boxes.high[1], 2 * count + 256)
-        bottom = self.y(boxes.low[1])
-        population = np.bincount(bottom, minlength=self.y.last + 1).cumsum()
-        self.strip_at = (population // (isqrt(count) + 1)).astype(np.int32)
+        self.y = Ruler(boxes.low[1], boxes.high[1], count + 256)
+        sample = self.y(boxes.low[1][:: 1 + count // (4 * CHUNK)])
+        population = np.bincount(sample, minlength=self.y.last + 1).cumsum(dtype=np.int32)
+        self.strip_at = population // (len(sample) // (isqrt(count) + 1) + 1)
         # As many bits of x as leave `sort_with_order` room for the entry's number.
         self.bits = min(48, 60 - count.bit_length() - isqrt(count).bit_length())
         self.x = Ruler(boxes.low[0], boxes.high[0], 1 << self.bits)
-        item, left, right = self._cut(boxes)
+        item, left, right, lowest = self._cut(boxes)
         self.keys, order = sort_with_order(left)
         self.items: Ints = item[order]
         self.reach: Ints = self.keys
         """The furthest right that any entry up to this one extends."""
-        if boxes.high is not boxes.low:
-            self.reach = np.maximum.accumulate(right[order])
+        self._lowest: Bools | None = None
+        """Whether an entry is in its box's lowest strip. None if all are."""
+        if lowest is not None:
+            self.reach, self._lowest = right[order], lowest[order]
+            np.maximum.accumulate(self.reach, out=self.reach)
 
     @cached_property
     def starts(self) -> list[int]:
@@ -57,41 +59,63 @@ class Strips:
         return list(map(int, np.searchsorted(self.keys, strips)))
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
-        """Pairs of a query and an item, a batch at a time, among them all whose boxes meet.
-
-        A pair may come twice, unless the items are points.
-        """
-        query, left, right = self._cut(boxes)
-        first = search(self.reach, left)
-        for owner, entry in _batches(first, np.maximum(search(self.keys, right + 1) - first, 0)):
-            yield query[owner], self.items[entry]
+        """Pairs of a query and an item, a batch at a time, among them all whose boxes meet."""
+        query, left, right, lowest = self._cut(boxes)
+        order = sort_with_order(left)[1]  # searching in order stays in the cache
+        first = np.searchsorted(self.reach, left[order])
+        counts = np.searchsorted(self.keys, right[order], side="right") - first
+        for piece, entry in _batches(first, counts.clip(min=0)):
+            piece, entry = self._once(order[piece], lowest, entry)
+            yield query[piece], self.items[entry]
 
     def neighbours(self) -> Iterator[tuple[Ints, Ints]]:
         """Pairs of different items, a batch at a time, among them all whose boxes meet."""
-        following = np.arange(1, len(self.keys) + 1)
-        counts = np.searchsorted(self.keys, self.reach, side="right") - following
-        for owner, entry in _batches(following, counts):
-            yield self.items[owner], self.items[entry]
+        for part in chunks(len(self.keys), 4 * CHUNK):
+            mine, step = np.arange(part.start, min(part.stop, len(self.keys) - 1)), 1
+            while len(mine := mine[self.keys[mine + step] <= self.reach[mine]]):
+                first, second = self._once(mine, self._lowest, mine + step)
+                yield self.items[first], self.items[second]
+                step += 1
+                mine = mine[: mine.searchsorted(len(self.keys) - step)]
+
+    def _once(self, piece: Ints, lowest: Bools | None, entry: Ints) -> tuple[Ints, Ints]:
+        """Two boxes may share several strips. Keep their pair only in the lowest of those."""
+        if lowest is None or self._lowest is None:
+            return piece, entry
+        keep = np.flatnonzero(lowest[piece] | self._lowest[entry])
+        return piece[keep], entry[keep]
 
     def point_keys(self, x: Floats, y: Floats) -> Ints:
         strips: Ints = self.strip_at[self.y(y)].astype(np.int64)
         return strips << self.bits | self.x(x)
 
-    def _cut(self, boxes: Boxes) -> tuple[Ints, Ints, Ints]:
-        """A piece for each strip that a box crosses: its box, and the keys of its two ends."""
+    def _cut(self, boxes: Boxes) -> tuple[Ints, Ints, Ints, Bools | None]:
+        """A piece for each strip that a box crosses.
+
+        Returns each one's box, the keys of its two ends, and whether it is its box's lowest.
+        """
         if boxes.high is boxes.low:
-            keys = self.point_keys(boxes.low[0], boxes.low[1])
-            return np.arange(len(keys)), keys, keys
-        bottom, top = self.strip_at[self.y(boxes.low[1])], self.strip_at[self.y(boxes.high[1])]
-        box, strip = spans(bottom, top - bottom + 1)
-        strip <<= self.bits
-        return box, strip | self.x(boxes.low[0])[box], strip | self.x(boxes.high[0])[box]
+            keys = np.hstack([self.point_keys(*boxes.low[:, part]) for part in chunks(len(boxes))])
+            return np.arange(len(keys), dtype=np.int32), keys, keys, None
+        pieces = []
+        for part in chunks(len(boxes)):
+            low, high = boxes.low[:, part], boxes.high[:, part]
+            bottom = self.strip_at[self.y(low[1])]
+            box, strip = spans(bottom, self.strip_at[self.y(high[1])] - bottom + 1)
+            left, right = (strip << self.bits | self.x(edge[0])[box] for edge in (low, high))
+            pieces.append(((box + part.start).astype(np.int32), left, right, strip == bottom[box]))
+        box, left, right, lowest = map(np.concatenate, zip(*pieces, strict=True))
+        return box, left, right, lowest
 
 
 def _batches(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
     """`spans`, a bounded number of positions at a time; at least one batch."""
     ends = np.cumsum(counts)
-    marks = np.arange(4 * CHUNK, ends[-1] if len(ends) else 0, 4 * CHUNK)
-    for low, high in pairwise([0, *np.searchsorted(ends, marks).tolist(), len(counts)]):
-        owner, position = spans(starts[low:high], counts[low:high])
+    for part in chunks(int(ends[-1]) if len(ends) else 0, 2 * CHUNK):
+        low, high = ends.searchsorted([part.start, part.stop], side="right")
+        mine = slice(low, high + 1)
+        begins = ends[mine] - counts[mine]
+        skipped = (part.start - begins).clip(min=0)
+        taken = (ends[mine].clip(max=part.stop) - begins - skipped).clip(min=0)
+        owner, position = spans(starts[mine] + skipped, taken)
         yield owner + low, position

@@ -6,13 +6,14 @@ and intersected with what is there. Bounding boxes do this for whole arrays of t
 lose one; `intersection` then has the last word on each that remains.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats, Ints, chunks, distinct, equijoin, row_keys
+from fraclog.arrays import CHUNK, Bools, Floats, Ints, chunks, distinct, equijoin, row_keys
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.boxes import SQUARE, Boxes, pick
 from fraclog.geometry.decoder import Decoder, Path
@@ -47,6 +48,8 @@ def survey(attractor: Attractor, discs: Discs, heads: Ints) -> list[Grove]:
             found.setdefault(grove.shape, []).append(grove)
     return [
         Grove(shape, np.hstack([g.leaves for g in parts]), np.hstack([g.witnesses for g in parts]))
+        if len(parts) > 1
+        else parts[0]
         for shape, parts in found.items()
     ]
 
@@ -94,6 +97,19 @@ class _Overlaps:
     sure: Bools
     """Whether every point of the window has the shape so far."""
 
+    @staticmethod
+    def joined(batches: Iterable["_Overlaps"]) -> "_Overlaps":
+        parts = list(batches)
+        return _Overlaps(
+            np.concatenate([part.windows for part in parts]),
+            np.hstack([part.leaves for part in parts]),
+            Boxes.joined(part.boxes for part in parts),
+            np.concatenate([part.sure for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.windows)
+
     def __getitem__(self, rows: Ints) -> "_Overlaps":
         leaves = self.leaves.take(rows, axis=1)
         return _Overlaps(self.windows[rows], leaves, self.boxes[rows], self.sure[rows])
@@ -105,7 +121,7 @@ class _Search:
         owner, self.windows = head_windows(attractor.decoder, discs[heads])
         self.heads = heads[owner]
         self.nodes = attractor.nodes(self.windows)
-        self.inverses: dict[Path, _Overlaps] = {}
+        self.inverses: dict[Path, list[_Overlaps]] = {}
 
     def groves(self) -> Iterator[Grove]:
         rows = np.arange(len(self.windows))
@@ -116,18 +132,17 @@ class _Search:
 
     def _grow(self, trees: _Overlaps, shape: Shape, pending: Shape) -> Iterator[Grove]:
         """Complete partial trees in every way: the next pending path is a leaf, or it branches."""
-        if not len(trees.windows):
+        if not len(trees):
             return
-        if not pending:
-            grove = self._confirm(shape, trees)
-            yield from [grove] if grove.leaves.size else []
-            return
-        path, node = pending[0], self.nodes[pending[0]]
-        ending = self._where(trees, path, node.leaf)
-        if len(ending.windows):
-            yield from self._grow(_join(ending, self._inverses(path)), (*shape, path), pending[1:])
+        path, rest, node = pending[0], pending[1:], self.nodes[pending[0]]
+        if len(ending := self._where(trees, path, node.leaf)):
+            longer = _join(ending, self._inverses(path))
+            if rest:
+                yield from self._grow(_Overlaps.joined(longer), (*shape, path), rest)
+            elif (grove := self._confirm((*shape, path), longer)).leaves.size:
+                yield grove
         branching = self._where(trees, path, node.inner)
-        yield from self._grow(branching, shape, (path + "L", path + "R", *pending[1:]))
+        yield from self._grow(branching, shape, (path + "L", path + "R", *rest))
 
     def _where(self, trees: _Overlaps, path: Path, windows: Ints) -> _Overlaps:
         unsure = self.nodes[path].unsure
@@ -140,64 +155,68 @@ class _Search:
         trees.sure &= chosen[trees.windows] == 1
         return trees
 
-    def _inverses(self, path: Path) -> _Overlaps:
-        """The inverse images along `path` of the discs that each window reaches."""
+    def _inverses(self, path: Path) -> Iterable[_Overlaps]:
+        """The inverse images along `path` of the discs that each window reaches, in batches."""
+        if len(self.discs) > 4 * CHUNK:  # too many to keep for the other shapes with this path
+            return self._pull_back(path)
         if path not in self.inverses:
-            node = self.nodes[path]
-            row, disc = self.discs.meeting(node.image)
-            windows = node.leaf[row]
-            boxes = pull_back(self.attractor.decoder, path, self.discs[disc])
-            boxes &= self.windows[windows]
-            found = _Overlaps(windows, disc[None], boxes, np.ones(len(disc), dtype=bool))
-            real = boxes.meet(boxes)
-            self.inverses[path] = found if real.all() else found[np.flatnonzero(real)]
+            self.inverses[path] = list(self._pull_back(path))
         return self.inverses[path]
 
-    def _confirm(self, shape: Shape, trees: _Overlaps) -> Grove:
+    def _pull_back(self, path: Path) -> Iterator[_Overlaps]:
+        node = self.nodes[path]
+        for row, numbers, discs in self.discs.meeting(node.image):
+            windows = node.leaf[row]
+            boxes = pull_back(self.attractor.decoder, path, discs) & self.windows[windows]
+            found = _Overlaps(windows, numbers[None], boxes, np.ones(len(row), dtype=bool))
+            real = boxes.meet(boxes)
+            yield found if real.all() else found[np.flatnonzero(real)]
+
+    def _confirm(self, shape: Shape, candidates: Iterable[_Overlaps]) -> Grove:
         """The candidates that are truly held. Mostly the middle of the box is a witness."""
         context = self.attractor, self.discs, shape
-        points = trees.boxes.centers
-        held = np.concatenate(
-            [
-                decodes_to(*context, trees.leaves[:, part], points[:, part], trees.sure[part])
-                for part in chunks(len(trees.sure))
-            ]
-        )
-        if held.all() and np.bincount(trees.leaves[-1]).max() == 1:
-            return Grove(shape, trees.leaves, points)
-        first, tree = distinct(row_keys(list(trees.leaves)))
-        leaves, witnesses = trees.leaves[:, first], np.full((2, len(first)), np.nan)
-        witnesses[:, tree[held]] = points[:, held]
-        doubtful = np.flatnonzero(np.isnan(witnesses[0, tree]))
-        for part in chunks(len(doubtful), 4096) if len(doubtful) else ():
-            rows = doubtful[part]
-            columns, witnesses_found = intersect(*context, leaves, tree[rows], trees.boxes[rows])
-            witnesses[:, columns] = witnesses_found
+        leaves, points, doubtful = [], [], []
+        for trees in candidates:
+            middles = trees.boxes.centers
+            held = decodes_to(*context, trees.leaves, middles, trees.sure)
+            leaves.append(trees.leaves.compress(held, axis=1))
+            points.append(middles.compress(held, axis=1))
+            doubtful.append(trees[np.flatnonzero(~held)])
+        grove, rest = Grove(shape, np.hstack(leaves), np.hstack(points)), _Overlaps.joined(doubtful)
+        if len(rest) or all(np.bincount(discs).max(initial=0) > 1 for discs in grove.leaves[::-1]):
+            return self._settle(grove, rest)
+        return grove
+
+    def _settle(self, known: Grove, doubtful: _Overlaps) -> Grove:
+        """Each tree once, though it may lie in several windows, and the doubtful ones decided."""
+        leaves = np.hstack([known.leaves, doubtful.leaves])
+        first, tree = distinct(row_keys(list(leaves)))
+        leaves, witnesses = leaves[:, first], np.full((2, len(first)), np.nan)
+        of_known, tree = np.split(tree, [known.leaves.shape[1]])
+        witnesses[:, of_known] = known.witnesses
+        open_rows = np.flatnonzero(np.isnan(witnesses[0, tree]))
+        for part in chunks(len(open_rows), 4096) if len(open_rows) else ():
+            rows = open_rows[part]
+            context = self.attractor, self.discs, known.shape
+            held, points = intersect(*context, leaves, tree[rows], doubtful.boxes[rows])
+            witnesses[:, held] = points
         found = ~np.isnan(witnesses[0])
-        return Grove(shape, leaves[:, found], witnesses[:, found])
+        return Grove(known.shape, leaves[:, found], witnesses[:, found])
 
 
-def _join(trees: _Overlaps, inverses: _Overlaps) -> _Overlaps:
-    """Extend each partial tree by each inverse image that its box meets."""
-    found, total = [], 0
-    for i, j in _near(trees, inverses):
-        meet = (trees.windows[i] == inverses.windows[j]) & trees.boxes[i].meet(inverses.boxes[j])
-        found.append((i[meet], j[meet]))
-        total += len(found[-1][0])
-        OVERLAPS.check(total)
-    i, j = map(np.concatenate, zip(*found, strict=True))
-    if np.bincount(j).max(initial=0) > 1:  # boxes that cross several strips are found in each
-        first, _ = distinct(i * len(inverses.windows) + j)
-        i, j = i[first], j[first]
-    grown = trees[i]
-    leaves = np.vstack([grown.leaves, inverses.leaves[0][j]])
-    return _Overlaps(grown.windows, leaves, grown.boxes & inverses.boxes[j], grown.sure)
-
-
-def _near(trees: _Overlaps, inverses: _Overlaps) -> Iterator[tuple[Ints, Ints]]:
-    """Pairs to try: all those of one window if they are few, else what an index proposes."""
-    pairs = np.bincount(trees.windows, minlength=inverses.windows.max(initial=0) + 1)
-    if pairs[inverses.windows].sum() <= 2 * (len(trees.windows) + len(inverses.windows)) + 4096:
-        yield equijoin(trees.windows, inverses.windows)
-    else:
-        yield from ((i, j) for j, i in Strips(trees.boxes).near(inverses.boxes))
+def _join(trees: _Overlaps, inverses: Iterable[_Overlaps]) -> Iterator[_Overlaps]:
+    """Extend each partial tree by each inverse image that its box meets, a batch at a time."""
+    index, total = cache(lambda: Strips(trees.boxes)), 0
+    crowd = np.bincount(trees.windows).max()
+    for batch in inverses:
+        if crowd <= 2 or crowd * len(batch) <= CHUNK:  # trying every pair in a window is quicker
+            pairs: Iterable[tuple[Ints, Ints]] = [equijoin(batch.windows, trees.windows)]
+        else:
+            pairs = index().near(batch.boxes)
+        for j, i in pairs:
+            common = trees.boxes[i] & batch.boxes[j]
+            meet = np.flatnonzero(common.meet(common) & (trees.windows[i] == batch.windows[j]))
+            OVERLAPS.check(total := total + len(meet))
+            i, j = i[meet], j[meet]
+            leaves = np.vstack([trees.leaves.take(i, axis=1), batch.leaves[0][j]])
+            yield _Overlaps(trees.windows[i], leaves, common[meet], trees.sure[i])

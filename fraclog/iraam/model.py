@@ -15,7 +15,15 @@ from fraclog.files import PathLike, check_format, read_archive, write_archive
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import DEFAULT_DECODER, DEFAULT_DEPTH, Decoder
 from fraclog.geometry.discs import SMALLEST_RADIUS, Discs
-from fraclog.iraam.symbols import CONSTANT, FACT, Mark, Symbol, symbols_from_json, symbols_to_json
+from fraclog.iraam.symbols import (
+    CONSTANT,
+    FACT,
+    RULE,
+    Mark,
+    Symbol,
+    symbols_from_json,
+    symbols_to_json,
+)
 
 FORMAT = 1
 NUMBERS = {"weights": "f", "biases": "f", "centers": "f", "radii": "f", "labels": "iu"}
@@ -92,6 +100,12 @@ class Model:
     def heads(self) -> Ints:
         """The discs that carry a head symbol."""
         return np.flatnonzero(self.kinds >= FACT)
+
+    @property
+    def predicates(self) -> list[tuple[str, int]]:
+        """The name and arity of each fact or rule head among the symbols."""
+        marks = [symbol for symbol in self.symbols if type(symbol) is Mark]
+        return [(mark.name, mark.size) for mark in marks if mark.kind in (FACT, RULE)]
 
     def check_discs(self) -> None:
         """Raise ModelError unless the maps invert and the discs lie apart on the attractor."""

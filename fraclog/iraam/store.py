@@ -1,10 +1,10 @@
 """The clause store whose only memory is a model: weights and discs."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import repeat
 from threading import RLock
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,12 +18,22 @@ from fraclog.iraam.planting import Planted, plant_model
 from fraclog.iraam.predicate import FractalPredicate
 from fraclog.iraam.room import NoRoomError
 from fraclog.iraam.snapshot import clause_count, snapshot
-from fraclog.iraam.symbols import RULE, identity
+from fraclog.iraam.symbols import RULE, identities
 from fraclog.iraam.trees import is_rule, parse, predicate_of, spell
 from fraclog.prolog.store import Clauses, Rule
 from fraclog.prolog.terms import Key, Term, key_of
 
 T = TypeVar("T")
+
+
+class Batch(NamedTuple):
+    """Clauses that were loaded together."""
+
+    predicates: frozenset[Key]
+    orders: range
+
+
+NO_BATCH = Batch(frozenset(), range(0))
 
 
 class FractalStore:
@@ -43,32 +53,41 @@ class FractalStore:
         """The predicates that have had a clause added or erased singly."""
         self._forest, self._lock = Forest(), RLock()
         self._packer = Packer(self._forest, model)
-        self._sources: dict[Hashable, range] = {}
         self._erased, self.version = False, 0
-        self._commit(plant_model(self._forest, model))
-        self._ready_made = self._forest.next_tree
+        for name, arity in model.predicates:  # a head under which nothing is held is still known
+            self._predicate((name, arity))
+        self.ready_made = self._commit(plant_model(self._forest, model))
+        """The clauses that `model` held."""
         self._model: Model | None = model
         """The model as it stands, or None if it has changed since it was last put together."""
 
-    def load(
-        self, clauses: Clauses, source: Hashable = None, earlier: Collection[Key] = ()
-    ) -> frozenset[Key]:
-        """Add clauses in bulk, all or none, and return their predicates.
-
-        They replace what `source` gave the predicates `earlier`. In a model that came ready made,
-        clauses have no source, and those predicates lose all that came with it.
-        """
-        with self._lock, self._all_or_nothing():
+    def load(self, clauses: Clauses, replacing: Batch = NO_BATCH) -> Batch:
+        """Add clauses in bulk, all or none, and remove what is left of an earlier batch."""
+        with self.transaction():
             planted = self._with_room(lambda: self._packer.pack(clauses))
-            self._changed(erased=bool(earlier))
-            old = self._sources.get(source, range(1, self._ready_made))
-            for key in self.predicates.keys() & earlier:
+            self._changed(erased=bool(replacing.predicates))
+            old = replacing.orders
+            for key in self.predicates.keys() & replacing.predicates:
                 self.predicates[key].keep(lambda mine: (mine < old.start) | (mine >= old.stop))
-            keys = self._commit(planted)
-            if source is not None:
-                trees = planted.trees
-                self._sources[source] = range(trees[0], trees[-1] + 1) if len(trees) else range(0)
-            return keys
+            return self._commit(planted)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Undo the loads made inside it if anything is raised, Ctrl-C included.
+
+        Only predicates need restoring: a tree that none of them lists is never read or saved.
+        """
+        with self._lock:
+            states = {key: predicate.state() for key, predicate in self.predicates.items()}
+            try:
+                yield
+            except BaseException:
+                self._changed(erased=True)
+                for key in self.predicates.keys() - states.keys():
+                    del self.predicates[key]
+                for key, state in states.items():
+                    self.predicates[key].restore(state)
+                raise
 
     def add(self, clause: Term, *, first: bool = False) -> None:
         spelling, key = spell(clause), predicate_of(clause)
@@ -89,8 +108,7 @@ class FractalStore:
             return self.predicates[key].erase(order)
 
     def codes(self, constants: Sequence[Term]) -> Ints:
-        keys = map(identity, constants) if float in set(map(type, constants)) else constants
-        found = map(self._forest.symbols.codes.get, keys, repeat(-1))
+        found = map(self._forest.symbols.codes.get, identities(constants), repeat(-1))
         return np.fromiter(found, np.int64, len(constants))
 
     def constants(self, codes: Ints) -> list[Term]:
@@ -133,7 +151,7 @@ class FractalStore:
             self.predicates[key] = FractalPredicate(self._forest, key[1], self._lock)
         return self.predicates[key]
 
-    def _commit(self, planted: Planted) -> frozenset[Key]:
+    def _commit(self, planted: Planted) -> Batch:
         symbols, rules = self._forest.symbols, dict[Key, list[Rule]]()
         of_rules = symbols.kinds.array[planted.heads] == RULE
         trees, heads = planted.trees[of_rules], symbols.values.array[planted.heads[of_rules]]
@@ -152,21 +170,8 @@ class FractalStore:
                 self._predicate((name, arity)).add_rules(rules[name, arity])
             else:
                 self._predicate((name, arity)).add_facts(planted.trees[rows])
-        return frozenset(keys)
-
-    @contextmanager
-    def _all_or_nothing(self) -> Iterator[None]:
-        """Only predicates need restoring: a tree that none of them lists is never read or saved."""
-        states = {key: predicate.state() for key, predicate in self.predicates.items()}
-        try:
-            yield
-        except BaseException:
-            self._changed(erased=True)
-            for key in self.predicates.keys() - states.keys():
-                del self.predicates[key]
-            for key, state in states.items():
-                self.predicates[key].restore(state)
-            raise
+        first = int(planted.trees[0]) if keys else 0
+        return Batch(frozenset(keys), range(first, self._forest.next_tree))
 
     def _with_room(self, action: Callable[[], T]) -> T:
         try:

@@ -7,6 +7,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 import numpy as np
 
 from fraclog.arrays import Growing, Ints
+from fraclog.bulk import collector_paused
 from fraclog.errors import ModelError
 from fraclog.prolog.integers import integer_text, parse_integer
 from fraclog.prolog.terms import CONS, NIL, Nil, String
@@ -37,6 +38,10 @@ def identity(symbol: Symbol) -> Hashable:
     return (symbol.hex(),) if type(symbol) is float else symbol
 
 
+def identities(symbols: Sequence[Symbol]) -> Sequence[Hashable]:
+    return list(map(identity, symbols)) if float in set(map(type, symbols)) else symbols
+
+
 class Symbols:
     """Symbols by their codes, with each one's kind and size in arrays for bulk work."""
 
@@ -58,16 +63,11 @@ class Symbols:
         return code
 
     def intern_all(self, symbols: Sequence[Symbol]) -> Ints:
-        keys = list(map(identity, symbols)) if float in set(map(type, symbols)) else symbols
-        known = self.codes
-        new = dict(zip(keys, symbols, strict=True))
-        for key in known.keys() & new.keys():
-            del new[key]
-        codes = self._extend(list(new.values()))
-        known.update(zip(new, codes.tolist(), strict=True))
-        if len(new) == len(symbols):
-            return codes
-        return np.fromiter(map(known.__getitem__, keys), np.int64, len(keys))
+        keys = identities(symbols)
+        # Each key takes the code of its place; a repeated or known one leaves that code unused.
+        numbers = range(self._count, self._count + len(keys))
+        self._extend(symbols)
+        return np.fromiter(map(self.codes.setdefault, keys, numbers), np.int64, len(keys))
 
     def new_link(self, items: int) -> tuple[int, int]:
         """The codes of a new link that stands for so many items, and of its part's head."""
@@ -114,10 +114,12 @@ class Symbols:
         return np.arange(start, start + count)
 
 
+@collector_paused()
 def symbols_to_json(symbols: Sequence[Symbol]) -> bytes:
     return json.dumps([_entry(symbol) for symbol in symbols], separators=(",", ":")).encode()
 
 
+@collector_paused()
 def symbols_from_json(data: bytes) -> list[Symbol]:
     try:
         entries = json.loads(data)
@@ -148,7 +150,7 @@ def _symbol(entry: Any) -> Symbol:
     if type(entry) is list and len(entry) == 2 and type(entry[1]) is str:
         kind, text = entry  # nearly every symbol of a large model; `match` takes thrice as long
         if kind == "atom":
-            return str(text)
+            return text  # type: ignore[no-any-return]
         if kind == "int":
             return parse_integer(text)
         if kind == "float":

@@ -73,17 +73,25 @@ class Plan:
     """
 
     def __init__(
-        self, steps: list[Step], outputs: Mapping[str, Ref], tabled: TabledDatalog
+        self, goal: Term, steps: list[Step], outputs: Mapping[str, Ref], tabled: TabledDatalog
     ) -> None:
         self._steps, self._outputs, self._engine = steps, outputs, tabled.engine
         self._store = tabled.engine.store
         self._version = self._store.version
+        self._goals = [[goal], *(step.rest for step in steps)]
+        """What is left to prove before each step."""
+        first, relation, _ = steps[0]
+        single = len(steps) == 1 and not isinstance(relation, TabledRelation)
+        self._places: list[tuple[str, int]] = []
+        """For one goal on facts with no repeated variable, the argument that each output is."""
+        if single and len(set(first.variables)) == len(first.variables):
+            self._places = [(name, first.arguments.index(ref)) for name, ref in outputs.items()]
 
     @staticmethod
     def of(goal: Term, outputs: Mapping[str, Ref], tabled: TabledDatalog) -> "Plan | None":
         steps = steps_of(goal, tabled)
         if steps and is_safe((step.goal for step in steps), outputs.values()):
-            return Plan(steps, outputs, tabled)
+            return Plan(goal, steps, outputs, tabled)
         return None
 
     def columns(self, count: int, given: Mapping[Ref, Sequence[Term]]) -> dict[str, list[Value]]:
@@ -96,8 +104,33 @@ class Plan:
                 found[name] += self._values(bindings.columns[ref])
         return found
 
-    def answers(self, values: Values, depth: int = 0) -> Iterator[Answer]:
-        goal, relation, rest = self._steps[depth]
+    def answers(self, values: Values) -> Iterator[Answer]:
+        return self._look_up(values) if self._places else self._answers(values, 0)
+
+    def _look_up(self, values: Values) -> Iterator[Answer]:
+        """One goal with a few answers, which is the commonest query, by the shortest way."""
+        goal, relation, _ = self._steps[0]
+        arguments = list(map(values.get, goal.arguments, goal.arguments))
+        facts = relation.facts(arguments)  # type: ignore[union-attr]
+        if type(facts) is not list or self._version != self._store.version:
+            yield from self._answers(values, 0)
+            return
+        known = [(place, term) for place, term in enumerate(arguments) if type(term) is not Ref]
+        for _, row in facts:
+            for place, term in known:
+                if row[place] is not term and not identical(row[place], term):
+                    break
+            else:
+                answer = {}
+                for name, place in self._places:
+                    answer[name] = [] if row[place] is NIL else row[place]
+                yield answer
+
+    def _answers(self, values: Values, depth: int) -> Iterator[Answer]:
+        if self._version != self._store.version:
+            yield from self._by_resolver(self._goals[depth], values)
+            return
+        goal, relation, _ = self._steps[depth]
         if isinstance(relation, TabledRelation):
             yield from self._in_batches(values, depth, skip=0)
             return
@@ -116,11 +149,9 @@ class Plan:
             seen += 1
             if last:
                 yield {n: [] if found[r] is NIL else found[r] for n, r in self._outputs.items()}
-            elif self._version == self._store.version:
-                pulse()
-                yield from self.answers(found, depth + 1)
             else:
-                yield from self._by_resolver(rest, found)
+                pulse()
+                yield from self._answers(found, depth + 1)
 
     def _in_batches(self, values: Values, depth: int, skip: int) -> Iterator[Answer]:
         start = Bindings(1, {ref: self._store.codes([term]) for ref, term in values.items()})

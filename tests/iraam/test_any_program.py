@@ -1,0 +1,74 @@
+"""Width, nesting and skew cost discs, never exactness."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+import fraclog
+from fraclog.geometry.discs import Discs
+from fraclog.iraam.model import EMPTY_MODEL
+from fraclog.iraam.room import Room
+from fraclog.iraam.symbols import FACT, Mark
+from tests.plain import decode
+
+PROGRAMS = {
+    "deep": ["d(" + "s(" * 10_000 + "z" + ")" * 10_000 + ")", "d(z)"],
+    "long": [f"l({list(range(10_000))})".replace(" ", ""), "l([])"],
+    "wide": [f"w({','.join(str(n + k) for k in range(200))})" for n in range(40)],
+    "duplicates": ["same(a,b)"] * 5000,
+    "many predicates": [f"p{n}(a)" for n in range(3000)],
+    "skewed": [f"s(hub,{n})" for n in range(20_000)] + [f"s({n},hub)" for n in range(50)],
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_saved_model_spells_its_source(name, tmp_path):
+    fraclog.loads("".join(f"{fact}.\n" for fact in PROGRAMS[name])).save(tmp_path / "model.npz")
+    kb = fraclog.load(tmp_path / "model.npz")
+    assert list(map(str, kb.generate(10**6))) == PROGRAMS[name]
+    assert kb.holds(PROGRAMS[name][0])
+
+
+def test_a_subterm_is_not_a_fact():
+    kb = fraclog.loads("loves(ann, bob). knows(barney, loves(fred, wilma)).")
+    assert kb.columns("loves(X, _)") == {"X": ["ann"]}
+
+
+def test_each_facts_point_decodes_to_it_by_the_definitions_alone():
+    kb = fraclog.load("examples/victoria.pl")
+    model = kb.model
+    assert len(model.radii) == 9
+    for fact in kb.generate(9):
+        head, body = decode(model, np.array([kb.encode("F", F=fact)]))[0]
+        assert model.symbols[model.labels[head]] == Mark(FACT, fact.name, 1)
+        assert model.symbols[model.labels[body]] == fact.args[0]
+
+
+def test_the_margin_is_how_far_a_point_can_move():
+    kb = fraclog.loads("p(a, b).")
+    model, margin, point = kb.model, kb.check().margin, np.array(kb.encode("p(a, b)"))
+    ring = np.column_stack([f(np.linspace(0, 2 * np.pi, 200)) for f in (np.cos, np.sin)])
+    assert set(decode(model, point + 0.99 * margin * ring)) == set(decode(model, point[None]))
+    assert None in decode(model, point + 1.01 * margin * ring)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_shape_of_the_default_decoder_finds_a_home_in_any_order(seed):
+    room = Room(EMPTY_MODEL.attractor, Discs(np.zeros((2, 0)), np.zeros(0)), np.zeros(0, int))
+    shapes = [("L", *("R" + path for path in body)) for body in sorted(room.bodies)]
+    random.Random(seed).shuffle(shapes)
+    assert len(shapes) == 16
+    assert all(room.settle([shape]) for shape in shapes)
+    plots = [room.plot(shapes[0]) for _ in range(40)]
+    for a, b in itertools.combinations(plots, 2):
+        assert (np.minimum(a.high, b.high) - np.maximum(a.low, b.low)).min() < 1e-15
+
+
+def test_a_model_stays_changeable_over_many_saves():
+    kb = fraclog.loads("n(0, a).")
+    for n in range(1, 25):
+        kb = fraclog.KnowledgeBase(kb.model)
+        kb.add("n(N, a)", N=n)
+    assert fraclog.KnowledgeBase(kb.model).columns("n(N, a)") == {"N": list(range(25))}
