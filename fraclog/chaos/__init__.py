@@ -27,7 +27,7 @@ from fraclog.chaos.machine_file import load_machine, machine_names, parse_machin
 from fraclog.chaos.network import Checkpoint, Network, Orbit, Weights, load_network
 from fraclog.chaos.regions import RegionMap, Regions, extract, find_regions, region_maps
 from fraclog.chaos.rule import APPENDIX, Rule
-from fraclog.chaos.samples import parse_sample, read_sample
+from fraclog.chaos.samples import parse_sample, read_sample, write_sample
 from fraclog.chaos.symbols import word_distance, word_frequencies
 from fraclog.chaos.training import Fit, TrainingError, sample_fit, train, train_once
 
@@ -71,4 +71,5 @@ __all__ = [
     "train_once",
     "word_distance",
     "word_frequencies",
+    "write_sample",
 ]

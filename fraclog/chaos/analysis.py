@@ -129,6 +129,14 @@ class Evaluation(NamedTuple):
         unpredictable = abs(self.exponent - self.entropy_rate) <= 0.15 * self.entropy_rate
         return self.grammatical and unpredictable and self.distance < 0.05 and not self.repeats
 
+    def __str__(self) -> str:
+        return (
+            f"{self.errors:,} of {self.symbols:,} symbols ungrammatical, "
+            f"Lyapunov exponent {self.exponent:.3f} for an entropy rate of "
+            f"{self.entropy_rate:.3f}, word distance {self.distance:.3f}"
+            f"{', and the state repeats' if self.repeats else ''}"
+        )
+
 
 def evaluate(network: Network, machine: Machine, n: int = 100_000, seed: int = 0) -> Evaluation:
     """Run a network for `n` symbols and hold it against a machine, on words of six symbols.

@@ -4,7 +4,7 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ from fraclog.chaos.symbols import Symbol, alphabet_of, is_symbol, spell
 from fraclog.errors import FraclogError, FraclogWarning
 from fraclog.files import PathLike
 from fraclog.limits import Limit
-from fraclog.text import read_text
+from fraclog.text import printable, read_text
 
 SampleLike: TypeAlias = Iterable[Any] | os.PathLike[str]
 """Symbols in any iterable, the text of a sample, or a `Path` to one."""
@@ -54,6 +54,16 @@ def parse_sample(text: str, name: str = "the sample") -> list[Symbol]:
     _warn_of_strays(counts, text, name)
     constants = {token: _constant(token) for token in counts}
     return [constants[token] for token in tokens]
+
+
+def write_sample(symbols: Sequence[Symbol]) -> str:
+    """A symbol to a line, with a warning if `parse_sample` would read one as something else."""
+    lines = {symbol: printable(str(symbol)) for symbol in alphabet_of(symbols)}
+    for symbol, line in lines.items():
+        if [_constant(token) for token in _TOKEN.findall(line)] != [symbol]:
+            message = f"the symbol {spell([symbol])} will not read back from a sample; rename it"
+            warnings.warn(message, FraclogWarning, stacklevel=2)
+    return "".join(f"{lines[symbol]}\n" for symbol in symbols)
 
 
 def _tokens(text: str) -> list[str]:

@@ -15,13 +15,12 @@ from fraclog.language import LanguageGenerator
 from fraclog.prolog.errors import indicator
 from fraclog.prolog.writer import write_term
 from fraclog.shell import asking, options, pictures
+from fraclog.shell.chaos import sample_of
 from fraclog.shell.formats import said_text
 from fraclog.shell.output import did_you_mean, remark, show
 from fraclog.shell.repl.arguments import ColonCommand, PrologCommand
 
 LISTED = 20
-SAMPLED = 20_000
-"""How many of a machine's symbols :train takes."""
 
 OVERVIEW = """\
 Type a query and end it with a full stop. After an answer, ; or space asks for
@@ -262,10 +261,7 @@ def train(session: Session, source: Path, method: str, seed: int, output: Path |
     """
     from fraclog import chaos
 
-    if source.suffix == ".pl" or (str(source) in chaos.machine_names() and not source.is_file()):
-        sample = chaos.load_machine(source, session.encoding).sample(SAMPLED, seed)
-    else:
-        sample = chaos.read_sample(source, session.encoding)
+    sample = sample_of(source, session.encoding, seed)
     network = chaos.train(sample, seed=seed) if method == "train" else chaos.learn(sample)
     session.use(network, str(source))
     show(f"{source}: {network!r}\n{chaos.sample_fit(network, sample)}")
