@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from fraclog.errors import FraclogError
@@ -55,7 +55,9 @@ class Explanation:
 
     @cached_property
     def misses(self) -> list[Miss]:
-        return [step.miss for step in self.failure if step.miss]
+        """Each fact that was sought in vain, whether that failed the goal or proved a negation."""
+        steps = chain(self.failure, *(answer.steps for answer in self.answers))
+        return [step.miss for step in steps if step.miss]
 
     def __repr__(self) -> str:
         notes = [[heading, *(f"    {line}" for line in rest)] for heading, *rest in self._notes()]
@@ -115,15 +117,19 @@ def explain(
     try:
         for proofs in islice(solutions, limit):
             asked = asked if answers else tracer.asked() or _facts_used(tracer, proofs)
-            answers.append(Answer(_bindings(tracer, variables), proof_steps(proofs, tracer.text)))
+            answers.append(Answer(_bindings(tracer, variables), proof_steps(proofs, tracer)))
         more = solutions.more
     finally:
         solutions.close()
     model = store.model()
-    failure = [] if answers else Inquest(engine, store, model, timeout).steps(tracer.query)
-    asked = next((step.asked[1 - LOOKUPS :] for step in failure if step.miss), asked)
+    inquest = Inquest(engine, store, model, timeout)
+    failure = [] if answers else inquest.steps(tracer.query)
+    asked = next((s.asked[1 - LOOKUPS :] for s in failure if s.miss or s.asked), asked)
+    answers = _evidenced(inquest, answers)
+    if not (asked or any(step.miss for step in (answers[0].steps if answers else failure))):
+        asked = tracer.first_use
     lookups = [found for goal in asked if (found := look_up(store, goal.term, goal.text()))]
-    return Explanation(text, model, _evidenced(store, model, answers), more, failure, lookups)
+    return Explanation(text, model, answers, more, failure, lookups)
 
 
 def _facts_used(tracer: Tracer, proofs: Sequence[Proof]) -> list[Goal]:
@@ -137,15 +143,20 @@ def _bindings(tracer: Tracer, variables: Mapping[str, Term]) -> str:
     return ", ".join(f"{n} = {wording.clipped(v)}" for n, v in values.items() if n != v)
 
 
-def _evidenced(store: FractalStore, model: Model, answers: list[Answer]) -> list[Answer]:
+def _evidenced(inquest: Inquest, answers: list[Answer]) -> list[Answer]:
     known: dict[int, Evidence] = {}
 
     def evidenced(step: Step) -> Step:
         if step.order is None:
             return step
         if step.order not in known:
-            own, *parts = store.trees(step.order)
-            known[step.order] = Evidence(step.goal, own, parts, model)
+            own, *parts = inquest.store.trees(step.order)
+            known[step.order] = Evidence(step.goal, own, parts, inquest.model)
         return step._replace(evidence=known[step.order])
 
-    return [Answer(bindings, list(map(evidenced, steps))) for bindings, steps in answers]
+    return [
+        Answer(
+            bindings, [line for step in steps for line in (evidenced(step), *inquest.under(step))]
+        )
+        for bindings, steps in answers
+    ]

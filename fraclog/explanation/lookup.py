@@ -67,7 +67,8 @@ def pulled_back(tree: HeldTree, place: int) -> Geometry:
 
 def look_up(store: FractalStore, goal: Term, text: str) -> Lookup | None:
     """How the facts that answer a goal are found. None if there are none."""
-    orders = list(islice(matching(store, goal), FOLLOWED + 1))
+    stored = key_of(goal) in store.predicates
+    orders = list(islice(matching(store, goal), FOLLOWED + 1)) if stored else []
     if not orders:
         return None
     wanted, trees, places = spell(goal)[1:], [], []

@@ -1,6 +1,6 @@
 """Proofs and failures as outlines of a few lines each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,7 +31,9 @@ class Step(NamedTuple):
     evidence: Evidence | None = None
     miss: Miss | None = None
     asked: Sequence[Goal] = ()
-    """What facts had answered on the way to a miss."""
+    """What facts had answered on the way to a miss, or to a goal that refutes a negation."""
+    negation: Call | None = None
+    """For a negation that holds, the call in which its goal failed."""
 
 
 def walk(proofs: Sequence[Proof]) -> Iterator[tuple[int, Proof, str]]:
@@ -48,9 +50,11 @@ def walk(proofs: Sequence[Proof]) -> Iterator[tuple[int, Proof, str]]:
         pending += ((depth + 1, child) for child in reversed(proof.children))
 
 
-def proof_steps(proofs: Sequence[Proof], text: Callable[[Term], str]) -> list[Step]:
+def proof_steps(proofs: Sequence[Proof], tracer: Tracer) -> list[Step]:
     def told(depth: int, proof: Proof, reason: str) -> Step:
-        return Step(depth, text(proof.goal), reason, proof.order if proof.kind == "fact" else None)
+        order = proof.order if proof.kind == "fact" else None
+        negation = tracer.negation(proof.goal) if proof.kind == "negation" else None
+        return Step(depth, tracer.text(proof.goal), reason, order, negation=negation)
 
     walked = list(walk(proofs))
     if len(walked) <= 2 * FIRST + LAST:
@@ -62,7 +66,7 @@ def proof_steps(proofs: Sequence[Proof], text: Callable[[Term], str]) -> list[St
     for start, end, until in (0, FIRST, stop - LAST), (stop - LAST, stop, len(walked)):
         steps += (told(*entry) for entry in walked[start:end])
         if end < until:
-            steps.append(Step(walked[end][0], "...", _more(until - end, "step")))
+            steps.append(Step(walked[end][0], "...", counted(until - end, "more step")))
     return steps
 
 
@@ -78,23 +82,35 @@ class Inquest:
     def steps(self, query: Call) -> list[Step]:
         return list(self._told(query, [], unfold=True))
 
+    def under(self, step: Step) -> list[Step]:
+        """Why the goal of a negation failed."""
+        if not (call := step.negation):
+            return []
+        return [
+            told._replace(depth=told.depth - call.depth + step.depth) for told in self.steps(call)
+        ]
+
     def _told(self, caller: Call | Failure, asked: list[Goal], *, unfold: bool) -> Iterator[Step]:
         depth = level = caller.depth + 1
         for failure in caller.causes:
             if failure.depth > level:
-                yield Step(depth, "...", _more(failure.depth - depth, "level"))
+                yield Step(depth, "...", counted(failure.depth - depth, "more level"))
             level, context = failure.depth, [*asked, *failure.asked]
             yield from (Step(level, goal.text(), "holds") for goal in failure.after)
             stored = failure.whole and failure.key in self.store.predicates
             term, text = failure.goal.term, failure.goal.text()
             miss = find_miss(self.store, self.model, term, text) if stored else None
-            yield Step(level, text, self._reason(failure, miss), miss=miss, asked=context)
-            if stored and unfold and failure.key in self.engine.declarations.tabled:
+            yield Step(
+                level, text, self._reason(failure, miss), miss=miss, asked=context if miss else ()
+            )
+            if held := failure.refuted_by:
+                yield Step(level + 1, held.text(), "holds", asked=[*context, held])
+            elif stored and unfold and failure.key in self.engine.declarations.tabled:
                 yield from self._told(self._unfolded(failure), context, unfold=False)
             else:
                 yield from self._told(failure, context, unfold=unfold)
         if caller.untold:
-            yield Step(depth, "...", _more(caller.untold, "failure"))
+            yield Step(depth, "...", counted(caller.untold, "more failure"))
 
     def _unfolded(self, failure: Failure) -> Call:
         """A table keeps no failures, so the goal's own rules are tried again, one level down."""
@@ -112,10 +128,8 @@ class Inquest:
 
     def _reason(self, failure: Failure, miss: Miss | None) -> str:
         predicate = self.store.predicates.get(failure.key)
-        if miss or failure.causes:
+        if miss or failure.causes or not self.engine.is_users(failure.key):
             return "fails"
-        if not self.engine.is_users(failure.key):
-            return "fails: its goal holds" if failure.key == ("\\+", 1) else "fails"
         if not (predicate and (predicate.rules or predicate.fact_count)):
             return f"fails: no clause is headed {write_term(indicator(failure.key))}"
         if failure.key in self.engine.declarations.tabled:
@@ -123,5 +137,5 @@ class Inquest:
         return "fails: no clause applies"
 
 
-def _more(count: int, noun: str) -> str:
-    return f"{count:,} more {noun}{'' if count == 1 else 's'}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -13,9 +13,12 @@ from fraclog.prolog.engine import Engine
 from fraclog.prolog.machine import Frame
 from fraclog.prolog.operators import Operators
 from fraclog.prolog.proofs import Proof, Prover
-from fraclog.prolog.terms import Key, Ref, Term, deref, key_of
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of
 from fraclog.prolog.traversal import Renaming, abridged, is_acyclic, substitute, subterms
+from fraclog.prolog.unify import identical
 from fraclog.prolog.writer import write_term
+
+NEGATIONS = {("\\+", 1), ("not", 1)}
 
 LOOKUPS = 3
 """How many of a proof's facts are remembered as they were asked for."""
@@ -57,6 +60,8 @@ class Failure(NamedTuple):
     untold: int
     """How many more causes there were."""
     size: int
+    refuted_by: Goal | None
+    """For a negation, the instance of its goal that held."""
 
 
 @dataclass(slots=True, eq=False)
@@ -70,6 +75,7 @@ class Call:
     succeeded: bool = False
     causes: list[Failure] = field(default_factory=list)
     untold: int = 0
+    refuted_by: Goal | None = None
 
     @property
     def size(self) -> int:
@@ -81,7 +87,10 @@ class Tracer(Prover):
         super().__init__(engine)
         self._variables = variables
         self.query = Call("true", depth - 1)
+        self.first_use: list[Goal] = []
+        """The first goal that a fact answered, whatever became of that answer."""
         self._uses: list[Call] = []
+        self._negations: list[Call] = []
         self._parent: Call = self.query
         self._before: Call | None = None
 
@@ -100,6 +109,10 @@ class Tracer(Prover):
     def asked(self) -> list[Goal]:
         """The first few goals that facts answered on the way to the present solution."""
         return [call.asked or self.freeze(call.goal) for call in self._uses]
+
+    def negation(self, goal: Term) -> Call | None:
+        """The call by which this negation held, on the way to the present solution."""
+        return next((call for call in self._negations if identical(call.goal, goal)), None)
 
     def goal(self, goal: Term, k: Frame) -> Frame:
         if self.reads is not None:  # a table is being filled, in an order of its own
@@ -120,9 +133,17 @@ class Tracer(Prover):
             if event.kind == "fact" and len(self._uses) < LOOKUPS:
                 self._uses.append(self._parent)
                 self.on_backtrack(self._uses.pop)
+                self.first_use = self.first_use or self.asked()
 
     def succeed(self, call: Call, parent: Call) -> None:
         call.succeeded = True
+        if key_of(call.goal) in NEGATIONS:
+            self._negations.append(call)
+            self.on_backtrack(self._negations.pop)
+        if (
+            key_of(parent.goal) in NEGATIONS
+        ):  # the last goal to succeed in it is the one that counts
+            parent.refuted_by = self.freeze(abridged(arguments_of(parent.goal)[0]))
         self.on_backtrack(partial(self._move, self._parent, self._before))
         self._move(parent, call)
 
@@ -133,6 +154,8 @@ class Tracer(Prover):
         self._move(parent, call.before)
         if call.succeeded:
             return
+        if call.refuted_by:
+            call.causes, call.untold = [], 0
         if len(parent.causes) >= CAUSES or parent.size >= SIZE:
             parent.untold += 1
         elif call.depth >= DEEPEST and call.causes:
@@ -156,6 +179,7 @@ class Tracer(Prover):
             call.causes,
             call.untold,
             call.size + 1,
+            call.refuted_by,
         )
 
     def _earlier(self, call: Call) -> list[Call]:

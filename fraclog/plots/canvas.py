@@ -12,7 +12,7 @@ from fraclog.files import PathLike, replacing
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 SKY, RED, YELLOW = "#56B4E9", "#D55E00", "#F0E442"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
-INK, GREY, PALE = "#222222", "#999999", "#E4E4E4"
+INK, MUTED, GREY, PALE = "#222222", "#595959", "#999999", "#E4E4E4"
 
 FORMATS = ("png", "svg", "pdf")
 

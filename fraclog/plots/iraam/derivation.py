@@ -14,9 +14,9 @@ from fraclog.geometry.decoder import Path
 from fraclog.geometry.shapes import Shape, bracket, inner_nodes
 from fraclog.iraam.code import decode
 from fraclog.iraam.model import Model
-from fraclog.plots.canvas import BLUE, GREEN, INK, RED
+from fraclog.plots.canvas import BLUE, GREEN, INK, MUTED, RED
 from fraclog.plots.iraam.lens import Lens, around, around_discs
-from fraclog.plots.iraam.sheet import GUTTER, MUTED, Cell, Sheet
+from fraclog.plots.iraam.sheet import GUTTER, Cell, Sheet
 
 STROKES = {"L": (BLUE, (0, (3, 1.5))), "R": (RED, "solid")}
 """Each map's colour and dashes."""
@@ -38,9 +38,10 @@ def plot_derivation(model: Model, point: tuple[float, float], *, ax: Axes | None
         for path in [*inner_nodes(shape), *shape]
     }
     sheet = Sheet(10, 5.3, ax)
+    start = point_text((round(x, 9), round(y, 9)))
     sheet.heading(
         bracket(shape, names),
-        f"From ({point_text((round(x, 9), round(y, 9)))}), the left map (dashed) and the right (solid) lead to the attractor"
+        f"From ({start}), the left map (dashed) and the right (solid) lead to the attractor"
         + ("; ? is in no disc." if None in decoded.symbols else "."),
     )
     overview = Lens.overview(sheet, Cell(0.2, 0.8, 4.3, 4.3), model)

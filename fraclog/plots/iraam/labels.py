@@ -1,6 +1,7 @@
-"""The labels on the attractor, magnified until their names can be read."""
+"""The labels on the attractor, magnified until their names can be read, and the trees they hold."""
 
-from itertools import islice
+from collections.abc import Iterator
+from math import dist
 from string import ascii_uppercase
 
 import numpy as np
@@ -9,65 +10,110 @@ from matplotlib.axes import Axes
 
 from fraclog.arrays import Ints
 from fraclog.explanation.lookup import pulled_back
+from fraclog.explanation.steps import counted
 from fraclog.explanation.wording import name, tree_text
-from fraclog.geometry.discs import Discs
 from fraclog.geometry.regions import tree_region
+from fraclog.iraam.held import HeldTree
 from fraclog.iraam.model import Model
 from fraclog.iraam.store import FractalStore
-from fraclog.iraam.symbols import CONSTANT, FACT
-from fraclog.plots.canvas import BLUE, GREEN, ORANGE
-from fraclog.plots.iraam.lens import KINDS, NAMED, Lens, around, around_discs
-from fraclog.plots.iraam.sheet import MUTED, Cell, Sheet
+from fraclog.iraam.symbols import CONSTANT, FACT, RULE
+from fraclog.plots.canvas import BLUE, MUTED, ORANGE
+from fraclog.plots.iraam import callouts
+from fraclog.plots.iraam.clusters import READABLE, Cluster, find_clusters
+from fraclog.plots.iraam.lens import (
+    KINDS,
+    Lens,
+    around,
+    around_discs,
+    darker,
+    disc_name,
+    middle,
+    with_context,
+)
+from fraclog.plots.iraam.sheet import Cell, Sheet
 
-LEGIBLE = 70
-"""A cluster can be read at one magnification if it is at most this many radii across."""
+OVERVIEW = Cell(0.2, 1.05, 5.05, 5.05)
+BESIDE = OVERVIEW._replace(left=5.45)
 
-CLUSTERS, PANELS, NEIGHBOURS, TREES = 64, 6, 9, 12
+SIDE = 2.325
+PITCH = SIDE + 0.3
+SHELVES = ((BESIDE.left, 1.05, 3), (BESIDE.left, 1.45 + SIDE, 3), (0.2, 7.0, 5))
+"""The rows of small panels: where each starts, and how many it has room for."""
+
+TREES, SOUGHT = 12, 200
 
 
 def plot_labels(model: Model, ax: Axes | None) -> Sheet:
-    clusters = _clusters(model.discs)
-    windows = _windows(model.discs, clusters)
-    rows = 1 if len(windows) == 1 else 2
-    columns, side = -(-len(windows) // rows), (5.05 + 0.4) / rows - 0.4
-    width = max(side, 3.9) if columns == 1 else side
-    sheet = Sheet(max(5.4 + columns * (width + 0.15), 7), 6.6, ax)
-    shown = sum(parent is None for _, parent in windows)
-    rest = (
-        f"; {shown} of its {len(clusters)} clusters are magnified" if shown < len(clusters) else ""
-    )
-    sheet.heading("The labels", _census(model) + rest + ".")
-    overview = _overview(sheet, model)
-    lenses: list[Lens] = []
-    for n, (discs, parent) in enumerate(windows):
-        cell = Cell(5.45 + n // rows * (width + 0.15), 1.05 + n % rows * (side + 0.4), width, side)
-        legible = _is_legible(model.discs[discs])
-        lens = Lens.zoom(
-            sheet, cell, model, around_discs(model.discs[discs]), 1.45 if legible else 1.15
-        )
-        lens.labels()
-        lens.name_labels(size=10 if len(lens.in_view()) < 12 else 8)
-        key = ascii_uppercase[n]
-        (overview if parent is None else lenses[parent]).mark(lens, key)
-        what = (
-            _count(len(discs), "disc")
-            if parent is None
-            else f"a detail of {ascii_uppercase[parent]}"
-        )
-        sheet.caption(cell, f"{what}, ×{_magnification(overview, lens)}", key)
-        lenses.append(lens)
+    clusters = find_clusters(model)
+    placed = sorted(_arrange(model, clusters), key=lambda entry: (entry[1].top, entry[1].left))
+    rights = (cell.left + cell.width + (_span(model, c, cell) - 1) * PITCH for c, cell in placed)
+    bottoms = (cell.top + cell.height for _, cell in placed)
+    sheet = Sheet(max([7, *rights]) + 0.1, max([6.5, *bottoms]) + 0.1, ax)
+    some = f"; {len(placed)} of their {len(clusters)} clusters are magnified"
+    sheet.heading("The labels", f"{_census(model)}{some if len(placed) < len(clusters) else ''}.")
+    overview, keys = _overview(sheet, model), iter(ascii_uppercase)
+    for cluster, cell in placed:
+        key, column = next(keys), _needs_column(model, cluster, cell)
+        margin = 1.2 if column or len(cluster.rows) > READABLE else 1.6
+        lens = _magnify(sheet, cell, overview, cluster.rows, key, margin)
+        sheet.caption(cell, f"{counted(len(cluster.rows), 'disc')}, ×{_power(lens)}", key)
+        if not cluster.whole:
+            cell, inner = cell._replace(left=cell.left + PITCH), next(keys)
+            lens = _magnify(sheet, cell, lens, cluster.named, inner, margin)
+            sheet.caption(cell, f"A detail of {key}, ×{_power(lens)}", inner)
+        if column:
+            names = [disc_name(model, row) for row in cluster.named]
+            callouts.call_out(sheet, lens, names, list(model.centers[cluster.named]))
+        else:
+            lens.name_labels(cluster.named, size=10 if cell.width > SIDE else 9)
     return sheet
+
+
+def _arrange(model: Model, clusters: list[Cluster]) -> Iterator[tuple[Cluster, Cell]]:
+    """Each cluster that finds room, with its first panel."""
+    if len(clusters) == 1 and clusters[0].whole:
+        yield clusters[0], BESIDE
+        return
+    if len(clusters) == 2 and all(cluster.whole for cluster in clusters):
+        yield from zip(clusters, (Cell(x, y, 3.9, SIDE) for x, y, _ in SHELVES), strict=False)
+        return
+    used = [0] * len(SHELVES)
+    for cluster in clusters:
+        span = _span(model, cluster, Cell(0, 0, SIDE, SIDE))
+        for shelf, (left, top, room) in enumerate(SHELVES):
+            if used[shelf] + span <= room:
+                yield cluster, Cell(left + used[shelf] * PITCH, top, SIDE, SIDE)
+                used[shelf] += span
+                break
+
+
+def _span(model: Model, cluster: Cluster, cell: Cell) -> int:
+    """The panels that a cluster takes: its own, one for a detail, and one for a column of names."""
+    return 1 + (not cluster.whole) + _needs_column(model, cluster, cell)
+
+
+def _needs_column(model: Model, cluster: Cluster, cell: Cell) -> bool:
+    """A detail is cut from the thick of a cluster, where no name would find room."""
+    names = [disc_name(model, row) for row in cluster.named]
+    return not cluster.whole or (len(names) <= READABLE and callouts.is_crowded(names, cell))
+
+
+def _magnify(sheet: Sheet, cell: Cell, wider: Lens, rows: Ints, key: str, margin: float) -> Lens:
+    lens = Lens.zoom(sheet, cell, wider.model, around_discs(wider.model.discs[rows]), margin)
+    lens.labels()
+    wider.mark(lens.frame, key)
+    return lens
 
 
 def plot_trees(model: Model, ax: Axes | None) -> Sheet:
     """After Levy and Pollack's figure 5: the labels, and the trees where their inverses meet."""
     store = FractalStore(model)
-    orders = np.sort([n for p in store.predicates.values() for n in p.orders()[:TREES].tolist()])
-    trees = [store.trees(order)[0] for order in orders[:TREES].tolist()]
-    trees = list(islice((tree for tree in trees if tree.shape == trees[0].shape), TREES))
-    sheet = Sheet(10.6, 6.6, ax)
+    trees = _neighbouring_trees(store)
     total = sum(p.fact_count + len(p.rules) for p in store.predicates.values())
-    which = f" The first {len(trees)} of {total:,} are drawn." if len(trees) < total else ""
+    which = f" {len(trees)} of {total:,} are drawn." if len(trees) < total else ""
+    texts = list(map(tree_text, trees))
+    crowded = callouts.is_crowded(texts, BESIDE._replace(height=2.5))
+    sheet = Sheet(10.6 + callouts.WIDTH * crowded, 6.6, ax)
     sheet.heading("The trees", f"A tree is held where its labels' inverse images meet.{which}")
     overview = _overview(sheet, model)
     if not trees:
@@ -77,99 +123,57 @@ def plot_trees(model: Model, ax: Axes | None) -> Sheet:
         (t.shape[n], *t.discs.centers[:, n]): (t, n) for t in trees for n in range(len(t.shape))
     }
     inverses = [pulled_back(*leaf) for leaf in leaves.values()]
-    cell = Cell(5.45, 1.05, 5.05, 5.05)
-    lens = Lens.zoom(sheet, cell, model, around(inverses), 1.3)
-    sheet.caption(
-        cell, f"Inverse images, and the trees in green, ×{_magnification(overview, lens)}", "A"
-    )
+    lens = Lens.zoom(sheet, BESIDE, model, with_context(around(areas), inverses), 1.3)
+    sheet.caption(BESIDE, f"Inverse images, and the trees in green, ×{_power(lens)}", "A")
+    overview.mark(lens.frame, "A")
+    if np.median(model.radii) > overview.inch / 50:
+        overview.name_labels(np.arange(len(model.radii))[: 3 * READABLE], size=9)
+    held = shapely.union_all(areas)
+    for area in areas:
+        lens.tree(area)
+    if crowded:
+        callouts.call_out(sheet, lens, texts, list(map(middle, areas)))
+    for text, area in () if crowded else zip(texts, areas, strict=True):
+        lens.name_area(text, area, size=9)
     for (tree, place), inverse in zip(leaves.values(), inverses, strict=True):
         color = ORANGE if place else BLUE
         overview.area(inverse, color, 0.1)
         lens.area(inverse, color, 0.2)
-        overview.name(
-            name(tree.symbols[place]), tree.discs.centers[:, place], tree.discs.radii[place]
-        )
-    held = shapely.union_all(areas)
-    for tree, area in zip(trees, areas, strict=True):
-        lens.area(area, GREEN, 0.7, zorder=3)
-        lens.name_area(tree_text(tree), area, size=9, weight="bold")
-    for (tree, place), inverse in zip(leaves.values(), inverses, strict=True):
-        if shapely.area(inverse) > 1.5 * shapely.area(shapely.intersection(inverse, held)):
-            lens.name_area(name(tree.symbols[place]), inverse, areas, solid=False, color=MUTED)
-    overview.mark(lens, "A")
+        hidden = shapely.area(inverse) < 1.5 * shapely.area(shapely.intersection(inverse, held))
+        if not (hidden or (crowded and place)):
+            text = name(tree.symbols[place])
+            lens.name_area(text, inverse, areas, weight="bold", color=darker(color))
     return sheet
 
 
+def _neighbouring_trees(store: FractalStore) -> list[HeldTree]:
+    """The first tree, and the nearest of its shape among the next few."""
+    orders = sorted(n for p in store.predicates.values() for n in p.orders()[:SOUGHT].tolist())
+    trees = [store.trees(order)[0] for order in orders[:SOUGHT]]
+    alike = [tree for tree in trees if tree.shape == trees[0].shape]
+    return sorted(alike, key=lambda tree: dist(tree.witness, trees[0].witness))[:TREES]
+
+
 def _overview(sheet: Sheet, model: Model) -> Lens:
-    cell = Cell(0.2, 1.05, 5.05, 5.05)
-    sheet.caption(cell, "The unit square, with the attractor in grey")
-    overview = Lens.overview(sheet, cell, model)
+    sheet.caption(OVERVIEW, "The unit square, with the attractor in grey")
+    overview = Lens.overview(sheet, OVERVIEW, model)
     overview.fractal()
     overview.labels()
-    structured = ((model.kinds > CONSTANT) & (model.kinds < FACT)).any()
-    for n, (kind, color) in enumerate(list(KINDS.items())[: 3 if structured else 2]):
-        sheet.ax.plot(0.5 + 1.3 * n, 6.4, "o", mec=color, mfc=color + "66", ms=9 * sheet.scale)
-        sheet.write(
-            0.65 + 1.3 * n, 6.45, kind if n < 2 else "functor, list, link or variable", color=MUTED
-        )
+    plain = np.isin(model.kinds, (CONSTANT, FACT, RULE)).all()
+    for n, (kind, color) in enumerate(list(KINDS.items())[: 2 if plain else 3]):
+        sheet.ax.plot(0.3 + 1.2 * n, 6.4, "o", mec=color, mfc=color + "66", ms=9 * sheet.scale)
+        sheet.write(0.45 + 1.2 * n, 6.45, kind, color=MUTED)
     return overview
 
 
 def _census(model: Model) -> str:
     if not len(model.radii):
         return "The model has no discs"
-    symbols = _count(len(np.unique(model.labels)), "symbol")
+    symbols = counted(len(np.unique(model.labels)), "symbol")
     radii = dict.fromkeys(f"{r:.1g}" for r in (model.radii.min(), model.radii.max()))
-    return f"{_count(len(model.radii), 'disc')} of radius {' to '.join(radii)}, for {symbols}"
+    return f"{counted(len(model.radii), 'disc')} of radius {' to '.join(radii)}, for {symbols}"
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _magnification(overview: Lens, lens: Lens) -> str:
-    return f"{float(f'{overview.inch / lens.inch:.2g}'):,.10g}"
-
-
-def _windows(discs: Discs, clusters: list[Ints]) -> list[tuple[Ints, int | None]]:
-    """The discs that each panel frames, and the panel that it is a detail of, if any."""
-    windows: list[tuple[Ints, int | None]] = []
-    for rows in sorted(clusters, key=lambda rows: (_is_legible(discs[rows]), -len(rows))):
-        wanted = 1 if _is_legible(discs[rows]) else 2
-        if len(windows) + wanted <= PANELS:
-            windows.append((rows, None))
-            if wanted == 2:
-                windows.append((rows[_detail(discs[rows])], len(windows) - 1))
-    return windows
-
-
-def _detail(discs: Discs) -> Ints:
-    """A disc of middling size and its nearest neighbours."""
-    typical = np.argsort(discs.radii, kind="stable")[len(discs) // 2]
-    distances = np.abs(discs.centers.T - discs.centers[:, typical]).max(axis=1)
-    near = np.flatnonzero(distances <= LEGIBLE / 3 * discs.radii[typical])
-    return near[distances[near].argsort()][:NEIGHBOURS]
-
-
-def _is_legible(discs: Discs) -> bool:
-    across = np.ptp(discs.centers, axis=1).max()
-    return len(discs) <= NAMED and bool(across <= LEGIBLE * np.median(discs.radii))
-
-
-def _clusters(discs: Discs) -> list[Ints]:
-    """Cut at wide empty bands until each cluster can be read or has no such band."""
-    done, pending = list[Ints](), [np.arange(len(discs))] if len(discs) else []
-    while pending:
-        rows = pending.pop(0)
-        sides = np.sort(discs.centers[:, rows], axis=1)
-        gaps, across = np.diff(sides, axis=1), np.ptp(sides, axis=1).max()
-        wide = gaps.max(initial=0) > max(
-            across / 5 if across < 0.05 else 0.01, LEGIBLE / 8 * np.median(discs.radii[rows])
-        )
-        if _is_legible(discs[rows]) or not wide or len(done) + len(pending) >= CLUSTERS:
-            done.append(rows)
-            continue
-        axis, place = np.unravel_index(gaps.argmax(), gaps.shape)
-        below = discs.centers[axis, rows] <= sides[axis, place]
-        pending += rows[below], rows[~below]
-    return done
+def _power(lens: Lens) -> str:
+    """A lens's magnification over the overview's, to two figures."""
+    return f"{float(f'{1 / OVERVIEW.width / lens.inch:.2g}'):,.10g}"

@@ -8,10 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from fraclog.errors import FraclogError
-from fraclog.plots.canvas import INK, new_figure
-from fraclog.plots.lettering import literal
+from fraclog.plots.canvas import INK, MUTED, new_figure
+from fraclog.plots.lettering import drawable, literal
 
-MUTED = "#595959"
 GUTTER = 0.07
 
 
@@ -23,9 +22,9 @@ class Cell(NamedTuple):
     width: float
     height: float
 
-    def split(self, count: int) -> list["Cell"]:
+    def split(self, count: int, *, stacked: bool = False) -> list["Cell"]:
         """So many cells that fill this one, in reading order."""
-        columns = 1 if count <= 3 else 2
+        columns = 1 if stacked or count <= 3 else 2
         rows = ceil(count / columns)
         width, height = (self.width + GUTTER) / columns, (self.height + GUTTER) / rows
         corners = (
@@ -56,40 +55,36 @@ class Sheet:
         return ax
 
     def write(self, x: float, y: float, text: str, size: float = 10, **style: Any) -> Text:
-        style = {"color": INK, "va": "baseline", "in_layout": False, **literal(text), **style}
+        style = literal(text, **{"color": INK, "va": "baseline", "in_layout": False} | style)
         return self.ax.text(x, y, style.pop("text"), fontsize=size * self.scale, **style)
 
-    def line(self, cell: Cell, text: str, size: float = 10, **style: Any) -> Text:
+    def line(self, cell: Cell, text: str, size: float = 10.5, **style: Any) -> Text:
         """One line of text that stands on the cell's top edge, cut short to fit its width."""
         line = self.write(cell.left, cell.top, text[:200], size, **style)
         room = cell.width * self.scale * self.figure.dpi
         while (width := line.get_window_extent().width) > room and len(text) > 1:
             text = text[:200][: int(len(text[:200]) * room / width) - 1]
-            line.set_text(literal(text + "…")["text"])
+            line.set_text(drawable(text + "…"))
         return line
 
     def heading(self, title: str, subtitle: str) -> None:
         """Two lines at the top, which take 0.7 inches."""
         self.line(Cell(0.05, 0.27, self.width - 0.1, 0), title, 14, weight="bold")
-        self.line(Cell(0.05, 0.54, self.width - 0.1, 0), subtitle, 10.5, color=MUTED)
+        self.line(Cell(0.05, 0.54, self.width - 0.1, 0), subtitle, color=MUTED)
 
-    def caption(self, cell: Cell, text: str, key: str | None = None, color: str = INK) -> None:
-        """A line above a panel, after the key that marks the panel's place in an overview."""
+    def caption(self, cell: Cell, text: str, key: str | None = None, short: str = "") -> None:
+        """A line above a panel, after the key that marks the panel's place in an overview.
+
+        The `short` text is for when the other does not fit.
+        """
         indent = 0.28 if key else 0
         if key:
-            disc = {"boxstyle": "circle,pad=0.22", "facecolor": color, "linewidth": 0}
-            place = cell.left + 0.11, cell.top - 0.15
-            self.write(
-                *place,
-                key,
-                9,
-                color="white",
-                weight="bold",
-                ha="center",
-                va="center_baseline",
-                bbox=disc,
-            )
-        self.line(Cell(cell.left + indent, cell.top - 0.1, cell.width - indent, 0), text, 10.5)
+            disc = {"boxstyle": "circle,pad=0.22", "facecolor": INK, "linewidth": 0}
+            style = {"color": "white", "weight": "bold", "ha": "center", "va": "center_baseline"}
+            self.write(cell.left + 0.11, cell.top - 0.15, key, 9, bbox=disc, **style)
+        line = self.line(Cell(cell.left + indent, cell.top - 0.1, cell.width - indent, 0), text)
+        if short and line.get_text().endswith("…"):
+            line.set_text(short)
 
 
 def room_in(ax: Axes | None) -> tuple[float, float] | None:

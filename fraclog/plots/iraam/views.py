@@ -15,10 +15,10 @@ from fraclog.geometry.decoder import SIDES
 from fraclog.geometry.regions import approximant, image, region
 from fraclog.geometry.shapes import LEAF, Shape, bracket
 from fraclog.iraam.model import Model
-from fraclog.plots.canvas import BLUE, INK, ORANGE, PALETTE
+from fraclog.plots.canvas import BLUE, INK, MUTED, ORANGE, PALETTE
 from fraclog.plots.iraam.labels import plot_labels, plot_trees
 from fraclog.plots.iraam.lens import GROUND, Lens
-from fraclog.plots.iraam.sheet import MUTED, Cell, Sheet
+from fraclog.plots.iraam.sheet import Cell, Sheet
 
 KEYED = 20
 """How many of the largest regions are numbered and spelt out."""
@@ -72,16 +72,16 @@ def plot_regions(model: Model, ax: Axes | None) -> Sheet:
         f"{len(shapes) + 1:,} at depth {model.depth}; X is the attractor.",
     )
     lens = Lens.overview(sheet, Cell(0.2, 0.8, 5.5, 5.5), model)
-    lens.name_area("X", region(model.attractor, LEAF), size=13, solid=False)
+    lens.name_area("X", region(model.attractor, LEAF), size=13)
     _key(sheet, 0, "", "X", GROUND)
     areas = [region(model.attractor, shape) for shape in shapes[:DRAWN]]
     for n, (shape, area, color) in enumerate(zip(shapes, areas, _colors(areas), strict=False), 1):
-        lens.fill(area, facecolor=color, edgecolor="white")
+        lens.fill(area, facecolor=(color, 0.65 if n <= KEYED else 0.18), edgecolor="white")
         if n <= KEYED:
-            lens.name_area(str(n), area, size=9, solid=False)
-            _key(sheet, n, str(n), bracket(shape), color)
+            lens.name_area(str(n), area, size=9)
+            _key(sheet, n, str(n), bracket(shape), color + "A6")
     if len(shapes) > KEYED:
-        sheet.write(6.55, 1 + 0.25 * (KEYED + 1), "and smaller ones", 9.5, color=MUTED)
+        sheet.write(6.55, 1 + 0.25 * (KEYED + 1), "and smaller ones, drawn pale", 9.5, color=MUTED)
     return sheet
 
 
@@ -99,7 +99,7 @@ def _colors(areas: list[shapely.Geometry]) -> list[str]:
         near = {chosen[n] for n in index.query(area, "dwithin", 1e-3) if n < len(chosen)}
         options = [next(palette) for _ in range(len(PALETTE) + 1)]
         chosen.append(next((color for color in options if color not in near), options[0]))
-    return [color + "A0" for color in chosen]
+    return chosen
 
 
 def _key(sheet: Sheet, row: int, number: str, text: str, color: str) -> None:
