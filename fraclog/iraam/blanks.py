@@ -10,8 +10,9 @@ import numpy as np
 
 from fraclog.geometry.shapes import Shape
 from fraclog.geometry.survey import survey
+from fraclog.iraam.cutting import Tree
 from fraclog.iraam.forest import DIRECT, LINKED, NESTED, Forest
-from fraclog.iraam.layout import Tree, Trees
+from fraclog.iraam.layout import Trees
 from fraclog.iraam.pack import pack
 from fraclog.iraam.room import Room
 from fraclog.iraam.symbols import CONSTANT, LINK

@@ -1,6 +1,6 @@
 """The certificate: does a model hold a program's clauses, all and only, and how firmly?"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from fraclog.bulk import collector_paused
 from fraclog.iraam.forest import Forest
 from fraclog.iraam.held import read_clauses
 from fraclog.iraam.margin import margin
 from fraclog.iraam.model import Model
 from fraclog.iraam.planting import plant_model
-from fraclog.iraam.symbols import FACT, FUNCTOR, RULE, Mark, Symbol, identity
-from fraclog.iraam.trees import clause_of, is_rule, parse, spell, symbol_text
+from fraclog.iraam.symbols import FACT, FUNCTOR, RULE, Mark, identity
+from fraclog.iraam.trees import clause_of, is_rule, parse, predicate_of, spell, symbol_text
 from fraclog.progress import progress
 from fraclog.prolog.terms import NIL, Key, Term
 from fraclog.prolog.writer import portray_clause
@@ -22,6 +23,9 @@ from fraclog.prolog.writer import portray_clause
 SHOWN = 10
 
 Spelling = tuple[Hashable, ...]
+"""A clause's symbols, or else a fact whose arguments are all PLAIN, which is its own spelling."""
+
+PLAIN = frozenset({str, int})
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,6 +78,7 @@ class Certificate:
         return f"<pre>{escape(repr(self))}</pre>"
 
 
+@collector_paused()
 def certify(model: Model, source: Iterable[Term] | None = None) -> Certificate:
     """Survey the model afresh, read every tree that it holds, and compare them with `source`.
 
@@ -102,21 +107,23 @@ def certify(model: Model, source: Iterable[Term] | None = None) -> Certificate:
 
 def _spellings(clauses: Iterable[Term], what: str, count: int) -> dict[Key, list[Spelling]]:
     """Each predicate's clauses, in a form that is equal for variants of one clause."""
-    found: dict[Key, list[Spelling]] = {}
-    heads: dict[Symbol, Symbol] = {}
+    found = defaultdict[Key, list[Spelling]](list)
     with progress(what, count, "clause") as advance:
         for clause in clauses:
             if is_rule(clause) and clause[2] == "true":
                 clause = clause[1]
-            head, *body = spell(clause)
-            spelling = heads.setdefault(head, head), *map(identity, body)
-            found.setdefault(head[1:], []).append(spelling)  # type: ignore[index,arg-type]
+            if type(clause) is tuple and PLAIN.issuperset(map(type, clause)) and clause[0] != ":-":
+                found[clause[0], len(clause) - 1].append(clause)
+            else:
+                found[predicate_of(clause)].append(tuple(map(identity, spell(clause))))
             advance()
     return found
 
 
 def _text(spelling: Sequence[Any]) -> str:
     head = spelling[0]
+    if type(head) is not Mark:
+        return portray_clause(tuple(spelling)).rstrip()
     body = [float.fromhex(s[0]) if type(s) is tuple else s for s in spelling[1:]]
     return portray_clause(clause_of(head, parse(body))).rstrip()
 

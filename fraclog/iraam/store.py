@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from fraclog.arrays import Ints, groups
+from fraclog.bulk import collector_paused
 from fraclog.errors import ModelError
 from fraclog.iraam.forest import Forest
 from fraclog.iraam.held import HeldTree, held_trees, read_clauses
@@ -63,7 +64,7 @@ class FractalStore:
 
     def load(self, clauses: Clauses, replacing: Batch = NO_BATCH) -> Batch:
         """Add clauses in bulk, all or none, and remove what is left of an earlier batch."""
-        with self.transaction():
+        with self.transaction(), collector_paused():
             planted = self._with_room(lambda: self._packer.pack(clauses))
             self._changed(erased=bool(replacing.predicates))
             old = replacing.orders

@@ -69,19 +69,21 @@ class Symbols:
         self._extend(symbols)
         return np.fromiter(map(self.codes.setdefault, keys, numbers), np.int64, len(keys))
 
-    def new_link(self, items: int) -> tuple[int, int]:
-        """The codes of a new link that stands for so many items, and of its part's head."""
-        number = self._parts
-        return self._append(Mark(LINK, number, items)), self._append(Mark(PART, number))
+    def new_links(self, items: Sequence[int]) -> range:
+        """The codes of new links that stand for so many items, each followed by its part's head."""
+        marks, start = list[Mark](), self._count
+        for number, size in enumerate(items, self._parts):
+            marks += Mark(LINK, number, size), Mark(PART, number)
+        if len(marks) > 8:
+            self._extend(marks)
+        else:
+            for mark in marks:
+                self._append(mark)
+        return range(start, self._count)
 
     def link_to(self, part: int) -> int:
-        """The link that `new_link` made together with this part."""
+        """The link that `new_links` made together with this part."""
         return part - 1
-
-    def new_links(self, items: int, count: int) -> tuple[Ints, Ints]:
-        numbers = range(self._parts, self._parts + count)
-        links = self._extend([Mark(LINK, number, items) for number in numbers])
-        return links, self._extend([Mark(PART, number) for number in numbers])
 
     def families(self, codes: Ints) -> Ints:
         """The codes, with all variables as one symbol and both spellings of a list as another."""
