@@ -6,6 +6,7 @@ so that a plain query does not wait for them.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -13,14 +14,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from fraclog.errors import FraclogError
 from fraclog.files import PathLike, archive_keys, is_archive
+from fraclog.iraam.excerpt import excerpt
 from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.store import packed
 from fraclog.language import LanguageGenerator
 from fraclog.program import LoadedProgram
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.builtins.arguments import atomic_text, natural
+from fraclog.prolog.engine import Engine
 from fraclog.prolog.errors import Halt
-from fraclog.prolog.terms import Term
+from fraclog.prolog.reader import read_term
+from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.values import Value, from_python, to_python
 from fraclog.prolog.writer import write_term
 from fraclog.queries import Answers, budget, html_table, within
@@ -54,12 +58,27 @@ class KnowledgeBase(LoadedProgram):
     def __init__(self, model: Model = EMPTY_MODEL) -> None:
         self.backend: LanguageGenerator = self
         """The generator that the predicate generate/2 draws on."""
+        self._asked = False
         super().__init__(model)
 
     def query(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> Answers:
         """The answers, found as they are asked for, in Prolog's order."""
-        answers = self.goal(goal).answers(values)
+        kb = self if self._held else self.serving(goal, values)
+        answers = kb.goal(goal).answers(values)
         return Answers(answers if timeout is None else within(budget(timeout), answers))
+
+    def serving(self, goal: str, values: Mapping[str, Value]) -> KnowledgeBase:
+        """Itself or, for the first goal put to a model that is not yet surveyed, an excerpt."""
+        saved, asked, self._asked = self._unsurveyed, self._asked, True
+        if asked or saved is None or not isinstance(goal, str):
+            return self
+        term, variables = read_term(goal, saved.declarations)
+        if type(term) is not tuple:
+            return self
+        given = {variables[name]: values[name] for name in values.keys() & variables.keys()}
+        arguments = [given.get(a, a) if type(a) is Ref else a for a in term[1:]]
+        part = excerpt(saved.model, term[0], arguments)
+        return self if part is None else KnowledgeBase(part)
 
     def once(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> Answer | None:
         """The first answer, or None."""
@@ -169,11 +188,11 @@ class KnowledgeBase(LoadedProgram):
         """The first `n` sentences that the geometry holds: its clauses. The seed has no effect."""
         return [to_python(clause) for clause in islice(self.store.clauses(), max(n, 0))]
 
-    def _define_predicates(self) -> None:
-        super()._define_predicates()
-        self.engine.define("generate", 2, lambda n, _: (n, _said(self.backend, n, 0)))
-        self.engine.define("generate", 3, lambda file, n, _: (file, n, _said_by(file, n, 0)))
-        self.engine.define("generate", 4, lambda *terms: (*terms[:3], _said_by(*terms[:3])))
+    def _define_predicates(self, engine: Engine) -> None:
+        super()._define_predicates(engine)
+        engine.define("generate", 2, lambda n, _: (n, _said(self.backend, n, 0)))
+        engine.define("generate", 3, lambda file, n, _: (file, n, _said_by(file, n, 0)))
+        engine.define("generate", 4, lambda *terms: (*terms[:3], _said_by(*terms[:3])))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KnowledgeBase, (self.model,)
@@ -211,6 +230,9 @@ def loads(text: str, *, initialize: bool = True, timeout: float | None = None) -
 
 def _loaded(sources: list[Source], initialize: bool, timeout: float | None) -> KnowledgeBase:
     kb = KnowledgeBase()
+    if sources and (path := sources[0].path) and is_archive(path):
+        kb.open(path)
+        sources = sources[1:]
     for source in sources:
         # A script's closing halt/0 ends its initialization, not the program that loads it.
         with suppress(Halt):

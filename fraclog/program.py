@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from fraclog.errors import FraclogError, FraclogWarning
 from fraclog.files import PathLike
+from fraclog.iraam.excerpt import has_excerpts
 from fraclog.iraam.model import Model
 from fraclog.iraam.store import NO_BATCH, Batch, FractalStore
 from fraclog.iraam.trees import clause_terms, predicate_of
@@ -20,9 +21,9 @@ from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.engine import Engine
 from fraclog.prolog.errors import PrologError
 from fraclog.prolog.terms import CONS, NIL, Key, Term
-from fraclog.prolog.traversal import split_list
+from fraclog.prolog.walks import unroll
 from fraclog.queries import Goal
-from fraclog.sources import Source, declarations_of, open_model
+from fraclog.sources import Source, blaming, declarations_of, open_model
 
 
 class _Visit(NamedTuple):
@@ -31,6 +32,19 @@ class _Visit(NamedTuple):
     files: dict[Path, int | None]
     """With the time of each one's last change."""
     batch: Batch
+
+
+class _Held(NamedTuple):
+    store: FractalStore
+    engine: Engine
+    read_goal: Callable[[str, int], Goal]
+    """Remembers goals by their text and the version of the syntax."""
+
+
+class _Saved(NamedTuple):
+    path: Path
+    model: Model
+    declarations: Declarations
 
 
 _NO_VISIT = _Visit({}, NO_BATCH)
@@ -44,12 +58,23 @@ class LoadedProgram:
         self._visits: dict[Source, _Visit] = {}
         self._sourced = not len(model.radii)
         """Whether the sources account for every clause that was not asserted."""
+        self._held: _Held | None
+        self._unsurveyed: _Saved | None = None
         self._hold(FractalStore(model), declarations_of(model, Declarations()))
+
+    @property
+    def store(self) -> FractalStore:
+        return (self._held or self._surveyed()).store
+
+    @property
+    def engine(self) -> Engine:
+        return (self._held or self._surveyed()).engine
 
     def goal(self, text: str) -> Goal:
         if not isinstance(text, str):
             raise FraclogError(f"a goal is text, such as 'male(X)', not {type(text).__name__}")
-        return self._read_goal(text, self.engine.declarations.version)
+        _, engine, read_goal = self._held or self._surveyed()
+        return read_goal(text, engine.declarations.version)
 
     def clause_counts(self) -> dict[Key, int]:
         counts = {key: p.fact_count + len(p.rules) for key, p in self.store.predicates.items()}
@@ -71,9 +96,7 @@ class LoadedProgram:
         with self._lock:
             name = source.absolute()
             if source.path and source.is_model and not self.store.predicates:
-                self._hold(*open_model(source.path, self.engine.declarations))
-                self._sourced = False
-                self._visits[name] = _Visit({}, self.store.ready_made)
+                self._survey(self._saved(source.path))
                 return
             loaded = {path for s, v in self._visits.items() if s != name for path in v.files}
             if name.path in loaded:  # another source has brought it in
@@ -84,6 +107,13 @@ class LoadedProgram:
             self._commit(name, program)
         for goal, place in program.initialization if initialize else ():
             self._initialize(goal, place, timeout)
+
+    def open(self, path: Path) -> None:
+        """Start from a saved model. If it is large, the survey waits until it is needed."""
+        if has_excerpts((saved := self._saved(path)).model):
+            self._held, self._unsurveyed, self._sourced = None, saved, False
+        else:
+            self._survey(saved)
 
     def refit(self, fitter: Callable[[list[Term]], Model]) -> None:
         """Hold the model that `fitter` makes of the clauses."""
@@ -112,6 +142,24 @@ class LoadedProgram:
             (c for c in loaded if predicate_of(c) not in edited), self.store.clauses(edited)
         )
 
+    def _saved(self, path: Path) -> _Saved:
+        return _Saved(path, *open_model(path, self.engine.declarations))
+
+    def _survey(self, saved: _Saved) -> None:
+        with blaming(saved.path):
+            store = FractalStore(saved.model)
+        self._sourced = False
+        self._visits[Source(saved.path).absolute()] = _Visit({}, store.ready_made)
+        self._hold(store, saved.declarations)
+
+    def _surveyed(self) -> _Held:
+        with self._lock:
+            if self._unsurveyed:
+                self._survey(self._unsurveyed)
+                self._unsurveyed = None
+            assert self._held
+            return self._held
+
     def _commit(self, source: Source, program: Program) -> None:
         files = {path.resolve(): _changed_at(path) for path in program.files}
         visits, declarations = self._visits, self.engine.declarations
@@ -139,19 +187,17 @@ class LoadedProgram:
         engine = Engine(store, declarations)
         tabled = TabledDatalog(engine)
         engine.accelerator = tabled.accelerate
-        self.store, self.engine = store, engine
-        self._read_goal = lru_cache(1024)(lambda text, _syntax: Goal(text, tabled))
-        self._define_predicates()
+        self._define_predicates(engine)
+        self._held = _Held(store, engine, lru_cache(1024)(lambda text, _: Goal(text, tabled)))
 
-    def _define_predicates(self) -> None:
-        self.engine.define("consult", 1, self._consult_terms)
-        self.engine.define("ensure_loaded", 1, self._consult_terms)
-        self.engine.define(CONS, 2, self._consult_terms)
-        self.engine.define("make", 0, lambda: self.make() or ())  # type: ignore[func-returns-value]
+    def _define_predicates(self, engine: Engine) -> None:
+        for name, arity in ("consult", 1), ("ensure_loaded", 1), (CONS, 2):
+            engine.define(name, arity, self._consult_terms)
+        engine.define("make", 0, lambda: self.make() or ())  # type: ignore[func-returns-value]
 
     def _consult_terms(self, *terms: Term) -> tuple[Term, ...]:
         for term in terms:
-            names, tail = split_list(term)
+            names, tail = unroll(term)
             for name in names if tail is NIL else [term]:
                 self.consult(atomic_text(name))
         return terms

@@ -13,8 +13,8 @@ from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.budget import Budget
 from fraclog.prolog.reader import read_term
 from fraclog.prolog.terms import Ref, String, Term
-from fraclog.prolog.traversal import Renaming, substitute
 from fraclog.prolog.values import Compound, Value, Var, from_python
+from fraclog.prolog.walks import Renaming, substitute
 from fraclog.prolog.writer import write_term
 
 CONSTANTS = frozenset({str, int, float, String})

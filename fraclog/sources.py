@@ -1,7 +1,8 @@
 """Where a knowledge base's clauses come from: Prolog files, saved models and text."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,8 +52,10 @@ class Source(NamedTuple):
                 self.text, declarations, prove=prove, is_reserved=engine.is_reserved, loaded=loaded
             )
         if self.is_model:
-            store, declarations = open_model(self.path, declarations)
-            return Program(Clauses(list(store.clauses())), declarations, [], [], [self.path])
+            model, declarations = open_model(self.path, declarations)
+            with blaming(self.path):
+                clauses = Clauses(list(FractalStore(model).clauses()))
+            return Program(clauses, declarations, [], [], [self.path])
         return read_program(
             self.path,
             declarations,
@@ -63,11 +66,18 @@ class Source(NamedTuple):
         )
 
 
-def open_model(path: Path, declarations: Declarations) -> tuple[FractalStore, Declarations]:
-    """A store of a saved model, and `declarations` with the model's own added."""
+def open_model(path: Path, declarations: Declarations) -> tuple[Model, Declarations]:
+    """A saved model whose discs are sound, and `declarations` with the model's own added."""
     model = read_model(path)
+    with blaming(path):
+        model.check_discs()
+        return model, declarations_of(model, declarations)
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
     try:
-        return FractalStore(model), declarations_of(model, declarations)
+        yield
     except (ModelError, FileError) as error:
         raise ModelError(f"{path} is not a valid model: {error}") from None
 

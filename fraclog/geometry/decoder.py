@@ -83,7 +83,8 @@ class Decoder:
 
 def sigmoid(z: Floats) -> Floats:
     with np.errstate(over="ignore"):  # a saturated unit overflows to the right answer, 0
-        return 1 / (1 + np.exp(-z))
+        value: Floats = 1 / (1 + np.exp(-z))
+    return value
 
 
 def logit(p: Floats) -> Floats:

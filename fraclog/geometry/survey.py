@@ -57,8 +57,24 @@ def survey(attractor: Attractor, discs: Discs, heads: Ints) -> list[Grove]:
 def footprints(attractor: Attractor, discs: Discs, heads: Ints) -> Iterator[Boxes]:
     """Boxes around every place where a new disc could become a leaf under one of these heads."""
     for part in chunks(len(heads)):
-        _, windows = head_windows(attractor.decoder, discs[heads[part]])
-        yield from (node.image for path, node in attractor.nodes(windows).items() if path)
+        yield from _leaf_boxes(attractor, head_windows(attractor.decoder, discs[heads[part]])[1])
+
+
+def companions(attractor: Attractor, discs: Discs, heads: Ints, chosen: Ints) -> Ints:
+    """In order, all the discs of the trees under `heads` that have a `chosen` leaf, and a few more.
+
+    The chosen discs are pulled back to the root, and what is there is pushed forward again.
+    """
+    search = _Search(attractor, discs[np.hstack([heads, chosen])], np.arange(len(heads)))
+    body = [path for path, node in search.nodes.items() if path[:1] == "R" and len(node.leaf)]
+    roots = [batch.boxes for path in body for batch in search.pull_back(path) if len(batch)]
+    images = _leaf_boxes(attractor, Boxes.joined(roots)) if roots else ()
+    met = [numbers for image in images for _, numbers, _ in discs.meeting(image)]
+    return np.unique(np.hstack([heads, *met]))
+
+
+def _leaf_boxes(attractor: Attractor, roots: Boxes) -> Iterator[Boxes]:
+    return (node.image for path, node in attractor.nodes(roots).items() if path)
 
 
 def pull_back(decoder: Decoder, path: Path, discs: Discs) -> Boxes:
@@ -158,12 +174,12 @@ class _Search:
     def _inverses(self, path: Path) -> Iterable[_Overlaps]:
         """The inverse images along `path` of the discs that each window reaches, in batches."""
         if len(self.discs) > 4 * CHUNK:  # too many to keep for the other shapes with this path
-            return self._pull_back(path)
+            return self.pull_back(path)
         if path not in self.inverses:
-            self.inverses[path] = list(self._pull_back(path))
+            self.inverses[path] = list(self.pull_back(path))
         return self.inverses[path]
 
-    def _pull_back(self, path: Path) -> Iterator[_Overlaps]:
+    def pull_back(self, path: Path) -> Iterator[_Overlaps]:
         node = self.nodes[path]
         for row, numbers, discs in self.discs.meeting(node.image):
             windows = node.leaf[row]

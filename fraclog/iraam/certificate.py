@@ -17,8 +17,8 @@ from fraclog.iraam.planting import plant_model
 from fraclog.iraam.symbols import FACT, FUNCTOR, RULE, Mark, identity
 from fraclog.iraam.trees import clause_of, is_rule, parse, predicate_of, spell, symbol_text
 from fraclog.progress import progress
+from fraclog.prolog.listing import portray_clause
 from fraclog.prolog.terms import NIL, Key, Term
-from fraclog.prolog.writer import portray_clause
 
 SHOWN = 10
 

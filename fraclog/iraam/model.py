@@ -57,10 +57,7 @@ class Model:
         count = self.radii.size
         if not self.centers.size:
             object.__setattr__(self, "centers", self.centers.reshape(0, 2))
-        if (self.centers.shape, self.radii.shape, self.labels.shape) != (
-            (count, 2),
-            *[(count,)] * 2,
-        ):
+        if self.centers.shape != (count, 2) or {self.radii.shape, self.labels.shape} != {(count,)}:
             raise ModelError("centers, radii and labels must have the shapes (M, 2), (M,) and (M,)")
         if count and not 0 <= self.labels.min() <= self.labels.max() < len(self.symbols):
             raise ModelError("a disc's label is not among the symbols")
@@ -91,10 +88,16 @@ class Model:
         return Discs(self.centers.T, self.radii)
 
     @cached_property
+    def marks(self) -> dict[int, Mark]:
+        """The symbols that are not constants, by their places."""
+        return {place: s for place, s in enumerate(self.symbols) if type(s) is Mark}
+
+    @cached_property
     def kinds(self) -> Ints:
         """The kind of symbol that each disc carries."""
-        kinds = [symbol.kind if isinstance(symbol, Mark) else CONSTANT for symbol in self.symbols]
-        return np.array(kinds, dtype=np.int8)[self.labels]
+        kinds = np.full(len(self.symbols), CONSTANT, dtype=np.int8)
+        kinds[list(self.marks)] = [mark.kind for mark in self.marks.values()]
+        return kinds[self.labels]
 
     @property
     def heads(self) -> Ints:
@@ -104,25 +107,28 @@ class Model:
     @property
     def predicates(self) -> list[tuple[str, int]]:
         """The name and arity of each fact or rule head among the symbols."""
-        marks = [symbol for symbol in self.symbols if type(symbol) is Mark]
-        return [(mark.name, mark.size) for mark in marks if mark.kind in (FACT, RULE)]
+        return [(m.name, m.size) for m in self.marks.values() if m.kind in (FACT, RULE)]
 
     def check_discs(self) -> None:
         """Raise ModelError unless the maps invert and the discs lie apart on the attractor."""
         _ = self.decoder.inverse_maps, self.attractor
-        if not len(self.radii):
-            return
+        if len(self.radii) and self._fault:
+            raise ModelError(self._fault)
+
+    @cached_property
+    def _fault(self) -> str | None:
         if not (self.centers.min() >= 0 and self.centers.max() <= 1 and self.radii.max() <= 0.5):
-            raise ModelError("a disc leaves the unit square, or is not made of finite numbers")
+            return "a disc leaves the unit square, or is not made of finite numbers"
         if self.radii.min() < SMALLEST_RADIUS:
-            raise ModelError(
+            return (
                 f"disc {self.radii.argmin()} has radius {self.radii.min():g}; "
                 f"float64 cannot keep a model exact below {SMALLEST_RADIUS:g}"
             )
         if (pair := self.discs.overlap()) is not None:
-            raise ModelError(f"discs {pair[0]} and {pair[1]} overlap")
+            return f"discs {pair[0]} and {pair[1]} overlap"
         if (stray := self.attractor.stray_disc(self.discs)) is not None:
-            raise ModelError(f"disc {stray} leaves the attractor")
+            return f"disc {stray} leaves the attractor"
+        return None
 
     def save(self, path: PathLike) -> None:
         arrays = {name: getattr(self, name) for name in NUMBERS}

@@ -60,7 +60,7 @@ def query(
     """
     write = sys.stdout.write
     with output.trickling(), redirect_stdout(sys.stderr if as_json else sys.stdout):
-        kb = load(*files, encoding=encoding, timeout=timeout)
+        kb = load(*files, encoding=encoding, timeout=timeout).serving(goal, {})
         answers = islice(kb.query(goal, timeout=timeout), limit)
         found = _print_answers(kb, answers, write, as_json)
     if not found and not as_json:
