@@ -2,17 +2,18 @@
 
 import os
 import re
+import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fraclog.arrays import Ints
 from fraclog.chaos.symbols import Symbol, alphabet_of, is_symbol, spell
-from fraclog.errors import FraclogError, FraclogWarning
-from fraclog.files import PathLike
+from fraclog.errors import FileError, FraclogError, FraclogWarning
+from fraclog.files import PathLike, is_archive
 from fraclog.limits import Limit
 from fraclog.text import printable, read_text
 
@@ -24,7 +25,8 @@ ALPHABET = Limit("ALPHABET", 256, "the number of different symbols in a sample")
 _TOKEN = re.compile(r"[^\s,]+")
 # A number is read only in the spelling that Prolog prints, so that 01 and 1 stay two symbols.
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,17})\.[0-9]+(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
+_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+|(?=e[-+]))(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
+_EMPTY_CELL = re.compile(r"[^\s,] *, *,[ ,]*[^\s,]")
 _SEMICOLONS = re.compile(r"(?:[^;];)+[^;]?")
 _SHORTEST_WRAPPED_LINE = 20
 _TIMES_EACH = 5
@@ -40,6 +42,11 @@ class Sample(NamedTuple):
 
 def read_sample(path: PathLike, encoding: str | None = None) -> list[Symbol]:
     """The symbols of a text file, as `parse_sample` reads them."""
+    if is_archive(path):
+        raise FileError(
+            f"{path} is an archive, not a sample's text; "
+            "`fraclog generate` prints a network's symbols"
+        )
     return parse_sample(read_text(path, encoding), str(path))
 
 
@@ -49,21 +56,24 @@ def parse_sample(text: str, name: str = "the sample") -> list[Symbol]:
     >>> parse_sample("101"), parse_sample("up, down 12")
     ([1, 0, 1], ['up', 'down', 12])
     """
+    text = unicodedata.normalize("NFC", text)  # or an accent would be a symbol of its own
     tokens = _tokens(text)
     counts = Counter(tokens)
-    _warn_of_strays(counts, text, name)
+    for place, doubt in _doubts(counts, text):
+        line = text.count("\n", 0, place) + 1
+        warnings.warn(f"{name}, line {line}: {doubt}", FraclogWarning, stacklevel=2)
     constants = {token: _constant(token) for token in counts}
     return [constants[token] for token in tokens]
 
 
 def write_sample(symbols: Sequence[Symbol]) -> str:
     """A symbol to a line, with a warning if `parse_sample` would read one as something else."""
-    lines = {symbol: printable(str(symbol)) for symbol in alphabet_of(symbols)}
+    lines = {symbol: printable(str(symbol)) + "\n" for symbol in alphabet_of(symbols)}
     for symbol, line in lines.items():
-        if [_constant(token) for token in _TOKEN.findall(line)] != [symbol]:
+        if parse_sample(f"{line} {line}") != [symbol, symbol]:
             message = f"the symbol {spell([symbol])} will not read back from a sample; rename it"
             warnings.warn(message, FraclogWarning, stacklevel=2)
-    return "".join(f"{lines[symbol]}\n" for symbol in symbols)
+    return "".join(lines[symbol] for symbol in symbols)
 
 
 def _tokens(text: str) -> list[str]:
@@ -94,17 +104,16 @@ def _constant(token: str) -> Symbol:
     return token
 
 
-def _warn_of_strays(counts: Counter[str], text: str, name: str) -> None:
-    """A heading or a bracket reads as a symbol, and gives itself away by never coming again."""
+def _doubts(counts: Counter[str], text: str) -> Iterator[tuple[int, str]]:
+    """Where the text may not mean what it is read as, and why."""
+    # A heading or a bracket reads as a symbol, and gives itself away by never coming again.
     strays = [token for token, count in counts.items() if count == 1]
     if strays and counts.total() >= 10 * len(counts):
-        line = text.count("\n", 0, text.find(strays[0])) + 1
-        warnings.warn(
-            f"{name}, line {line}: the symbol {spell([_constant(strays[0])])} occurs only once; "
-            "if it is a heading or a slip, remove it",
-            FraclogWarning,
-            stacklevel=4,
-        )
+        stray = spell([_constant(strays[0])])
+        advice = "if it is a heading or a slip, remove it"
+        yield text.find(strays[0]), f"the symbol {stray} occurs only once; {advice}"
+    if gap := _EMPTY_CELL.search(text):
+        yield gap.start(), "there is no symbol between two commas; the gap is skipped"
 
 
 def prepare(sample: SampleLike, least: int) -> Sample:
@@ -141,7 +150,7 @@ def _symbols(sample: SampleLike) -> list[Symbol]:
             raise FraclogError(f"{sample} names a file; pass read_sample({sample!r}) to learn it")
         return parse_sample(sample)
     if not isinstance(sample, Iterable):
-        raise FraclogError(f"a sample is a sequence of symbols, not a {type(sample).__name__}")
+        raise FraclogError(f"a sample is a sequence of symbols, not {sample!r:.60}")
     return [value if is_symbol(value) else _converted(value) for value in sample]
 
 

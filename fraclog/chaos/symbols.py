@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from numbers import Integral
 from typing import TypeAlias
 
@@ -41,7 +42,7 @@ def word_frequencies(symbols: Sequence[Symbol], length: int = 6) -> dict[Word, f
     {(1, 0): 0.5, (0, 0): 0.25, (0, 1): 0.25}
     """
     check_whole("a word's length", length, least=1)
-    counts = Counter(zip(*(symbols[skip:] for skip in range(length)), strict=False))
+    counts = Counter(zip(*(islice(symbols, skip, None) for skip in range(length)), strict=False))
     total = counts.total()
     return {word: count / total for word, count in counts.items()}
 
