@@ -14,9 +14,10 @@ with atheris.instrument_imports(include=["fraclog"]):
     from fraclog.errors import FraclogError
     from fraclog.prolog.consult import parse_program
     from fraclog.prolog.declarations import Declarations
+    from fraclog.prolog.listing import portray_clause
     from fraclog.prolog.reader import clause_end, read_term
     from fraclog.prolog.store import FactRun
-    from fraclog.prolog.writer import letter_names, portray_clause, write_term
+    from fraclog.prolog.writer import letter_names, write_term
 
 
 def canonical(term):

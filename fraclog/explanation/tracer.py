@@ -14,8 +14,8 @@ from fraclog.prolog.machine import Frame
 from fraclog.prolog.operators import Operators
 from fraclog.prolog.proofs import Proof, Prover
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of
-from fraclog.prolog.traversal import Renaming, abridged, is_acyclic, substitute, subterms
 from fraclog.prolog.unify import identical
+from fraclog.prolog.walks import Renaming, abridged, is_acyclic, substitute, subterms
 from fraclog.prolog.writer import write_term
 
 NEGATIONS = {("\\+", 1), ("not", 1)}

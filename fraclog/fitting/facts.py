@@ -13,8 +13,8 @@ from fraclog.fitting.layout import ABSENT, INNER
 from fraclog.iraam.symbols import VAR, Mark, Symbol, identity
 from fraclog.iraam.trees import is_rule, spell
 from fraclog.limits import Limit
+from fraclog.prolog.listing import portray_clause
 from fraclog.prolog.terms import Term
-from fraclog.prolog.writer import portray_clause
 
 FITTED_FACTS = Limit("FITTED_FACTS", 1000, "the number of facts for climb or learn")
 FITTED_DEPTH = Limit("FITTED_DEPTH", 6, "the depth of a fact's tree for learn")

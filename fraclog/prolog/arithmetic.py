@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from fraclog.prolog.budget import LONG, pulse
 from fraclog.prolog.errors import Fault, evaluation_error, indicator, type_error
 from fraclog.prolog.terms import CONS, INTEGER_DIGITS, NIL, Key, Ref, String, Term, deref, key_of
-from fraclog.prolog.traversal import check_long
+from fraclog.prolog.walks import check_long
 
 Number: TypeAlias = Any
 """int | float"""
@@ -26,7 +26,7 @@ def evaluate(expression: Term) -> Number:
         return expression
     values: list[Number] = []
     pending = [expression]
-    steps = 0
+    steps, due = 0, LONG
     while pending:
         term = deref(pending.pop())
         kind = type(term)
@@ -40,8 +40,8 @@ def evaluate(expression: Term) -> Number:
             if kind is tuple:
                 pending += term[:0:-1]
             steps += 1
-            if not steps % LONG:
-                check_long(expression, steps)
+            if steps > due:
+                due = check_long(expression, due)
         else:
             values.append(_character_code(term))
     return values[0]

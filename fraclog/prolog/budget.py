@@ -8,7 +8,6 @@ import mmap
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from time import monotonic
 from typing import TypeVar
@@ -100,8 +99,12 @@ def reserve(size: float) -> None:
 
 def paced(items: Iterable[T]) -> Iterator[T]:
     """The items, with the pulse taken now and then."""
-    remaining = iter(items)
-    while batch := list(islice(remaining, LONG)):
-        yield from batch
-        if len(batch) == LONG:
+    for count, item in enumerate(items, 1):
+        if not count % LONG:
             pulse()
+        yield item
+
+
+def joined(separator: str, texts: list[str]) -> str:
+    reserve(sum(map(len, texts)) + len(separator) * len(texts))
+    return separator.join(texts)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from fraclog.prolog.control import GOAL_ARGUMENTS, goals_of
 from fraclog.prolog.store import Predicate, Rule
 from fraclog.prolog.terms import Key, Term, arguments_of, key_of
-from fraclog.prolog.traversal import copy
 from fraclog.prolog.unify import unifier
+from fraclog.prolog.walks import copy
 
 
 class Clause(NamedTuple):

@@ -17,9 +17,8 @@ from fraclog.prolog.builtins.registry import TESTS
 from fraclog.prolog.control import call, goals_of, is_connective, solve
 from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.terms import NIL, Key, Ref, Term, arguments_of, key_of
-from fraclog.prolog.traversal import is_ground, variables
 from fraclog.prolog.unify import unify
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import is_compound, is_ground, variables
 
 Code: TypeAlias = Callable[[Machine, Frame, int], Frame | None]
 """Runs a clause, given the call and the number of choice points that its cut leaves."""

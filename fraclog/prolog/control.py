@@ -6,7 +6,7 @@ from fraclog.prolog.budget import LONG
 from fraclog.prolog.errors import type_error
 from fraclog.prolog.machine import FAIL, Frame, Machine
 from fraclog.prolog.terms import Ref, Term, deref
-from fraclog.prolog.traversal import check_long
+from fraclog.prolog.walks import check_long
 
 CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
 
@@ -18,6 +18,8 @@ GOAL_ARGUMENTS = {
     ("call", 1): (1,),
     ("forall", 2): (1, 2),
     ("findall", 3): (2,),
+    ("findall", 4): (2,),
+    ("aggregate_all", 3): (2,),
     ("catch", 3): (1, 3),
 }
 """Where the commonest built-ins take goals."""
@@ -31,7 +33,7 @@ def map_goals(body: Term, change: Callable[[Term], Term]) -> Term:
     """The body with `change(goal)` for each dereferenced goal that its connectives join."""
     built: list[Term] = []
     pending = [body]
-    steps = 0
+    steps, due = 0, LONG
     while pending:
         goal = deref(pending.pop())
         if type(goal) is list:
@@ -40,8 +42,8 @@ def map_goals(body: Term, change: Callable[[Term], Term]) -> Term:
         elif is_connective(goal):
             pending += ([goal[0]], goal[2], goal[1])
             steps += 1
-            if not steps % LONG:
-                check_long(body, steps)
+            if steps > due:
+                due = check_long(body, due)
         else:
             built.append(change(goal))
     return built[0]

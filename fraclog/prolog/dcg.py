@@ -1,17 +1,9 @@
 """Grammar rules as clauses (Pereira and Warren, 1980), translated as SWI-Prolog does."""
 
-from fraclog.errors import FraclogError
+from fraclog.prolog.errors import TermError
 from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
 from fraclog.prolog.walks import Recursion, check_size, is_compound, trampoline, unqualified, unroll
 from fraclog.prolog.writer import write_term
-
-
-class GrammarRuleError(FraclogError):
-    """A term that is no grammar rule. `formal` is the ISO error term that says why."""
-
-    def __init__(self, message: str, formal: Term = None) -> None:
-        super().__init__(message)
-        self.formal = formal
 
 
 def translate_rule(term: Term) -> Term:
@@ -83,7 +75,7 @@ def _terminals(terminals: Term, before: Term, after: Term) -> Term:
 def _head(head: Term, before: Term, after: Term) -> Term:
     head = unqualified(head)
     if type(head) is Ref:
-        raise GrammarRuleError("a grammar rule's head cannot be a variable", "instantiation_error")
+        raise TermError("a grammar rule's head cannot be a variable", "instantiation_error")
     if _is_terminals(head):
         raise _refusal(head, "callable", "a nonterminal")
     return _nonterminal(head, before, after)
@@ -95,6 +87,6 @@ def _nonterminal(term: Term, before: Term, after: Term) -> Term:
     return (term, before, after) if type(term) is str else (*term, before, after)
 
 
-def _refusal(term: Term, kind: str, wanted: str) -> GrammarRuleError:
+def _refusal(term: Term, kind: str, wanted: str) -> TermError:
     message = f"a grammar rule has {write_term(term, max_depth=5)} where it needs {wanted}"
-    return GrammarRuleError(message, ("type_error", kind, term))
+    return TermError(message, ("type_error", kind, term))

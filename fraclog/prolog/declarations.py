@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from fraclog.errors import FileError, FraclogError
-from fraclog.prolog.operators import DeclarationError, Operators
+from fraclog.prolog.errors import TermError
+from fraclog.prolog.operators import Operators
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of
 from fraclog.prolog.walks import check_size, is_compound, unqualified, unroll
 from fraclog.prolog.writer import write_term
@@ -45,7 +46,7 @@ class Declarations:
     @double_quotes.setter
     def double_quotes(self, value: Term) -> None:
         if type(value) is not str or value not in DOUBLE_QUOTES:
-            raise DeclarationError(
+            raise TermError(
                 f"double_quotes must be one of {', '.join(DOUBLE_QUOTES)}",
                 ("domain_error", "flag_value", ("+", "double_quotes", value)),
             )
@@ -109,18 +110,18 @@ class Declarations:
             self.declare_op(priority, kind, name)
         self.double_quotes = saved["double_quotes"]
         for name, arity in saved["dynamic"]:
-            self.dynamic.add(_key(("/", name, arity)))
+            self.dynamic.add(indicated_key(("/", name, arity)))
         for name, arity, modes in saved["tabled"]:
             if modes is not None:
                 modes = tuple(_expect(mode, str, "a table's mode") for mode in modes)
                 if len(modes) != arity:
                     raise ValueError("a table has the wrong number of modes")
-            self.tabled[_key(("/", name, arity))] = modes
+            self.tabled[indicated_key(("/", name, arity))] = modes
 
 
 def indicated_keys(spec: Term) -> list[Key]:
     """The predicates in `a/1, b//2` or `[a/1, b//2]`."""
-    return [_key(part) for part in _listed(spec)]
+    return [indicated_key(part) for part in _listed(spec)]
 
 
 def _listed(spec: Term) -> Iterator[Term]:
@@ -140,16 +141,17 @@ def _is_indicator(term: Term) -> bool:
     return is_compound(term, "/", 2) or is_compound(term, "//", 2)
 
 
-def _key(indicator: Term) -> Key:
+def indicated_key(indicator: Term) -> Key:
+    indicator = unqualified(indicator)
     if not _is_indicator(indicator):
         raise _wrong_type(indicator, "predicate_indicator", "expected Name/Arity, as in parent/2")
     name = _expect(unqualified(indicator[1]), str, "a predicate's name")
     arity = _expect(indicator[2], int, "an arity")
     if arity < 0:
         formal = ("domain_error", "not_less_than_zero", arity)
-        raise DeclarationError("an arity cannot be negative", formal)
+        raise TermError("an arity cannot be negative", formal)
     if arity >= _MAX_ARITY:
-        raise DeclarationError("this arity is too large", ("representation_error", "max_arity"))
+        raise TermError("this arity is too large", ("representation_error", "max_arity"))
     return name, arity + (2 if indicator[0] == "//" else 0)
 
 
@@ -157,7 +159,7 @@ def _table_entry(spec: Term) -> tuple[Key, tuple[str, ...] | None]:
     if type(spec) is str:
         return key_of(spec), None
     if type(spec) is not tuple or _is_indicator(spec):
-        return _key(spec), None
+        return indicated_key(spec), None
     modes = tuple(_mode(deref(argument)) for argument in spec[1:])
     return key_of(spec), None if set(modes) == {"_"} else modes
 
@@ -169,7 +171,7 @@ def _mode(mode: Term) -> str:
         return "first"
     if mode in _MODES or is_compound(mode, "lattice", 1) or is_compound(mode, "po", 1):
         return write_term(mode)
-    raise DeclarationError(
+    raise TermError(
         f"a table's mode must be _, {', '.join(_MODES)}, lattice(PI) or po(PI)",
         ("domain_error", "tabled_mode", mode),
     )
@@ -183,6 +185,6 @@ def _expect(term: Term, kind: type, what: str) -> Any:
     return term
 
 
-def _wrong_type(term: Term, expected: str, message: str) -> DeclarationError:
+def _wrong_type(term: Term, expected: str, message: str) -> TermError:
     formal = "instantiation_error" if type(term) is Ref else ("type_error", expected, term)
-    return DeclarationError(message, formal)
+    return TermError(message, formal)

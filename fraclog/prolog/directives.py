@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fraclog.errors import FraclogError
 from fraclog.prolog.admission import indicator
 from fraclog.prolog.declarations import Declarations, indicated_keys
-from fraclog.prolog.operators import DeclarationError
+from fraclog.prolog.errors import TermError
 from fraclog.prolog.terms import CONS, NIL, Key, String, Term, key_of
 from fraclog.prolog.walks import is_compound, occurrences, unqualified, unroll
 from fraclog.prolog.writer import write_term
@@ -87,13 +87,13 @@ class Directives:
                 return self._style(_brief(goal[1]))
             else:
                 return bool(goal == "true")
-        except DeclarationError as error:
+        except TermError as error:
             self.warn(f"the {goal[0]} directive was ignored: {error}")
         return True
 
     def _own(self, keys: list[Key]) -> list[Key]:
         for key in filter(self.is_reserved, keys):
-            raise DeclarationError(f"{indicator(key)} is built in")
+            raise TermError(f"{indicator(key)} is built in")
         return keys
 
     def _style(self, option: str) -> bool:

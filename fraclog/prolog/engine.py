@@ -21,8 +21,8 @@ from fraclog.prolog.store import Store
 from fraclog.prolog.streams import Streams
 from fraclog.prolog.tabling import Accelerator, Tabled, Tables
 from fraclog.prolog.terms import Key, Term, key_of
-from fraclog.prolog.traversal import resolve
 from fraclog.prolog.unify import unify_all
+from fraclog.prolog.walks import resolve
 
 
 class Engine:

@@ -1,8 +1,6 @@
 """Prolog's exceptions, and the error terms of ISO/IEC 13211-1, section 7.12."""
 
 from fraclog.errors import FraclogError
-from fraclog.prolog.dcg import GrammarRuleError
-from fraclog.prolog.operators import DeclarationError
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.prolog.walks import CyclicTermError
 
@@ -17,6 +15,14 @@ class PrologError(FraclogError):
 
     def __str__(self) -> str:
         return self.message
+
+
+class TermError(FraclogError):
+    """A bad declaration or grammar rule, which loading words and catch/3 sees as `formal`."""
+
+    def __init__(self, message: str, formal: Term = None) -> None:
+        super().__init__(message)
+        self.formal = formal
 
 
 class Halt(FraclogError):  # noqa: N818 - a request, not a fault
@@ -73,14 +79,14 @@ def evaluation_error(kind: str) -> Fault:
     return Fault(("evaluation_error", kind))
 
 
-CATCHABLE = (PrologError, CyclicTermError, DeclarationError, GrammarRuleError)
+CATCHABLE = (PrologError, CyclicTermError, TermError)
 
 
 def as_thrown(error: FraclogError) -> PrologError:
     """One of the `CATCHABLE` errors as catch/3 sees it."""
     if isinstance(error, PrologError):
         return error
-    if isinstance(error, DeclarationError | GrammarRuleError):
+    if isinstance(error, TermError):
         return Fault(error.formal)
     # The cyclic term is left out, since nothing could copy or print it.
     return Fault(("representation_error", "acyclic_term"))

@@ -1,6 +1,7 @@
 """Clauses laid out a goal to a line, after SWI-Prolog's listing/1."""
 
 from fraclog.prolog.characters import SYMBOLS, silhouette
+from fraclog.prolog.control import GOAL_ARGUMENTS
 from fraclog.prolog.literals import atom_text
 from fraclog.prolog.operators import Operators
 from fraclog.prolog.terms import NIL, Term, deref
@@ -11,20 +12,10 @@ _WIDTH = 78
 # Past this column a goal is written on one line, or the text would grow as depth squared.
 _DEEPEST = 200
 _BRANCHES = (";", "->", "*->")
-_GOAL_ARGUMENTS = {
-    ("forall", 2): (1, 2),
-    ("findall", 3): (2,),
-    ("findall", 4): (2,),
-    ("aggregate_all", 3): (2,),
-    ("catch", 3): (1, 3),
-    ("call", 1): (1,),
-    ("once", 1): (1,),
-    ("ignore", 1): (1,),
-    ("not", 1): (1,),
-}
 
 
-def lay_out(clause: Term, operators: Operators | None) -> str:
+def portray_clause(clause: Term, operators: Operators | None = None) -> str:
+    """A clause's text, with its full stop and a newline."""
     layout = _Layout(clause, operators or Operators())
     layout.clause(deref(clause))
     text = "".join(layout.pieces)
@@ -115,7 +106,7 @@ class _Layout:
         if opening is None or not text.startswith(opening) or goal[0] in self.operators.uses:
             self.put(text)
             return
-        goals = _GOAL_ARGUMENTS.get((goal[0], len(goal) - 1), ())
+        goals = GOAL_ARGUMENTS.get((goal[0], len(goal) - 1), ())
         if column + len(text) <= _WIDTH and not any(_is_control(deref(goal[i])) for i in goals):
             self.put(text)
             return

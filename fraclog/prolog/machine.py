@@ -19,9 +19,8 @@ from fraclog.prolog.budget import pulse
 from fraclog.prolog.errors import CATCHABLE, Fault, PrologError, as_thrown
 from fraclog.prolog.store import Predicate
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
-from fraclog.prolog.traversal import copy
 from fraclog.prolog.unify import Recorder, unify, unify_all
-from fraclog.prolog.walks import CyclicTermError
+from fraclog.prolog.walks import CyclicTermError, copy
 
 if TYPE_CHECKING:
     from fraclog.prolog.engine import Engine

@@ -6,8 +6,7 @@ from fraclog.prolog.clauses import callees
 from fraclog.prolog.errors import indicator
 from fraclog.prolog.machine import Machine
 from fraclog.prolog.terms import Key, String, Term
-from fraclog.prolog.traversal import abridged
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import abridged, is_compound
 from fraclog.prolog.writer import write_term
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fraclog.errors import FraclogError
+from fraclog.prolog.errors import TermError
 from fraclog.prolog.terms import Term
 
 _DEFAULTS = [
@@ -31,14 +31,6 @@ _FIXITY = {
     **dict.fromkeys(["xfx", "xfy", "yfx"], "infix"),
     **dict.fromkeys(["xf", "yf"], "postfix"),
 }
-
-
-class DeclarationError(FraclogError):
-    """A declaration that cannot be made. `formal` is the ISO error term that says why."""
-
-    def __init__(self, message: str, formal: Term = None) -> None:
-        super().__init__(message)
-        self.formal = formal
 
 
 class Operator(NamedTuple):
@@ -96,16 +88,16 @@ class Operators:
 def _check(priority: int, kind: str, name: str) -> None:
     if not 0 <= priority <= 1200:
         formal: Term = ("domain_error", "operator_priority", priority)
-        raise DeclarationError("an operator's priority must be from 0 to 1200", formal)
+        raise TermError("an operator's priority must be from 0 to 1200", formal)
     if kind not in _FIXITY:
         formal = ("domain_error", "operator_specifier", kind)
-        raise DeclarationError(f"an operator's type must be one of {', '.join(_FIXITY)}", formal)
+        raise TermError(f"an operator's type must be one of {', '.join(_FIXITY)}", formal)
     if name == ",":
         formal = ("permission_error", "modify", "operator", name)
-        raise DeclarationError("the comma operator cannot be changed", formal)
+        raise TermError("the comma operator cannot be changed", formal)
     if name == "|" and (_FIXITY[kind] != "infix" or 0 < priority <= 1000):
         formal = ("permission_error", "create", "operator", name)
-        raise DeclarationError("| can only be an infix operator of priority above 1000", formal)
+        raise TermError("| can only be an infix operator of priority above 1000", formal)
 
 
 def _enter(table: dict[str, Uses], priority: int, kind: str, name: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from fraclog.prolog.budget import LONG
 from fraclog.prolog.terms import Ref, String, Term, deref, serial
-from fraclog.prolog.traversal import check_long, subterms
+from fraclog.prolog.walks import check_long, subterms
 
 FlatKey: TypeAlias = tuple[Any, ...]
 
@@ -36,7 +36,7 @@ def compare(left: Term, right: Term) -> int:
         return int(left > right) - int(left < right)
     both = ("-", left, right)
     pending = [(left, right)]
-    steps = 0
+    steps, due = 0, LONG
     while pending:
         left, right = map(deref, pending.pop())
         if left is right:
@@ -47,8 +47,8 @@ def compare(left: Term, right: Term) -> int:
         if type(left) is tuple:
             pending += zip(left[:0:-1], right[:0:-1], strict=True)
             steps += 1
-            if not steps % LONG:
-                check_long(both, steps)
+            if steps > due:
+                due = check_long(both, due)
     return 0
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib import resources
+from importlib.util import cache_from_source
+from pathlib import Path
 from typing import Any
 
 from lark import Lark, UnexpectedToken
@@ -47,9 +48,12 @@ def facts_pattern() -> re.Pattern[str]:
 
 @cache
 def _lark() -> Lark:
-    grammar = (resources.files("fraclog") / "grammars" / "prolog.lark").read_text("utf-8")
+    grammar = (Path(__file__).parents[1] / "grammars" / "prolog.lark").read_text("utf-8")
+    # The tables take longer to build than most files to read. They are kept beside this module's
+    # bytecode, and not in lark's default place, where another user could plant a pickle.
+    tables = f"{cache_from_source(__file__)}.lark"
     builder: Any = _Builder
-    return Lark(grammar, parser="lalr", lexer=_Scanned, transformer=builder)
+    return Lark(grammar, parser="lalr", lexer=_Scanned, transformer=builder, cache=tables)
 
 
 class _Scanned(Lexer):

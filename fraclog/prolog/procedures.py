@@ -12,8 +12,8 @@ from fraclog.prolog.control import solve
 from fraclog.prolog.machine import Frame, Machine, Step, match
 from fraclog.prolog.store import Fact, Predicate, Rule
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref
-from fraclog.prolog.traversal import copy
 from fraclog.prolog.unify import unify_all
+from fraclog.prolog.walks import copy
 
 RUNS_BEFORE_COMPILING = 20
 """Compiling a rule costs about as much as interpreting it this many times."""

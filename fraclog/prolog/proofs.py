@@ -9,8 +9,8 @@ from fraclog.prolog.machine import SOLVED, Frame, Machine
 from fraclog.prolog.order import FlatKey, variant_key
 from fraclog.prolog.tabling import Tabled, Tables
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
-from fraclog.prolog.traversal import copy, resolve
 from fraclog.prolog.unify import unify_all
+from fraclog.prolog.walks import copy, resolve
 
 if TYPE_CHECKING:
     from fraclog.prolog.engine import Engine

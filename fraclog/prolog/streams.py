@@ -3,7 +3,7 @@
 import re
 import sys
 
-from fraclog.prolog.budget import reserve
+from fraclog.prolog.budget import joined
 from fraclog.prolog.errors import Fault
 from fraclog.prolog.reader import clause_end
 
@@ -44,8 +44,7 @@ class Capture(Output):
         self.parts.append(text)
 
     def text(self) -> str:
-        reserve(sum(map(len, self.parts)))
-        return "".join(self.parts)
+        return joined("", self.parts)
 
 
 def column_after(column: int, text: str) -> int:

@@ -19,9 +19,8 @@ from fraclog.prolog.machine import Frame, Machine, Reads, Step
 from fraclog.prolog.order import FlatKey, compare, variant_key
 from fraclog.prolog.reader import read_term
 from fraclog.prolog.terms import Key, Ref, Term, deref, make_term
-from fraclog.prolog.traversal import Renaming, copy, resolve, substitute, variables
 from fraclog.prolog.unify import identical
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import Renaming, copy, is_compound, resolve, substitute, variables
 
 Accelerator: TypeAlias = Callable[[Term], Iterable[Sequence[Term]] | None]
 """Given a tabled goal, the arguments of all its answers, or None if it cannot find them."""

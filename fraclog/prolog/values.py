@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fraclog.errors import FraclogError
+from fraclog.prolog.budget import LONG
 from fraclog.prolog.integers import integer_text
 from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list, serial
-from fraclog.prolog.walks import LONG_WALK, TERM_SIZE, CyclicTermError, SizeGuard, unroll
+from fraclog.prolog.walks import TERM_SIZE, CyclicTermError, check_long, unroll
 from fraclog.prolog.writer import write_term
 
 __all__ = ["Compound", "String", "Value", "Var", "from_python", "to_python"]
@@ -90,7 +91,7 @@ def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
     result: list[Value] = []
     # Each frame holds what builds a value from its parts, the parts to come, and those so far.
     path: list[tuple[_Build, Iterator[Term], list[Value]]] = [(list, iter([term]), result)]
-    guard = SizeGuard(term)
+    steps, due = 0, LONG
     while True:
         build, parts, values = path[-1]
         for part in parts:
@@ -105,7 +106,9 @@ def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
                 values.append(variables[part])
             else:
                 build_inner, inner = _open(part)
-                guard.count(len(inner))
+                steps += len(inner)
+                if steps > due:
+                    due = check_long(term, due)
                 path.append((build_inner, iter(inner), []))
                 break
         else:
@@ -199,7 +202,7 @@ def _walk(value: Value) -> Iterator[tuple[Value, bool]]:
             if (parts := _parts(part)) is not None:
                 if id(part) in inside:
                     raise CyclicTermError("a list that contains itself has no Prolog term")
-                if (size := size + len(parts)) > LONG_WALK:
+                if (size := size + len(parts)) > LONG:
                     TERM_SIZE.check(size)
                 inside.add(id(part))
                 path.append((part, iter(parts)))

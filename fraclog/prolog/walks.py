@@ -1,19 +1,19 @@
-"""Ways through a term that leave Python's stack alone."""
+"""Ways through a term that leave Python's stack alone, and end even if the term is cyclic."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any, TypeAlias
 
 from fraclog.errors import FraclogError
 from fraclog.limits import Limit
+from fraclog.prolog.budget import LONG, pulse
 from fraclog.prolog.terms import CONS, Ref, Term, deref
 
 TERM_SIZE = Limit("TERM_SIZE", 20_000_000, "the number of subterms in a term written out in full")
 
-LONG_WALK = 100_000
-"""The steps after which a walk checks that it will end, so that small terms never pay for that."""
-
 Recursion: TypeAlias = Generator[Any, Any, Term]
 """A recursive function written as a generator: it yields each call, and is sent the result."""
+
+_OPEN = object()
 
 
 class CyclicTermError(FraclogError):
@@ -43,7 +43,7 @@ def is_compound(term: Term, name: str, arity: int) -> bool:
 
 
 def unqualified(term: Term) -> Term:
-    """The term without any `module:` before it."""
+    """The term without any `module:` before it. A program is all one module."""
     term = deref(term)
     if is_compound(term, ":", 2):
         check_size(term)
@@ -53,27 +53,20 @@ def unqualified(term: Term) -> Term:
 
 
 def unroll(term: Term) -> tuple[list[Term], Term]:
-    """A list's elements, and what ends it: NIL if it is a proper list."""
-    items = []
-    term = deref(term)
+    """A list's dereferenced items, and what ends it: NIL if it is a proper list."""
+    items: list[Term] = []
+    term, mark, due = deref(term), None, LONG
     while type(term) is tuple and term[0] == CONS and len(term) == 3:
-        items.append(term[1])
-        term = deref(term[2])
-        if len(items) == LONG_WALK:
-            _check_ends(term)
-    return items, term
-
-
-def _check_ends(cell: Term) -> None:
-    """Refuse a list that runs in a circle (Brent's algorithm)."""
-    mark, steps = None, 0
-    while type(cell) is tuple and cell[0] == CONS and len(cell) == 3:
-        if cell is mark:
+        if term is mark:
             raise CyclicTermError
-        steps += 1
-        if steps & (steps - 1) == 0:
-            mark = cell
-        cell = deref(cell[2])
+        if len(items) == due:  # a mark that moves ever less often meets any cycle (Brent)
+            mark, due = term, 2 * due
+            pulse()
+        _, item, term = term
+        items.append(deref(item) if type(item) is Ref else item)
+        while type(term) is Ref and term.value is not None:
+            term = term.value
+    return items, term
 
 
 def check_size(term: Term) -> None:
@@ -105,27 +98,134 @@ def check_size(term: Term) -> None:
                 TERM_SIZE.check(total)
 
 
-class SizeGuard:
-    """Counts the steps of a walk over `term`, and checks its size once they are many."""
+def check_long(term: Term, due: int) -> int:
+    """Keep a walk over `term` that has passed `due` steps, at first `LONG`, from running away.
 
-    __slots__ = ("_left", "_term")
+    Small terms never pay for this. Returns the step at which to check again.
+    """
+    if due == LONG:
+        check_size(term)
+    pulse()
+    return due + LONG
 
-    def __init__(self, term: Term) -> None:
-        self._term, self._left = term, LONG_WALK
 
-    def count(self, steps: int) -> None:
-        if 0 <= self._left < steps:
-            check_size(self._term)
-        self._left -= steps
+def substitute(term: Term, replace: Callable[[Ref], Term]) -> Term:
+    """The term with its bindings followed, and `replace(v)` for each unbound variable.
+
+    What was shared stays shared, and a cyclic term is refused.
+    """
+    term = deref(term)
+    if type(term) is not tuple:
+        return replace(term) if type(term) is Ref else term
+    built: dict[int, Any] = {}
+    above = []
+    unread = iter(term)
+    parts: list[Term] = []
+    while True:
+        for part in unread:
+            while type(part) is Ref:
+                if part.value is None:
+                    part = replace(part)
+                    break
+                part = part.value
+            else:
+                if type(part) is tuple:
+                    known = built.get(id(part))
+                    if known is None:
+                        built[id(part)] = _OPEN
+                        if not len(built) % LONG:
+                            pulse()
+                        above.append((term, unread, parts))
+                        term, unread, parts = part, iter(part), []
+                        break
+                    if known is _OPEN:
+                        raise CyclicTermError
+                    part = known
+            parts.append(part)
+        else:
+            whole = built[id(term)] = tuple(parts)
+            if not above:
+                return whole
+            term, unread, parts = above.pop()
+            parts.append(whole)
+
+
+class Renaming(dict[Ref, Ref]):
+    """A fresh variable for each variable that is looked up."""
+
+    def __missing__(self, variable: Ref) -> Ref:
+        fresh = self[variable] = Ref()
+        return fresh
+
+
+def copy(term: Term) -> Term:
+    """A copy with fresh variables, which backtracking cannot touch."""
+    return substitute(term, Renaming().__getitem__)
+
+
+def resolve(term: Term) -> Term:
+    """The term as it stands now, with the same unbound variables and no bound ones."""
+    return substitute(term, lambda variable: variable)
+
+
+def is_acyclic(term: Term) -> bool:
+    try:
+        resolve(term)
+    except CyclicTermError:
+        return False
+    return True
+
+
+def variables(term: Term) -> Iterator[Ref]:
+    """Each unbound variable once, from left to right."""
+    seen = set()
+    pending = [term]
+    while pending:
+        term = deref(pending.pop())
+        if type(term) in (tuple, Ref) and id(term) not in seen:
+            seen.add(id(term))
+            if not len(seen) % LONG:
+                pulse()
+            if type(term) is Ref:
+                yield term
+            else:
+                pending += term[:0:-1]
+
+
+def is_ground(term: Term) -> bool:
+    return next(variables(term), None) is None
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    """The term and all within it, dereferenced, in prefix order. A cyclic term is refused."""
+    pending = [term]
+    steps, due = 0, LONG
+    while pending:
+        part = pending.pop()
+        while type(part) is Ref and part.value is not None:
+            part = part.value
+        yield part
+        if type(part) is tuple:
+            pending += part[:0:-1]
+            steps += len(part)
+            if steps > due:
+                due = check_long(term, due)
 
 
 def occurrences(term: Term) -> Iterator[Ref]:
     """Every occurrence of a variable, from left to right."""
-    check_size(term)
-    pending = [term]
-    while pending:
-        part = deref(pending.pop())
-        if type(part) is Ref:
-            yield part
-        elif type(part) is tuple:
-            pending += part[:0:-1]
+    return (part for part in subterms(term) if type(part) is Ref)
+
+
+def abridged(term: Term, cells: int = 40) -> Term:
+    """The first few cells of a term, with `...` for the rest."""
+
+    def shorten(part: Term) -> Term:
+        nonlocal cells
+        part = deref(part)
+        if type(part) is not tuple:
+            return part
+        cells -= 1
+        return "..." if cells < 0 else (part[0], *map(shorten, part[1:]))
+
+    return shorten(term)

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from fraclog.prolog.budget import LONG, joined, paced
 from fraclog.prolog.characters import SYMBOLS, is_variable_start, silhouette
 from fraclog.prolog.integers import integer_text
 from fraclog.prolog.literals import atom_text, constant_text
 from fraclog.prolog.operators import Operator, Operators
 from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, serial
-from fraclog.prolog.walks import SizeGuard, is_compound, occurrences, unroll
+from fraclog.prolog.walks import check_long, is_compound, occurrences, unroll
 
 _STANDARD = Operators()
 _ARGUMENT = 999
@@ -58,13 +59,6 @@ def write_term(
     return writer.write(term, priority)
 
 
-def portray_clause(term: Term, operators: Operators | None = None) -> str:
-    """A clause as listing/1 lays it out, with its full stop and a newline."""
-    from fraclog.prolog.listing import lay_out  # which writes each goal through this module
-
-    return lay_out(term, operators)
-
-
 def letter_names(term: Term) -> dict[Ref, str]:
     """A, B, C... for a term's variables, and _ for those that occur once."""
     counts = Counter(occurrences(term))
@@ -90,12 +84,14 @@ class _Writer:
     def write(self, term: Term, priority: int) -> str:
         pieces: list[str] = []
         pending: list[_Part] = [(term, priority, 1, priority < _ARGUMENT)]
-        last, guard = " ", SizeGuard(None if self.max_depth else term)
+        last, steps, due = " ", 0, LONG
         while pending:
             part = pending.pop()
             if isinstance(part, tuple):
                 pending += reversed(parts := self.expand(*part))
-                guard.count(len(parts))
+                steps += len(parts)
+                if steps > due:
+                    due = check_long(None if self.max_depth else term, due)
             elif part:
                 bracket = part == "(" and type(last) is _Infix
                 if not bracket and _would_fuse(last[-1], part[0], type(last) is _Prefix and last):
@@ -103,9 +99,7 @@ class _Writer:
                     if type(part) is _Infix:
                         part += " "
                 pieces.append(last := part)
-                if len(part) > 1000:
-                    guard.count(len(part))
-        return "".join(pieces)
+        return joined("", pieces)
 
     def expand(self, term: Term, priority: int, depth: int, operand: bool) -> list[_Part]:
         term = deref(term)
@@ -182,7 +176,7 @@ class _Writer:
     def arguments(self, terms: Term, depth: int) -> list[_Part]:
         terms = [deref(term) for term in terms]
         if not self.max_depth and not any(type(term) in (tuple, Ref) for term in terms):
-            return [self.comma.join([constant_text(term, self.quoted) for term in terms])]
+            return [joined(self.comma, [constant_text(t, self.quoted) for t in paced(terms)])]
         parts: list[_Part] = [self.comma] * (2 * len(terms) - 1)
         parts[::2] = [(term, _ARGUMENT, depth, False) for term in terms]
         return parts

@@ -15,8 +15,7 @@ from typing import NamedTuple
 from fraclog.prolog.errors import PrologError
 from fraclog.prolog.reader import read_term
 from fraclog.prolog.terms import String
-from fraclog.prolog.traversal import variables
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import is_compound, variables
 from fraclog.prolog.writer import write_term
 
 HERE = Path(__file__).parent

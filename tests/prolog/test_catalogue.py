@@ -17,7 +17,7 @@ from fraclog.prolog.builtins.registry import keys_in
 from fraclog.prolog.control import GOAL_ARGUMENTS, goals_of
 from fraclog.prolog.reader import read_term
 from fraclog.prolog.terms import Ref, key_of, make_term
-from fraclog.prolog.traversal import copy, split_list
+from fraclog.prolog.walks import copy, unroll
 from tests.prolog.engines import engine_of
 from tests.seeds import seeds
 
@@ -31,7 +31,7 @@ a/1, _/_, a:b, 1+2, (a:-b), (a,1), (a-->1), true, fail, user_output, user_input,
  error, [_]>>a, count, format(_, _)]"""
 
 
-POOL = split_list(read_term(ODD_TERMS)[0])[0]
+POOL = unroll(read_term(ODD_TERMS)[0])[0]
 
 
 def listed_under(heading):

@@ -8,7 +8,8 @@ from fraclog.errors import FileError, FraclogError
 from fraclog.prolog.consult import parse_program
 from fraclog.prolog.dcg import translate_rule
 from fraclog.prolog.declarations import Declarations
-from fraclog.prolog.operators import DeclarationError, Operators
+from fraclog.prolog.errors import TermError
+from fraclog.prolog.operators import Operators
 from fraclog.prolog.reader import PrologSyntaxError, read_term
 from tests.syntax.helpers import (
     HOOKS,
@@ -90,7 +91,7 @@ def test_damaged_declarations_are_refused(damage):
     ],
 )
 def test_bad_operators_give_iso_errors(goal, formal):
-    with pytest.raises(DeclarationError) as caught:
+    with pytest.raises(TermError) as caught:
         Declarations().declare_op(*read_term(goal)[0][1:])
     assert canonical(caught.value.formal) == formal
 

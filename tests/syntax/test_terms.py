@@ -9,10 +9,11 @@ import pytest
 from fraclog.errors import LimitError
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.integers import integer_text, parse_integer
+from fraclog.prolog.listing import portray_clause
 from fraclog.prolog.reader import PrologSyntaxError, clause_end, read_clauses, read_term
 from fraclog.prolog.terms import NIL, Ref, String, make_list
 from fraclog.prolog.walks import CyclicTermError, unroll
-from fraclog.prolog.writer import letter_names, portray_clause, write_term
+from fraclog.prolog.writer import letter_names, write_term
 from tests.seeds import seeds
 from tests.syntax.helpers import canonical, needs_swipl, swipl_on_each
 

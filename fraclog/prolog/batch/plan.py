@@ -12,9 +12,9 @@ from fraclog.prolog.batch.tabled import TabledDatalog, TabledRelation
 from fraclog.prolog.budget import pulse
 from fraclog.prolog.store import Predicate
 from fraclog.prolog.terms import NIL, Ref, Term
-from fraclog.prolog.traversal import Renaming, substitute
 from fraclog.prolog.unify import identical
 from fraclog.prolog.values import Value, Var, to_python
+from fraclog.prolog.walks import Renaming, substitute
 
 MOST_GOALS = 64
 ONE_BY_ONE = 32

@@ -3,12 +3,11 @@
 import sys
 from collections.abc import Iterable
 
-from fraclog.prolog.budget import LONG, pulse, reserve
+from fraclog.prolog.budget import paced, reserve
 from fraclog.prolog.errors import Fault, domain_error, instantiation_error, type_error
 from fraclog.prolog.literals import constant_text
-from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term, deref, make_list
-from fraclog.prolog.traversal import split_list
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
+from fraclog.prolog.walks import is_compound, unqualified, unroll
 
 CELL_BYTES = 100
 """Roughly what a list's cell and its item take."""
@@ -36,16 +35,6 @@ def atom(term: Term) -> str:
     return term
 
 
-def unqualified(term: Term) -> Term:
-    """The term without any `Module:` before it. A program is all one module."""
-    term = deref(term)
-    for _ in range(LONG):
-        if not is_compound(term, ":", 2):
-            break
-        term = deref(term[2])
-    return term
-
-
 def callable_term(term: Term) -> Term:
     term = unqualified(term)
     if type(term) not in (str, tuple):
@@ -53,23 +42,16 @@ def callable_term(term: Term) -> Term:
     return term
 
 
-def predicate_key(term: Term) -> Key:
-    term = unqualified(term)
-    if not (is_compound(term, "/", 2) or is_compound(term, "//", 2)):
-        raise type_error("predicate_indicator", term)
-    return atom(unqualified(term[1])), natural(deref(term[2])) + (2 if term[0] == "//" else 0)
-
-
 def items(term: Term) -> list[Term]:
     """The dereferenced items of a proper list."""
-    found, tail = split_list(term)
+    found, tail = unroll(term)
     if tail is not NIL:
         raise instantiation_error() if type(tail) is Ref else type_error("list", deref(term))
     return found
 
 
 def check_partial_list(term: Term) -> None:
-    tail = split_list(term)[1]
+    tail = unroll(term)[1]
     if tail is not NIL and type(tail) is not Ref:
         raise type_error("list", term)
 
@@ -78,10 +60,8 @@ def long_list(parts: Iterable[Term], length: int) -> Term:
     """A list of parts that are given last first, built within the query's time and memory."""
     reserve(length * CELL_BYTES)
     built: Term = NIL
-    for place, part in enumerate(parts, 1):
+    for part in paced(parts):
         built = (CONS, part, built)
-        if not place % LONG:
-            pulse()
     return built
 
 
@@ -120,8 +100,3 @@ def text(term: Term) -> str:
     if term is NIL or is_compound(term, CONS, 2):
         return "".join(map(character, items(term)))
     return atomic_text(term)
-
-
-def joined(separator: str, texts: list[str]) -> str:
-    reserve(sum(map(len, texts)) + len(separator) * len(texts))
-    return separator.join(texts)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+from fraclog.prolog.budget import joined
 from fraclog.prolog.builtins.arguments import (
     atomic_text,
     character,
     chars,
     codes,
     items,
-    joined,
     natural_or_none,
     text,
 )
@@ -19,8 +19,7 @@ from fraclog.prolog.errors import Fault, domain_error, instantiation_error, type
 from fraclog.prolog.machine import Machine
 from fraclog.prolog.reader import PrologSyntaxError, read_term
 from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
-from fraclog.prolog.traversal import is_ground, split_list
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import is_compound, is_ground, unroll
 
 Maker: TypeAlias = Callable[[str], Term]
 """Makes a term of one kind from text."""
@@ -191,7 +190,7 @@ def _concatenate(m: Machine, parts: Term, whole: Term) -> bool:
 @builtin("atomic_list_concat/3 concat_atom/3")
 def _join_or_split(m: Machine, parts: Term, separator: Term, whole: Term) -> bool:
     glue = atomic_text(separator)
-    given, tail = split_list(parts)
+    given, tail = unroll(parts)
     if type(tail) is not Ref and all(type(part) is not Ref for part in given):
         return _is_text(m, whole, joined(glue, list(map(atomic_text, items(parts)))))
     if type(whole) is Ref:

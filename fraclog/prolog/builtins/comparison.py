@@ -6,8 +6,8 @@ from fraclog.prolog.errors import domain_error
 from fraclog.prolog.machine import Machine
 from fraclog.prolog.order import compare, variant_key
 from fraclog.prolog.terms import Ref, Term, make_list
-from fraclog.prolog.traversal import is_acyclic, variables
 from fraclog.prolog.unify import identical, unifier
+from fraclog.prolog.walks import is_acyclic, variables
 
 _ORDERS = ("<", "=", ">")
 

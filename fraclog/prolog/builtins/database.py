@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from fraclog.prolog.budget import paced
-from fraclog.prolog.builtins.arguments import callable_term, items, predicate_key, unqualified
+from fraclog.prolog.builtins.arguments import callable_term, items
 from fraclog.prolog.builtins.io import current_output
 from fraclog.prolog.builtins.registry import RESERVED, Rows, builtin, control, relation
 from fraclog.prolog.clauses import Clause, clauses_of
 from fraclog.prolog.control import as_body
 from fraclog.prolog.dcg import translate_rule
-from fraclog.prolog.declarations import indicated_keys
+from fraclog.prolog.declarations import indicated_key, indicated_keys
 from fraclog.prolog.errors import existence_error, indicator, permission_error, type_error
+from fraclog.prolog.listing import portray_clause
 from fraclog.prolog.machine import Frame, Machine, match
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, arguments_of, deref, key_of, make_term
-from fraclog.prolog.traversal import copy
 from fraclog.prolog.unify import unifier
-from fraclog.prolog.walks import is_compound
-from fraclog.prolog.writer import portray_clause, write_term
+from fraclog.prolog.walks import copy, is_compound, unqualified
+from fraclog.prolog.writer import write_term
 
 
 def _head_and_body(clause: Term) -> tuple[Term, Term]:
@@ -88,7 +88,7 @@ def _retractall(m: Machine, head: Term) -> bool:
 
 @builtin("abolish/1 abolish/2")
 def _abolish(m: Machine, *name_and_arity: Term) -> bool:
-    key = predicate_key(("/", *name_and_arity) if name_and_arity[1:] else name_and_arity[0])
+    key = indicated_key(("/", *name_and_arity) if name_and_arity[1:] else name_and_arity[0])
     _check_changeable(key)
     return not m.engine.is_users(key) or _retractall(m, _most_general(key))
 
@@ -199,7 +199,7 @@ def _listed_keys(m: Machine, spec: Term) -> Iterator[Key]:
         if type(part) is str or (is_compound(part, "/", 2) and type(deref(part[2])) is Ref):
             keys = _program_keys(m, part if type(part) is str else deref(part[1]))
         else:
-            keys = _program_keys(m, *predicate_key(part))
+            keys = _program_keys(m, *indicated_key(part))
         if not keys:
             raise existence_error("predicate", part)
         yield from keys

@@ -13,7 +13,7 @@ from fraclog.prolog.errors import Fault, existence_error
 from fraclog.prolog.machine import Machine
 from fraclog.prolog.streams import Capture, Output, column_after
 from fraclog.prolog.terms import NIL, Ref, Term
-from fraclog.prolog.traversal import split_list
+from fraclog.prolog.walks import unroll
 
 _PIECE = r"(?s)([^~]+)|~(\*|`.|[0-9]{0,15}):?(.?)"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -35,7 +35,7 @@ def _format_to(m: Machine, sink: Term, template: Term, arguments: Term) -> bool:
 
 class _Formatter:
     def __init__(self, m: Machine, stream: Output, arguments: Term) -> None:
-        given, tail = split_list(arguments)
+        given, tail = unroll(arguments)
         self._machine = m
         self._stream = stream
         self._arguments = given[::-1] if tail is NIL else [arguments]

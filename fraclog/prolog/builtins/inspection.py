@@ -8,7 +8,7 @@ from fraclog.prolog.builtins.registry import Rows, builtin, control, pure_test
 from fraclog.prolog.errors import domain_error, type_error
 from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.terms import NIL, Nil, Ref, String, Term, deref, key_of, make_list
-from fraclog.prolog.traversal import copy, is_acyclic, is_ground, split_list, variables
+from fraclog.prolog.walks import copy, is_acyclic, is_ground, unroll, variables
 
 _ATOMIC = (str, int, float, String, Nil)
 
@@ -29,7 +29,7 @@ pure_test("callable/1", _is_of(tuple, str))
 pure_test("ground/1", lambda m, term: is_ground(term))
 builtin("rational/1")(_is_of(int))
 builtin("string/1")(_is_of(String))
-builtin("is_list/1")(lambda m, term: split_list(term)[1] is NIL)
+builtin("is_list/1")(lambda m, term: unroll(term)[1] is NIL)
 builtin("acyclic_term/1")(lambda m, term: is_acyclic(term))
 builtin("cyclic_term/1")(lambda m, term: not is_acyclic(term))
 builtin("copy_term/2 duplicate_term/2")(lambda m, term, other: m.unify(other, copy(term)))

@@ -16,13 +16,13 @@ from fraclog.prolog.errors import (
     instantiation_error,
     permission_error,
 )
+from fraclog.prolog.listing import portray_clause
 from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.reader import PrologSyntaxError, read_clauses, read_term
 from fraclog.prolog.streams import Capture, Output, Streams
 from fraclog.prolog.terms import NIL, Ref, String, Term, deref, make_list
-from fraclog.prolog.traversal import variables
-from fraclog.prolog.walks import is_compound
-from fraclog.prolog.writer import letter_names, portray_clause, write_term
+from fraclog.prolog.walks import is_compound, variables
+from fraclog.prolog.writer import letter_names, write_term
 
 _STYLES: dict[str, dict[str, Any]] = {
     "write": {"quoted": False, "numbervars": True},
@@ -62,9 +62,7 @@ def written(m: Machine, term: Term, style: Term) -> str:
     options = _STYLES[style] if type(style) is str and style in _STYLES else _options(style)
     if style == "write_canonical":
         options = {**options, "names": letter_names(term)}
-    result = write_term(term, m.engine.declarations.operators, **options)
-    reserve(len(result))
-    return result
+    return write_term(term, m.engine.declarations.operators, **options)
 
 
 def _options(given: Term) -> dict[str, Any]:

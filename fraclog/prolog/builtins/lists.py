@@ -18,13 +18,12 @@ from fraclog.prolog.errors import Fault, domain_error, existence_error, type_err
 from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.order import FlatKey, sort_key
 from fraclog.prolog.terms import NIL, Ref, Term, deref, make_list
-from fraclog.prolog.traversal import split_list
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import is_compound, unroll
 
 
 @control("length/2")
 def _length(m: Machine, k: Frame, whole: Term, length: Term) -> Frame | None:
-    found, tail = split_list(whole)
+    found, tail = unroll(whole)
     natural_or_none(length)
     if tail is NIL:
         return k if m.unify(length, len(found)) else None

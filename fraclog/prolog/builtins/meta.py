@@ -2,7 +2,7 @@
 
 from itertools import count, repeat
 
-from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, items, unqualified
+from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, items
 from fraclog.prolog.builtins.registry import Rows, builtin, control, relation
 from fraclog.prolog.control import CONNECTIVES, act, call, commit, exhaust, proceed
 from fraclog.prolog.dcg import translate_body
@@ -18,9 +18,8 @@ from fraclog.prolog.machine import Frame, Machine, fail, leave_catch
 from fraclog.prolog.order import variant_key
 from fraclog.prolog.tabling import Evaluation
 from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, key_of
-from fraclog.prolog.traversal import Renaming, resolve, substitute, variables
 from fraclog.prolog.unify import unify_all
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import Renaming, is_compound, resolve, substitute, unqualified, variables
 
 _OUR_MODULES = frozenset({"system", "lists", "apply", "pairs", "ordsets", "assoc", "aggregate"})
 

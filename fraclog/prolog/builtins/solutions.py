@@ -10,9 +10,8 @@ from fraclog.prolog.control import act, call, exhaust
 from fraclog.prolog.machine import Frame, Machine, match
 from fraclog.prolog.order import FlatKey, sort_key, variant_key
 from fraclog.prolog.terms import NIL, Term, deref, make_list
-from fraclog.prolog.traversal import copy, resolve, variables
 from fraclog.prolog.unify import unify
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import copy, is_compound, resolve, variables
 
 
 def _collect(

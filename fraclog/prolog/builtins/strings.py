@@ -2,7 +2,8 @@
 
 import re
 
-from fraclog.prolog.builtins.arguments import atomic_text, integer, items, joined, strings, text
+from fraclog.prolog.budget import joined
+from fraclog.prolog.builtins.arguments import atomic_text, integer, items, strings, text
 from fraclog.prolog.builtins.atoms import concatenations, parse_number, sink_maker, subtexts
 from fraclog.prolog.builtins.registry import builtin, relation
 from fraclog.prolog.machine import Machine

@@ -13,8 +13,7 @@ from fraclog.prolog.errors import Halt, domain_error, existence_error, permissio
 from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.messages import describe_error
 from fraclog.prolog.terms import Term, key_of, make_list
-from fraclog.prolog.traversal import copy
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import copy, is_compound
 
 FORBIDDEN = """
 shell/0 shell/1 shell/2 process_create/3 win_exec/2 open/3 open/4 close/1 close/2 see/1 seen/0

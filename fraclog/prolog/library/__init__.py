@@ -19,8 +19,7 @@ from fraclog.prolog.procedures import Procedure, definition
 from fraclog.prolog.reader import read_clauses
 from fraclog.prolog.store import Predicate, Rule
 from fraclog.prolog.terms import Key, Ref, Term, key_of
-from fraclog.prolog.traversal import resolve
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.walks import is_compound, resolve
 
 _procedures = {key: Procedure(step) for key, step in BUILTINS.items()}
 _loading = threading.Lock()
