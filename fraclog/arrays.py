@@ -129,7 +129,7 @@ def search(ordered: Ints, keys: Ints) -> Ints:
         return np.searchsorted(ordered, keys)
     keys, order = sort_with_order(keys)
     found = np.empty(len(keys), dtype=np.int64)
-    found[order] = np.searchsorted(ordered, keys)
+    found[order] = np.searchsorted(ordered, keys.astype(ordered.dtype, copy=False))
     return found
 
 

@@ -6,12 +6,12 @@ built as a closure, because a local name is the quickest thing that Python can r
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from math import hypot, tanh
+from math import floor, hypot, tanh
 from typing import Any
 
-from fraclog.arrays import Floats, Ints
 from fraclog.geometry.decoder import Decoder, Path
 from fraclog.geometry.discs import Discs
+from fraclog.geometry.points import Points
 from fraclog.geometry.strips import Strips
 
 
@@ -21,78 +21,61 @@ def leaf_finder(
     """A function from a witness to the disc at each of these leaves, numbered from `offset`."""
     leaves = set(paths)
     nodes = sorted({"", *(path[: length + 1] for path in leaves for length in range(len(path)))})
+    inner = [path for path in nodes if path not in leaves]
     # Halved, because sigmoid(z) = (1 + tanh(z / 2)) / 2, and tanh cannot overflow.
     steps: list[tuple[Any, ...]] = [
-        (nodes.index(path[:-1]), *(weight / 2 for weight in decoder.maps[path[-1]]), path in leaves)
+        (inner.index(path[:-1]), *(weight / 2 for weight in decoder.maps[path[-1]]), path in leaves)
         for path in nodes[1:]
     ]
-    index, (xs, ys, radii) = discs.index, _views(discs)
-    strip_at, keys, items, starts = (
-        index.strip_at.data,
-        index.keys.data,
-        index.items.data,
-        index.starts,
-    )
-    left, x_scale, bottom, y_scale = index.x.origin, index.x.scale, index.y.origin, index.y.scale
-    bits = index.bits
+    (xs, ys, radii), items = _views(discs), discs.index.items.data
+    strip_at, keys, starts, left, x_scale, bottom, y_scale = _parts(discs.index)
 
     def find(x: float, y: float) -> list[int]:
         points, found = [(x, y)], []
         for parent, a, b, c, d, e, f, is_leaf in steps:
             x, y = points[parent]
             x, y = 0.5 + 0.5 * tanh(a * x + b * y + e), 0.5 + 0.5 * tanh(c * x + d * y + f)
-            points.append((x, y))
-            if is_leaf:
-                strip = strip_at[int((y - bottom) * y_scale)]
-                key = (strip << bits) + int((x - left) * x_scale)
-                entry = bisect_right(keys, key, starts[strip], starts[strip + 1]) - 1
-                # A witness's leaf is in some disc, so this walk to the left ends.
-                while hypot(x - xs[disc := items[entry]], y - ys[disc]) >= radii[disc]:
-                    entry -= 1
-                found.append(disc + offset)
+            if not is_leaf:
+                points.append((x, y))
+                continue
+            strip = strip_at[floor((y - bottom) * y_scale)]
+            key = floor((x - left) * x_scale)
+            entry = bisect_right(keys, key, starts[strip], starts[strip + 1]) - 1
+            # A witness's leaf is in some disc, so this walk to the left ends.
+            while hypot(x - xs[disc := items[entry]], y - ys[disc]) >= radii[disc]:
+                entry -= 1
+            found.append(disc + offset)
         return found
 
     return find
 
 
-def point_finder(
-    discs: Discs, index: Strips, points: Floats, rows: Ints
-) -> Callable[[Iterable[int]], list[int]]:
-    """A function from some discs to the `rows` of the indexed points that lie in them."""
-    (xs, ys, radii), (point_xs, point_ys), row_of = (
-        _views(discs),
-        (p.data for p in points),
-        rows.data,
+def point_finder(discs: Discs, points: Points) -> Callable[[Iterable[int]], list[int]]:
+    """A function from some of the discs to the numbers of the points that lie in them."""
+    xs, ys, radii = _views(discs)
+    point_xs, point_ys, numbers = (
+        points.pairs[:, 0].data,
+        points.pairs[:, 1].data,
+        points.numbers.data,
     )
-    strip_at, keys, items, starts = (
-        index.strip_at.data,
-        index.keys.data,
-        index.items.data,
-        index.starts,
-    )
-    left, x_scale, bottom, y_scale = index.x.origin, index.x.scale, index.y.origin, index.y.scale
-    bits, top = index.bits, index.y.last
+    strip_at, keys, starts, left, x_scale, bottom, y_scale = _parts(points.index)
+    top = points.index.y.last
 
     def find(chosen: Iterable[int]) -> list[int]:
         found = []
         for disc in chosen:
             x, y, radius = xs[disc], ys[disc], radii[disc]
-            low, high = int((x - radius - left) * x_scale), int((x + radius - left) * x_scale)
-            below, above = (
-                int((y - radius - bottom) * y_scale),
-                int((y + radius - bottom) * y_scale),
-            )
-            strip, last = (
-                strip_at[below if below > 0 else 0],
-                strip_at[above if above < top else top],
-            )
+            low, high = floor((x - radius - left) * x_scale), floor((x + radius - left) * x_scale)
+            below = floor((y - radius - bottom) * y_scale)
+            above = floor((y + radius - bottom) * y_scale)
+            strip = strip_at[below if below > 0 else 0]
+            last = strip_at[above if above < top else top]
             while strip <= last:
-                base, stop = strip << bits, starts[strip + 1]
-                entry = bisect_left(keys, base + low, starts[strip], stop)
-                while entry < stop and keys[entry] <= base + high:
-                    point = items[entry]
-                    if hypot(point_xs[point] - x, point_ys[point] - y) < radius:
-                        found.append(row_of[point])
+                stop = starts[strip + 1]
+                entry = bisect_left(keys, low, starts[strip], stop)
+                while entry < stop and keys[entry] <= high:
+                    if hypot(point_xs[entry] - x, point_ys[entry] - y) < radius:
+                        found.append(numbers[entry])
                     entry += 1
                 strip += 1
         return found
@@ -100,6 +83,11 @@ def point_finder(
     return find
 
 
-def _views(discs: Discs) -> tuple[memoryview, memoryview, memoryview]:
-    """Items come out of a memoryview as plain floats, twice as fast as out of an array."""
+def _views(discs: Discs) -> tuple[Any, Any, Any]:
+    """Items come out of a memoryview as plain numbers, twice as fast as out of an array."""
     return discs.centers[0].data, discs.centers[1].data, discs.radii.data
+
+
+def _parts(index: Strips) -> tuple[Any, Any, list[int], float, float, float, float]:
+    (starts, xs, x_scale), y = index.lanes, index.y
+    return index.strip_at.data, xs.data, starts, index.x.origin, x_scale, y.origin, y.scale

@@ -37,7 +37,7 @@ class Strips:
         self.y = Ruler(boxes.low[1], boxes.high[1], count + 256)
         sample = self.y(boxes.low[1][:: 1 + count // (4 * CHUNK)])
         population = np.bincount(sample, minlength=self.y.last + 1).cumsum(dtype=np.int32)
-        self.strip_at = population // (len(sample) // (isqrt(count) + 1) + 1)
+        self.strip_at = (population // (len(sample) // (isqrt(count) + 1) + 1)).astype(np.int16)
         # As many bits of x as leave `sort_with_order` room for the entry's number.
         self.bits = min(48, 60 - count.bit_length() - isqrt(count).bit_length())
         self.x = Ruler(boxes.low[0], boxes.high[0], 1 << self.bits)
@@ -53,20 +53,28 @@ class Strips:
             np.maximum.accumulate(self.reach, out=self.reach)
 
     @cached_property
-    def starts(self) -> list[int]:
-        """Where each strip's entries start, and where the last one's end."""
+    def lanes(self) -> tuple[list[int], Ints, float]:
+        """For searching one strip at a time: where each starts, the entries' x, and its scale.
+
+        x has only 30 bits here, which is the most that Python's quickest integers have.
+        """
         strips = np.arange(int(self.strip_at[-1]) + 2) << self.bits
-        return list(map(int, np.searchsorted(self.keys, strips)))
+        lost = max(self.bits - 30, 0)
+        xs = ((self.keys & (1 << self.bits) - 1) >> lost).astype(np.int32)
+        return np.searchsorted(self.keys, strips).tolist(), xs, self.x.scale / (1 << lost)
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
         """Pairs of a query and an item, a batch at a time, among them all whose boxes meet."""
+        return ((query, self.items[entry]) for query, entry in self.entries_near(boxes))
+
+    def entries_near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
         query, left, right, lowest = self._cut(boxes)
         order = sort_with_order(left)[1]  # searching in order stays in the cache
         first = np.searchsorted(self.reach, left[order])
         counts = np.searchsorted(self.keys, right[order], side="right") - first
         for piece, entry in _batches(first, counts.clip(min=0)):
             piece, entry = self._once(order[piece], lowest, entry)
-            yield query[piece], self.items[entry]
+            yield query[piece], entry
 
     def neighbours(self) -> Iterator[tuple[Ints, Ints]]:
         """Pairs of different items, a batch at a time, among them all whose boxes meet."""
@@ -100,7 +108,7 @@ class Strips:
         pieces = []
         for part in chunks(len(boxes)):
             low, high = boxes.low[:, part], boxes.high[:, part]
-            bottom = self.strip_at[self.y(low[1])]
+            bottom = self.strip_at[self.y(low[1])].astype(np.int64)
             box, strip = spans(bottom, self.strip_at[self.y(high[1])] - bottom + 1)
             left, right = (strip << self.bits | self.x(edge[0])[box] for edge in (low, high))
             pieces.append(((box + part.start).astype(np.int32), left, right, strip == bottom[box]))

@@ -1,6 +1,6 @@
 """A fixed set of one predicate's facts, with its indexes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -27,6 +27,7 @@ class Block:
 
     __slots__ = (
         "_indexes",
+        "_readers",
         "_reads",
         "arity",
         "dead",
@@ -44,6 +45,7 @@ class Block:
         """The version of the predicate that took each fact away. Open queries still see it."""
         self.dead = self.first = self._reads = 0
         self._indexes: dict[int, ArgumentIndex] = {}
+        self._readers: dict[int, Callable[[int, Term], list[Term]]] = {}
 
     def __len__(self) -> int:
         return len(self.orders) - self.dead
@@ -102,16 +104,13 @@ class Block:
 
     def _read_others(self, rows: Rows, version: int, place: int, known: Term) -> list[Fact]:
         """Facts whose leaf at `place` has just been found in a disc of the constant `known`."""
-        forest, order_of, died, facts = self.forest, self.orders.item, self.died, []
-        label, value = forest.labels.item, forest.symbols.values.item
+        if (read := self._readers.get(place)) is None:
+            read = self._readers[place] = self.forest.reader(np.abs(self.orders), place)
+        orders, died, facts = self.orders.data, self.died, []
         for row in rows:
             if died is None or died[row] > version:
-                order, arguments = order_of(row), []
-                for disc in forest.body(abs(order), place):
-                    arguments.append(value(label(disc)))
-                arguments.insert(place, known)
-                facts.append((order, arguments))
-        return facts  # type: ignore[return-value]
+                facts.append((order := orders[row], read(abs(order), known)))
+        return facts
 
     def _read_few(self, rows: Rows, version: int) -> list[Fact]:
         living = rows if self.died is None else [row for row in rows if self.died[row] > version]

@@ -5,7 +5,7 @@ look at which discs the leaves fall in, and that is done again for every answer.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -55,13 +55,15 @@ class Form:
 
     def __init__(self, layer: Layer, shape: Shape) -> None:
         self.layer, self.shape = layer, shape
-        self.finders: dict[int | None, Callable[[float, float], list[int]]] = {}
+        self._finders: dict[int | None, Callable[[float, float], list[int]]] = {}
 
     def finder(self, skip: int | None) -> Callable[[float, float], list[int]]:
         """A function from one root to the discs of its body, but for the leaf `skip`."""
-        attractor, discs, offset, _ = self.layer
-        paths = [path for place, path in enumerate(self.shape[1:]) if place != skip]
-        return self.finders.setdefault(skip, leaf_finder(attractor.decoder, paths, discs, offset))
+        if skip not in self._finders:
+            attractor, discs, offset, _ = self.layer
+            paths = [path for place, path in enumerate(self.shape[1:]) if place != skip]
+            self._finders[skip] = leaf_finder(attractor.decoder, paths, discs, offset)
+        return self._finders[skip]
 
     def leaf(self, place: int, x: Floats, y: Floats) -> tuple[Ints, Floats, Floats]:
         """The disc at one leaf of each root, and where in it the leaf lies."""
@@ -138,10 +140,27 @@ class Forest:
                 symbols.append(symbol)
         return symbols
 
-    def body(self, tree: int, skip: int | None = None) -> list[int]:
-        """The discs of one tree's body, but for the leaf `skip`."""
+    def body(self, tree: int) -> list[int]:
+        """The discs of one tree's body."""
         form: Form = self.forms[self.form.item(tree)]
-        return (form.finders.get(skip) or form.finder(skip))(self.x.item(tree), self.y.item(tree))
+        return form.finder(None)(self.x.item(tree), self.y.item(tree))
+
+    def reader(self, trees: Ints, known: int) -> Callable[[int, Any], list[Any]]:
+        """`read` for these trees, which have no links, where the leaf `known` need not be read."""
+        forms = np.flatnonzero(np.bincount(self.form.array[trees])).tolist()
+        finders = {form: self.forms[form].finder(known) for form in forms}
+        only = finders[forms[0]] if len(forms) == 1 else None
+        xs, ys, form_of, labels = (c.array.data for c in (self.x, self.y, self.form, self.labels))
+        value = self.symbols.values.item
+
+        def read(tree: int, symbol: Symbol) -> list[Symbol]:
+            symbols = []
+            for disc in (only or finders[form_of[tree]])(xs[tree], ys[tree]):
+                symbols.append(value(labels[disc]))
+            symbols.insert(known, symbol)
+            return symbols
+
+        return read
 
     def read_all(self, trees: Ints) -> Iterator[list[Symbol]]:
         """`read` for many trees."""

@@ -6,14 +6,13 @@ nothing else: the discs in that argument by label, and a spatial index of the fo
 Which fact goes with which disc is worked out by each query.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 
 import numpy as np
 
-from fraclog.arrays import Ints, distinct, search, sort_with_order, spans
-from fraclog.geometry.boxes import Boxes
+from fraclog.arrays import Ints, distinct, run_starts, search, sort_with_order, spans
+from fraclog.geometry.points import Points
 from fraclog.geometry.single import point_finder
-from fraclog.geometry.strips import Strips
 from fraclog.iraam.forest import Forest, Leaves
 from fraclog.iraam.symbols import FUNCTOR, identity
 from fraclog.prolog.terms import NIL, Ref, Term, deref
@@ -33,14 +32,19 @@ class ArgumentIndex:
         self._codes = forest.symbols.codes
         first, disc = distinct(leaves.discs)
         numbers = leaves.discs[first]
-        self._labels, order = sort_with_order(forest.symbols.families(forest.labels.array[numbers]))
+        labels, order = sort_with_order(forest.symbols.families(forest.labels.array[numbers]))
         self._discs = forest.discs(numbers)[order]
-        self._crowd = np.concatenate([[0], np.bincount(disc)[order].cumsum()])
-        """How many leaves lie in the discs before each one."""
-        self._points, self._rows = np.array([leaves.x, leaves.y]), leaves.trees
-        self._strips = Strips(Boxes(self._points, self._points))
-        self._label_view, self._crowd_view = self._labels.data, self._crowd.data
-        self._find = point_finder(self._discs, self._strips, self._points, self._rows)
+        starts = np.flatnonzero(run_starts(labels))
+        self._labels = labels[starts].astype(np.int32)
+        self._starts = np.append(starts, len(labels)).astype(np.int32)
+        """Where each label's discs start, and where the last one's end."""
+        self._crowd = np.append(0, np.bincount(disc)[order].cumsum())[self._starts].astype(np.int32)
+        """How many leaves lie in the discs before each label's."""
+        self._views = self._labels.data, self._starts.data, self._crowd.data
+        self._points = Points(np.array([leaves.x, leaves.y]), leaves.trees)
+        self._repeats = bool((leaves.trees[1:] == leaves.trees[:-1]).any())
+        """Whether some fact has several leaves here."""
+        self._find = point_finder(self._discs, self._points)
         self._open_count, self._open = self._discs_of(forest.symbols.any_variable)
 
     def probe(self, term: Term) -> tuple[int, range]:
@@ -72,10 +76,11 @@ class ArgumentIndex:
         """In order, the rows that a probe's result stands for."""
         if count > PLAIN_PYTHON:
             chosen = np.r_[discs.start : discs.stop, self._open.start : self._open.stop]
-            rows = self._inside(chosen)[1]
+            rows = self._points.inside(self._discs[chosen])[1]
             return rows[distinct(rows)[0]]
         found = self._find((*discs, *self._open) if self._open else discs)
-        return sorted(set(found)) if len(found) > 1 else found
+        found.sort()
+        return list(dict.fromkeys(found)) if self._repeats else found
 
     def count(self, codes: Ints) -> int:
         """How many leaves these symbols have in all."""
@@ -84,30 +89,21 @@ class ArgumentIndex:
 
     def matches(self, codes: Ints) -> tuple[Ints, Ints]:
         """Every (i, row) such that the row's fact has the symbol `codes[i]` here."""
-        first, stop = self._ranges(codes)
+        first, stop = (self._starts[label] for label in self._ranges(codes))
         owner, discs = spans(first, stop - first)
-        which, rows = self._inside(discs)
+        which, rows = self._points.inside(self._discs[discs])
         return owner[which], rows
 
     def _ranges(self, codes: Ints) -> tuple[Ints, Ints]:
-        return search(self._labels, codes), search(self._labels, codes + 1)
+        codes = codes.astype(np.int32)
+        first = search(self._labels, codes)
+        return first, first + (self._labels.take(first, mode="clip") == codes)
 
     def _discs_of(self, code: int | None) -> tuple[int, range]:
-        if code is None:
+        labels, starts, crowd = self._views
+        if code is None or (at := bisect_left(labels, code)) == len(labels) or labels[at] != code:
             return 0, range(0)
-        first = bisect_left(self._label_view, code)
-        stop = bisect_right(self._label_view, code, first)
-        return self._crowd_view[stop] - self._crowd_view[first], range(first, stop)
-
-    def _inside(self, discs: Ints) -> tuple[Ints, Ints]:
-        """Every (i, row) such that a leaf of the row lies in `discs[i]`."""
-        chosen, found = self._discs[discs], []
-        x, y = self._points
-        for which, point in self._strips.near(chosen.boxes):
-            inside = np.flatnonzero(chosen.hold(which, x[point], y[point]))
-            found.append((which[inside], self._rows[point[inside]]))
-        which, rows = map(np.concatenate, zip(*found, strict=True))
-        return which, rows
+        return crowd[at + 1] - crowd[at], range(starts[at], starts[at + 1])
 
 
 def _count(found: tuple[int, range]) -> int:

@@ -4,8 +4,8 @@ import pytest
 from fraclog.geometry.boxes import Boxes
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.patches import Patches
+from fraclog.geometry.points import Points
 from fraclog.geometry.single import point_finder
-from fraclog.geometry.strips import Strips
 from tests.geometry.models import RIM, bare, random_decoder
 from tests.plain import on_attractor
 from tests.seeds import seeds
@@ -42,12 +42,11 @@ def test_the_index_agrees_with_trying_every_disc(seed):
     inside = np.hypot(*(points[..., None] - discs.centers[:, None])) < discs.radii
     truth = np.where(inside.any(axis=1), inside.argmax(axis=1), -1).tolist()
     assert discs.locate(*points).tolist() == truth
-    find = point_finder(
-        discs[np.flatnonzero(inside.any(axis=0))],
-        Strips(Boxes(points, points)),
-        points,
-        np.arange(700),
+    indexed = Points(points, np.arange(700))
+    assert sorted(zip(*indexed.inside(discs), strict=True)) == sorted(
+        zip(*np.nonzero(inside.T), strict=True)
     )
+    find = point_finder(discs[np.flatnonzero(inside.any(axis=0))], indexed)
     for place, disc in enumerate(np.flatnonzero(inside.any(axis=0))):
         assert sorted(find([place])) == np.flatnonzero(inside[:, disc]).tolist()
 

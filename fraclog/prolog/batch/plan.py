@@ -110,12 +110,15 @@ class Plan:
     def _look_up(self, values: Values) -> Iterator[Answer]:
         """One goal with a few answers, which is the commonest query, by the shortest way."""
         goal, relation, _ = self._steps[0]
-        arguments = list(map(values.get, goal.arguments, goal.arguments))
+        arguments, known = list(goal.arguments), []
+        for place, term in enumerate(arguments):
+            if type(term) is not Ref or (term := values.get(term)) is not None:
+                arguments[place] = term
+                known.append((place, term))
         facts = relation.facts(arguments)  # type: ignore[union-attr]
         if type(facts) is not list or self._version != self._store.version:
             yield from self._answers(values, 0)
             return
-        known = [(place, term) for place, term in enumerate(arguments) if type(term) is not Ref]
         for _, row in facts:
             for place, term in known:
                 if row[place] is not term and not identical(row[place], term):
@@ -123,7 +126,7 @@ class Plan:
             else:
                 answer = {}
                 for name, place in self._places:
-                    answer[name] = [] if row[place] is NIL else row[place]
+                    answer[name] = [] if (term := row[place]) is NIL else term
                 yield answer
 
     def _answers(self, values: Values, depth: int) -> Iterator[Answer]:

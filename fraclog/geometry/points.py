@@ -1,0 +1,30 @@
+"""Points, indexed so as to tell which of them lie in a disc."""
+
+import numpy as np
+
+from fraclog.arrays import Floats, Ints
+from fraclog.geometry.boxes import Boxes, pick
+from fraclog.geometry.discs import Discs
+from fraclog.geometry.strips import Strips
+
+
+class Points:
+    """Points of shape (2, n), each with a number.
+
+    They are kept in the order of the index's entries, x beside y, because waiting for memory is a
+    third of a look-up among a million.
+    """
+
+    def __init__(self, points: Floats, numbers: Ints) -> None:
+        self.index = Strips(Boxes(points, points))
+        self.pairs = np.column_stack(pick(points, self.index.items))
+        self.numbers = numbers[self.index.items].astype(np.int32)
+
+    def inside(self, discs: Discs) -> tuple[Ints, Ints]:
+        """Every pair of a disc and the number of a point that lies in it."""
+        found = []
+        for disc, entry in self.index.entries_near(discs.boxes):
+            inside = np.flatnonzero(discs.hold(disc, *self.pairs.take(entry, axis=0).T))
+            found.append((disc[inside], self.numbers[entry[inside]]))
+        which, numbers = map(np.concatenate, zip(*found, strict=True))
+        return which, numbers
