@@ -35,20 +35,22 @@ def indicator(key: Key) -> str:
     return f"{atom_text(key[0])}/{key[1]}"
 
 
-def reserved_message(key: Key) -> str:
-    if key == (",", 2):
-        return "these terms are joined by a comma but follow no :-; is a full stop or a :- missing?"
-    if key == (":", 2):
-        return "a : stands where a rule has :-; is the - missing, or a space away?"
-    return f"{indicator(key)} is built in and cannot be redefined; give this predicate another name"
-
-
 def _head(head: Term) -> Term:
     head = unqualified(head)
     if head is NIL or is_compound(head, CONS, 2):
         raise ClauseError("a list cannot be a clause; to load files, write :- [file].")
     if is_compound(head, ":-", 2) or is_compound(head, ":-", 1):
         raise ClauseError("a rule cannot be the head of another rule")
+    if is_compound(head, ",", 2):
+        raise ClauseError(
+            "these terms are joined by a comma but follow no :-; is a full stop or a :- missing?"
+        )
+    if is_compound(head, ":", 2):
+        raise ClauseError("a : stands where a rule has :-; is the - missing, or a space away?")
+    if type(head) is tuple and key_of(head) in _CONTROL:
+        raise ClauseError(
+            f"{indicator(key_of(head))} is a control construct, and cannot be defined"
+        )
     if type(head) in _KINDS:
         advice = "; start the name in lower case, or quote it" if type(head) is Ref else ""
         raise ClauseError(f"{_KINDS[type(head)]} cannot be the head of a clause{advice}")

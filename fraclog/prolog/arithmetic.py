@@ -4,10 +4,11 @@ import math
 import operator
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeAlias
 
 from fraclog.prolog.budget import LONG, pulse
-from fraclog.prolog.errors import Fault, evaluation_error, indicator, type_error
+from fraclog.prolog.errors import Fault, domain_error, evaluation_error, indicator, type_error
 from fraclog.prolog.terms import CONS, INTEGER_DIGITS, NIL, Key, Ref, String, Term, deref, key_of
 from fraclog.prolog.walks import check_long
 
@@ -162,19 +163,18 @@ def _most_significant_bit(x: int) -> int:
 
 
 def _random_below(bound: int) -> int:
+    if bound < 1:
+        raise domain_error("not_less_than_one", bound)
     return generator().randrange(bound)  # type: ignore[no-any-return]
 
 
+@cache
 def generator() -> Any:
     """The source of Prolog's random numbers, which set_random/1 seeds."""
-    if not _generators:
-        from random import Random  # Few queries need it, and all would pay for the import.
+    from random import Random  # Few queries need it, and all would pay for the import.
 
-        _generators.append(Random())
-    return _generators[0]
+    return Random()
 
-
-_generators: list[Any] = []
 
 _CONSTANTS: dict[str, Callable[[], Number]] = {
     "pi": lambda: math.pi,
@@ -215,6 +215,8 @@ _UNARY: dict[str, Callable[..., Number]] = {
     "float_fractional_part": lambda x: 0 if type(x) is int else math.modf(x)[0],
     "\\": _on_integers(operator.invert),
     "msb": _on_integers(_most_significant_bit),
+    "lsb": _on_integers(lambda x: _most_significant_bit(x & -x if x > 0 else x)),
+    "eval": lambda x: x,
     "popcount": _on_integers(int.bit_count),
     "succ": _on_integers(lambda x: x + 1),
     "random": _on_integers(_random_below),
@@ -243,6 +245,7 @@ _BINARY: dict[str, Callable[..., Number]] = {
     ">>": _on_integers(lambda x, places: _shift_left(x, -places)),
     "/\\": _on_integers(operator.and_),
     "\\/": _on_integers(operator.or_),
+    "getbit": _on_integers(lambda x, place: x >> place & 1),
     "xor": _on_integers(operator.xor),
 }
 

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from fraclog.prolog.arithmetic import COMPARISONS, FUNCTIONS, evaluate
 from fraclog.prolog.builtins.registry import TESTS
-from fraclog.prolog.control import call, goals_of, is_connective, solve
+from fraclog.prolog.control import call, goals_of, is_connective, otherwise, solve
 from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.terms import NIL, Key, Ref, Term, arguments_of, key_of
 from fraclog.prolog.unify import unify
@@ -32,7 +32,7 @@ _Goals: TypeAlias = list[tuple[Term, str]]
 # Python's parser refuses deeply nested source, and a huge clause would not repay the work.
 _MOST_CELLS, _MOST_DEPTH, _MOST_HEAD_DEPTH = 1000, 60, 5
 
-_RUNTIME = {"Ref": Ref, "unify": unify, "evaluate": evaluate, "call": call, "solve": solve}
+_RUNTIME = {thing.__name__: thing for thing in (Ref, unify, evaluate, call, solve, otherwise)}
 
 
 def is_compilable(clause: Term) -> bool:
@@ -271,11 +271,11 @@ class _Compiler(_Source):
             if _is_test(left[1]):
                 self._body([(right, cut)])
         else:
-            self._push([(right, cut)])
+            self._push(self._continuation([(right, cut)]))
             self._body([(left, cut)])
 
-    def _if_then(self, condition: Term, then: _Goals, otherwise: _Goals) -> None:
-        """If the condition is a test, the code for `otherwise` is left to follow this code."""
+    def _if_then(self, condition: Term, then: _Goals, others: _Goals) -> None:
+        """If the condition is a test, the code for `others` is left to follow this code."""
         if _is_test(condition):
             with self.block(f"if {self._test(condition)}:"):
                 before = dict(self.known)
@@ -283,11 +283,12 @@ class _Compiler(_Source):
                 self.known = before
         else:
             height = self.assign("len(m.choices)")
-            self._push(otherwise or [("true", height)])
+            frame = self._continuation(others)
+            self._push(frame if others and others[0][0] == "fail" else f"(otherwise, {frame})")
             self._body([(condition, self.assign(f"{height} + 1")), ("!", height), *then])
 
-    def _push(self, goals: _Goals) -> None:
-        self.emit(f"m.choices.append((len(m.trail), {self._continuation(goals)}))")
+    def _push(self, frame: str) -> None:
+        self.emit(f"m.choices.append((len(m.trail), {frame}))")
 
 
 def _is_test(goal: Term) -> bool:

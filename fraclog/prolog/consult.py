@@ -12,7 +12,7 @@ from fraclog.errors import FileError, FraclogError
 from fraclog.files import PathLike
 from fraclog.limits import Limit
 from fraclog.progress import progress
-from fraclog.prolog.admission import as_clause, clause_key, indicator, reserved_message
+from fraclog.prolog.admission import as_clause, clause_key, indicator
 from fraclog.prolog.characters import SYMBOLS
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.diagnosis import Problem, PrologSyntaxError
@@ -28,6 +28,7 @@ from fraclog.text import printable, read_text
 SOURCE_FILES = Limit("SOURCE_FILES", 10_000, "the number of files that one program brings in")
 
 _MOST_WARNINGS = 100
+_HOOKS = {("term_expansion", 2), ("goal_expansion", 2), ("portray", 1)}
 _SIGNS = {name for _, _, name in Operators() if name[0] in SYMBOLS}
 
 
@@ -78,7 +79,7 @@ def parse_program(
     ['<text>:1: X occurs only once in this clause; if that is meant, write _X']
     """
     loader = _Loader(declarations, prove, is_reserved, loaded, None)
-    return loader.run(loader.text(text, name, Path()))
+    return loader.run(loader.text(text, name, None, name))
 
 
 class _Loader:
@@ -95,7 +96,10 @@ class _Loader:
         self.directives = Directives(self.program.declarations, is_reserved, self.warn)
         self.table = ConstantTable(self.program.clauses.constants)
         self.problems: list[Problem] = []
-        self.defined: set[Key] = set()
+        self.home = ""
+        """The file being read, or the one that includes it."""
+        self.homes: dict[Key, str] = {}
+        """The last file to give each predicate a clause."""
         self.loaded = set(loaded)
         self.open: set[Path] = set()
         self.place = ""
@@ -106,7 +110,7 @@ class _Loader:
             raise PrologSyntaxError(self.problems)
         program = self.program
         # As in SWI-Prolog, a predicate that is only announced fails and is not unknown.
-        program.declarations.dynamic |= self.directives.announced - self.defined
+        program.declarations.dynamic |= self.directives.announced - self.homes.keys()
         program.files = list(dict.fromkeys(program.files))
         program.initialization = self.directives.initialization
         if (more := len(program.warnings) - _MOST_WARNINGS) > 1:
@@ -116,15 +120,16 @@ class _Loader:
     def warn(self, message: str) -> None:
         self.program.warnings.append(printable(f"{self.place}: {message}"))
 
-    def file(self, path: Path) -> Recursion:
+    def file(self, path: Path, home: str | None = None) -> Recursion:
         text = read_text(path, self.encoding)
         real = path.resolve()
         self.program.files.append(path)
         self.loaded.add(real)
         self.open.add(real)
-        return self.text(text, str(path), path.parent, real)
+        return self.text(text, str(path), real, home or str(path))
 
-    def text(self, text: str, name: str, folder: Path, real: Path | None = None) -> Recursion:
+    def text(self, text: str, name: str, real: Path | None, home: str) -> Recursion:
+        self.home, folder = home, Path(name).parent if real else Path()
         reader = Reader(text, self.program.declarations, name=name)
         conditions = Conditions(self.prove, self.warn)
         for clause in self.terms(reader, conditions):
@@ -132,7 +137,8 @@ class _Loader:
             try:
                 for load in self.take(clause, conditions):
                     if path := self.find(load, folder):
-                        yield self.file(path)
+                        yield self.file(path, home if load.again else None)
+                        self.home = home
             except FraclogError as error:
                 self.problems.append(reader.problem(clause.position, str(error)))
         if conditions.unclosed is not None:
@@ -156,10 +162,11 @@ class _Loader:
 
     def add_run(self, run: FactRun, reader: Reader) -> None:
         keys = self.table.keys(run)
-        if any(map(self.is_reserved, keys - self.defined)):
-            reader.unread_run()
+        new = (key for key in keys if self.homes.get(key) != self.home)
+        if any(map(self.is_reserved, keys)) or any(map(self.concern, new)):
+            reader.unread_run()  # so that the warning has a line
         else:
-            self.defined |= keys
+            self.homes.update(dict.fromkeys(keys, self.home))
             self.program.clauses.items.append(run)
 
     def take(self, clause: Clause, conditions: Conditions) -> list[Load]:
@@ -174,18 +181,34 @@ class _Loader:
         return []
 
     def add_clause(self, clause: Term) -> None:
-        self.program.clauses.items.append(clause)
         key = clause_key(clause)
-        if key in self.defined:
-            return
-        self.defined.add(key)
+        if self.homes.get(key) != self.home:
+            if concern := self.concern(key):
+                self.warn(concern)
+            self.homes[key] = self.home
+        if not self.is_reserved(key):
+            self.program.clauses.items.append(clause)
+
+    def concern(self, key: Key) -> str | None:
+        """What to say of a file's first clause for a predicate, if anything."""
         if self.is_reserved(key):
-            raise FraclogError(reserved_message(key))
+            return (
+                f"{indicator(key)} is built in, so these clauses for it are left out; "
+                "to use them, give the predicate another name"
+            )
+        if key in _HOOKS:
+            return f"{indicator(key)} is an ordinary predicate here, and is not called as a hook"
         if key[0] in _SIGNS and key[1] in (1, 2):
-            self.warn(
+            return (
                 f"this clause defines the operator {indicator(key)}; "
                 f"a name with {key[0]} in it needs quotes"
             )
+        if key in self.homes and key not in self.directives.announced:
+            return (
+                f"{indicator(key)} also has clauses in {self.homes[key]}, and these are added to "
+                "them; rename one predicate, or declare it multifile if that is meant"
+            )
+        return None
 
     def check_singletons(self, names: list[str]) -> None:
         if names and self.directives.check_singletons:

@@ -87,7 +87,7 @@ def solve(m: Machine, frame: Frame) -> Frame | None:
         elif connective in ("->", "*->"):
             return _if_then_else(m, k, goal, cut, FAIL)
         elif is_connective(left) and left[0] in ("->", "*->"):
-            return _if_then_else(m, k, left, cut, (solve, k, right, cut))
+            return _if_then_else(m, k, left, cut, (otherwise, (solve, k, right, cut)))
         else:
             m.push((solve, k, right, cut))
             goal = left
@@ -102,9 +102,9 @@ def solve(m: Machine, frame: Frame) -> Frame | None:
     return k  # type: ignore[no-any-return]
 
 
-def _if_then_else(m: Machine, k: Frame, goal: Term, cut: int, otherwise: Frame) -> Frame:
+def _if_then_else(m: Machine, k: Frame, goal: Term, cut: int, alternative: Frame) -> Frame:
     arrow, condition, then = goal
-    height = m.push(otherwise)
+    height = m.push(alternative)
     chosen = (commit if arrow == "->" else _commit_softly, (solve, k, then, cut), height)
     return (solve, chosen, condition, height + 1)
 
@@ -125,7 +125,8 @@ def _commit_softly(m: Machine, frame: Frame) -> Frame:
     return k  # type: ignore[no-any-return]
 
 
-def proceed(m: Machine, frame: Frame) -> Frame:
+def otherwise(m: Machine, frame: Frame) -> Frame:
+    """The choice point that concludes something from a goal's having no more solutions."""
     return frame[1]  # type: ignore[no-any-return]
 
 
@@ -138,7 +139,7 @@ def exhaust(
     m: Machine, k: Frame, goal: Term, each: Callable[[], None], then: Callable[[], Frame | None]
 ) -> Frame:
     """Call `each` at every solution of the goal, and go on with the frame that `then` returns."""
-    m.push((_resume, k, then))
+    m.push((otherwise, (_resume, k, then)))
     return (call, (act, k, each), goal)
 
 

@@ -13,8 +13,10 @@ from fraclog.prolog.walks import is_compound, occurrences, unqualified, unroll
 from fraclog.prolog.writer import write_term
 
 LIBRARIES = frozenset(
-    {"aggregate", "apply", "assoc", "between", "dcg/basics", "dif", "error", "heaps", "lists"}
-    | {"ordsets", "pairs", "random", "readutil", "solution_sequences", "strings", "tabling", "yall"}
+    {"aggregate", "apply", "apply_macros", "assoc", "between", "ctypes", "dcg/basics", "debug"}
+    | {"dif", "error", "gensym", "heaps", "listing", "lists", "main", "occurs", "option", "ordsets"}
+    | {"pairs", "random", "readln", "readutil", "solution_sequences", "sort", "statistics"}
+    | {"strings", "tabling", "terms", "writef", "yall"}
 )
 """The libraries whose predicates are always there, so that importing one does nothing."""
 
@@ -41,6 +43,7 @@ class Directives:
         self.declarations, self.is_reserved, self.warn = declarations, is_reserved, warn
         self.initialization: list[tuple[Term, str]] = []
         self.announced: set[Key] = set()
+        """The predicates that are declared discontiguous or multifile."""
         self.check_singletons = True
 
     def obey(self, directive: Term, place: str) -> list[Load]:

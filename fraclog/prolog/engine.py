@@ -181,8 +181,7 @@ class Solutions:
     def close(self) -> None:
         """Give up the remaining solutions, and unbind the goal's variables."""
         self._frame = FAIL
-        self._machine.choices.clear()
-        self._machine.undo(0)
+        self._machine.abandon(self._budget)
 
     def __iter__(self) -> "Solutions":
         return self

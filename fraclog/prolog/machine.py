@@ -10,12 +10,13 @@ and `k` for a continuation are used throughout the resolver.
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, repeat
+from contextlib import suppress
+from itertools import islice, repeat, takewhile
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
 from fraclog.errors import LimitError
 from fraclog.limits import Limit
-from fraclog.prolog.budget import pulse
+from fraclog.prolog.budget import Budget, pulse
 from fraclog.prolog.errors import CATCHABLE, Fault, PrologError, as_thrown
 from fraclog.prolog.store import Predicate
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
@@ -69,7 +70,8 @@ class Machine:
         """Kept only while a table is being filled."""
         self.state: dict[Any, Any] = {}
         """Room for what tabling, dif/2 and the like keep for the length of a query."""
-        self._steps = repeat(None, _STEPS_BETWEEN_CHECKS)
+        self._cleanups: list[tuple[int, object, Step]] = []
+        self._steps: Iterator[None] = repeat(None, _STEPS_BETWEEN_CHECKS)
         self._steps_to_sounding = 0
         self._long_trail = _SHORT_TRAIL
         self._suspects: deque[Key | None] | None = None
@@ -90,7 +92,7 @@ class Machine:
                         while len(trail) > mark:
                             trail.pop().value = None
                     frame = following
-                self._check(frame)
+                frame = self._check(frame)
             except CATCHABLE as error:
                 frame = self._recover(as_thrown(error), frame)
 
@@ -119,6 +121,24 @@ class Machine:
     def on_backtrack(self, action: Callable[[], object]) -> None:
         self.trail.append(_Undo(action))
 
+    def on_removal(self, height: int, cleanup: Step) -> None:
+        """Run the step as soon as a choice point has gone, be it by failure, a cut or a throw.
+
+        Looking after every step spares cuts, and all queries that never come here, from any cost.
+        """
+        self._cleanups.append((height, self.choices[height], cleanup))
+        deque(self._steps, maxlen=0)  # brings the next check forward
+
+    def abandon(self, budget: Budget) -> None:
+        """Give up every choice point and binding. The cleanups that this sets off cannot raise."""
+        self.choices.clear()
+        try:
+            if self._cleanups:
+                with budget, suppress(PrologError, LimitError):
+                    self.run(SOLVED)
+        finally:
+            self.undo(0)
+
     def undo(self, mark: int) -> None:
         while len(self.trail) > mark:
             self.trail.pop().value = None
@@ -142,8 +162,21 @@ class Machine:
                 self.undo(mark)
         raise PrologError(ball) from None
 
-    def _check(self, frame: Frame) -> None:
+    def _is_cleanup_due(self) -> bool:
+        if not self._cleanups:
+            return False
+        height, choice, _ = self._cleanups[-1]
+        return height >= len(self.choices) or self.choices[height] is not choice
+
+    def _check(self, frame: Frame) -> Frame:
+        due = []
+        while self._is_cleanup_due():
+            due.append(self._cleanups.pop()[2])
+        for cleanup in reversed(due):
+            frame = (cleanup, frame)
         self._steps = repeat(None, _STEPS_BETWEEN_CHECKS)
+        if self._cleanups:
+            self._steps = takewhile(lambda _: not self._is_cleanup_due(), self._steps)
         if self._suspects is None:
             self._suspects = deque(maxlen=100)
         self._suspects.append(self.called)
@@ -153,6 +186,7 @@ class Machine:
         self._steps_to_sounding -= _STEPS_BETWEEN_CHECKS
         if self._steps_to_sounding < 0:
             self._sound_depth(frame)
+        return frame
 
     def _sound_depth(self, frame: Frame) -> None:
         """Measure the depth now and then, which spares every call from counting it."""
@@ -215,8 +249,13 @@ def fail(m: Machine, frame: Frame) -> None:
 FAIL: Final[Frame] = (fail, None)
 
 
-def leave_catch(m: Machine, frame: Frame) -> Frame:
-    """Marks a catch/3 as active for as long as this frame is in the continuation."""
+def leave(m: Machine, frame: Frame) -> Frame:
+    """Run the frame `(leave, k, height)`: drop that choice point if the goal left none above it."""
     if len(m.choices) == frame[2] + 1:
         m.choices.pop()
     return frame[1]  # type: ignore[no-any-return]
+
+
+def leave_catch(m: Machine, frame: Frame) -> Frame:
+    """Marks a catch/3 as active for as long as this frame is in the continuation."""
+    return leave(m, frame)

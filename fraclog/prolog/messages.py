@@ -35,6 +35,16 @@ _KINDS = {
     "predicate_indicator": "Name/Arity",
 }
 
+_ABSENT = {
+    "trace spy guitracer gtrace": "there is no tracer; `:why` and `fraclog why` explain a goal",
+    "freeze when put_attr get_attr": "the only constraint that fraclog has is dif/2",
+    "label labeling all_different all_distinct": "fraclog has no library(clpfd)",
+    "setarg nb_setarg": "terms cannot be changed in place; use nb_setval/2 or assertz/1",
+    "call_with_time_limit": "give the query a timeout instead",
+    "^": "Var^Goal has a meaning only at the start of the goal of bagof/3, setof/3 or aggregate/3",
+}
+"""What to tell a program that calls one of these predicates of SWI-Prolog."""
+
 
 def describe_error(engine: "Engine", ball: Term) -> str:
     if not is_compound(ball, "error", 2):
@@ -72,7 +82,10 @@ def _sentence(engine: "Engine", formal: Term) -> str:
         case ("permission_error", "modify" | "access" as action, _, ("/", _, _) as culprit):
             return f"no permission to {action} the built-in {_show(engine, culprit)}"
         case ("permission_error", "negate", "incomplete_table", goal):
-            return f"{_show(engine, goal)} depends on its own negation, so it may have no value"
+            return (
+                f"the tabled goal {_show(engine, goal)} depends on its own negation, through \\+, "
+                "if-then-else, findall or the like, so it may have no value"
+            )
         case ("permission_error", action, kind, culprit):
             return "no permission to " + " ".join(_show(engine, t) for t in (action, kind, culprit))
         case ("evaluation_error" | "representation_error", str(kind)) if kind in _SENTENCES:
@@ -93,11 +106,15 @@ def _with_article(noun: str) -> str:
 def _unknown_predicate(engine: "Engine", key: Key) -> str:
     from difflib import get_close_matches  # Only a query that has gone wrong should pay for it.
 
-    known = sorted(engine.known())
+    known = sorted(engine.known() - {key})
     sentence = f"unknown predicate {_name(engine, key)}"
     if others := [other for other in known if other[0] == key[0]]:
         return f"{sentence}; there is {' and '.join(_name(engine, other) for other in others[:4])}"
-    for pool, cutoff in (list(filter(engine.is_users, known)), 0.7), (known, 0.75):
+    for absent, advice in _ABSENT.items():
+        if key[0] in absent.split():
+            return f"{sentence}: {advice}"
+    ours = [other for other in known if other[1] == key[1]]
+    for pool, cutoff in (list(filter(engine.is_users, known)), 0.7), (ours, 0.75):
         names = get_close_matches(key[0][:_LONGEST], {name for name, _ in pool}, cutoff=cutoff)
         near = [other for name in names for other in pool if other[0] == name]
         if near := [other for other in near if other[1] == key[1]] or near:

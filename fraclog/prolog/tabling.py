@@ -4,6 +4,9 @@ A new subgoal runs all its clauses before any answer is returned. One that meets
 answers so far. Subgoals that read each other form a strongly connected component, whose oldest
 member runs the others again until none has missed an answer. Unfinished tables belong to one
 query, and are shared only once complete, so an error or a timeout leaves none half filled.
+
+Only stratified negation is sound on such tables, so a goal that depends on its own negation, or on
+the list of all its own answers, raises an error.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,8 +16,8 @@ from typing import TypeAlias
 
 from fraclog.prolog.arithmetic import FUNCTIONS, evaluate
 from fraclog.prolog.clauses import callees
-from fraclog.prolog.control import call, commit
-from fraclog.prolog.errors import domain_error
+from fraclog.prolog.control import call, commit, otherwise
+from fraclog.prolog.errors import domain_error, permission_error
 from fraclog.prolog.machine import Frame, Machine, Reads, Step
 from fraclog.prolog.order import FlatKey, compare, variant_key
 from fraclog.prolog.reader import read_term
@@ -263,6 +266,7 @@ def _next_answer(m: Machine, frame: Frame) -> Frame | None:
     _, k, table, template, reader, place = frame
     if place == len(table.answers):
         if reader is not None:
+            _check_monotone(m, table)
             table.readers.add(reader)
         return None
     if reader is not None or place + 1 < len(table.answers):
@@ -271,3 +275,12 @@ def _next_answer(m: Machine, frame: Frame) -> Frame | None:
         return None
     answer, ground = table.answers[place]
     return k if m.unify(template, answer if ground else copy(answer)) else None
+
+
+def _check_monotone(m: Machine, unfinished: Table) -> None:
+    """Refuse to let the running clause act on a table's having no more answers, when it may."""
+    for _, frame in reversed(m.choices):
+        if frame[0] is _fill:
+            return
+        if frame[0] is otherwise:
+            raise permission_error("negate", "incomplete_table", unfinished.goal)

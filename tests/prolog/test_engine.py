@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from fraclog import String
 from fraclog.errors import LimitError
 from fraclog.prolog import procedures
 from fraclog.prolog.errors import Halt, PrologError
@@ -311,3 +312,30 @@ def test_a_terminal_gets_colour_but_no_other_commands(engine, monkeypatch):
     monkeypatch.setattr("sys.stdout", terminal)
     answers(engine, "write('\\e[31mred\\e]0;title\\n')")
     assert terminal.getvalue() == "\x1b[31mred\\x1b\\]0;title\n"
+
+
+def test_closing_a_query_runs_its_cleanups(capsys):
+    solutions, _ = solve(engine_of(""), "call_cleanup(member(X, [1, 2]), write(X))")
+    next(solutions)
+    assert capsys.readouterr().out == ""
+    solutions.close()
+    assert capsys.readouterr().out == "1"
+
+
+def test_lines_are_read_as_words_and_as_fields(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("Is it 1.5, or 2?\n a b ;c\n"))
+    found = answers(
+        engine_of(""), 'readln(W), read_string(user_input, ";", " ", S, F), X = [W,S,F]'
+    )
+    assert found == [[["Is", "it", 1.5, ",", "or", 2, "?"], ord(";"), String("a b")]]
+
+
+def test_main_passes_the_arguments_to_the_programs_own():
+    assert answers(engine_of("main([])."), "main") == ["true"]
+    with pytest.raises(PrologError, match="unknown predicate main/0"):
+        answers(engine_of(""), "main")
+
+
+def test_what_swi_prolog_has_and_we_lack_is_named():
+    with pytest.raises(PrologError, match="there is no tracer"):
+        answers(engine_of(""), "trace")

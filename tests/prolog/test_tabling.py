@@ -7,6 +7,7 @@ import pytest
 from scipy.sparse.csgraph import floyd_warshall
 
 from fraclog.errors import LimitError
+from fraclog.prolog import procedures
 from fraclog.prolog.errors import PrologError
 from tests.prolog.engines import answers, engine_of
 from tests.seeds import seeds
@@ -103,7 +104,29 @@ def test_an_accelerator_answers_in_place_of_the_clauses_and_is_followed():
     assert answers(engine, "assertz(f(2)), slow(X)") == ["given", "later"]
 
 
-def test_a_goal_that_rests_on_its_own_negation_is_refused():
-    engine = unaided(":- table win/1. win(X) :- move(X, Y), tnot(win(Y)). move(a, b). move(b, a).")
+@pytest.mark.parametrize("runs_before_compiling", [0, 20])
+@pytest.mark.parametrize(
+    "loses",
+    [
+        "tnot(win(Y))",
+        "\\+ win(Y)",
+        "( win(Y) -> fail ; true )",
+        "( win(Y) *-> fail ; true )",
+        "findall(Y, win(Y), [])",
+        "forall(win(Y), fail)",
+        "aggregate_all(count, helper(Y), 0)",
+    ],
+)
+def test_a_goal_that_rests_on_its_own_negation_is_refused(
+    loses, runs_before_compiling, monkeypatch
+):
+    monkeypatch.setattr(procedures, "RUNS_BEFORE_COMPILING", runs_before_compiling)
+    engine = unaided(f"""
+        :- table win/1.
+        win(X) :- move(X, Y), {loses}.
+        helper(X) :- win(X).
+        move(a, b). move(b, a). move(1, 2). move(2, 3). move(3, 4).
+    """)
     with pytest.raises(PrologError, match="its own negation"):
         answers(engine, "win(a)")
+    assert answers(engine, "member(X, [1, 2, 3, 4]), win(X)") == [1, 3]

@@ -14,7 +14,7 @@ needs_swipl = pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Pr
 
 HOOKS = {
     "prove": lambda goal: goal == "true",
-    "is_reserved": {("is", 2), (",", 2), (":", 2), ("atom", 1)}.__contains__,
+    "is_reserved": {("is", 2), ("atom", 1)}.__contains__,
 }
 
 

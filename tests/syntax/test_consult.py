@@ -129,6 +129,8 @@ def test_initialization_goals_are_kept_and_not_run():
         (":- dynamic atom/1.", "atom/1 is built in"),
         (":- table p(_, most).", "a table's mode"),
         ("q(X, Y, _Z, _, Y).", "X occurs only once"),
+        ("atom(h1). atom(h2).", "atom/1 is built in, so these clauses for it are left out"),
+        ("term_expansion(a, b).", "is not called as a hook"),
         ("co-occurs(a, b). co-occurs(b, c).", "defines the operator -/2"),
     ],
 )
@@ -183,6 +185,21 @@ def test_files_load_once_in_place_and_relative_to_their_includer(tmp_path):
     assert "b(1)" not in listed(
         program_in(write(tmp_path, e=":- [sub/b]."), loaded=[(tmp_path / "sub/b.pl").resolve()])
     )
+
+
+def test_clauses_for_a_built_in_are_left_out():
+    assert listed(program("p(a). atom(b). p(c). atom(X) :- p(X).")) == ["p(a)", "p(c)"]
+
+
+def test_a_predicate_that_two_files_define_is_pointed_out(tmp_path):
+    main = write(
+        tmp_path,
+        a=":- multifile meant/1. :- use_module(b). :- include(c).\nmeant(1). own(1).\nhelper(1).",
+        b=":- module(b, []). meant(2). helper(2).",
+        c="own(2).",
+    )
+    [warning] = program_in(main).warnings
+    assert f"a.pl:3: helper/1 also has clauses in {tmp_path / 'b.pl'}" in warning
 
 
 def test_errors_in_every_file_come_together(tmp_path):

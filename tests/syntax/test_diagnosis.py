@@ -52,7 +52,6 @@ SLIPS = [
     ("3 :- p.", 1, 1, "a number cannot be the head"),
     ("p :- q, (r ; 3).", 1, 1, "3 is a number and cannot be a goal"),
     ("p --> 3.", 1, 1, "needs a nonterminal"),
-    ("p(a).\natom(b).\np(c).", 2, 1, "atom/1 is built in"),
     (":- op(1201, xfx, a).", 1, 1, "from 0 to 1200"),
     (":- else.", 1, 1, "no if before it"),
     ("p.\n:- if(true).", 2, 1, "no endif"),

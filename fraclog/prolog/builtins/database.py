@@ -18,6 +18,12 @@ from fraclog.prolog.unify import unifier
 from fraclog.prolog.walks import copy, is_compound, unqualified
 from fraclog.prolog.writer import write_term
 
+# These are in our library, but a meta-interpreter expects to call them rather than unfold them.
+_BUILT_INTO_SWI_PROLOG = frozenset(
+    {"memberchk", "setup_call_cleanup", "divmod", "get0", "get", "put", "skip", "ttyflush"}
+    | {"recorda", "recordz", "recorded", "erase"}
+)
+
 
 def _head_and_body(clause: Term) -> tuple[Term, Term]:
     clause = unqualified(clause)
@@ -133,11 +139,6 @@ def _expand_term(m: Machine, term: Term, clause: Term) -> bool:
     return m.unify(clause, translate_rule(term) if is_compound(term, "-->", 2) else term)
 
 
-def _clause_count(m: Machine, key: Key) -> int:
-    predicate = m.engine.store.predicates.get(key)
-    return 0 if predicate is None else predicate.fact_count + len(predicate.rules)
-
-
 def _program_keys(m: Machine, name: Term = None, arity: Term = None) -> list[Key]:
     """The program's predicates, of this name and arity where those are given."""
     if type(name) is str and type(arity) is int:
@@ -172,11 +173,15 @@ def _predicate_property(m: Machine, head: Term, _: Term) -> Rows:
 def _properties(m: Machine, key: Key) -> list[Term]:
     engine = m.engine
     if not engine.is_users(key):
-        kind = "built_in" if engine.is_built_in(key) else ("imported_from", "library")
-        return [kind, "defined", "visible", "static"] if engine.is_ours(key) else []
+        built_in = engine.is_built_in(key) or key[0] in _BUILT_INTO_SWI_PROLOG
+        kinds = ["built_in", "system"] if built_in else [("imported_from", "library")]
+        return [*kinds, "defined", "visible", "static"] if engine.is_ours(key) else []
     kind = "dynamic" if key in engine.declarations.dynamic else "static"
     tabled = ["tabled"] if key in engine.declarations.tabled else []
-    return ["defined", "visible", kind, ("number_of_clauses", _clause_count(m, key)), *tabled]
+    predicate = engine.store.predicates.get(key)
+    rules, facts = (len(predicate.rules), predicate.fact_count) if predicate is not None else (0, 0)
+    counts = [("number_of_clauses", rules + facts), ("number_of_rules", rules)]
+    return ["defined", "visible", "interpreted", kind, *counts, *tabled]
 
 
 @builtin("listing/0 listing/1")
@@ -201,5 +206,5 @@ def _listed_keys(m: Machine, spec: Term) -> Iterator[Key]:
         else:
             keys = _program_keys(m, *indicated_key(part))
         if not keys:
-            raise existence_error("predicate", part)
+            raise existence_error("procedure", part)
         yield from keys

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from fraclog.prolog.builtins.registry import builtin
-from fraclog.prolog.machine import Machine
-from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.builtins.registry import builtin, control
+from fraclog.prolog.control import act
+from fraclog.prolog.machine import Frame, Machine
+from fraclog.prolog.terms import Ref, Term, make_list
 from fraclog.prolog.unify import unifier
+from fraclog.prolog.walks import copy, variables
 
 
 @dataclass(eq=False, slots=True)
@@ -65,3 +67,29 @@ def residuals(m: Machine) -> list[Term]:
             sides = bindings[0] if len(bindings) == 1 else (dif.left, dif.right)
             goals.append(("dif", *sides))
     return goals
+
+
+def copy_constrained(m: Machine, term: Term, difs: list[Term]) -> Term:
+    """A copy of the term. Copies of the constraints on it are added to `difs`, to be imposed."""
+    if _Watcher not in m.state or not (own := set(variables(term))):
+        return copy(term)
+    goals = (goal for goal in residuals(m) if not own.isdisjoint(variables(goal)))
+    _, twin, *copies = copy(("", term, *goals))
+    difs += copies
+    return twin
+
+
+def imposing(m: Machine, k: Frame, difs: list[Term]) -> Frame:
+    return (act, k, lambda: all(_dif(m, left, right) for _, left, right in difs))
+
+
+@control("copy_term/2 duplicate_term/2")
+def _copy_term(m: Machine, k: Frame, term: Term, twin: Term) -> Frame | None:
+    difs: list[Term] = []
+    return imposing(m, k, difs) if m.unify(twin, copy_constrained(m, term, difs)) else None
+
+
+@builtin("copy_term/3")
+def _copy_with_goals(m: Machine, term: Term, twin: Term, goals: Term) -> bool:
+    difs: list[Term] = []
+    return m.unify(twin, copy_constrained(m, term, difs)) and m.unify(goals, make_list(difs))

@@ -160,6 +160,7 @@ _OF_ARGUMENT: dict[str, Callable[[Machine, Term, int | None], str]] = {
     "c": lambda m, term, times: character(integer(term)) * (1 if times is None else times),
     "d": lambda m, term, places: _decimal(_whole("d", term), places),
     "D": lambda m, term, places: _decimal(_whole("D", term), places, grouped=True),
+    "I": lambda m, term, _: _decimal(_whole("I", term), 0, grouped=True).replace(",", "_"),
     "e": _real("e"),
     "f": _real("f"),
     "g": _real("g"),

@@ -32,7 +32,7 @@ builtin("string/1")(_is_of(String))
 builtin("is_list/1")(lambda m, term: unroll(term)[1] is NIL)
 builtin("acyclic_term/1")(lambda m, term: is_acyclic(term))
 builtin("cyclic_term/1")(lambda m, term: not is_acyclic(term))
-builtin("copy_term/2 duplicate_term/2")(lambda m, term, other: m.unify(other, copy(term)))
+builtin("copy_term_nat/2")(lambda m, term, other: m.unify(other, copy(term)))
 
 
 @builtin("functor/3")
@@ -90,9 +90,9 @@ def _arg(m: Machine, k: Frame, place: Term, term: Term, argument: Term) -> Frame
     return k if 0 < integer(place) < size and m.unify(argument, term[place]) else None
 
 
-@builtin("term_variables/2")
-def _term_variables(m: Machine, term: Term, found: Term) -> bool:
-    return m.unify(found, make_list(list(variables(term))))
+@builtin("term_variables/2 term_variables/3")
+def _term_variables(m: Machine, term: Term, found: Term, tail: Term = NIL) -> bool:
+    return m.unify(found, make_list(list(variables(term)), tail))
 
 
 @builtin("numbervars/1 numbervars/3")

@@ -21,7 +21,7 @@ from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.reader import PrologSyntaxError, read_clauses, read_term
 from fraclog.prolog.streams import Capture, Output, Streams
 from fraclog.prolog.terms import NIL, Ref, String, Term, deref, make_list
-from fraclog.prolog.walks import is_compound, variables
+from fraclog.prolog.walks import is_compound, resolve, variables
 from fraclog.prolog.writer import letter_names, write_term
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -107,11 +107,17 @@ def _spaces(m: Machine, expression: Term) -> str:
     return " " * count
 
 
+def _with_options(m: Machine, term: Term, options: Term) -> str:
+    given = items(resolve(options))
+    stop, newline = ("fullstop", "true") in given, ("nl", "true") in given
+    return written(m, term, make_list(given)) + "." * stop + ("\n" if newline else " " * stop)
+
+
 for _style in _STYLES:
     _writer(_style, 1, lambda m, term, style=_style: written(m, term, style))
 _writer("writeln", 1, lambda m, term: written(m, term, "write") + "\n")
 _writer("display", 1, lambda m, term: write_term(term, quoted=False, ignore_ops=True))
-_writer("write_term", 2, lambda m, term, options: written(m, term, make_list(items(options))))
+_writer("write_term", 2, _with_options)
 _writer("portray_clause", 1, lambda m, term: portray_clause(term, m.engine.declarations.operators))
 _writer("nl", 0, lambda m: "\n")
 _writer("tab", 1, _spaces)

@@ -4,7 +4,7 @@ from itertools import count, repeat
 
 from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, items
 from fraclog.prolog.builtins.registry import Rows, builtin, control, relation
-from fraclog.prolog.control import CONNECTIVES, act, call, commit, exhaust, proceed
+from fraclog.prolog.control import CONNECTIVES, act, call, commit, otherwise
 from fraclog.prolog.dcg import translate_body
 from fraclog.prolog.errors import (
     PrologError,
@@ -14,9 +14,7 @@ from fraclog.prolog.errors import (
     permission_error,
     type_error,
 )
-from fraclog.prolog.machine import Frame, Machine, fail, leave_catch
-from fraclog.prolog.order import variant_key
-from fraclog.prolog.tabling import Evaluation
+from fraclog.prolog.machine import Frame, Machine, fail, leave, leave_catch
 from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, key_of
 from fraclog.prolog.unify import unify_all
 from fraclog.prolog.walks import Renaming, is_compound, resolve, substitute, unqualified, variables
@@ -54,11 +52,6 @@ def _in_module(m: Machine, k: Frame, module: Term, goal: Term) -> Frame:
     return (call, k, goal)
 
 
-@control("^/2")
-def _exists(m: Machine, k: Frame, _: Term, goal: Term) -> Frame:
-    return (call, k, goal)
-
-
 @control("once/1")
 def _once(m: Machine, k: Frame, goal: Term) -> Frame:
     return (call, (commit, k, len(m.choices)), goal)
@@ -66,18 +59,18 @@ def _once(m: Machine, k: Frame, goal: Term) -> Frame:
 
 @control("ignore/1")
 def _ignore(m: Machine, k: Frame, goal: Term) -> Frame:
-    return (call, (commit, k, m.push((proceed, k))), goal)
+    return (call, (commit, k, m.push((otherwise, k))), goal)
 
 
 @control("\\+/1 not/1")
 def _not(m: Machine, k: Frame, goal: Term) -> Frame:
     # Even a frame that fails has a continuation, through which a throw finds its catch/3.
-    return (call, (commit, (fail, k), m.push((proceed, k))), goal)
+    return (call, (commit, (fail, k), m.push((otherwise, k))), goal)
 
 
 @control("forall/2")
 def _forall(m: Machine, k: Frame, condition: Term, action: Term) -> Frame:
-    refuted = (commit, (fail, k), m.push((proceed, k)))
+    refuted = (commit, (fail, k), m.push((otherwise, k)))
     return (call, (_check_action, refuted, action), condition)
 
 
@@ -90,14 +83,7 @@ def _tnot(m: Machine, k: Frame, goal: Term) -> Frame:
     goal = callable_term(goal)
     if key_of(goal) not in m.engine.declarations.tabled:
         raise permission_error("tnot", "non_tabled_procedure", indicator(key_of(goal)))
-    solutions: list[bool] = []
-
-    def decide() -> Frame | None:
-        if not solutions and variant_key(goal) in Evaluation.of(m).unfinished:
-            raise permission_error("negate", "incomplete_table", goal)
-        return None if solutions else k
-
-    return exhaust(m, k, goal, lambda: solutions.append(True), decide)
+    return _not(m, k, goal)
 
 
 @relation("repeat/0")
@@ -120,6 +106,13 @@ def _call_nth(m: Machine, k: Frame, goal: Term, nth: Term) -> Frame | None:
 @control("catch/3")
 def _catch(m: Machine, k: Frame, goal: Term, catcher: Term, recovery: Term) -> Frame:
     return (call, (leave_catch, k, m.push((fail, k)), catcher, (call, k, recovery)), goal)
+
+
+@control("call_cleanup/2")
+def _call_cleanup(m: Machine, k: Frame, goal: Term, cleanup: Term) -> Frame:
+    cleanup, height = callable_term(cleanup), m.push((fail, k))
+    m.on_removal(height, lambda m, frame: _ignore(m, frame[1], cleanup))
+    return (call, (leave, k, height), goal)
 
 
 @builtin("throw/1")

@@ -1,9 +1,11 @@
 """Collecting solutions: findall/3, bagof/3, setof/3 and distinct/2."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 from fraclog.prolog.budget import paced
 from fraclog.prolog.builtins.arguments import check_partial_list
+from fraclog.prolog.builtins.dif import copy_constrained, imposing
 from fraclog.prolog.builtins.lists import ordered_set
 from fraclog.prolog.builtins.registry import control
 from fraclog.prolog.control import act, call, exhaust
@@ -11,14 +13,21 @@ from fraclog.prolog.machine import Frame, Machine, match
 from fraclog.prolog.order import FlatKey, sort_key, variant_key
 from fraclog.prolog.terms import NIL, Term, deref, make_list
 from fraclog.prolog.unify import unify
-from fraclog.prolog.walks import copy, is_compound, resolve, variables
+from fraclog.prolog.walks import is_compound, resolve, unqualified, variables
+
+_Report: TypeAlias = Callable[[list[Term], Frame], Frame | None]
 
 
-def _collect(
-    m: Machine, k: Frame, template: Term, goal: Term, then: Callable[[list[Term]], Frame | None]
-) -> Frame:
+def _collect(m: Machine, k: Frame, template: Term, goal: Term, report: _Report) -> Frame:
     found: list[Term] = []
-    return exhaust(m, k, goal, lambda: found.append(copy(template)), lambda: then(found))
+    difs: list[Term] = []
+    return exhaust(
+        m,
+        k,
+        goal,
+        lambda: found.append(copy_constrained(m, template, difs)),
+        lambda: report(found, imposing(m, k, difs) if difs else k),
+    )
 
 
 @control("findall/3 findall/4")
@@ -26,7 +35,7 @@ def _findall(
     m: Machine, k: Frame, template: Term, goal: Term, bag: Term, tail: Term = NIL
 ) -> Frame:
     return _collect(
-        m, k, template, goal, lambda found: k if m.unify(bag, make_list(found, tail)) else None
+        m, k, template, goal, lambda found, k: k if m.unify(bag, make_list(found, tail)) else None
     )
 
 
@@ -45,26 +54,18 @@ def _grouped(
 ) -> Frame:
     """One solution for each binding of the goal's free variables, in their standard order."""
     check_partial_list(bag)
-    hidden = set(variables(("", template, *_quantified(resolve(goal)))))
+    quantified, goal = [template], unqualified(resolve(goal))
+    while is_compound(goal, "^", 2):
+        quantified.append(goal[1])
+        goal = unqualified(goal[2])
+    hidden = set(variables(("", *quantified)))
     witness = ("v", *(variable for variable in variables(goal) if variable not in hidden))
 
-    def report(found: list[Term]) -> Frame | None:
+    def report(found: list[Term], k: Frame) -> Frame | None:
         rows = ((free, make_list(arrange(group))) for free, group in _groups(found))
         return m.branch(k, ((match, k, row, (witness, bag)) for row in rows))
 
     return _collect(m, k, ("-", witness, template), goal, report)
-
-
-def _quantified(goal: Term) -> list[Term]:
-    """Each `V` of a `V^Goal` in the goal."""
-    found, pending = [], [goal]
-    while pending:
-        part = pending.pop()
-        if is_compound(part, "^", 2):
-            found.append(part[1])
-        if is_compound(part, "^", 2) or is_compound(part, ":", 2):
-            pending.append(part[2])
-    return found
 
 
 def _groups(pairs: list[Term]) -> list[tuple[Term, list[Term]]]:

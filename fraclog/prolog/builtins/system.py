@@ -12,7 +12,7 @@ from fraclog.prolog.directives import LIBRARIES
 from fraclog.prolog.errors import Halt, domain_error, existence_error, permission_error
 from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.messages import describe_error
-from fraclog.prolog.terms import Term, key_of, make_list
+from fraclog.prolog.terms import NIL, Term, key_of, make_list
 from fraclog.prolog.walks import copy, is_compound
 
 FORBIDDEN = """
@@ -25,6 +25,12 @@ http_get/3 http_post/4 http_server/1 http_server/2
 """
 """Predicates of SWI-Prolog that exist here only to say why they will not run."""
 
+_WITHOUT_EFFECT = """
+garbage_collect/0 style_check/1 notrace/0 nodebug/0 debug/1 debug/3 nodebug/1 prompt/2 prompt1/1
+set_stream/2
+"""
+"""These tune SWI-Prolog's compiler, debugger or terminal, and change no answer."""
+
 _FIXED_FLAGS = {
     "bounded": "false",
     "max_integer": 2**63 - 1,
@@ -33,6 +39,7 @@ _FIXED_FLAGS = {
     "occurs_check": "false",
     "prefer_rationals": "false",
     "iso": "false",
+    "dialect": "swi",
 }
 _STARTED = time.monotonic()
 
@@ -71,7 +78,7 @@ def _set_prolog_flag(m: Machine, flag: Term, value: Term) -> bool:
 
 @relation("current_prolog_flag/2")
 def _current_prolog_flag(m: Machine, flag: Term, value: Term) -> Rows:
-    flags = {"double_quotes": m.engine.declarations.double_quotes, "unknown": "error"}
+    flags = {"double_quotes": m.engine.declarations.double_quotes, "unknown": "error", "argv": NIL}
     flags |= {
         name: copy(v) for (kind, name), v in m.engine.settings.copy().items() if kind == "flag"
     }
@@ -93,6 +100,13 @@ def _b_setval(m: Machine, name: Term, value: Term) -> bool:
     before = m.state.get(key)
     m.on_backtrack(lambda: m.state.update({key: before}))
     m.state[key] = value
+    return True
+
+
+@builtin("nb_delete/1")
+def _nb_delete(m: Machine, name: Term) -> bool:
+    for place in m.engine.settings, m.state:
+        place.pop(("global", atom(name)), None)
     return True
 
 
@@ -151,6 +165,7 @@ def _statistics(m: Machine, key: Term, value: Term) -> bool:
 
 
 builtin("get_time/1")(lambda m, seconds: m.unify(seconds, time.time()))
+builtin("date/1")(lambda m, today: m.unify(today, ("date", *time.localtime()[:3])))
 
 
 @builtin("sleep/1")
@@ -187,7 +202,4 @@ def _use_module(m: Machine, k: Frame, spec: Term, imports: Term = None) -> Frame
     return k
 
 
-# These tune SWI-Prolog's compiler, debugger or terminal, and change no answer.
-builtin("garbage_collect/0 style_check/1 notrace/0 nodebug/0 debug/1 debug/3 nodebug/1 prompt/2")(
-    lambda m, *arguments: True
-)
+builtin(_WITHOUT_EFFECT)(lambda m, *arguments: True)

@@ -13,7 +13,12 @@ must_be(Type, X) :- ( is_of_type(Type, X) -> true ; type_refused(Type, X) ).
 is_of_type(Type, _) :- var(Type), !, instantiation_error(Type).
 is_of_type(list, X) :- !, is_list(X).
 is_of_type(list(Type), X) :- !, is_list(X), maplist(system:is_of_type(Type), X).
+is_of_type(proper_list, X) :- !, is_list(X).
+is_of_type(list_or_partial_list, X) :- !, \+ \+ catch(length(X, _), _, fail).
 is_of_type(any, _) :- !.
+is_of_type(char, X) :- !, atom(X), atom_length(X, 1).
+is_of_type(chars, X) :- !, is_of_type(list(char), X).
+is_of_type(text, X) :- !, \+ number(X), catch(text_to_string(X, _), _, fail).
 is_of_type(nonneg, X) :- !, integer(X), X >= 0.
 is_of_type(positive_integer, X) :- !, integer(X), X > 0.
 is_of_type(negative_integer, X) :- !, integer(X), X < 0.
@@ -32,7 +37,7 @@ is_of_type(Type, X) :-
 type_refused(var, X) :- !, throw(error(uninstantiation_error(X), _)).
 type_refused(Type, X) :- ( var(X) ; Type == ground ), !, instantiation_error(X).
 type_refused(list(Type), X) :- !, must_be(list, X), maplist(system:must_be(Type), X).
-type_refused(list, X) :- \+ \+ ( catch(length(X, _), _, fail) ), !, instantiation_error(X).
+type_refused(list, X) :- is_of_type(list_or_partial_list, X), !, instantiation_error(X).
 type_refused(Type, X) :-
     memberchk(Type, [nonneg, positive_integer, negative_integer]), \+ integer(X), !,
     type_error(integer, X).
@@ -42,14 +47,5 @@ type_refused(Type, X) :- type_error(Type, X).
 assertion(Goal) :-
     ( \+ \+ catch(Goal, _, fail) -> true ; throw(error(assertion_failed(user:Goal), _)) ).
 
-%! setup_call_cleanup/3, call_cleanup/2
-% The machine cannot act on a cut, so the goal runs to its end before the first answer is given.
+%! setup_call_cleanup/3
 setup_call_cleanup(Setup, Goal, Cleanup) :- once(Setup), call_cleanup(Goal, Cleanup).
-
-call_cleanup(Goal, Cleanup) :-
-    must_be(callable, Cleanup),
-    catch(findall(Goal, Goal, Solutions), Error, ( ignore(Cleanup), throw(Error) )),
-    (   Solutions = [Only]
-    ->  Goal = Only, ignore(\+ \+ Cleanup)
-    ;   ignore(\+ \+ Cleanup), member(Goal, Solutions)
-    ).

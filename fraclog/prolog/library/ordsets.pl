@@ -38,3 +38,10 @@ ord_split([X|Xs], Set, Only, Both) :-
         )
     ;   Only = [X|Xs], Both = []
     ).
+
+%! ord_union/4, ord_intersection/2, ord_selectchk/3, ord_seteq/2
+ord_union(Xs, Ys, Union, New) :- ord_union(Xs, Ys, Union), ord_subtract(Ys, Xs, New).
+ord_intersection([], []).
+ord_intersection([Set|Sets], Common) :- foldl(system:ord_intersection, Sets, Set, Common).
+ord_selectchk(X, Set, Others) :- ord_memberchk(X, Set), ord_del_element(Set, X, Others).
+ord_seteq(Xs, Ys) :- Xs == Ys.

@@ -13,11 +13,6 @@ time_since(Before, Start) :-
     statistics(inferences, After), Inferences is After - Before, Seconds is cputime - Start,
     format(user_error, "% ~D inferences, ~3f CPU seconds~n", [Inferences, Seconds]).
 
-%! sub_term/2, subsumes_chk/2
-sub_term(Term, Term).
-sub_term(Part, Term) :- compound(Term), arg(_, Term, Argument), sub_term(Part, Argument).
-subsumes_chk(General, Specific) :- subsumes_term(General, Specific).
-
 %! divmod/4
 divmod(X, Y, Quotient, Remainder) :- Quotient is X div Y, Remainder is X mod Y.
 
@@ -29,34 +24,19 @@ option(Option, Options, Default) :-
     functor(Option, Name, Arity), functor(General, Name, Arity),
     ( memberchk(General, Options) -> Option = General ; arg(1, Option, Default) ).
 
-%! writef/1, writef/2
-writef(Template) :- writef(Template, []).
-writef(Template, Arguments) :- atom_chars(Template, Chars), writef_chars(Chars, Arguments).
-
-writef_chars([], _).
-writef_chars([Char|Chars], Arguments) :-
-    (   Char == '%', Chars = [Code|Rest], Arguments = [First|Others],
-        memberchk(Code-Directive, [w-"~w", d-"~w", p-"~p", s-"~s"])
-    ->  format(Directive, [First]), writef_chars(Rest, Others)
-    ;   Char == (\), Chars = [Code|Rest], memberchk(Code, [n, l])
-    ->  nl, writef_chars(Rest, Arguments)
-    ;   put_char(Char), writef_chars(Chars, Arguments)
-    ).
-
-%! get0/1, get/1, put/1, skip/1, ttyflush/0
-get0(Code) :- get_code(Code).
-get(Code) :- get_code(Next), ( between(0, 32, Next) -> get(Code) ; Code = Next ).
-put(Code) :- put_char(Code).
-skip(Char) :-
-    ( integer(Char) -> Code = Char ; char_code(Char, Code) ),
-    repeat, get_code(Next), memberchk(Next, [Code, -1]), !.
-ttyflush :- flush_output.
-
 %! ansi_format/3
 ansi_format(_, Template, Arguments) :- format(Template, Arguments).
 
-%! concat/3
-concat(Front, Back, Atom) :- atom_concat(Front, Back, Atom).
+%! tty_clear/0
+tty_clear :- write('\e[H\e[2J').
+
+%! main/0
+main :-
+    ( current_predicate(main/1) -> true ; existence_error(procedure, main/0) ),
+    current_prolog_flag(argv, Arguments), call(main, Arguments).
+
+%! initialization/1
+initialization(Goal) :- once(Goal).
 
 %! recorda/2, recordz/2, recorded/2, recorda/3, recordz/3, recorded/3, erase/1
 % Records are facts of '$recorded'/3, so that they too are held in the model.
@@ -72,3 +52,15 @@ erase(Reference) :- must_be(atom, Reference), retractall('$recorded'(_, _, Refer
 record_for(Key, Term, Reference, '$recorded'(Key, Term, Reference)) :-
     must_be(nonvar, Key),
     repeat, gensym('$record', Reference), \+ recorded(_, _, Reference), !.
+
+%! read_string/5
+read_string(Stream, Separators, Padding, Separator, String) :-
+    string_codes(Separators, Stops), codes_until(Stream, [-1|Stops], Separator, Codes),
+    string_codes(Padded, Codes), split_string(Padded, "", Padding, [String]).
+
+codes_until(Stream, Stops, Stop, Codes) :-
+    get_code(Stream, Code),
+    (   memberchk(Code, Stops)
+    ->  Stop = Code, Codes = []
+    ;   Codes = [Code|More], codes_until(Stream, Stops, Stop, More)
+    ).

@@ -1,0 +1,77 @@
+% Predicates from before the standard, which older textbooks and their readers still use.
+
+%! get0/1, get/1, put/1, skip/1, ttyflush/0
+get0(Code) :- get_code(Code).
+get(Code) :- get_code(Next), ( between(0, 32, Next) -> get(Code) ; Code = Next ).
+put(Code) :- put_char(Code).
+skip(Char) :-
+    ( integer(Char) -> Code = Char ; char_code(Char, Code) ),
+    repeat, get_code(Next), memberchk(Next, [Code, -1]), !.
+ttyflush :- flush_output.
+
+%! readln/1
+% A line as its words and numbers, with each mark of punctuation as a word of its own.
+readln(Words) :-
+    read_line_to_codes(user_input, Line),
+    ( Line == end_of_file -> Words = [end_of_file] ; line_words(Found, Line, []), Words = Found ).
+
+line_words(Words) --> blanks, ( line_word(Word) -> { Words = [Word|More] }, line_words(More) ; { Words = [] } ).
+
+line_word(Word) -->
+    digits([D|Ds]), `.`, digits([F|Fs]), !,
+    { append([D|Ds], [0'.,F|Fs], Codes), number_codes(Word, Codes) }.
+line_word(Word) --> digits([D|Ds]), !, { number_codes(Word, [D|Ds]) }.
+line_word(Word) --> line_letters([C|Cs]), !, { atom_codes(Word, [C|Cs]) }.
+line_word(Mark) --> [C], { char_code(Mark, C) }.
+
+line_letters(Codes) -->
+    ( [C], { code_type(C, csym) } -> { Codes = [C|Cs] }, line_letters(Cs) ; { Codes = [] } ).
+
+%! writef/1, writef/2, swritef/2, swritef/3
+writef(Template) :- writef(Template, []).
+writef(Template, Arguments) :- atom_codes(Template, Codes), writef_codes(Arguments, Codes, []).
+swritef(String, Template) :- swritef(String, Template, []).
+swritef(String, Template, Arguments) :-
+    with_output_to(string(String), system:writef(Template, Arguments)).
+
+writef_codes([First|Others]) -->
+    `%`, writef_directive(Directive), !, { format(Directive, [First]) }, writef_codes(Others).
+writef_codes(Arguments) --> ( `\\n` ; `\\l` ), !, { nl }, writef_codes(Arguments).
+writef_codes(Arguments) --> [Code], !, { put_code(Code) }, writef_codes(Arguments).
+writef_codes(_) --> [].
+
+writef_directive(Directive) -->
+    digits(Width), [Code],
+    {   char_code(Letter, Code),
+        (   Width == []
+        ->  memberchk(Letter-Directive, [w-"~w", d-"~w", t-"~p", p-"~p", s-"~s"])
+        ;   memberchk(Letter-Cell, [l-"~w~t", r-"~t~w", c-"~t~w~t"]),
+            format(string(Directive), "~~|~w~~~s+", [Cell, Width])
+        )
+    }.
+
+%! concat/3, atomic_concat/3, sformat/3
+concat(Front, Back, Atom) :- atom_concat(Front, Back, Atom).
+atomic_concat(Front, Back, Atom) :- atomic_list_concat([Front, Back], Atom).
+sformat(String, Template, Arguments) :- format(string(String), Template, Arguments).
+
+%! checklist/2, sublist/3, merge/3, merge_set/3
+checklist(Test, List) :- maplist(Test, List).
+sublist(Test, List, Kept) :- include(Test, List, Kept).
+merge_set(Xs, Ys, Merged) :- ord_union(Xs, Ys, Merged).
+
+merge([], Ys, Ys) :- !.
+merge(Xs, [], Xs) :- !.
+merge([X|Xs], [Y|Ys], [Z|Zs]) :-
+    ( X @=< Y -> Z = X, merge(Xs, [Y|Ys], Zs) ; Z = Y, merge([X|Xs], Ys, Zs) ).
+
+%! is_alpha/1, is_alnum/1, is_digit/1, is_lower/1, is_upper/1, is_space/1, is_punct/1, to_lower/2, to_upper/2
+is_alpha(Code) :- code_type(Code, alpha).
+is_alnum(Code) :- code_type(Code, alnum).
+is_digit(Code) :- code_type(Code, digit).
+is_lower(Code) :- code_type(Code, lower).
+is_upper(Code) :- code_type(Code, upper).
+is_space(Code) :- code_type(Code, space).
+is_punct(Code) :- code_type(Code, punct).
+to_lower(Code, Lower) :- ( code_type(Code, upper(Found)) -> Lower = Found ; Lower = Code ).
+to_upper(Code, Upper) :- ( code_type(Code, lower(Found)) -> Upper = Found ; Upper = Code ).
