@@ -70,9 +70,7 @@ JOBS = {
     "the first answer of N": using(lambda kb, _: kb.once("edge(X, Y)")),
     "all N answers through `query`": using(lambda kb, _: list(kb.query("edge(X, Y)"))),
     "all N through `findall`": using(lambda kb, _: kb.once("findall(_X, edge(_X, _), _)")),
-    "a constant with N/2 discs": using(
-        lambda kb, _: kb.columns("p(X, hub)"), "p({i}, hub). p(hub, {i}).\n"[:12]
-    ),
+    "a constant with N discs": using(lambda kb, _: kb.columns("p(X, _, hub)"), "p({i}, x, hub)."),
     "a rule that makes 10,000 look-ups": using(lambda kb, _: kb.once("walk(n0, 10000)")),
     "1,000 asserts, each with a query": using(lambda kb, _: alternate(kb, 1000)),
     "10,000 asserts, each with a query": using(lambda kb, _: alternate(kb, 10_000)),

@@ -7,6 +7,7 @@ in a process of its own; a time is the least CPU time of the rounds; the answers
 """
 
 import argparse
+import compileall
 import hashlib
 import random
 import resource
@@ -220,7 +221,9 @@ def start_up(rounds):
         subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
         return time.perf_counter() - start
 
-    example = Path(__file__).parents[1] / "examples" / "victoria.pl"
+    root = Path(__file__).parents[1]
+    compileall.compile_dir(root / "fraclog", quiet=1)  # as pip does for an installed package
+    example = root / "examples" / "victoria.pl"
     commands = [
         ("-m", "fraclog", "query", example, "-g", "female(Who)"),
         ("-c", "import numpy, shapely, lark"),

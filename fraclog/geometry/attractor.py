@@ -59,21 +59,24 @@ class Attractor:
 
     def shapes(self, x: Floats, y: Floats) -> dict[Shape, Ints]:
         """Which of these points decode to each shape."""
+        count = len(x)
         leaves: dict[Path, Bools] = {}
-        level = [("", np.arange(len(x)), x, y)]
-        while level:
-            path, rows, x_here, y_here = level.pop()
+        paths, rows, node = [""], np.arange(count), np.zeros(count, dtype=np.int64)
+        for level in range(self.depth + 1):
             # Every path of full length ends on the attractor, whatever rounding says.
-            inner = ~self.contains(x_here, y_here) & (len(path) < self.depth)
-            leaves[path] = np.zeros(len(x), dtype=bool)
-            leaves[path][rows[~inner]] = True
-            for side in SIDES[::-1] if inner.any() else ():
-                images = self.decoder.forward(side, x_here[inner], y_here[inner])
-                level.append((path + side, rows[inner], *images))
-        keys = row_keys([mask.astype(np.int64) for mask in leaves.values()])
+            ends = self.contains(x, y) if level < self.depth else np.ones(len(x), dtype=bool)
+            for place, mine in groups(node[ends]):
+                leaves[paths[place]] = np.bincount(rows[ends][mine], minlength=count) > 0
+            if ends.all():
+                break
+            x, y = np.hstack([self.decoder.forward(side, x[~ends], y[~ends]) for side in SIDES])
+            rows, node = np.tile(rows[~ends], 2), np.hstack([node[~ends], node[~ends] + len(paths)])
+            paths = [path + side for side in SIDES for path in paths]
+        leaves = dict(sorted(leaves.items()))
+        keys = row_keys([mask.astype(np.int64) for mask in leaves.values()] or [rows])
         return {
-            tuple(path for path, mask in leaves.items() if mask[rows[0]]): rows
-            for _, rows in groups(keys)
+            tuple(path for path, mask in leaves.items() if mask[mine[0]]): mine
+            for _, mine in groups(keys)
         }
 
     def pieces(self, patches: Patches) -> tuple[Ints, Patches]:
