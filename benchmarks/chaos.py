@@ -172,22 +172,25 @@ def is_good(network, machine):
     return network is not None and chaos.evaluate(network, machine).good
 
 
-def count_good(label, learner, name, count):
-    results = [(machine, *timed(learner, sample)) for machine, sample in trials(name, count)]
+def title(name):
+    return name if name in FINITE else f"random, {name} states"
+
+
+def count_good(name, count):
+    results = [(machine, *timed(chaos.learn, sample)) for machine, sample in trials(name, count)]
     good = sum(is_good(network, machine) for machine, network, _ in results)
     seconds = median(result[2] for result in results)
-    what = name if name in FINITE else f"random, {name} states"
-    report(f"{label}, {what}", f"{good} of {count} good, {seconds:.2f} s")
+    report(f"learn, {title(name)}", f"{good} of {count} good, {seconds:.2f} s")
     return good
 
 
 def measure_learn():
     chaos.learn(PAPER.sample(100))
-    finite = sum(count_good("learn", chaos.learn, name, 50) for name in FINITE)
+    finite = sum(count_good(name, 50) for name in FINITE)
     first = report("learn, finite machines", f"{finite} of 300", finite >= 297)
-    ten = count_good("learn", chaos.learn, 10, 10)
+    ten = count_good(10, 10)
     second = report("learn, ten states", f"{ten} of 10", ten >= 8)
-    count_good("learn", chaos.learn, 20, 10)
+    count_good(20, 10)
     return first and second
 
 
@@ -209,17 +212,21 @@ def emic_network(algorithm, sample):
 
 
 def measure_emic():
-    """emic is given several settings, and credited if any of them is good."""
-    from emic.inference import CSSR, CSSRConfig, Spectral, SpectralConfig
+    """emic gets eleven tries, and is credited if any is good. Its BSI is left out, as too slow."""
+    from emic import inference as emic
 
-    algorithms = [CSSR(CSSRConfig(*pair)) for pair in product((3, 5, 7), (0.05, 0.001))]
-    algorithms.append(Spectral(SpectralConfig()))
-    for name in [*FINITE, 10]:
+    algorithms = [
+        *(emic.CSSR(emic.CSSRConfig(*pair)) for pair in product((3, 5, 7), (0.001, 0.05))),
+        *(emic.CSM(emic.CSMConfig(history)) for history in (3, 5, 7)),
+        emic.NSD(emic.NSDConfig(seed=0)),
+        emic.Spectral(emic.SpectralConfig()),
+    ]
+    for name, count in [*product(FINITE, [5]), (10, 10)]:
         good = sum(
             any(is_good(emic_network(algorithm, sample), machine) for algorithm in algorithms)
-            for machine, sample in trials(name, 10)
+            for machine, sample in trials(name, count)
         )
-        report(f"emic, {name if name in FINITE else 'random, 10 states'}", f"{good} of 10 good")
+        report(f"emic, {title(name)}", f"{good} of {count} good")
     return True
 
 

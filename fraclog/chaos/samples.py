@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,13 +22,13 @@ SampleLike: TypeAlias = Iterable[Any] | os.PathLike[str]
 """Symbols in any iterable, the text of a sample, or a `Path` to one."""
 
 ALPHABET = Limit("ALPHABET", 256, "the number of different symbols in a sample")
+SAMPLE = Limit("SAMPLE", 10_000_000, "the number of symbols in a sample")
 
-_TOKEN = re.compile(r"[^\s,]+")
 # A number is read only in the spelling that Prolog prints, so that 01 and 1 stay two symbols.
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+|(?=e[-+]))(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
 _EMPTY_CELL = re.compile(r"[^\s,] *, *,[ ,]*[^\s,]")
-_SEMICOLONS = re.compile(r"(?:[^;];)+[^;]?")
+_SEMICOLONS = re.compile(r"(?:[^;];)++[^;]?")
 _SHORTEST_WRAPPED_LINE = 20
 _TIMES_EACH = 5
 
@@ -76,15 +77,16 @@ def write_sample(symbols: Sequence[Symbol]) -> str:
     return "".join(lines[symbol] for symbol in symbols)
 
 
-def _tokens(text: str) -> list[str]:
-    tokens = _TOKEN.findall(text)
-    if not (len(tokens) == 1 or _is_wrapped(tokens, text)):
-        return tokens
-    run = "".join(tokens)
-    return list(run[::2] if _SEMICOLONS.fullmatch(run) else run)
+def _tokens(text: str) -> Sequence[str]:
+    tokens: Sequence[str] = text.replace(",", " ").split(maxsplit=SAMPLE.value)
+    if len(tokens) == 1 or _is_wrapped(tokens, text):
+        run = "".join(tokens)
+        tokens = run[::2] if _SEMICOLONS.fullmatch(run) else run
+    SAMPLE.check(len(tokens))
+    return tokens
 
 
-def _is_wrapped(tokens: list[str], text: str) -> bool:
+def _is_wrapped(tokens: Sequence[str], text: str) -> bool:
     """Whether these are the lines of one run that was folded to a fixed width."""
     widths = {len(token) for token in tokens[:-1]}
     return (
@@ -151,7 +153,9 @@ def _symbols(sample: SampleLike) -> list[Symbol]:
         return parse_sample(sample)
     if not isinstance(sample, Iterable):
         raise FraclogError(f"a sample is a sequence of symbols, not {sample!r:.60}")
-    return [value if is_symbol(value) else _converted(value) for value in sample]
+    values = list(islice(sample, SAMPLE.value + 1))
+    SAMPLE.check(len(values))
+    return [value if is_symbol(value) else _converted(value) for value in values]
 
 
 def _converted(value: Any) -> Symbol:

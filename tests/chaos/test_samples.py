@@ -1,3 +1,4 @@
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,15 @@ def test_a_written_sample_reads_back_or_says_that_it_will_not():
 @pytest.mark.parametrize("kind", [iter, np.array, pd.Series, lambda bits: np.array(bits, bool)])
 def test_any_iterable_is_a_sample(kind):
     assert str(chaos.infer(kind(BITS))) == str(chaos.infer(RUN))
+
+
+@pytest.mark.parametrize(
+    "sample", [RUN, " ".join(RUN), cycle("ab")], ids=["run", "spaced", "endless"]
+)
+def test_a_sample_past_the_limit_is_refused(sample, monkeypatch):
+    monkeypatch.setenv("FRACLOG_MAX_SAMPLE", "89")
+    with pytest.raises(FraclogError, match="FRACLOG_MAX_SAMPLE"):
+        chaos.infer(sample)
 
 
 @pytest.mark.parametrize("learner", [chaos.train, chaos.learn])
