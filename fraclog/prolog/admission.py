@@ -8,6 +8,7 @@ from fraclog.prolog.walks import Recursion, is_compound, trampoline, unqualified
 from fraclog.prolog.writer import write_term
 
 _CONTROL = {(",", 2), (";", 2), ("->", 2), ("*->", 2), ("\\+", 1)}
+_SYNTAX = {":-", "-->", "=>", ":", CONS} | {name for name, _ in _CONTROL}
 _KINDS = {Ref: "a variable", int: "a number", float: "a number", String: "a string"}
 
 
@@ -17,6 +18,8 @@ class ClauseError(FraclogError):
 
 def as_clause(term: Term) -> Term:
     """A fact or `(":-", head, body)`, with grammar rules translated and module names dropped."""
+    if type(term) is tuple and term[0] not in _SYNTAX:
+        return term
     term = unqualified(term)
     if is_compound(term, "-->", 2):
         term = translate_rule(term)
@@ -65,5 +68,6 @@ def _body(goal: Term) -> Recursion:
         return goal
     parts = [goal[0]]
     for part in goal[1:]:
-        parts.append((yield _body(part)))
+        is_call = type(part) is tuple and part[0] not in _SYNTAX
+        parts.append(part if is_call else (yield _body(part)))
     return tuple(parts)

@@ -16,15 +16,26 @@ Number: TypeAlias = Any
 """int | float"""
 
 _IS = ("is", 2)
+_MOST_RECURSION = 6
 _SMALL = 1 << 256
 _DIGITS_PER_BIT = math.log10(2)
 
 
-def evaluate(expression: Term) -> Number:
+def evaluate(expression: Term, depth: int = 0) -> Number:
     while type(expression) is Ref and expression.value is not None:
         expression = expression.value
-    if type(expression) is int or type(expression) is float:
+    kind = type(expression)
+    if kind is int or kind is float:
         return expression
+    if kind is tuple and len(expression) == 3 and depth < _MOST_RECURSION:
+        name, left, right = expression
+        if function := FUNCTIONS.get((name, 2)):
+            return function(evaluate(left, depth + 1), evaluate(right, depth + 1))
+    return _evaluate_any(expression)
+
+
+def _evaluate_any(expression: Term) -> Number:
+    """The slower way, which takes every function and does not use Python's stack."""
     values: list[Number] = []
     pending = [expression]
     steps, due = 0, LONG

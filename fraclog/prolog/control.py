@@ -9,6 +9,7 @@ from fraclog.prolog.terms import Ref, Term, deref
 from fraclog.prolog.walks import check_long
 
 CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
+_SHORT_BODY = 50
 
 GOAL_ARGUMENTS = {
     ("\\+", 1): (1,),
@@ -63,7 +64,20 @@ def as_body(term: Term) -> Term:
             raise type_error("callable", deref(term))
         return goal
 
-    return map_goals(term, checked)
+    return term if _is_plain_body(term) else map_goals(term, checked)
+
+
+def _is_plain_body(term: Term) -> bool:
+    """Whether this is a short row of goals that hides no variable or number, as most are."""
+    for _ in range(_SHORT_BODY):
+        if type(term) is not tuple:
+            return type(term) is str
+        if term[0] not in CONNECTIVES or len(term) != 3:
+            return True
+        _, goal, term = term
+        if type(goal) is not str and (type(goal) is not tuple or goal[0] in CONNECTIVES):
+            return False
+    return False
 
 
 def call(m: Machine, frame: Frame) -> Frame | None:
@@ -72,7 +86,9 @@ def call(m: Machine, frame: Frame) -> Frame | None:
     goal = deref(goal)
     if type(goal) is Ref:
         raise type_error("callable", goal)
-    return solve(m, (solve, k, as_body(goal) if is_connective(goal) else goal, len(m.choices)))
+    if type(goal) is tuple and goal[0] not in CONNECTIVES:
+        return m.goal(goal, k)
+    return solve(m, (solve, k, as_body(goal), len(m.choices)))
 
 
 def solve(m: Machine, frame: Frame) -> Frame | None:

@@ -95,13 +95,15 @@ def _clause_tokens(scanner: Scanner, start: int) -> list[_Token]:
 def _is_open_quote(token: _Token) -> bool:
     if token.kind == "STRAY":
         return token.text in "'\"`"
-    return token.kind in ("QUOTED", "FUNCTOR", "CONSTANTS", "FLAT") and bool(
+    return token.kind in ("QUOTED", "FUNCTOR", "CONSTANTS", "PLAIN_TERM") and bool(
         re.match(r"""(?:[^'"`]|'[^'\n]*')*+['"`].*\n""", token.text)
     )
 
 
 def _open_quote(token: _Token, text: str) -> FaultError:
-    position = token.start + (token.text.find("'") if token.kind in ("CONSTANTS", "FLAT") else 0)
+    position = token.start + (
+        token.text.find("'") if token.kind in ("CONSTANTS", "PLAIN_TERM") else 0
+    )
     advice = ""
     if text[position] == "'" and text[position - 1 : position].isalpha():
         advice = "; an apostrophe in a name is written 'O''Brien'"

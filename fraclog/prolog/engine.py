@@ -15,7 +15,7 @@ from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.errors import PrologError, existence_error, indicator
 from fraclog.prolog.machine import FAIL, SOLVED, Frame, Machine, Step, TooDeepError, fail
 from fraclog.prolog.messages import describe_error, describe_runaway
-from fraclog.prolog.procedures import Procedure, definition
+from fraclog.prolog.procedures import Procedure, Procedures, definition
 from fraclog.prolog.proofs import Proof, Prover
 from fraclog.prolog.store import Store
 from fraclog.prolog.streams import Streams
@@ -37,7 +37,7 @@ class Engine:
         self.settings: dict[tuple[str, Any], Term] = {}
         """Global variables, counters and flags, each under its kind and its name."""
         self._hosted: dict[Key, Step] = {}
-        self._procedures: dict[Key, Procedure] = {}
+        self.procedures = Procedures(self._meaning)
         self._unstored: set[Key] = set()
         self._stored_count = 0
 
@@ -94,7 +94,7 @@ class Engine:
 
     def refresh(self) -> None:
         """Take account of new declarations."""
-        for key in list(self._procedures):
+        for key in list(self.procedures):
             self.relink(key)
 
     def notice_predicates(self) -> None:
@@ -106,17 +106,13 @@ class Engine:
                 self.relink(key)
 
     def relink(self, key: Key) -> None:
-        if key in self._procedures:
-            self._procedures[key].enter = self._meaning(key)
+        if key in self.procedures:
+            self.procedures[key].enter = self._meaning(key)
             self.tables.clear()
-
-    def procedure(self, key: Key) -> Procedure:
-        found = self._procedures.get(key)
-        return found or self._procedures.setdefault(key, Procedure(self._meaning(key)))
 
     def system_procedure(self, key: Key) -> Procedure:
         """Our predicate, even if the program has its own."""
-        return library.procedure(key) or self.procedure(key)
+        return library.procedure(key) or self.procedures[key]
 
     def _meaning(self, key: Key) -> Step:
         if key in self.store.predicates and key not in RESERVED:
@@ -136,7 +132,7 @@ class Engine:
         return Tabled(key, clauses, self.declarations.tabled[key] or (), self.tables).enter
 
     def _link(self, goal: Term) -> tuple[Procedure, Term]:
-        return self.procedure(key_of(goal)), goal
+        return self.procedures[key_of(goal)], goal
 
 
 def _unknown(key: Key) -> Step:

@@ -19,7 +19,7 @@ from fraclog.limits import Limit
 from fraclog.prolog.budget import Budget, pulse
 from fraclog.prolog.errors import CATCHABLE, Fault, PrologError, as_thrown
 from fraclog.prolog.store import Predicate
-from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
+from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.prolog.unify import Recorder, unify, unify_all
 from fraclog.prolog.walks import CyclicTermError, copy
 
@@ -98,7 +98,9 @@ class Machine:
 
     def goal(self, goal: Term, k: Frame) -> Frame:
         """The frame that calls a predicate."""
-        return (self.engine.procedure(key_of(goal)).enter, k, *arguments_of(goal))
+        if type(goal) is tuple:
+            return (self.engine.procedures[goal[0], len(goal) - 1].enter, k, *goal[1:])
+        return (self.engine.procedures[goal, 0].enter, k)
 
     def unify(self, left: Term, right: Term) -> bool:
         return unify(right, left, self.record)

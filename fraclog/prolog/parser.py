@@ -16,11 +16,14 @@ from fraclog.prolog.tokens import FaultError, Item
 
 _OPENERS = {"FUNCTOR": "(", "OPEN": "(", "OPEN_LIST": "[", "OPEN_CURLY": "{"}
 _CLOSERS = {"CLOSE": ")", "CLOSE_LIST": "]", "CLOSE_CURLY": "}"}
+_BRACKETS = frozenset(_OPENERS | _CLOSERS)
 
 
 def parse(items: Iterable[Item]) -> Term:
     """The term that one clause's tokens spell."""
-    tokens: Any = items
+    tokens: Any = list(items)
+    if len(tokens) > 1 and _BRACKETS.isdisjoint([token.type for token in tokens]):
+        return fold(tokens[:-1])  # a row with no brackets to match, as most clauses are
     try:
         return _lark().parse(tokens)
     except UnexpectedToken as error:
@@ -42,8 +45,8 @@ def token_pattern() -> re.Pattern[str]:
 
 
 @cache
-def facts_pattern() -> re.Pattern[str]:
-    return re.compile(_lark().get_terminal("FACTS").pattern.to_regexp(), re.ASCII)
+def terminal_pattern(name: str) -> re.Pattern[str]:
+    return re.compile(_lark().get_terminal(name).pattern.to_regexp(), re.ASCII)
 
 
 @cache

@@ -11,7 +11,7 @@ from fraclog.prolog.terms import Term
 from fraclog.prolog.tokens import OPERATOR_EXPECTED, FaultError, Item
 
 _SEPARATORS = frozenset({"COMMA", "BAR", "CONSTANTS"})
-_GLUED = frozenset({"FUNCTOR", "FLAT", "NUMBER"})
+_GLUED = frozenset({"FUNCTOR", "PLAIN_TERM", "NUMBER"})
 _ABOVE_ALL = 1201
 
 

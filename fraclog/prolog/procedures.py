@@ -1,7 +1,7 @@
 """Calling a predicate: rules are picked by an index, facts are asked of the store every time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from heapq import merge
 from itertools import starmap
 from operator import attrgetter
@@ -28,6 +28,16 @@ class Procedure:
 
     def __init__(self, enter: Step) -> None:
         self.enter = enter
+
+
+class Procedures(dict[Key, Procedure]):
+    """Each predicate's procedure, made when it is first looked up."""
+
+    def __init__(self, meaning: Callable[[Key], Step]) -> None:
+        self._meaning = meaning
+
+    def __missing__(self, key: Key) -> Procedure:
+        return self.setdefault(key, Procedure(self._meaning(key)))
 
 
 class _Clause:
@@ -178,17 +188,26 @@ def _try_facts(
         return m.branch(k, ((_run, k, clause, call, cut) for clause in both))
     if len(facts) == 1 and not clauses:
         return k if unify_all(facts[0][1], arguments, m.record) else None
-    # The store may offer a few that cannot match, and those must leave no choice point.
-    offered = [_Fact(order, row) for order, row in facts if not _clash(row, arguments)]
-    found = sorted([*offered, *clauses], key=_order) if clauses else offered
+    # The store may offer a few that cannot match, and the last answer must leave no choice point.
+    count = len(facts)
+    while count and _clash(facts[count - 1][1], arguments):
+        count -= 1
+    found: list[_Fact | _Clause] = list(starmap(_Fact, facts[:count]))
+    if clauses:
+        found += clauses
+        found.sort(key=_order)
     return _retry(m, (_retry, k, call, found, 0)) if found else None
 
 
 def _clash(row: Sequence[Term], arguments: Sequence[Term]) -> bool:
     """Whether a glance at each argument's name or constant shows that two rows differ."""
-    for held, asked in zip(row, map(deref, arguments), strict=True):
-        a, b = _index_key(held), _index_key(asked)
-        if a != b and a is not None and b is not None:
+    for place, asked in enumerate(arguments):
+        while type(asked) is Ref and asked.value is not None:
+            asked = asked.value
+        held = row[place]
+        if type(asked) is Ref or type(held) is Ref:
+            continue
+        if _index_key(held) != _index_key(asked):
             return True
     return False
 

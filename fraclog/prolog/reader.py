@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.diagnosis import Problem, PrologSyntaxError, diagnose
-from fraclog.prolog.parser import facts_pattern, parse
+from fraclog.prolog.parser import parse, terminal_pattern
 from fraclog.prolog.runs import ConstantTable
 from fraclog.prolog.scanner import Scanner
 from fraclog.prolog.store import FactRun
@@ -103,8 +103,8 @@ class Reader:
 
     def next_token(self) -> int | None:
         """Where the next token starts, if there is one."""
-        match = next(self._scanner.matches(self.position))
-        return None if match.lastgroup == "EOF" else match.start(match.lastgroup or "")
+        start = self._scanner.skip_layout(self.position)
+        return start if start < len(self.text) else None
 
     def read(self, *, stop_optional: bool = False) -> Clause | None:
         """The next clause, or None at the end. After an error, reading may go on."""
@@ -146,7 +146,7 @@ class Reader:
 
     def _read_run(self, table: ConstantTable) -> FactRun | None:
         scanner, start = self._scanner, self.position
-        match = start >= self._runs_from and facts_pattern().match(scanner.outline, start)
+        match = start >= self._runs_from and terminal_pattern("FACTS").match(scanner.outline, start)
         if not match:
             return None
         self._run_start, scanner.position = start, match.end()

@@ -1,20 +1,22 @@
-"""Converting the grammar's short cuts, CONSTANTS, FLAT and FACTS, without a step for each token."""
+"""Converting the grammar's short cuts, without a step of the parser for each token."""
 
 import itertools
 import re
+import sys
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
+from fraclog.prolog.characters import is_variable_start
 from fraclog.prolog.literals import unquote
 from fraclog.prolog.store import FactRun
-from fraclog.prolog.terms import Key, String, Term
+from fraclog.prolog.terms import NIL, Key, Ref, String, Term, make_list
 
-# The grammar has vouched for the text, so this need only find where each spelling ends.
-_SPELLING = (
-    r"""[\s,).]*+(?:%.*|/\*[\s\S]*?\*/|((?:[^\s,()'"]++|"""
-    r"""(?:'[^'\\]*+(?:\\.[^'\\]*+)*')+|"[^"\\]*+(?:\\.[^"\\]*+)*")\(?)|\Z)"""
-)
+# The grammar has vouched for the text, so these need only find where each spelling ends.
+_QUOTED = r"""(?:'[^'\\]*+(?:\\.[^'\\]*+)*')+|"[^"\\]*+(?:\\.[^"\\]*+)*\""""
+_SPELLING = rf"""[\s,).]*+(?:%.*|/\*[\s\S]*?\*/|((?:[^\s,()'"]++|{_QUOTED})\(?)|\Z)"""
+_PIECE = re.compile(rf"[\s,]*+([^\s,()\[\]|']++\(?|[)\[\]]|\|[^\]]*\]|{_QUOTED})")
 
 
 def spellings(run: str) -> list[str]:
@@ -27,6 +29,28 @@ def spellings(run: str) -> list[str]:
 def values(spelled: list[str]) -> list[Term]:
     """The constants that plain spellings stand for. A name stands for itself."""
     return [s if s[0] > "9" else _quoted_or_number(s) for s in spelled]
+
+
+def plain_term(spelling: str, variable: Callable[[str], Ref]) -> Term:
+    """The term that a PLAIN_TERM token spells."""
+    outer: list[list[Term]] = []
+    row: list[Term] = []
+    for piece in _PIECE.findall(spelling):
+        if piece[-1] in "([":
+            outer.append(row)
+            row = [] if piece == "[" else [sys.intern(piece[:-1])]
+            continue
+        if piece == ")":
+            term, row = tuple(row), outer.pop()
+        elif piece[-1] == "]":
+            tail = variable(piece[1:-1].strip()) if piece[0] == "|" else NIL
+            term, row = make_list(row, tail), outer.pop()
+        elif piece[0] <= "9":
+            term = _quoted_or_number(piece)
+        else:
+            term = variable(piece) if is_variable_start(piece[0]) else piece
+        row.append(term)
+    return row[0]
 
 
 def _quoted_or_number(spelling: str) -> Term:

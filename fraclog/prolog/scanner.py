@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from fraclog.errors import LimitError
 from fraclog.prolog import runs
-from fraclog.prolog.characters import is_variable_start, silhouette
+from fraclog.prolog.characters import silhouette
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.literals import LiteralError, parse_number, unquote
-from fraclog.prolog.parser import token_pattern
+from fraclog.prolog.parser import terminal_pattern, token_pattern
 from fraclog.prolog.terms import NESTING, Ref, String, Term, make_list
 from fraclog.prolog.tokens import FaultError, Item
 
@@ -25,6 +25,7 @@ class Scanner:
         self.outline = silhouette(text)
         self.declarations = declarations
         self.position = 0
+        self._deepest = NESTING.value
         self.variables: dict[str, Ref] = {}
         self.repeated: set[str] = set()
 
@@ -32,18 +33,22 @@ class Scanner:
         """Tokens without their values. Each is the `lastgroup` of its match; the last is EOF."""
         return token_pattern().finditer(self.outline, start)
 
+    def skip_layout(self, start: int) -> int:
+        layout = terminal_pattern("LAYOUT").match(self.outline, start)
+        return layout.end() if layout else start
+
     def clause(self, *, stop_optional: bool = False) -> Iterator[Item]:
         """The tokens up to the next full stop, after which `position` then stands."""
         text, uses = self.text, self.declarations.operators.uses.get
         self.variables, self.repeated = {}, set()
-        depth, deepest, start, end = 0, NESTING.value, self.position, self.position
+        depth, deepest, start, end = 0, self._deepest, self.position, self.position
         try:
             for match in self.matches(self.position):
                 kind = match.lastgroup or ""
                 start, end = match.span(kind)
                 spelling = text[start:end]
-                if kind == "FLAT":
-                    yield self._flat(spelling, start)
+                if kind == "PLAIN_TERM":
+                    yield self._plain_term(spelling, start)
                 elif kind == "FUNCTOR":
                     depth += 1
                     if spelling[0] == "'":
@@ -80,16 +85,12 @@ class Scanner:
         except (LiteralError, LimitError) as error:
             raise FaultError(start, str(error)) from None
 
-    def _flat(self, spelling: str, start: int) -> Item:
-        name, *spelled = runs.spellings(spelling[:-1])
-        term = [sys.intern(name[:-1]), *runs.values(spelled)]
-        for place, argument in enumerate(spelled, 1):
-            if is_variable_start(argument[0]):
-                term[place] = self._variable(argument)
-        item = Item("FLAT", tuple(term), start, self.declarations.operators.uses.get(term[0]))
+    def _plain_term(self, spelling: str, start: int) -> Item:
+        term, uses = runs.plain_term(spelling, self._variable), self.declarations.operators.uses
+        item = Item("PLAIN_TERM", term, start, uses.get(term[0]))
         if item.uses:
-            comma = self.declarations.operators.uses[","]
-            item.inside = [Item("TERM", term[1], start), Item("CONSTANTS", term[2:], start, comma)]
+            rest = Item("CONSTANTS", term[2:], start, uses[","])
+            item.inside = [Item("TERM", term[1], start), rest]
         return item
 
     def _variable(self, name: str) -> Ref:

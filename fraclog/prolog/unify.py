@@ -65,8 +65,16 @@ def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
 
 
 def unify_all(lefts: Sequence[Term], rights: Sequence[Term], record: Recorder) -> bool:
-    for left, right in zip(lefts, rights, strict=True):
-        if left is not right and not unify(left, right, record):
+    """Unify a clause's arguments with a call's. The commonest cases are spared a call."""
+    for place, right in enumerate(rights):
+        left = lefts[place]
+        while type(right) is Ref and right.value is not None:
+            right = right.value
+        if type(right) is Ref and type(left) is not Ref:
+            right.value = left
+            if record(right):
+                return False
+        elif left is not right and not unify(left, right, record):
             return False
     return True
 

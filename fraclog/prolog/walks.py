@@ -45,8 +45,9 @@ def is_compound(term: Term, name: str, arity: int) -> bool:
 def unqualified(term: Term) -> Term:
     """The term without any `module:` before it. A program is all one module."""
     term = deref(term)
-    if is_compound(term, ":", 2):
-        check_size(term)
+    if not is_compound(term, ":", 2):
+        return term
+    check_size(term)
     while is_compound(term, ":", 2) and type(deref(term[1])) is str:
         term = deref(term[2])
     return term

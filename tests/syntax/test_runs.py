@@ -64,6 +64,26 @@ def test_every_route_reads_alike(seed):
     assert [canonical(clause.term) for clause in read_clauses(text)] == expected
 
 
+def nested(rng, depth):
+    """A term's text, and the same with every argument in brackets."""
+    if depth == 0 or rng.random() < 0.4:
+        text = rng.choice([*PLAIN, *QUOTED, "X", "Y", "_", "[]", "'|]'", rng.choice(OTHER)])
+        return text, text
+    plain, bracketed = zip(*(nested(rng, depth - 1) for _ in range(rng.randint(1, 3))), strict=True)
+    opening, closing = rng.choice([("f(", ")"), ("mod(", ")"), ("[", "]"), ("[", " | X ]")])
+    comma = rng.choice(SPACES) + "," + rng.choice(SPACES)
+    return opening + comma.join(plain) + closing, f"{opening}({'),('.join(bracketed)}){closing}"
+
+
+@pytest.mark.parametrize("seed", seeds(5))
+def test_nested_terms_read_alike(seed):
+    rng = random.Random(seed)
+    for _ in range(100):
+        texts = (f"p({text})." for text in nested(rng, 4))
+        short, long = (canonical(read_clauses(text)[0].term) for text in texts)
+        assert short == long
+
+
 def test_many_facts_come_in_a_few_runs_and_each_spelling_once():
     loaded = program("".join(f"e(n{i % 50}, {i % 7}).\n" for i in range(10_000)))
     assert len(loaded.clauses.items) == 3
