@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from fraclog.plots.canvas import BLUE, new_figure, save_figure
 from fraclog.plots.pixels import plot_derivation, plot_lengths
+from fraclog.progress import progress
 from fraclog.raam import PixelDecoder, anbn, anbn_strings, climb_strings
 
 SEEDS = range(20)
@@ -14,7 +15,11 @@ RESOLUTIONS = [2**power for power in range(3, 12)]
 
 
 def run(folder: Path) -> str:
-    climbs = [climb_strings(anbn_strings(5), 16, seed=seed, closest=True) for seed in SEEDS]
+    climbs = []
+    with progress("climbing from each seed", len(SEEDS), "seed") as advance:
+        for seed in SEEDS:
+            climbs.append(climb_strings(anbn_strings(5), 16, seed=seed, closest=True))
+            advance()
     steps = [climb.steps for climb in climbs]
     depths = {resolution: largest_n(anbn(resolution)) for resolution in RESOLUTIONS}
     save_figure(_picture(climbs[0].decoder, depths), folder / "anbn.png")

@@ -20,10 +20,11 @@ def run(folder: Path) -> str:
         f"attractor: {len(galaxy.attractor):,} pixels, "
         f"{galaxy.addresses().count('?'):,} of them with both addresses",
     ]
-    figure = new_figure(11, 6.2)
+    figure = new_figure(11, 4.6)
     for ax, tree in zip(figure.subplots(1, 2), read_trees(TREES), strict=True):
         derivation = _clearest(galaxy, tree)
         plot_derivation(galaxy, derivation, ax)
+        ax.set(xlim=(0.12, 0.95), ylim=(0.2, 0.8))  # the galaxy's part of the square
         root = derivation.nodes[0]
         pixels = len(galaxy.region(tree))
         lines.append(f"{derivation}: {pixels:,} pixels, drawn from ({root.x:.4f}, {root.y:.4f})")

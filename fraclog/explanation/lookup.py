@@ -7,7 +7,7 @@ forward along the other paths, and the labels that it hits are the answers.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import shapely
 from shapely import Geometry
@@ -96,7 +96,7 @@ def spelling(own: HeldTree, parts: Sequence[HeldTree]) -> list[Leaf]:
     leaves, pending = [], _body(own)
     while pending:
         leaf = pending.pop()
-        if isinstance(leaf.symbol, Mark) and leaf.symbol.kind == LINK:
+        if is_link(leaf.symbol):
             pending += _body(numbered[leaf.symbol.name])
         else:
             leaves.append(leaf)
@@ -131,6 +131,10 @@ def given_places(tree: HeldTree, wanted: Sequence[Symbol], leaves: dict[int, Lea
 
 def is_variable(symbol: Symbol) -> bool:
     return isinstance(symbol, Mark) and symbol.kind == VAR
+
+
+def is_link(symbol: Symbol) -> TypeGuard[Mark]:
+    return isinstance(symbol, Mark) and symbol.kind == LINK
 
 
 def argument_count(symbol: Symbol) -> int:

@@ -56,7 +56,7 @@ def _fonts() -> list[tuple[str, str]]:
     names = sorted(regular, key=lambda name: ("Sans" not in name, name))
     # The Last Resort font has a box for every character, and TeX's have their own encodings.
     names = [name for name in names if not name.startswith(("Last Resort", "cm"))]
-    return [(name, manager.findfont(font_manager.FontProperties([name]))) for name in names]
+    return [(name, manager.findfont(font_manager.FontProperties(family=[name]))) for name in names]
 
 
 def _has(path: str, character: str) -> bool:

@@ -34,11 +34,11 @@ def plot_noise(
         [""] * len(lines),
         frameon=False,
         loc="lower center",
-        ncols=3,
+        ncols=3 if max(map(len, curves)) <= 18 else 1,
         bbox_to_anchor=(0.5, 1),
     )
     for text, name in zip(legend.get_texts(), curves, strict=True):
-        text.set(**literal(name))
+        text.set(**literal(name if len(name) <= 60 else f"…{name[-59:]}"))  # a path's end says most
     ax.set_xscale("log", nonpositive="mask")
     ax.set_xlabel("noise added to a fact's point (standard deviation)")
     ax.set(ylabel="facts that still decode", ylim=(-0.03, 1.03))

@@ -14,8 +14,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from fraclog.arrays import Floats, Ints
+from fraclog.explanation.wording import clipped
 from fraclog.geometry.decoder import SIDES, Decoder
 from fraclog.plots.canvas import BLUE, GREEN, INK, ORANGE, PINK, RED, SKY, YELLOW, new_figure
+from fraclog.plots.lettering import literal
 from fraclog.raam import Derivation, PixelDecoder
 from fraclog.raam.pixels import AMBIGUOUS, Node
 
@@ -50,7 +52,7 @@ def plot_derivation(
             _mark(ax, x, y, letter)
     key += ax.plot(*nodes[0][:2], "*", color=RED, markersize=14, clip_on=False, label="start")
     text = str(derivation)
-    ax.set_title(text if len(text) <= 50 else f"{text[:47]}...", parse_math=False)
+    ax.title.set(**literal(clipped(text, 50)))
     _legend(ax, key)
     return figure
 
@@ -120,7 +122,7 @@ def _labels(decoder: PixelDecoder, digits: int | None) -> tuple[list[str], Ints]
 def _colours(count: int) -> Floats:
     if count <= len(COLOURS):
         return np.asarray(to_rgba_array(COLOURS))[:count]
-    return np.asarray(colormaps["turbo"](np.linspace(0, 1, count)))
+    return np.asarray(colormaps["viridis"](np.linspace(0, 1, count)))
 
 
 def _steps(ax: Axes, nodes: Sequence[Node], side: str, opacity: float) -> Line2D:
@@ -141,7 +143,7 @@ def _mark(ax: Axes, x: float, y: float, letter: str | None) -> None:
         ax.plot(x, y, "o", color=INK, markersize=4, clip_on=False)
     else:
         ring = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "edgecolor": INK}
-        ax.text(x, y, letter, ha="center", va="center", bbox=ring, parse_math=False)
+        ax.text(x, y, "", ha="center", va="center", bbox=ring).set(**literal(letter))
 
 
 def _legend(ax: Axes, key: Sequence[Patch | Line2D]) -> None:
@@ -157,4 +159,4 @@ def _legend(ax: Axes, key: Sequence[Patch | Line2D]) -> None:
         handlelength=1.4,
     )
     for text in legend.get_texts():
-        text.set_parse_math(False)
+        text.set(**literal(text.get_text()))

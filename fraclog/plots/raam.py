@@ -43,14 +43,14 @@ def plot_iterations(decoder: Decoder, depth: int = 2) -> Figure:
 
     The attractor that the approximants close in on is drawn inside each union.
     """
-    grid = PixelDecoder(decoder, 256)
+    grid = PixelDecoder(decoder, 512)
     figure = new_figure(7, 3.5 * depth + 0.3)
     for step, (copies, union) in enumerate(figure.subplots(depth, 2, squeeze=False)):
         before = approximant(decoder, step)
         for side, colour in zip(SIDES, (BLUE, ORANGE), strict=True):
             _fill(copies, image(decoder, side, before), colour)
         _fill(union, approximant(decoder, step + 1), PALE)
-        union.plot(*grid.centres(grid.attractor), ",", color=INK, rasterized=True)
+        union.plot(*grid.centres(grid.attractor), ".", c=INK, ms=1, mew=0, rasterized=True)
         copies.set_title(f"the two copies of $A_{{{step}}}$")
         union.set_title(f"their union, $A_{{{step + 1}}}$")
     key = [

@@ -208,7 +208,8 @@ class Lens:
         """If the discs in view are few, name those with room, except the ones centred at `but`."""
         rows = self.in_view()
         if len(rows) <= NAMED:
-            rest = [tuple(center) not in but for center in self.model.centers[rows].tolist()]
+            centers = map(tuple, self.model.centers[rows].tolist())
+            rest = [c not in but and shapely.contains_xy(self.frame, *c) for c in centers]
             self.name_labels(spoken(self.model, rows[np.flatnonzero(rest)]), optional=True, **style)
 
     def _discs(self, discs: Discs, color: str, dot: float) -> None:

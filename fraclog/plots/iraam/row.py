@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from fraclog.explanation.lookup import FOLLOWED, Lookup, pulled_back
+from fraclog.explanation.lookup import FOLLOWED, Lookup, is_link, pulled_back
 from fraclog.explanation.miss import Miss
 from fraclog.explanation.wording import listed, name
 from fraclog.geometry.discs import Discs
@@ -81,10 +81,16 @@ class Row:
         for area in ends:
             overview.arrow(root, middle(area), GREEN)
             overview.mark(area, "3", GREEN)
+        left, top, width, height = cells[3]
+        sheet.write(left + width, top + height + 0.14, self._note(), 8, color=MUTED, ha="right")
+
+    def _note(self) -> str:
+        trees = self.lookup.trees
+        linked = any(is_link(tree.symbols[place]) for tree in trees for place in self.sought)
+        notes = ["A link stands for arguments held in another tree."] if linked else []
         if self.lookup.more:
-            left, top, width, height = cells[3]
-            note = f"{len(self.lookup.trees)} of the facts are drawn; there are more"
-            sheet.write(left + width, top + height + 0.14, note, 8, color=MUTED, ha="right")
+            notes.append(f"There are more facts than the {len(trees)} drawn.")
+        return " ".join(notes)
 
     def _find(self, sheet: Sheet, cell: Cell) -> list[tuple[Geometry, _Label]]:
         groups = [self._labels(place, self.colors[place]) for place in self.given][:WINDOWS]

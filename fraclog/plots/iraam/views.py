@@ -16,9 +16,10 @@ from fraclog.geometry.regions import approximant, image, region
 from fraclog.geometry.shapes import LEAF, Shape, bracket
 from fraclog.iraam.model import Model
 from fraclog.plots.canvas import BLUE, INK, MUTED, ORANGE, PALETTE
-from fraclog.plots.iraam.labels import plot_labels, plot_trees
+from fraclog.plots.iraam.labels import plot_labels
 from fraclog.plots.iraam.lens import GROUND, Lens
 from fraclog.plots.iraam.sheet import Cell, Sheet
+from fraclog.plots.iraam.trees import plot_trees
 
 KEYED = 20
 """How many of the largest regions are numbered and spelt out."""
