@@ -6,16 +6,19 @@ The paper names the method only. The fitness, the mutation and the restarts are 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, product
 from statistics import fmean
 
 import numpy as np
 
 from fraclog.errors import FitError, FraclogError
+from fraclog.limits import Limit
 from fraclog.progress import progress
 from fraclog.raam.genes import SHAPE, express, mutate, seeded
-from fraclog.raam.pixels import PixelDecoder
+from fraclog.raam.pixels import PixelDecoder, check_resolution
 from fraclog.raam.transients import fingerprint, fingerprints
+
+GRID = Limit("CLIMB_RESOLUTION", 1024, "the pixel resolution of a hill-climb")
 
 PATIENCE = 1000  # steps without a gain before a restart
 RESOLUTIONS = (4, 6, 8, 16, 32)  # few pixels say few wrong strings; long strings need many
@@ -41,7 +44,8 @@ class Climb:
             for kind, strings in (("missing", self.missing), ("wrong", self.wrong))
             if strings
         ]
-        return f"{', '.join(faults) or 'all and only the strings'} after {self.steps:,} steps"
+        steps = f"{self.steps:,} step{'s' * (self.steps != 1)}"
+        return f"{', '.join(faults) or 'all and only the strings'} after {steps}"
 
 
 def climb_strings(
@@ -66,6 +70,8 @@ def climb_strings(
     if not closest:
         _check_possible(target)
     resolutions = RESOLUTIONS if resolution is None else (resolution,)
+    check_resolution(max(resolutions))
+    GRID.check(max(resolutions))  # every step decodes every pixel
     decoder, taken = _search(target, resolutions, seeded(seed), steps)
     language = decoder.language()  # the search compared hashes; the verdict compares strings
     missing = sorted(target.difference(language), key=_shortest_first)
@@ -106,36 +112,44 @@ def _search(
     target: set[str], resolutions: Sequence[int], rng: np.random.Generator, steps: int
 ) -> tuple[PixelDecoder, int]:
     """The fittest decoder met in `steps` steps or up to the first exact one, and the steps used."""
-    alphabet = _alphabet(target)
-    wanted = {fingerprint([alphabet.index(letter) for letter in string]) for string in target}
     record = -np.inf
     with progress("climbing", steps, "step") as advance:
-        for step, (fitness, decoder) in enumerate(_walk(wanted, resolutions, alphabet, rng), 1):
+        for step, (fitness, decoder) in enumerate(_walk(target, resolutions, rng), 1):
             advance()
             if fitness > record:
                 record, best = fitness, decoder
-            if record == len(wanted) or step >= steps:
+            if record == len(target) or step >= steps:
                 break
     return best, step
 
 
-def _alphabet(target: set[str]) -> str:
-    """The letters, with those that come early in strings first: left children land on them."""
+def _alphabets(target: set[str]) -> list[str]:
+    """Ways to share the letters out. Those that come early in strings take the left addresses."""
     places = defaultdict(list)
     for string in sorted(target):
         for place, letter in enumerate(string):
             places[letter].append((place + 0.5) / len(string))
-    alphabet = "".join(sorted(places, key=lambda letter: fmean(places[letter])))
-    if len(alphabet) == 1:  # there are two maps, so two letters even if one is never said
-        alphabet += "a" if alphabet == "b" else "b"
-    return alphabet
+    letters = "".join(sorted(places, key=lambda letter: fmean(places[letter])))
+    if len(letters) == 1:  # there are two maps, so two letters even if one is never said
+        letters += "a" if letters == "b" else "b"
+    means = [fmean(own) for own in places.values()]
+    early = {sum(mean < middle for mean in means) for middle in (0.45, 0.55)}
+    cuts = {min(max(count, 1), len(letters) - 1) for count in early}
+    return [_halves(letters[:cut], letters[cut:]) for cut in sorted(cuts)]
+
+
+def _halves(left: str, right: str) -> str:
+    """An alphabet in which the letters of `left` fill the addresses that begin with L."""
+    turns = 1 << (max(len(left), len(right)) - 1).bit_length()
+    return "".join(half[n * len(half) // turns] for half in (left, right) for n in range(turns))
 
 
 def _walk(
-    wanted: set[int], resolutions: Sequence[int], alphabet: str, rng: np.random.Generator
+    target: set[str], resolutions: Sequence[int], rng: np.random.Generator
 ) -> Iterator[tuple[float, PixelDecoder]]:
     """Every decoder tried by an endless series of climbs, with its fitness."""
-    for resolution in cycle(resolutions):
+    for resolution, alphabet in cycle(product(resolutions, _alphabets(target))):
+        wanted = {fingerprint([alphabet.index(letter) for letter in string]) for string in target}
         trial = genes = rng.normal(0, 5, SHAPE)
         height, idle = -np.inf, 0
         while idle < PATIENCE:

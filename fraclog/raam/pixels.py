@@ -7,7 +7,7 @@ tables. The attractor holds every cycle of the tables: decoding that stops there
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 from math import isqrt
 from numbers import Integral
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from fraclog.errors import FileError, FraclogError, ModelError
 from fraclog.files import PathLike, check_format, read_archive, write_archive
 from fraclog.geometry.decoder import SIDES, Decoder
 from fraclog.limits import Limit
+from fraclog.progress import progress
 from fraclog.raam.transients import count_leaves, peel
 from fraclog.raam.trees import Tree, subtrees, write_tree
 
@@ -103,7 +104,7 @@ class PixelDecoder:
         """Each pixel's left child, and its right."""
         size = self.resolution**2
         left, right = np.empty((2, size), np.int32)
-        for start in range(0, size, BLOCK):
+        for start in _blocks(size):
             x, y = self.centres(np.arange(start, min(start + BLOCK, size)))
             for side, table in zip(SIDES, (left, right), strict=True):
                 table[start : start + BLOCK] = self.pixels(*self.decoder.forward(side, x, y))
@@ -154,13 +155,15 @@ class PixelDecoder:
         """Each attractor pixel's place in the alphabet, or the alphabet's size if it has several.
 
         Letters take addresses in order. Where there are addresses to spare, the first letters
-        ignore the last digit: three letters are L, RL and RR.
+        ignore the last digit: three letters are L, RL and RR. A letter written twice takes two
+        turns, so "xyzz" is LL, LR and R.
         """
         size = len(self.alphabet)
         length = (size - 1).bit_length()
         digits, places, spare = self.digits(length), 1 << np.arange(length)[::-1], 2**length - size
+        turns = np.array([self.alphabet.index(letter) for letter in self.alphabet])
         first, last = (
-            np.maximum(address // 2, address - spare)
+            turns[np.maximum(address // 2, address - spare)]
             for address in ((digits == 2) @ places, (digits >= 2) @ places)
         )
         return np.where(first == last, first, size)
@@ -271,6 +274,16 @@ class PixelDecoder:
             raise FileError(f"{path} is not a valid pixel decoder: {error}") from error
 
 
+def _blocks(size: int) -> Iterator[int]:
+    """Where each block starts. A hill-climb makes thousands of small grids, which get no bar."""
+    yield 0
+    if size > BLOCK:
+        with progress("mapping pixels", size - BLOCK, "pixel") as advance:
+            for start in range(BLOCK, size, BLOCK):
+                yield start
+                advance(BLOCK)
+
+
 def check_resolution(resolution: int, coarsest: int = 1) -> None:
     if isinstance(resolution, Integral):
         RESOLUTION.check(resolution)
@@ -283,9 +296,10 @@ def check_resolution(resolution: int, coarsest: int = 1) -> None:
 
 
 def _check_alphabet(alphabet: str) -> None:
-    distinct = len(set(alphabet)) == len(alphabet) >= 2
+    distinct = len(set(alphabet)) == len(list(groupby(alphabet))) >= 2
     if not (distinct and alphabet.isprintable()) or set(alphabet) & {AMBIGUOUS, " "}:
         raise ModelError(
             f"cannot use the alphabet {alphabet!r}: it needs two or more different visible "
-            f"letters, with no space and no {AMBIGUOUS!r}, which marks an ambiguous pixel"
+            f"letters, any repeats side by side, with no space and no {AMBIGUOUS!r}, which marks "
+            "an ambiguous pixel"
         )

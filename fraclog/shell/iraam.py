@@ -39,7 +39,7 @@ def iraam() -> None:
 @click.option("--resolution", default=16, show_default=True, metavar="N", help="Pixels a side.")
 @click.option("-o", "--output", metavar="FILE.npz", help="Save the decoder too.")
 def anbn(resolution: int, output: str | None) -> None:
-    """Print a^n b^n and a^n b^(n+1), decoded from closed-form weights.
+    """Print a^n b^n and a^n b^(n+1), from closed-form weights.
 
     Every pixel is decoded. The finer the grid, the larger n: 5 at 16 pixels a side, 151 at 2048.
 
@@ -74,9 +74,9 @@ def climb(
     closest: bool,
     seed: int,
 ) -> None:
-    """Hill-climb a decoder to say all and only STRINGS, and print its language.
+    """Hill-climb a decoder to say all and only STRINGS.
 
-    Each string must split into two parts that are letters or other STRINGS.
+    Prints its language. Each string must split into two parts, letters or other STRINGS.
 
     \b
     Examples:
@@ -166,7 +166,7 @@ def attractor(source: str, output: str, digits: int | None, resolution: int | No
 @click.option("-o", "--output", metavar="PICTURE", help="Draw the derivation too.")
 @_resolution
 def derive(source: str, x: float, y: float, output: str | None, resolution: int | None) -> None:
-    """Print the tree that the point (X, Y) of the unit square decodes to.
+    """Print the tree that the point (X, Y) decodes to.
 
     \b
     Examples:

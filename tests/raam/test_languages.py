@@ -98,3 +98,14 @@ def test_undo_returns_to_the_same_sheet_and_stops_at_the_first():
     assert breeder.sheet is first
     with pytest.raises(FraclogError, match="0 to 8"):
         breeder.pick(9)
+
+
+def test_a_climb_on_a_huge_grid_is_refused():
+    with pytest.raises(FraclogError, match="FRACLOG_MAX_CLIMB_RESOLUTION"):
+        climb_strings(["ab"], 8192)
+
+
+def test_two_letters_may_share_the_left_map():
+    decoder = climb_strings(["at", "cat"]).decoder
+    pixels = zip(*decoder.centres(decoder.transients), strict=True)
+    assert {decoder.derive(x, y).sentence for x, y in pixels} == {"at", "cat"}

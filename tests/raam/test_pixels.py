@@ -52,15 +52,21 @@ def test_addresses_may_be_longer_than_a_machine_word():
 
 
 @pytest.mark.parametrize(
-    "code", [["L", "RL", "RR"], ["LL", "LR", "RL", "RR"], ["LL", "LR", "RL", "RRL", "RRR"]]
+    ("alphabet", "code"),
+    [
+        ("xyz", ["L", "RL", "RR"]),
+        ("xyzz", ["LL", "LR", "R"]),
+        ("wxyz", ["LL", "LR", "RL", "RR"]),
+        ("vwxyz", ["LL", "LR", "RL", "RRL", "RRR"]),
+    ],
 )
-def test_a_larger_alphabet_is_a_prefix_code_of_addresses(code):
-    grid = PixelDecoder(GALAXY, 48, "vwxyz"[: len(code)])
+def test_a_larger_alphabet_is_a_prefix_code_of_addresses(alphabet, code):
+    grid = PixelDecoder(GALAXY, 48, alphabet)
     for letter, routes in zip(grid.letters, Plain(grid).addresses(3), strict=True):
         chosen = {
             i for i, prefix in enumerate(code) for route in routes if route.startswith(prefix)
         }
-        assert letter == (chosen.pop() if len(chosen) == 1 else len(code))
+        assert letter == (chosen.pop() if len(chosen) == 1 else len(alphabet))
 
 
 def test_generate_gives_the_shortest_sentences_as_atoms():
@@ -87,6 +93,7 @@ def test_a_language_too_large_to_spell_still_gives_its_first_sentences(monkeypat
         (lambda: PixelDecoder(GALAXY, 0), ModelError, "from 1 to"),
         (lambda: PixelDecoder(GALAXY, 2.5), ModelError, "whole number"),
         (lambda: PixelDecoder(GALAXY, 8, "aa"), ModelError, "alphabet"),
+        (lambda: PixelDecoder(GALAXY, 8, "aba"), ModelError, "side by side"),
         (lambda: PixelDecoder(GALAXY, 8, "a?"), ModelError, "alphabet"),
         (lambda: PixelDecoder(GALAXY, 8, "a\x1b"), ModelError, "alphabet"),
         (lambda: anbn(8).derive(1.5, 0), FraclogError, "unit square"),
