@@ -64,10 +64,13 @@ class Block:
             return False
         self.died[row] = version
         self.dead += 1
-        # A predicate that is used as a queue or a stack must not be scanned from its dead start.
+        return True
+
+    def skip_dead(self) -> None:
+        """A predicate that is used as a queue or a stack must not be scanned from a dead start."""
+        assert self.died is not None
         while self.first < len(self.orders) and self.died[self.first] != ALIVE:
             self.first += 1
-        return True
 
     def index(self, place: int) -> ArgumentIndex:
         if place not in self._indexes:

@@ -156,7 +156,8 @@ def read_model(path: PathLike) -> Model:
     for name, kinds in REQUIRED.items():
         if name not in arrays:
             raise FileError(f"{path} is not a model of clauses: it has no {name}")
-        if arrays[name].size and arrays[name].dtype.kind not in kinds + "iu":
+        # numpy makes an empty list an array of floats.
+        if arrays[name].dtype.kind not in (kinds if arrays[name].size else "f") + "iu":
             raise FileError(f"{path} is not a model of clauses: its {name} have the wrong type")
     try:
         return _model(arrays)

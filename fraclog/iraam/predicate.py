@@ -103,14 +103,15 @@ class FractalPredicate:
         blocks, tail = self._facts
         if order in tail:
             del tail[order]
-        elif block := next((b for b in blocks if b.erase(order, self.version)), None):
-            if block.dead > len(block):
-                self._rebuild(lambda other: other.living if other is block else None)
-        else:
-            rules, self.rules = self.rules, tuple(r for r in self.rules if r.order != order)
-            return len(self.rules) < len(rules)
-        self.fact_count -= 1
-        return True
+            self.fact_count -= 1
+            return True
+        for block in blocks:
+            if block.erase(order, self.version):
+                self.fact_count -= 1  # before any call, at which Ctrl-C could strike
+                self._tidy(block)
+                return True
+        rules, self.rules = self.rules, tuple(r for r in self.rules if r.order != order)
+        return len(self.rules) < len(rules)
 
     def keep(self, wanted: Callable[[Ints], Bools]) -> None:
         """Keep the clauses whose orders are `wanted`, and drop every index."""
@@ -120,6 +121,12 @@ class FractalPredicate:
         self.fact_count = sum(map(len, self._facts[0]))
         kept = wanted(np.array([rule.order for rule in self.rules], dtype=np.int64))
         self.rules = tuple(rule for rule, stays in zip(self.rules, kept, strict=True) if stays)
+
+    def _tidy(self, block: Block) -> None:
+        if block.dead > len(block):
+            self._rebuild(lambda other: other.living if other is block else None)
+        else:
+            block.skip_dead()
 
     def _rebuild(self, change: Callable[[Block], Ints | None]) -> None:
         blocks = []

@@ -59,6 +59,7 @@ class Trap:
         (lambda path: resaved(path, format=2), "format 2, newer"),
         (lambda path: resaved(path, radii=None), "has no radii"),
         (lambda path: resaved(path, labels=np.array(["a"])), "wrong type"),
+        (lambda path: resaved(path, weights=np.zeros(0, complex)), "wrong type"),
         (lambda path: resaved(path, symbols=np.array([Trap()])), "allow_pickle"),
         (lambda path: None, "No such file"),
     ],

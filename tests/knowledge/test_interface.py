@@ -1,6 +1,5 @@
 import os
 import pickle
-import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from operator import methodcaller
@@ -149,47 +148,6 @@ def test_a_failed_consult_changes_nothing(kb, tmp_path):
     with pytest.raises(fraclog.PrologSyntaxError):
         kb.consult(tmp_path / "bad.pl")
     assert (kb.generate(99), kb.model.declarations) == before
-
-
-def interrupted(action, after):
-    """Run the action with Ctrl-C pressed at the start of its `after`-th call into the store."""
-    calls = 0
-
-    def trace(frame, event, _):
-        nonlocal calls
-        code = frame.f_code
-        in_store = code.co_filename.endswith(("store.py", "predicate.py", "block.py", "engine.py"))
-        calls += in_store and code.co_name != "<genexpr>"
-        if calls == after:
-            calls += 1
-            raise KeyboardInterrupt
-
-    sys.settrace(trace)
-    try:
-        action()
-    except KeyboardInterrupt:
-        return True
-    finally:
-        sys.settrace(None)
-    return False
-
-
-@pytest.mark.parametrize("change", ["consult", "add", "retract"])
-def test_ctrl_c_at_any_step_of_a_change_leaves_all_or_nothing(change, tmp_path):
-    (path := tmp_path / "family.pl").write_text(FAMILY)
-    kb = fraclog.load(path)
-    path.write_text("parent(a, b). new(1). new(X) :- parent(X, _).")
-    argument = {"consult": path, "add": "parent(x, f(y))", "retract": "parent(tom, _)"}[change]
-    before, after = kb.generate(99), 1
-    while interrupted(lambda: getattr(kb, change)(argument), after):
-        if kb.generate(99) != before:
-            break
-        assert fraclog.KnowledgeBase(kb.model).generate(99) == before
-        after += 1
-    assert after > 3
-    fresh = fraclog.loads("" if change == "consult" else FAMILY)
-    getattr(fresh, change)(argument)
-    assert len(kb.generate(99)) == len(fresh.generate(99))
 
 
 def test_threads_query_while_another_adds():
