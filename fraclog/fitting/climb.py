@@ -6,13 +6,12 @@ keeps discs apart and on the attractor; without that, the result is not exact.
 """
 
 from functools import cache
-from itertools import count
 
 import numpy as np
 import shapely
 from numpy.random import Generator
 
-from fraclog.arrays import Floats
+from fraclog.arrays import Bools, Floats
 from fraclog.errors import FitError
 from fraclog.fitting.budget import Budget
 from fraclog.fitting.facts import quote
@@ -38,7 +37,7 @@ SAMPLES = np.concatenate([[0], 0.6 * RIM[::2], RIM])
 
 
 def climb(judge: Judge, budget: Budget, rng: Generator) -> None:
-    """Climb until the judge has a model. A step is one pass over the labels."""
+    """Climb until the judge has a model. A step is one label's turn."""
     problem = judge.problem
     if not problem.is_unary:
         facts = [clause for clause in problem.clauses if not is_rule(clause)]
@@ -47,21 +46,17 @@ def climb(judge: Judge, budget: Budget, rng: Generator) -> None:
     weights = np.dstack([DEFAULT_DECODER.weights, DEFAULT_DECODER.biases])
     wanted = np.zeros((len(problem.symbols),) * 2, dtype=bool)
     wanted[problem.facts[:, 2], problem.facts[:, 3]] = True
-    for sweep in count():
-        budget.step()
-        if sweep % SWEEPS == 0:
-            labels = Labels(wanted, rng)
-        if labels.sweep() == 0:
-            roots = np.full((len(problem.facts), 2), np.nan)
+    roots = np.full((len(problem.facts), 2), np.nan)
+    while judge.best is None:
+        labels = Labels(wanted, rng)
+        if any(labels.sweep(budget) == 0 for _ in range(SWEEPS)):
             judge.offer(Layout(weights, labels.discs, np.arange(len(wanted)), problem.facts, roots))
-        if judge.best:
-            return
 
 
 class Labels:
     """One disc for each symbol, where `wanted[p, a]` says whether p(a) is a fact."""
 
-    def __init__(self, wanted: Floats, rng: Generator) -> None:
+    def __init__(self, wanted: Bools, rng: Generator) -> None:
         self.wanted, self.rng = wanted, rng
         self.is_head = wanted.any(axis=1)
         x, y = _random_root(rng)
@@ -70,10 +65,11 @@ class Labels:
         centers += rng.normal(0, 0.03, centers.shape)
         self.discs = np.column_stack([centers, np.full(len(centers), 0.02)])
 
-    def sweep(self) -> float:
+    def sweep(self, budget: Budget) -> float:
         """Give each label its best mutant, and return the sum of the errors that they had."""
         total = 0.0
         for label in range(len(self.discs)):
+            budget.step()
             error = self.errors(label, self.discs[label, None])[0]
             spread = (error + CLEARANCE) * self.rng.random((MUTANTS, 1)) * [1, 1, 0.5]
             mutants = self.discs[label] + self.rng.normal(0, spread)
@@ -101,7 +97,7 @@ class Labels:
 
 
 def _gaps(heads: Floats, arguments: Floats) -> Floats:
-    """How far T_R T_L⁻¹ of each head's disc falls short of each argument's; negative if they meet."""
+    """How far T_R T_L⁻¹ of each head's disc is from each argument's; negative if they meet."""
     points = heads[:, :1] + 1j * heads[:, 1:2] + heads[:, 2:] * SAMPLES
     inside = np.clip([points.real, points.imag], 1e-6, 1 - 1e-6)
     x, y = DEFAULT_DECODER.forward("R", *DEFAULT_DECODER.inverse("L", *inside))

@@ -40,6 +40,19 @@ class Problem:
         return list(filter(is_rule, self.clauses))
 
     @property
+    def with_stand_ins(self) -> Ints:
+        """The facts, and where there are rules two trees of new symbols that keep room for them.
+
+        With room for (X X) and (X (X X)), links can hold any clause.
+        """
+        if not self.rules:
+            return self.facts
+        trees = np.full((2, self.facts.shape[1]), ABSENT)
+        trees[:, :2] = trees[1, 3] = INNER
+        trees[[0, 0, 1, 1, 1], [2, 3, 2, 6, 7]] = len(self.symbols) + np.arange(5)
+        return np.vstack([self.facts, trees])
+
+    @property
     def is_unary(self) -> bool:
         """Whether every fact has the shape (X X)."""
         return bool((self.facts[:, 3] >= 0).all())
@@ -60,6 +73,7 @@ def pose(clauses: Sequence[Term], least_depth: int = 1) -> Problem:
             if len(trees) > FITTED_FACTS.value:
                 raise FitError(f"{FITTED_FACTS.refusal()}, or use pack")
         kept.append(clause)
+    least_depth = max(least_depth, 2 if len(kept) > len(trees) else 1)
     depth = max([least_depth, *(tree.depth for tree in trees.values())])
     facts = np.full((len(trees), 2 << depth), ABSENT)
     facts[:, 0] = INNER

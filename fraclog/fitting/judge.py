@@ -4,14 +4,14 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from fraclog.errors import ModelError
+from fraclog.errors import LimitError, ModelError
 from fraclog.fitting.facts import Problem
 from fraclog.fitting.layout import Layout
 from fraclog.fitting.numbering import Predicate, number_discs
 from fraclog.geometry.survey import survey
 from fraclog.iraam.certificate import Certificate, certify
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore
+from fraclog.iraam.store import FractalStore, packed
 from fraclog.iraam.symbols import RULE, Mark
 from fraclog.iraam.trees import is_rule, predicate_of
 from fraclog.prolog.store import Clauses
@@ -19,41 +19,42 @@ from fraclog.prolog.terms import Key
 
 
 class Entry(NamedTuple):
-    layout: Layout
     model: Model
     certificate: Certificate
-
-    @property
-    def margin(self) -> float:
-        return self.certificate.margin or 0.0
+    surplus: int
+    """How many of the facts' discs there are beyond one for each symbol."""
 
     @property
     def rank(self) -> tuple[int, float]:
         """Fewest discs first, then widest margin."""
-        return self.layout.surplus, -self.margin
+        return self.surplus, -(self.certificate.margin or 0.0)
 
 
 class Judge:
     def __init__(self, problem: Problem, method: str) -> None:
         self.problem, self.method = problem, method
         self.best: Entry | None = None
-        self.objection = ""
-        """Why a layout that seemed exact was last turned down."""
+        self.objection = "no layout held the facts, all and only"
+        """Why there is no model yet."""
 
-    def offer(self, layout: Layout) -> Entry | None:
+    def offer(self, layout: Layout) -> None:
         """Certify a layout that holds every fact, and keep it if it is the best so far."""
+        layout = layout.without(layout.facts[:, 2] >= len(self.problem.symbols))  # the stand-ins
         try:
-            model = self._in_source_order(self._with_rules(layout), layout)
-            certificate = certify(model, self.problem.clauses)
-            if not certificate.exact:
-                raise ModelError("its certificate failed")
-        except ModelError as error:
-            self.objection = str(error)
-            return None
-        entry = Entry(layout, model, certificate)
+            self._consider(self._in_source_order(self._with_rules(layout), layout), layout.surplus)
+        except (ModelError, LimitError) as error:
+            self.objection = f"the last candidate was turned down ({error})"
+
+    def pack(self) -> None:
+        """With no facts to fit, all the room is the rules'."""
+        self._consider(replace(packed(self.problem.rules), provenance={"method": self.method}), 0)
+
+    def _consider(self, model: Model, surplus: int) -> None:
+        entry = Entry(model, certify(model, self.problem.clauses), surplus)
+        if not entry.certificate.exact:
+            raise ModelError(str(entry.certificate).splitlines()[0])
         if self.best is None or entry.rank < self.best.rank:
             self.best = entry
-        return entry
 
     def _with_rules(self, layout: Layout) -> Model:
         """The layout's discs, followed by the rules'."""

@@ -9,11 +9,12 @@ import networkx as nx
 import numpy as np
 
 from fraclog.arrays import Floats, Ints
+from fraclog.fitting.budget import Budget
 
 ROUNDS = 20_000
 
 
-def circle_packing(edges: Ints) -> Floats | None:
+def circle_packing(edges: Ints, budget: Budget) -> Floats | None:
     """A circle (x, y, r) for each vertex, within the unit circle, that touch along edges only.
 
     Vertices are numbered from 0. A graph that is not planar gives None.
@@ -28,7 +29,7 @@ def circle_packing(edges: Ints) -> Floats | None:
     if not planar:
         return None
     triangles, rim = _triangulate(_faces(embedding), len(graph))
-    radii = _radii(triangles, rim)
+    radii = _radii(triangles, rim, budget)
     centers, radii = _centers(triangles, radii)[:count], radii[:count]
     low = np.array([centers.real - radii, centers.imag - radii]).min(axis=1)
     high = np.array([centers.real + radii, centers.imag + radii]).max(axis=1)
@@ -71,11 +72,13 @@ def _angles(radii: Floats) -> Floats:
     return np.asarray(2 * np.arctan(inradius / radii))
 
 
-def _radii(triangles: Ints, rim: list[int]) -> Floats:
+def _radii(triangles: Ints, rim: list[int], budget: Budget) -> Floats:
     """Radii that make the angles round each inner vertex sum to 2π, with 1 on the rim."""
     degrees = np.bincount(triangles.ravel())
     radii, even = np.ones(len(degrees)), np.sin(np.pi / degrees)
-    for _ in range(ROUNDS):
+    for done in range(ROUNDS):
+        if done % 200 == 0:
+            budget.step()
         sums = np.bincount(triangles.ravel(), _angles(radii[triangles]).ravel())
         actual = np.sin(sums / (2 * degrees))
         change = actual * (1 - even) / (even * (1 - actual))

@@ -1,5 +1,6 @@
 """What the fitters move: weights, discs, and a tree of discs with a root for each fact."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,27 @@ class Layout(NamedTuple):
         """How many discs there are beyond one for each symbol."""
         return len(self.labels) - int(np.count_nonzero(np.bincount(self.labels)))
 
+    def places(self, node: int, roots: Floats) -> Floats:
+        """Where a node lies in the trees with these roots."""
+        return np.column_stack(self.decoder.forward(path_to(node), *roots.T))
+
+    def roots_for(self, node: int, places: Floats) -> Floats:
+        """The roots that put a node at these places; outside the square, or NaN, if none does."""
+        return np.column_stack(self.decoder.inverse(path_to(node), *places.T))
+
+    def leaves(self) -> Iterator[tuple[int, Ints, Ints]]:
+        """Each node that is ever a leaf, the facts in which it is one, and its disc in each."""
+        for node in np.flatnonzero((self.trees >= 0).any(axis=0)).tolist():
+            facts = np.flatnonzero(self.trees[:, node] >= 0)
+            yield node, facts, self.trees[facts, node]
+
+    def leaf_means(self) -> Floats:
+        """For each disc, the mean place of the leaves that should lie in it."""
+        sums = np.zeros((len(self.labels), 2))
+        for node, facts, discs in self.leaves():
+            np.add.at(sums, discs, self.places(node, self.roots[facts]))
+        return sums / np.bincount(self.trees[self.trees >= 0])[:, None]
+
     def without(self, dropped: Bools) -> "Layout":
         """The layout less these facts, and less the discs that only they use."""
         trees = self.trees[~dropped]
@@ -67,6 +89,11 @@ class Layout(NamedTuple):
 
 def depth_of(trees: Ints) -> int:
     return int(trees.shape[-1]).bit_length() - 2
+
+
+def shapes_of(trees: Ints) -> tuple[Ints, Ints]:
+    """The distinct shapes, as trees whose every leaf is 0, and each tree's shape."""
+    return np.unique(np.minimum(trees, 0), axis=0, return_inverse=True)
 
 
 def path_to(node: int) -> Path:

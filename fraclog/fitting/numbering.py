@@ -49,7 +49,7 @@ def _numbering(predicates: Iterable[Predicate], count: int) -> list[int] | None:
 def _precedences(
     predicates: Iterable[Predicate],
 ) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
-    """For each pair of neighbours the discs that would reverse it; for each disc, pairs it suits."""
+    """The discs that would reverse each pair of neighbours, and the pairs each disc settles."""
     waiting, settles = {}, defaultdict(list)
     neighbours = (pair for clauses in predicates for pair in pairwise(map(Counter, clauses)))
     for pair, (earlier, later) in enumerate(neighbours):

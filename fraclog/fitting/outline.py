@@ -82,8 +82,8 @@ def piece_immersion(
 
 
 @kernel
-def immersions(pieces: Floats, x: Floats, y: Floats, floor: float) -> Floats:
-    depths = np.empty(len(x))
-    for i in range(len(x)):
-        depths[i] = immersion(pieces, x[i], y[i], floor)[0]
+def immersions(pieces: Floats, points: Floats, floor: float) -> Floats:
+    depths = np.empty(len(points))
+    for i in range(len(points)):
+        depths[i] = immersion(pieces, points[i, 0], points[i, 1], floor)[0]
     return depths

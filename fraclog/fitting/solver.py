@@ -8,11 +8,12 @@ import numpy as np
 from fraclog.arrays import Floats
 from fraclog.fitting import penalties
 from fraclog.fitting.budget import Budget
-from fraclog.fitting.layout import Layout
+from fraclog.fitting.layout import ABSENT, INNER, Layout
 from fraclog.fitting.newton import damped_step, violation
-from fraclog.fitting.outline import trace
+from fraclog.fitting.outline import immersions, trace
 from fraclog.fitting.penalties import ROW, WEIGHTS, Rows
 from fraclog.fitting.rivals import find_rivals
+from fraclog.progress import progress
 
 
 class Demands(NamedTuple):
@@ -25,7 +26,7 @@ class Demands(NamedTuple):
     """Offsets from a fact's root that must all decode to the fact."""
     segments: int = 32
     """In the outline of each piece of the attractor."""
-    weight_step: float = 0.3
+    weight_step: float = 0.4
     """The change in a weight that is damped as much as moving a disc by its radius."""
     patience: int = 6
     """The search ends when this many steps have not cut the violation by a fifth."""
@@ -58,10 +59,38 @@ def settle(layout: Layout, demands: Demands, budget: Budget) -> Outcome:
     return Outcome(layout, cost, cost < inf and worst <= demands.slack / 2)
 
 
+def blame(layout: Layout, demands: Demands) -> Floats:
+    """Each fact's share of the violations: its root's, and its part of its discs'."""
+    rows = linearise(layout, demands)
+    excess = np.nan_to_num(rows["value"] + demands.slack, nan=1).clip(0, 3)
+    used = np.arange(penalties.WIDTH) < rows["size"][:, None]
+    count = WEIGHTS + layout.discs.size + layout.roots.size
+    totals = np.bincount(rows["columns"][used], (excess**2).repeat(rows["size"]), count)
+    _, discs, roots = split(totals, layout)
+    shares = np.append(discs[:, 2] / np.bincount(layout.trees[layout.trees >= 0]), [0, 0])
+    return np.asarray(shares[layout.trees].sum(axis=1) + roots[:, 0])
+
+
+def compile_kernels() -> None:
+    """Run each kernel once, on one fact, so that numba compiles it or reads it from its cache."""
+    weights, discs = np.array([np.eye(2, 3)] * 2), np.full((2, 3), 0.5)
+    tree, demands = np.array([[INNER, INNER, 0, 1]]), Demands()
+    layout = Layout(weights, discs, np.arange(2), tree, np.full((1, 2), 0.5))
+    with progress("compiling, once", 3, "part") as advance:
+        immersions(trace(weights, 1, demands.segments), layout.roots, -1.0)
+        advance()
+        rows = linearise(layout, demands)
+        advance()
+        violation(rows, demands.slack)
+        damped_step(rows, demands.slack, step_sizes(layout, demands))
+
+
 def linearise(layout: Layout, demands: Demands) -> Rows:
     weights, discs, _, trees, roots = layout
     room = 20 + 6 * len(trees)
-    rows = np.empty(room + 12 * len(discs) + trees.size * len(demands.ring), ROW)
+    rows = np.empty(
+        room + 12 * len(discs) + np.count_nonzero(trees != ABSENT) * len(demands.ring), ROW
+    )
     pieces = trace(weights, layout.depth, demands.segments)
     rivals = find_rivals(weights, pieces, discs, layout.heads, trees, room)
     count = penalties.hold_facts(rows, 0, weights, pieces, discs, trees, roots, demands.ring)
