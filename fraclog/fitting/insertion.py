@@ -31,6 +31,7 @@ def proposals(
     stretch = np.log(np.maximum(owned.min(axis=2, initial=np.inf), 1))
     trespasses = ((strains < 1.1) & ~own).any(axis=2).sum(axis=0)
     faults = 2 * misfits(layout, fact[None], roots)[0] + trespasses / 2
+    usual = min(radii.min(), r.mean()) if len(r) else radii.min()
     for price in prices:
         fresh = price * stretch > 1 if spare else np.isinf(stretch)
         costs = max(price, 1) * faults + np.where(fresh, known, price * stretch).sum(axis=0)
@@ -48,7 +49,7 @@ def proposals(
                 tree[node] = len(r) + twins[0]
             else:
                 tree[node] = len(grown.discs)
-                largest = radii.min() if known[leaf, 0] else radii[fact[node]]
+                largest = radii[fact[node]] if node == 2 and not known[leaf, 0] else usual
                 grown = _with_disc(grown, places[leaf, best], largest, fact[node])
         trees = np.vstack([layout.trees, tree])
         yield grown._replace(trees=trees, roots=np.vstack([layout.roots, roots[best]]))

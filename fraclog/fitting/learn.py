@@ -16,7 +16,7 @@ from fraclog.fitting.contacts import in_contact
 from fraclog.fitting.editor import Editor
 from fraclog.fitting.judge import Judge
 from fraclog.fitting.koebe import circle_packing
-from fraclog.fitting.layout import Layout
+from fraclog.fitting.layout import Layout, depth_of
 from fraclog.fitting.solver import Demands, Outcome, settle
 from fraclog.fitting.starts import clusters
 from fraclog.fitting.weave import woven
@@ -69,9 +69,9 @@ class _Search:
         """Each kind of start that applies, and how many of it a round tries."""
         problem, facts, rng = self.judge.problem, self.facts, self.rng
         tries = int(np.clip(12_000 // len(facts) ** 2, 1, 48))
-        kinds = [(iter(lambda: woven(facts, rng), ...), 6), (clusters(facts, rng), tries)]
-        if len(facts) < 16:
-            kinds.reverse()
+        kinds: list[tuple[Iterator[Layout | None], int]] = [(clusters(facts, rng), tries)]
+        if depth_of(facts) <= 2:
+            kinds.insert(len(facts) < 16, (iter(lambda: woven(facts, rng), ...), 4))
         circles = circle_packing(problem.facts[:, 2:4], self.budget) if problem.is_unary else None
         if circles is not None:
             kinds.insert(0, (iter(lambda: in_contact(problem.facts, circles, facts, rng), ...), 4))

@@ -15,6 +15,9 @@ from fraclog.fitting.penalties import ROW, WEIGHTS, Rows
 from fraclog.fitting.rivals import find_rivals
 from fraclog.progress import progress
 
+WEIGHT_STEP = 10
+"""A weight may change by this many mean radii as freely as a disc moves by its own radius."""
+
 
 class Demands(NamedTuple):
     """What `settle` asks of a layout, and how hard it tries."""
@@ -26,8 +29,6 @@ class Demands(NamedTuple):
     """Offsets from a fact's root that must all decode to the fact."""
     segments: int = 32
     """In the outline of each piece of the attractor."""
-    weight_step: float = 0.4
-    """The change in a weight that is damped as much as moving a disc by its radius."""
     patience: int = 6
     """The search ends when this many steps have not cut the violation by a fifth."""
 
@@ -46,7 +47,7 @@ def settle(layout: Layout, demands: Demands, budget: Budget) -> Outcome:
     damping, milestone, waited = 0.03, cost, 0
     while cost < inf and worst > demands.slack / 2 and waited < demands.patience:
         budget.step()
-        step = damped_step(rows, demands.slack, damping / step_sizes(layout, demands) ** 2)
+        step = damped_step(rows, demands.slack, damping / step_sizes(layout) ** 2)
         trial = moved(layout, step)
         trial_rows = linearise(trial, demands)
         trial_cost, trial_worst = violation(trial_rows, demands.slack)
@@ -82,7 +83,7 @@ def compile_kernels() -> None:
         rows = linearise(layout, demands)
         advance()
         violation(rows, demands.slack)
-        damped_step(rows, demands.slack, step_sizes(layout, demands))
+        damped_step(rows, demands.slack, step_sizes(layout))
 
 
 def linearise(layout: Layout, demands: Demands) -> Rows:
@@ -104,10 +105,12 @@ def linearise(layout: Layout, demands: Demands) -> Rows:
     return rows[:count]
 
 
-def step_sizes(layout: Layout, demands: Demands) -> Floats:
+def step_sizes(layout: Layout) -> Floats:
     """Each unknown's natural unit, so that small discs take small steps."""
     radii = layout.discs[:, 2]
-    sizes = np.full(WEIGHTS + layout.discs.size + layout.roots.size, demands.weight_step)
+    sizes = np.full(
+        WEIGHTS + layout.discs.size + layout.roots.size, min(WEIGHT_STEP * radii.mean(), 0.5)
+    )
     _, discs, roots = split(sizes, layout)
     discs[:, :2], discs[:, 2] = radii[:, None], 0.4
     roots[:] = 2 * np.concatenate((radii, (1.0, 1.0)))[layout.trees].min(axis=1, keepdims=True)

@@ -7,6 +7,8 @@ Needles and beads cross, which fat discs cannot, so the facts' graph need not be
 is two discs for a symbol that is both a left and a right child.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.random import Generator
 from scipy.sparse import coo_array
@@ -17,25 +19,30 @@ from fraclog.fitting.layout import ABSENT, Layout, depth_of, shapes_of
 from fraclog.fitting.starts import misfits, with_biases
 from fraclog.fitting.strain import SHORE
 
-DRAWS = 48
+DRAWS = 200
+LONG_ENOUGH = 0.5
 GAINS = np.array([[[0.8, 6.0]], [[6.0, 0.8]]])
 COLUMNS, ROWS = np.linspace(0.04, 0.96, 24), np.linspace(0.1, 0.9, 9)
 """The grid on which a place for the row is sought."""
 
 
+class Row(NamedTuple):
+    left: float
+    height: float
+    length: float
+
+
 def woven(facts: Ints, rng: Generator) -> Layout | None:
     """None if no decoder that was tried has a row that every shape reaches."""
-    shapes, _ = shapes_of(facts)
-    layouts = [_squeezing(depth_of(facts), rng) for _ in range(DRAWS)]
-    rows = np.array([_longest_row(layout, shapes) for layout in layouts])
-    best = rows[:, 2].argmax()
-    if not rows[best, 2]:
+    layout, (x, y, length) = _loom(shapes_of(facts)[0], rng)
+    if not length:
         return None
-    layout = _with_roles(layouts[best], facts)
+    layout = _with_roles(layout, facts)
     last = _last_leaves(facts)
     beads = layout.trees[np.arange(len(facts)), last]
-    radius = 0.45 * rows[best, 2] / len(np.unique(beads))
-    places = rows[best, :2] + radius * _crossings(layout, last, rng) * [1 / 0.45, 1]
+    pitch = length / len(np.unique(beads))
+    radius = 0.45 * pitch
+    places = (x, y) + _crossings(layout, last, rng) * (pitch, radius)
     roots = np.empty_like(places)
     for node in np.unique(last):
         roots[last == node] = layout.roots_for(node, places[last == node])
@@ -45,13 +52,25 @@ def woven(facts: Ints, rng: Generator) -> Layout | None:
     return layout._replace(discs=discs)
 
 
-def _squeezing(depth: int, rng: Generator) -> Layout:
-    gains = GAINS * rng.choice([-1, 1], GAINS.shape) * rng.uniform(0.7, 1.3, GAINS.shape)
-    return Layout.empty(with_biases(gains * np.eye(2), rng), depth)
+def _loom(shapes: Ints, rng: Generator) -> tuple[Layout, Row]:
+    """Draw squeezing decoders until one has a row, then vary its biases to lengthen the row."""
+    best = Layout.empty(np.empty(0), depth_of(shapes)), Row(0, 0, 0)
+    for _ in range(DRAWS):
+        if best[1].length:
+            weights = best[0].weights + rng.normal(0, 0.25, (2, 2, 3)) * (0, 0, 1)
+        else:
+            gains = GAINS * rng.choice([-1, 1], GAINS.shape) * rng.uniform(0.7, 1.3, GAINS.shape)
+            weights = with_biases(gains * np.eye(2), rng)
+        layout = best[0]._replace(weights=weights)
+        if (row := _longest_row(layout, shapes)).length > best[1].length:
+            best = layout, row
+        if row.length > LONG_ENOUGH:
+            break
+    return best
 
 
-def _longest_row(layout: Layout, shapes: Ints) -> tuple[float, float, float]:
-    """The left end and length of the longest level run of places for every shape's last leaf."""
+def _longest_row(layout: Layout, shapes: Ints) -> Row:
+    """The longest level run of places for every shape's last leaf."""
     places = np.dstack(np.meshgrid(COLUMNS, ROWS)).reshape(-1, 2)
     fits = np.ones(len(places), dtype=bool)
     for shape, node in zip(shapes, _last_leaves(shapes), strict=True):
@@ -65,7 +84,7 @@ def _longest_row(layout: Layout, shapes: Ints) -> tuple[float, float, float]:
     runs = counts - np.maximum.accumulate(counts * ~grid, axis=1)
     length = max(runs.max() - 1, 0) * (COLUMNS[1] - COLUMNS[0])
     x, y = places[runs.argmax()]
-    return x - length, y, length
+    return Row(x - length, y, length)
 
 
 def _with_roles(layout: Layout, facts: Ints) -> Layout:
@@ -89,11 +108,11 @@ def _crossings(layout: Layout, last: Ints, rng: Generator) -> Floats:
     # A band runs the whole way, so heads order the beads only where nothing else can.
     ties = (nodes > 2) | (last == 3).all()
     rank = _in_line(trees[facts, nodes][ties], beads[facts][ties], len(layout.labels), rng)
-    heads, head = np.unique(trees[:, 2], return_inverse=True)
-    band = (2 * rng.permutation(len(heads)) + 1) / len(heads) - 1
-    lane = rng.uniform(-0.3, 0.3, len(layout.labels))[needles] * (last > 3) / len(heads)
+    bands = _in_line(trees[:, 2], beads, len(layout.labels), rng)[trees[:, 2]]
+    heads, band = np.unique(bands, return_inverse=True)
+    lane = rng.uniform(-0.3, 0.3, len(layout.labels))[needles] * (last > 3)
     column = np.unique(rank[beads], return_inverse=True)[1] + 0.5
-    return np.column_stack([column, 0.9 * band[head] + lane])
+    return np.column_stack([column, 0.9 * ((2 * band + 1 + lane) / len(heads) - 1)])
 
 
 def _in_line(these: Ints, those: Ints, count: int, rng: Generator) -> Ints:
