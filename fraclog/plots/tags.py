@@ -99,7 +99,7 @@ class Tags(Artist):
             center, radius = to_pixels(tag.label.xy), max(tag.radius * unit, 2.5 * point)
             spots = _spots(center, radius, half, tag.pointed)
             others = marks[np.hypot(*(marks[:, :2] - center).T) + marks[:, 2] > radius + point]
-            cost = _cost(spots, radius, others, lines, tag.optional)
+            cost = _cost(spots, radius, others, lines, tag)
             cost[~self._free(spots, boxes, leaders)] = np.inf
             best = cost.argmin()
             tag.label.set_visible(np.isfinite(cost[best]))
@@ -132,7 +132,7 @@ def _spots(center: Floats, radius: float, half: Floats, pointed: bool) -> _Spots
     )
 
 
-def _cost(spots: _Spots, radius: float, marks: Floats, lines: Floats, optional: bool) -> Floats:
+def _cost(spots: _Spots, radius: float, marks: Floats, lines: Floats, tag: _Tag) -> Floats:
     """In reaches, how poor each spot is."""
     (width, height), clearance = spots.half, _distances(spots, marks[:, :2]) - marks[:, 2]
     doubtful = ~spots.led & (clearance < 0.8 * height).any(axis=1)
@@ -140,9 +140,11 @@ def _cost(spots: _Spots, radius: float, marks: Floats, lines: Floats, optional: 
     crossing = (_distances(spots, lines) == 0).any(axis=1)
     cost: Floats = np.arange(len(covered)) / len(_DIRECTIONS)
     cost += COVERING * covered + DOUBT * doubtful + CROSSING * crossing
-    if optional:
+    if tag.optional:
         cost[spots.led | doubtful] = np.inf
-    fits = width < radius * 0.95 and height < radius * 0.8
+    # An area may be wider than its circle, as long as the name crosses no edge.
+    room = 1.6 if tag.pointed and not crossing[0] else 0.95
+    fits = width < radius * room and height < radius * 0.8
     cost[0] = CROSSING * crossing[0] - 1 if fits else np.inf
     return cost
 
