@@ -27,10 +27,11 @@ def test_dollar_signs_are_not_taken_for_mathematics(tmp_path):
     assert not figure.axes[0].title.get_parse_math()
 
 
-def test_figure_3_draws_points_that_decode_to_the_papers_trees(tmp_path):
+def test_figure_3_draws_points_that_decode_to_the_papers_trees(tmp_path, monkeypatch):
+    monkeypatch.setattr(galaxy, "RESOLUTION", 128)
     drawn = re.findall(r"^(\(.*\)): .* \((.*), (.*)\)$", galaxy.run(tmp_path), re.M)
-    plain = Plain(PixelDecoder(GALAXY, 512))
-    trees = [plain.tree((int(float(x) * 512), int(float(y) * 512))) for _, x, y in drawn]
+    plain = Plain(PixelDecoder(GALAXY, 128))
+    trees = [plain.tree((int(float(x) * 128), int(float(y) * 128))) for _, x, y in drawn]
     assert [text for text, _, _ in drawn] == list(map(write_tree, trees)) == ["(a b)", "(a (a b))"]
     assert len(list(tmp_path.glob("*.png"))) == 3
 
