@@ -173,6 +173,11 @@ def _most_significant_bit(x: int) -> int:
     return x.bit_length() - 1
 
 
+def _gcd(x: int, y: int) -> int:
+    pulse()  # the one function that may work long for a small result
+    return math.gcd(x, y)
+
+
 def _random_below(bound: int) -> int:
     if bound < 1:
         raise domain_error("not_less_than_one", bound)
@@ -250,7 +255,7 @@ _BINARY: dict[str, Callable[..., Number]] = {
     "div": _on_integers(operator.floordiv),
     "mod": _on_integers(operator.mod),
     "rem": _on_integers(lambda x, y: x - y * _quotient(x, y)),
-    "gcd": _on_integers(math.gcd),
+    "gcd": _on_integers(_gcd),
     "lcm": _on_integers(math.lcm),
     "<<": _on_integers(_shift_left),
     ">>": _on_integers(lambda x, places: _shift_left(x, -places)),

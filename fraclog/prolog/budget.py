@@ -20,13 +20,20 @@ MEMORY_MB = Limit("MEMORY_MB", 1536, "the memory in MB that a query takes to fin
 LONG = 10_000
 """How many cells a loop may visit before it should check for cycles or take the pulse."""
 
+CELL_BYTES = 100
+"""Roughly what a list's cell and its item take."""
+
 _SECONDS_BETWEEN_WEIGHINGS = 0.02
 _STATM = Path("/proc/self/statm")
 
 T = TypeVar("T")
 
 
-class OutOfMemoryError(LimitError):
+class OverBudgetError(LimitError):
+    """A query past its time or its memory."""
+
+
+class OutOfMemoryError(OverBudgetError):
     """A query past `MEMORY_MB`."""
 
 
@@ -59,7 +66,7 @@ class Budget:
     def check(self) -> None:
         now = monotonic()
         if self._timeout is not None and self._spent + now - self._entered > self._timeout:
-            raise LimitError(f"the query was stopped at its timeout of {self._timeout:g} s")
+            raise OverBudgetError(f"the query was stopped at its timeout of {self._timeout:g} s")
         if now - self._weighed > _SECONDS_BETWEEN_WEIGHINGS:
             self._weighed = now
             self._weigh()

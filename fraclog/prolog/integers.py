@@ -6,6 +6,7 @@ Python refuses conversions past a process-wide number of digits, which is not ou
 
 import math
 
+from fraclog.prolog.budget import pulse
 from fraclog.prolog.terms import INTEGER_DIGITS
 
 # The least that sys.set_int_max_str_digits accepts.
@@ -23,6 +24,7 @@ def integer_text(number: int) -> str:
     from decimal import Decimal  # slow to import, and seldom needed
 
     INTEGER_DIGITS.check(math.log10(abs(number)) - 1e-6)
+    pulse()
     return str(Decimal(number))
 
 

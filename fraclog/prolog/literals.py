@@ -5,6 +5,7 @@ import re
 import sys
 
 from fraclog.errors import FraclogError
+from fraclog.prolog.budget import paced
 from fraclog.prolog.characters import silhouette
 from fraclog.prolog.integers import integer_text, parse_integer
 from fraclog.prolog.terms import NIL, String, Term
@@ -117,7 +118,7 @@ def atom_text(name: str) -> str:
 def quote(text: str, mark: str) -> str:
     if text.isprintable() and "\\" not in text and mark not in text:
         return mark + text + mark
-    return mark + "".join(_escape(character, mark) for character in text) + mark
+    return mark + "".join(_escape(character, mark) for character in paced(text)) + mark
 
 
 def _escape(character: str, mark: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from lark import Lark, UnexpectedToken
 from lark.lexer import Lexer
 
+from fraclog.prolog.budget import paced
 from fraclog.prolog.precedence import fold
 from fraclog.prolog.terms import NIL, Term, make_list
 from fraclog.prolog.tokens import FaultError, Item
@@ -21,7 +22,7 @@ _BRACKETS = frozenset(_OPENERS | _CLOSERS)
 
 def parse(items: Iterable[Item]) -> Term:
     """The term that one clause's tokens spell."""
-    tokens: Any = list(items)
+    tokens: Any = list(paced(items))
     if len(tokens) > 1 and _BRACKETS.isdisjoint([token.type for token in tokens]):
         return fold(tokens[:-1])  # a row with no brackets to match, as most clauses are
     try:
@@ -70,7 +71,7 @@ class _Scanned(Lexer):
         pass
 
     def lex(self, items: Iterable[Item]) -> Iterator[Item]:  # type: ignore[override]
-        return iter(items)
+        return paced(items)
 
 
 class _Builder:

@@ -6,6 +6,7 @@ SWI-Prolog's treatment of an operator that stands as an atom.
 
 from collections.abc import Iterator
 
+from fraclog.prolog.budget import paced
 from fraclog.prolog.operators import Operator
 from fraclog.prolog.terms import Term
 from fraclog.prolog.tokens import OPERATOR_EXPECTED, FaultError, Item
@@ -20,7 +21,7 @@ def fold(items: list[Item]) -> Term:
     if len(items) == 1 and items[0].type not in _SEPARATORS:
         return items[0].value
     yard = _Yard()
-    for item in _unpacked(items):
+    for item in paced(_unpacked(items)):
         yard.take(item)
     return yard.finish()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from fraclog.errors import LimitError
 from fraclog.prolog import runs
+from fraclog.prolog.budget import OverBudgetError, pulse
 from fraclog.prolog.characters import silhouette
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.literals import LiteralError, parse_number, unquote
@@ -64,6 +65,7 @@ class Scanner:
                 elif kind == "VARIABLE":
                     yield Item(kind, self._variable(spelling), start)
                 elif kind == "CONSTANTS":
+                    pulse()
                     yield Item(kind, runs.values(runs.spellings(spelling)), start, uses(","))
                 elif kind == "NUMBER":
                     yield Item(kind, parse_number(spelling), start, uses(spelling[0]))
@@ -82,6 +84,8 @@ class Scanner:
                     return
                 if depth > deepest:
                     NESTING.check(depth)
+        except OverBudgetError:  # of the query that is reading, and no fault of the text
+            raise
         except (LiteralError, LimitError) as error:
             raise FaultError(start, str(error)) from None
 

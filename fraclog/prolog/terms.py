@@ -6,13 +6,14 @@ that ends in `NIL`. Terms may nest far deeper than Python's stack, so nothing ma
 one, and that includes `==` and `hash`, which also confuse 1 with 1.0.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from itertools import count
 from typing import Any, Final, TypeAlias
 
 from fraclog.limits import Limit
+from fraclog.prolog.budget import CELL_BYTES, LONG, paced, reserve
 
 NESTING = Limit("NESTING", 100_000, "the nesting of a term")
 INTEGER_DIGITS = Limit("INTEGER_DIGITS", 100_000, "the number of digits in an integer")
@@ -72,7 +73,11 @@ def deref(term: Term) -> Term:
 
 
 def make_list(items: Sequence[Term], tail: Term = NIL) -> Term:
-    for item in reversed(items):
+    backwards: Iterable[Term] = reversed(items)
+    if len(items) > LONG:
+        reserve(len(items) * CELL_BYTES)
+        backwards = paced(backwards)
+    for item in backwards:
         tail = (CONS, item, tail)
     return tail
 

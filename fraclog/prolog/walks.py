@@ -27,11 +27,13 @@ class CyclicTermError(FraclogError):
 
 def trampoline(call: Recursion) -> Term:
     """Run a recursion on the heap."""
-    calls, result = [call], None
+    calls, result, made = [call], None, 0
     while calls:
         try:
             calls.append(calls[-1].send(result))
-            result = None
+            result, made = None, made + 1
+            if not made % LONG:
+                pulse()
         except StopIteration as stop:
             calls.pop()
             result = stop.value
@@ -70,14 +72,14 @@ def unroll(term: Term) -> tuple[list[Term], Term]:
     return items, term
 
 
-def check_size(term: Term) -> None:
-    """Refuse a cyclic term, or one whose shared parts would unfold to an unwritable size."""
+def check_size(term: Term) -> int:
+    """The number of subterms. Refuses a cyclic term, or shared parts that unfold to too many."""
     term = deref(term)
     if type(term) is not tuple:
-        return
+        return 1
     sizes = {id(term): 0}  # 0 while the term is still being measured
     path = [(term, iter(term[1:]), 0)]
-    total, limit = 0, TERM_SIZE.value
+    total, limit = 0, LONG
     while path:
         for argument in path[-1][1]:
             argument = deref(argument)
@@ -85,6 +87,8 @@ def check_size(term: Term) -> None:
                 total += 1
             elif id(argument) not in sizes:
                 sizes[id(argument)] = 0
+                if not len(sizes) % LONG:
+                    pulse()
                 path.append((argument, iter(argument[1:]), total))
                 break
             elif sizes[id(argument)]:
@@ -96,7 +100,9 @@ def check_size(term: Term) -> None:
             total += 1
             sizes[id(done)] = total - before
             if total > limit:
+                limit = TERM_SIZE.value  # reading it would take longer than a small term's walk
                 TERM_SIZE.check(total)
+    return total
 
 
 def check_long(term: Term, due: int) -> int:

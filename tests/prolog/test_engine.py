@@ -17,6 +17,8 @@ from tests.prolog.engines import answers, engine_of, solve
 from tests.seeds import seeds
 
 PROGRAM = """
+body(0, []) :- !.
+body(N, (Half, Half)) :- M is N - 1, body(M, Half).
 parent(tom, bob). parent(tom, liz). parent(bob, ann).
 size([], 0).
 size([_|Rest], N) :- size(Rest, M), N is M + 1.
@@ -143,6 +145,11 @@ def test_what_could_not_fit_is_refused_at_once(engine, goal, limit):
         answers(engine, goal)
 
 
+def test_a_clause_too_large_to_hold_is_refused_at_once(engine):
+    with pytest.raises(LimitError, match="FRACLOG_MAX_MEMORY_MB"):
+        answers(engine, "body(22, Body), assertz(large(Body))")
+
+
 def test_a_growing_term_meets_the_memory_limit(engine, monkeypatch):
     monkeypatch.setenv("FRACLOG_MAX_MEMORY_MB", "10")
     with pytest.raises(LimitError, match=r"(?s)grow/1.*FRACLOG_MAX_MEMORY_MB"):
@@ -158,6 +165,11 @@ def test_a_growing_term_meets_the_memory_limit(engine, monkeypatch):
         "numlist(1, 15000000, _)",
         "length(L, _), L == no",
         "sleep(1000)",
+        "X is 7 ** 110000, repeat, atom_length(X, 0)",
+        "format(atom(A), '~*c', [9000000, 44]), atomic_list_concat(_, ',', A)",
+        "format(atom(A), '~*c', [9000000, 44]), split_string(A, ',', '', _)",
+        "format(atom(A), '~*c', [9000000, 33]), catch(term_to_atom(_, A), _, true)",
+        "body(21, Body), phrase(Body, _)",
     ],
 )
 def test_a_timeout_stops_any_query_and_leaves_the_engine_usable(engine, goal):

@@ -1,16 +1,12 @@
 """Checks and conversions of a built-in's dereferenced arguments, with ISO's errors."""
 
 import sys
-from collections.abc import Iterable
 
-from fraclog.prolog.budget import paced, reserve
+from fraclog.prolog.budget import CELL_BYTES, paced, reserve
 from fraclog.prolog.errors import Fault, domain_error, instantiation_error, type_error
 from fraclog.prolog.literals import constant_text
 from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
 from fraclog.prolog.walks import is_compound, unqualified, unroll
-
-CELL_BYTES = 100
-"""Roughly what a list's cell and its item take."""
 
 
 def integer(term: Term) -> int:
@@ -56,25 +52,14 @@ def check_partial_list(term: Term) -> None:
         raise type_error("list", term)
 
 
-def long_list(parts: Iterable[Term], length: int) -> Term:
-    """A list of parts that are given last first, built within the query's time and memory."""
-    reserve(length * CELL_BYTES)
-    built: Term = NIL
-    for part in paced(parts):
-        built = (CONS, part, built)
-    return built
-
-
-def chars(text: str) -> Term:
-    return long_list(reversed(text), len(text))
+def fresh_variables(count: int) -> list[Ref]:
+    reserve(count * CELL_BYTES)
+    return [Ref() for _ in paced(range(count))]
 
 
 def codes(text: str) -> Term:
-    return long_list(map(ord, reversed(text)), len(text))
-
-
-def strings(texts: Iterable[str]) -> Term:
-    return make_list([String(text) for text in texts])
+    reserve(len(text) * CELL_BYTES)
+    return make_list(list(map(ord, text)))
 
 
 def character(term: Term) -> str:

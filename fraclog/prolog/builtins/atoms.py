@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from fraclog.prolog.budget import joined
+from fraclog.prolog.budget import CELL_BYTES, joined, reserve
 from fraclog.prolog.builtins.arguments import (
     atomic_text,
     character,
-    chars,
     codes,
     items,
     natural_or_none,
@@ -65,11 +64,11 @@ def _conversion(
         return m.unify(right, make_right(read(left)))
 
 
-_conversion("atom_chars/2", str, chars)
+_conversion("atom_chars/2", str, make_list)
 _conversion("atom_codes/2", str, codes)
 _conversion("atom_string/2", str, String, text)
 _conversion("name/2", _number_or_atom, codes)
-_conversion("string_chars/2", String, chars, text)
+_conversion("string_chars/2", String, make_list, text)
 _conversion("string_codes/2 string_to_list/2", String, codes, text)
 _conversion("string_to_atom/2", String, str, text)
 
@@ -84,7 +83,7 @@ def _number_conversion(indicator: str, make: Maker) -> None:
         return m.unify(source, make(atomic_text(number)))
 
 
-_number_conversion("number_chars/2", chars)
+_number_conversion("number_chars/2", make_list)
 _number_conversion("number_codes/2", codes)
 
 
@@ -197,6 +196,7 @@ def _join_or_split(m: Machine, parts: Term, separator: Term, whole: Term) -> boo
         raise instantiation_error()
     if not glue:
         raise domain_error("non_empty_atom", separator)
+    reserve(atomic_text(whole).count(glue) * CELL_BYTES)
     return m.unify(parts, make_list(atomic_text(whole).split(glue)))
 
 
@@ -206,7 +206,7 @@ def _is_text(m: Machine, term: Term, wanted: str) -> bool:
 
 def sink_maker(sink: Term) -> Maker:
     """How to make the result of `atom(A)`, `string(S)`, `codes(Cs)` or `chars(Cs)`."""
-    makers: dict[str, Maker] = {"atom": str, "string": String, "codes": codes, "chars": chars}
+    makers: dict[str, Maker] = {"atom": str, "string": String, "codes": codes, "chars": make_list}
     for name, make in makers.items():
         if is_compound(sink, name, 1):
             return make

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from fraclog.prolog.budget import paced
-from fraclog.prolog.builtins.arguments import callable_term, items
+from fraclog.prolog.budget import paced, reserve
+from fraclog.prolog.builtins.arguments import callable_term, fresh_variables, items
 from fraclog.prolog.builtins.io import current_output
 from fraclog.prolog.builtins.registry import RESERVED, Rows, builtin, control, relation
 from fraclog.prolog.clauses import Clause, clauses_of
@@ -15,8 +15,10 @@ from fraclog.prolog.listing import portray_clause
 from fraclog.prolog.machine import Frame, Machine, match
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.prolog.unify import unifier
-from fraclog.prolog.walks import copy, is_compound, unqualified
+from fraclog.prolog.walks import check_size, copy, is_compound, unqualified
 from fraclog.prolog.writer import write_term
+
+_BYTES_TO_HOLD_A_SUBTERM = 500
 
 # These are in our library, but a meta-interpreter expects to call them rather than unfold them.
 _BUILT_INTO_SWI_PROLOG = frozenset(
@@ -48,6 +50,7 @@ def _clauses(m: Machine, head: Term) -> Iterator[Clause]:
 
 
 def _add(m: Machine, clause: Term, *, first: bool) -> bool:
+    reserve(check_size(clause) * _BYTES_TO_HOLD_A_SUBTERM)
     head, body = _head_and_body(copy(clause))
     is_fact = body == "true" and not is_compound(head, ":-", 2)
     is_new = not m.engine.is_users(key_of(head))
@@ -100,7 +103,7 @@ def _abolish(m: Machine, *name_and_arity: Term) -> bool:
 
 
 def _most_general(key: Key) -> Term:
-    return make_term(key[0], [Ref() for _ in range(key[1])])
+    return make_term(key[0], fresh_variables(key[1]))
 
 
 @control("clause/2")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from fraclog.prolog.arithmetic import FUNCTIONS, evaluate
-from fraclog.prolog.budget import pulse, reserve
+from fraclog.prolog.budget import paced, pulse, reserve
 from fraclog.prolog.builtins.arguments import atomic_text, character, integer, natural, text
 from fraclog.prolog.builtins.atoms import sink_maker
 from fraclog.prolog.builtins.io import current_output, output, written
@@ -46,7 +46,8 @@ class _Formatter:
 
     def format(self, template: str) -> bool:
         try:
-            for literal, option, directive in re.findall(_PIECE, template):
+            for piece in paced(re.finditer(_PIECE, template)):
+                literal, option, directive = piece.groups()
                 self._add(literal or self._obey(directive, self._number(option)))
         finally:
             self._flush()

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from fraclog.prolog.budget import paced, reserve
-from fraclog.prolog.builtins.arguments import CELL_BYTES, atom, integer, items, natural
+from fraclog.prolog.builtins.arguments import atom, fresh_variables, integer, items, natural
 from fraclog.prolog.builtins.registry import Rows, builtin, control, pure_test
 from fraclog.prolog.errors import domain_error, type_error
 from fraclog.prolog.machine import Frame, Machine
@@ -39,8 +38,7 @@ builtin("copy_term_nat/2")(lambda m, term, other: m.unify(other, copy(term)))
 def _functor(m: Machine, term: Term, name: Term, arity: Term) -> bool:
     if type(term) is not Ref:
         return m.unify(("/", name, arity), ("/", *key_of(term)))
-    reserve(natural(arity) * CELL_BYTES)
-    return m.unify(term, _build(name, [Ref() for _ in paced(range(arity))]))
+    return m.unify(term, _build(name, fresh_variables(natural(arity))))
 
 
 def _build(name: Term, arguments: list[Term]) -> Term:

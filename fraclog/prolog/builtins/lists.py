@@ -4,12 +4,12 @@ from collections.abc import Callable
 from itertools import count, groupby
 from operator import itemgetter
 
-from fraclog.prolog.budget import paced
+from fraclog.prolog.budget import CELL_BYTES, paced, reserve
 from fraclog.prolog.builtins.arguments import (
     atom,
+    fresh_variables,
     integer,
     items,
-    long_list,
     natural,
     natural_or_none,
 )
@@ -37,13 +37,14 @@ def _length(m: Machine, k: Frame, whole: Term, length: Term) -> Frame | None:
 
 
 def _unknowns(length: int) -> Term:
-    return long_list((Ref() for _ in range(length)), length)
+    return make_list(fresh_variables(length))
 
 
 @builtin("numlist/3")
 def _numlist(m: Machine, low: Term, high: Term, numbers: Term) -> bool:
     length = 1 - integer(low) + integer(high)
-    return length > 0 and m.unify(numbers, long_list(range(high, low - 1, -1), length))
+    reserve(length * CELL_BYTES)
+    return length > 0 and m.unify(numbers, make_list(range(low, high + 1)))
 
 
 def _ordered(

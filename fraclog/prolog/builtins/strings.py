@@ -1,13 +1,14 @@
 """SWI-Prolog's strings. Where one is wanted, any other text will do."""
 
 import re
+from collections.abc import Iterator
 
-from fraclog.prolog.budget import joined
-from fraclog.prolog.builtins.arguments import atomic_text, integer, items, strings, text
+from fraclog.prolog.budget import joined, paced
+from fraclog.prolog.builtins.arguments import atomic_text, integer, items, text
 from fraclog.prolog.builtins.atoms import concatenations, parse_number, sink_maker, subtexts
 from fraclog.prolog.builtins.registry import builtin, relation
 from fraclog.prolog.machine import Machine
-from fraclog.prolog.terms import Ref, String, Term
+from fraclog.prolog.terms import Ref, String, Term, make_list
 
 relation("string_concat/3")(lambda m, *arguments: concatenations(String, *arguments))
 relation("sub_string/5")(lambda m, *arguments: subtexts(String, *arguments))
@@ -40,23 +41,24 @@ def _atomics_to_string(m: Machine, parts: Term, string: Term) -> bool:
 
 @builtin("split_string/4")
 def _split_string(m: Machine, string: Term, separators: Term, padding: Term, parts: Term) -> bool:
-    return m.unify(parts, strings(_fields(text(string), text(separators), text(padding))))
+    fields = _fields(text(string), text(separators), text(padding))
+    return m.unify(parts, make_list([String(field) for field in paced(fields)]))
 
 
-def _fields(source: str, separators: str, padding: str) -> list[str]:
+def _fields(source: str, separators: str, padding: str) -> Iterator[str]:
     """Padding is skipped first, so a run of separators that are also padding counts as one."""
     pad = f"[{re.escape(padding)}]*" if padding else ""
     field = f"[^{re.escape(separators)}]*" if separators else ".*"
     pattern = re.compile(f"{pad}({field})", re.DOTALL)
     source = source.strip(padding)
-    fields, start = [], 0
+    start = 0
     while start <= len(source) and (found := pattern.match(source, start)):
-        fields.append(found[1].rstrip(padding))
+        yield found[1].rstrip(padding)
         start = found.end() + 1
-    return fields
 
 
 @builtin("normalize_space/2")
 def _normalize_space(m: Machine, sink: Term, source: Term) -> bool:
     make = sink_maker(sink)
-    return m.unify(sink[1], make(" ".join(text(source).split())))
+    words = paced(re.finditer(r"\S+", text(source)))
+    return m.unify(sink[1], make(" ".join(word[0] for word in words)))
