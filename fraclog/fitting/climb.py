@@ -58,7 +58,7 @@ class Labels:
 
     def __init__(self, wanted: Bools, rng: Generator) -> None:
         self.wanted, self.rng = wanted, rng
-        self.is_head = wanted.any(axis=1)
+        self.is_head = np.asarray(wanted.any(axis=1))
         x, y = _random_root(rng)
         left, right = (np.ravel(DEFAULT_DECODER.forward(side, x, y)) for side in SIDES)
         centers = np.where(self.is_head[:, None], left, right)

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from textwrap import shorten
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from fraclog.prolog.listing import portray_clause
 from fraclog.prolog.terms import Term
 
 FITTED_FACTS = Limit("FITTED_FACTS", 1000, "the number of facts for climb or learn")
-FITTED_DEPTH = Limit("FITTED_DEPTH", 6, "the depth of a fact's tree for learn")
+FITTED_DEPTH = Limit("FITTED_DEPTH", 6, "the depth of a fact's tree for climb or learn")
 
 
 class Subtree(NamedTuple):
@@ -83,7 +82,8 @@ def pose(clauses: Sequence[Term], least_depth: int = 1) -> Problem:
 
 
 def quote(clause: Term) -> str:
-    return shorten(portray_clause(clause).rstrip().removesuffix("."), 60, placeholder=" ...")[:60]
+    text = " ".join(portray_clause(clause).split()).removesuffix(".")
+    return text if len(text) <= 60 else f"{text[:57]}..."
 
 
 def _checked_tree(clause: Term, spelling: Sequence[Symbol], codes: Sequence[int]) -> Subtree:

@@ -22,7 +22,7 @@ def proposals(
     A leaf costs 1 for a further disc of its symbol, or else price × log(distance / radius) for
     one that is there, which the solver must then bring to it. A symbol's first disc is free.
     """
-    nodes, roots = np.flatnonzero(fact >= 0), _candidate_roots(layout, fact, rng)
+    nodes, roots = np.flatnonzero(fact >= 0).tolist(), _candidate_roots(layout, fact, rng)
     places = np.array([layout.places(node, roots) for node in nodes])
     x, y, r = layout.discs.T
     strains = np.sqrt((places[..., :1] - x) ** 2 + (places[..., 1:] - y) ** 2) / r
@@ -73,7 +73,7 @@ def _with_disc(layout: Layout, center: Floats, largest: float, label: int) -> La
 def _candidate_roots(layout: Layout, fact: Ints, rng: Generator) -> Floats:
     """Points at random, and points that put a leaf in or near a disc of its symbol."""
     roots = [rng.uniform(SHORE, 1 - SHORE, (SCATTERED, 2))]
-    for node in np.flatnonzero(fact >= 0):
+    for node in np.flatnonzero(fact >= 0).tolist():
         discs = layout.discs[layout.labels == fact[node]]
         discs = rng.permutation(discs)[:8].repeat(NEARBY, axis=0)
         roots.append(layout.roots_for(node, rng.normal(discs[:, :2], discs[:, 2:])))

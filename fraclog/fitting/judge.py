@@ -34,7 +34,7 @@ class Judge:
     def __init__(self, problem: Problem, method: str) -> None:
         self.problem, self.method = problem, method
         self.best: Entry | None = None
-        self.objection = "no layout held the facts, all and only"
+        self.objection = "every layout that it tried missed a fact or held a false one"
         """Why there is no model yet."""
 
     def offer(self, layout: Layout) -> None:

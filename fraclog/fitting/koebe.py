@@ -20,13 +20,13 @@ def circle_packing(edges: Ints, budget: Budget) -> Floats | None:
     Vertices are numbered from 0. A graph that is not planar gives None.
     """
     count = int(edges.max()) + 1
-    graph = nx.Graph(edges.tolist())
+    graph: nx.Graph[int] = nx.Graph(edges.tolist())
     # A hub joins the components, and its own spare leaf gives every face at least three sides.
     anchors = [min(part) for part in nx.connected_components(graph)]
     if len(anchors) > 1 or count < 3:
         graph.add_edges_from((count, anchor) for anchor in anchors)
-    planar, embedding = nx.check_planarity(graph)
-    if not planar:
+    _, embedding = nx.check_planarity(graph)
+    if not isinstance(embedding, nx.PlanarEmbedding):
         return None
     triangles, rim = _triangulate(_faces(embedding), len(graph))
     radii = _radii(triangles, rim, budget)
@@ -51,7 +51,7 @@ def _triangulate(faces: list[list[int]], count: int) -> tuple[Ints, list[int]]:
 
     A walk may pass a vertex twice, so each face gets a lining with a spare for each of its edges.
     """
-    triangles, linings = [], []
+    triangles, linings = [], list[list[int]]()
     for walk in faces:
         lining = list(range(count, count + len(walk)))
         count += len(walk) + bool(linings)

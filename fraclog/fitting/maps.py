@@ -8,7 +8,7 @@ from math import exp, log
 from typing import TypeAlias
 
 from fraclog.arrays import Floats
-from fraclog.jit import kernel
+from fraclog.jit import inlined, kernel
 
 Jet: TypeAlias = tuple[float, float, float, float, float, float]
 """(x, y, a, b, c, d): a point and its Jacobian [[a, b], [c, d]]."""
@@ -16,7 +16,7 @@ Jet: TypeAlias = tuple[float, float, float, float, float, float]
 SATURATED = 1e-12
 
 
-@kernel
+@inlined
 def level(node: int) -> int:
     count = 0
     while node >> count > 1:
@@ -24,14 +24,14 @@ def level(node: int) -> int:
     return count
 
 
-@kernel
+@inlined
 def child(weights: Floats, side: int, x: float, y: float) -> tuple[float, float]:
     u = weights[side, 0, 0] * x + weights[side, 0, 1] * y + weights[side, 0, 2]
     v = weights[side, 1, 0] * x + weights[side, 1, 1] * y + weights[side, 1, 2]
     return 1 / (1 + exp(-u)), 1 / (1 + exp(-v))
 
 
-@kernel
+@inlined
 def parent(weights: Floats, side: int, x: float, y: float) -> tuple[float, float]:
     """The point whose child on this side is (x, y); it may lie far outside the square."""
     u, v = logit(x) - weights[side, 0, 2], logit(y) - weights[side, 1, 2]
@@ -39,7 +39,7 @@ def parent(weights: Floats, side: int, x: float, y: float) -> tuple[float, float
     return solve(a, b, c, d, u, v)
 
 
-@kernel
+@inlined
 def follow(weights: Floats, node: int, x: float, y: float) -> Jet:
     """Where `node` lies in the tree rooted at (x, y), and how it moves with the root."""
     a, b, c, d = 1.0, 0.0, 0.0, 1.0
@@ -72,19 +72,19 @@ def add_weight_slopes(
         gx, gy = gx / (x * (1 - x)), gy / (y * (1 - y))
 
 
-@kernel
+@inlined
 def matrix(weights: Floats, side: int) -> tuple[float, float, float, float]:
     return weights[side, 0, 0], weights[side, 0, 1], weights[side, 1, 0], weights[side, 1, 1]
 
 
-@kernel
+@inlined
 def solve(a: float, b: float, c: float, d: float, u: float, v: float) -> tuple[float, float]:
     """[[a, b], [c, d]]⁻¹ (u, v)."""
     determinant = a * d - b * c
     return (d * u - b * v) / determinant, (a * v - c * u) / determinant
 
 
-@kernel
+@inlined
 def logit(p: float) -> float:
     p = min(max(p, SATURATED), 1 - SATURATED)
     return log(p / (1 - p))

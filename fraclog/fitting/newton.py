@@ -4,7 +4,7 @@ import numpy as np
 
 from fraclog.arrays import Bools, Floats, Ints
 from fraclog.fitting.penalties import Rows
-from fraclog.jit import kernel
+from fraclog.jit import inlined, kernel
 
 PASSES = 4
 
@@ -42,7 +42,7 @@ def damped_step(rows: Rows, slack: float, damping: Floats) -> Floats:
     return step
 
 
-@kernel
+@inlined
 def activate(active: Bools, rows: Rows, slack: float, step: Floats) -> bool:
     """Mark the rows that the step violates, and say whether any was unmarked."""
     grew = False
@@ -56,7 +56,7 @@ def activate(active: Bools, rows: Rows, slack: float, step: Floats) -> bool:
     return grew
 
 
-@kernel
+@inlined
 def number_unknowns(rows: Rows, active: Bools, columns: int) -> tuple[Ints, int]:
     """Places for the columns in use. Roots come first and weights last, for the least fill-in."""
     place = np.full(columns, -1)
@@ -70,7 +70,7 @@ def number_unknowns(rows: Rows, active: Bools, columns: int) -> tuple[Ints, int]
     return place, size
 
 
-@kernel
+@inlined
 def normal_equations(rows: Rows, active: Bools, slack: float, place: Ints, size: int) -> Floats:
     """The upper triangle of JᵀJ, with the right-hand side as a last column."""
     system = np.zeros((size, size + 1))
@@ -86,7 +86,7 @@ def normal_equations(rows: Rows, active: Bools, slack: float, place: Ints, size:
     return system
 
 
-@kernel
+@inlined
 def eliminate(system: Floats) -> Floats:
     """Solve by symmetric elimination that skips zeros.
 

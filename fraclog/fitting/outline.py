@@ -11,7 +11,7 @@ import numpy as np
 
 from fraclog.arrays import Floats
 from fraclog.fitting.maps import child
-from fraclog.jit import kernel
+from fraclog.jit import inlined, kernel
 
 BOX = 2
 """A piece's last two points are the corners of its bounding box; the rest, its closed outline."""
@@ -37,7 +37,7 @@ def trace(weights: Floats, depth: int, segments: int) -> Floats:
     return pieces
 
 
-@kernel
+@inlined
 def on_square(turn: float) -> tuple[float, float]:
     """The point this fraction of the way round the unit square."""
     t = 4 * turn
@@ -62,7 +62,7 @@ def immersion(
     return best
 
 
-@kernel
+@inlined
 def piece_immersion(
     pieces: Floats, k: int, x: float, y: float
 ) -> tuple[float, float, float, int, float]:

@@ -15,7 +15,7 @@ from fraclog.fitting.layout import ABSENT, INNER
 from fraclog.fitting.maps import add_weight_slopes, follow, matrix
 from fraclog.fitting.outline import immersion, on_square
 from fraclog.fitting.strain import SHORE, length, strain
-from fraclog.jit import kernel
+from fraclog.jit import inlined, kernel
 
 WEIGHTS = 12
 WIDTH = WEIGHTS + 3 * 8
@@ -32,7 +32,7 @@ LEAST_GAIN, MOST_GAIN = 0.4, 9.0
 """Bounds on singular values, which keep the maps invertible and their outlines smooth."""
 
 
-@kernel
+@inlined
 def begin(rows: Rows, count: int, value: float) -> Row:
     """Start a row. Past the end of `rows`, the last one is used again."""
     row = rows[min(count, len(rows) - 1)]
@@ -42,7 +42,7 @@ def begin(rows: Rows, count: int, value: float) -> Row:
     return row
 
 
-@kernel
+@inlined
 def put(row: Row, column: int, slopes: tuple[float, ...]) -> None:
     """Give slopes to consecutive columns. A full row drops them, which only blunts a step."""
     if row["size"] + len(slopes) <= WIDTH:

@@ -6,7 +6,7 @@ sliver, so it only steers the solver; the certificate judges the result.
 """
 
 from math import inf
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -15,10 +15,13 @@ from fraclog.fitting.layout import ABSENT, INNER
 from fraclog.fitting.maps import child, parent
 from fraclog.fitting.outline import immersion
 from fraclog.fitting.strain import NEAR, least_strain, length
-from fraclog.jit import kernel
+from fraclog.jit import inlined, kernel
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, bottom, right, top."""
+
+LEFT, RIGHT, HEAD = cast("list[int]", np.arange(3))
+"""Two sides and a node, as numpy integers: numba compiles a callee anew for each literal."""
 
 EFFORT = 20
 """Nodes that the search may try, for each rival that it has room for."""
@@ -38,8 +41,8 @@ def find_rivals(
     tree, previous = np.full(nodes, ABSENT), np.full(nodes, 0)
     reach, guesses = np.empty((nodes, 4)), np.empty((nodes, 2))
     tree[0] = tree[1] = INNER
-    store(reach, 2, forward(weights, 0, (0.0, 0.0, 1.0, 1.0)))
-    node, count, effort = 2, 0, EFFORT * room
+    store(reach, HEAD, forward(weights, LEFT, (0.0, 0.0, 1.0, 1.0)))
+    node, count, effort = HEAD, 0, EFFORT * room
     while node:
         tree[node] = next_choice(pieces, discs, heads, tree, reach, node)
         if tree[node] == ABSENT:
@@ -52,13 +55,13 @@ def find_rivals(
         x, y = guesses[node, 0], guesses[node, 1]
         if tree[node] == INNER:
             following = 2 * node
-            store(reach, following, forward(weights, 0, load(reach, node)))
+            store(reach, following, forward(weights, LEFT, load(reach, node)))
         else:
             following, box = close_leaf(weights, discs, tree, reach, node)
             if is_empty(box) or (not following and is_among(tree, facts)):
                 continue
-            if node == 2:
-                x, y = parent(weights, 0, discs[tree[2], 0], discs[tree[2], 1])
+            if node == HEAD:
+                x, y = parent(weights, LEFT, discs[tree[2], 0], discs[tree[2], 1])
             x, y = min(max(x, box[0]), box[2]), min(max(y, box[1]), box[3])
             enough = NEAR if following else 0.0
             value, x, y = least_strain(weights, pieces, discs, tree, shares[count], x, y, enough)
@@ -75,7 +78,7 @@ def find_rivals(
     return trees, values[:count], roots, shares
 
 
-@kernel
+@inlined
 def next_choice(
     pieces: Floats, discs: Floats, heads: Bools, tree: Ints, reach: Floats, node: int
 ) -> int:
@@ -84,12 +87,12 @@ def next_choice(
         return ABSENT
     box = load(reach, node)
     for disc in range(max(tree[node] + 1, 0), len(discs)):
-        if (node != 2 or heads[disc]) and not is_empty(meet(box, around(discs, disc))):
+        if (node != HEAD or heads[disc]) and not is_empty(meet(box, around(discs, disc))):
             return disc
-    return ABSENT if node == 2 or 2 * node >= len(tree) or is_sunk(pieces, box) else INNER
+    return ABSENT if node == HEAD or 2 * node >= len(tree) or is_sunk(pieces, box) else INNER
 
 
-@kernel
+@inlined
 def close_leaf(
     weights: Floats, discs: Floats, tree: Ints, reach: Floats, node: int
 ) -> tuple[int, Box]:
@@ -100,12 +103,12 @@ def close_leaf(
         box = meet(box, load(reach, node // 2) if node > 3 else (0.0, 0.0, 1.0, 1.0))
         if node % 2 == 0 and not following:
             following = node + 1
-            store(reach, following, forward(weights, 1, box))
+            store(reach, following, forward(weights, RIGHT, box))
         node //= 2
     return following, box
 
 
-@kernel
+@inlined
 def forward(weights: Floats, side: int, box: Box) -> Box:
     """A box round the image of a box. Each output is monotone, so corners are enough."""
     image = (inf, inf, -inf, -inf)
@@ -115,7 +118,7 @@ def forward(weights: Floats, side: int, box: Box) -> Box:
     return image
 
 
-@kernel
+@inlined
 def backward(weights: Floats, side: int, box: Box) -> Box:
     image = (inf, inf, -inf, -inf)
     for x in (box[0], box[2]):
@@ -124,46 +127,46 @@ def backward(weights: Floats, side: int, box: Box) -> Box:
     return image
 
 
-@kernel
+@inlined
 def widen(box: Box, point: tuple[float, float]) -> Box:
     x, y = point
     return min(box[0], x), min(box[1], y), max(box[2], x), max(box[3], y)
 
 
-@kernel
+@inlined
 def around(discs: Floats, disc: int) -> Box:
     x, y, r = discs[disc, 0], discs[disc, 1], NEAR * discs[disc, 2]
     return x - r, y - r, x + r, y + r
 
 
-@kernel
+@inlined
 def meet(a: Box, b: Box) -> Box:
     return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
 
 
-@kernel
+@inlined
 def is_empty(box: Box) -> bool:
     return not (box[0] <= box[2] and box[1] <= box[3])
 
 
-@kernel
+@inlined
 def is_sunk(pieces: Floats, box: Box) -> bool:
     """Whether a box lies well inside the attractor, where no inner node can be."""
     radius = length(box[2] - box[0], box[3] - box[1]) / 2 + 0.005
     return immersion(pieces, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, radius)[0] > radius
 
 
-@kernel
+@inlined
 def load(boxes: Floats, k: int) -> Box:
     return boxes[k, 0], boxes[k, 1], boxes[k, 2], boxes[k, 3]
 
 
-@kernel
+@inlined
 def store(boxes: Floats, k: int, box: Box) -> None:
     boxes[k, 0], boxes[k, 1], boxes[k, 2], boxes[k, 3] = box
 
 
-@kernel
+@inlined
 def is_among(tree: Ints, trees: Ints) -> bool:
     for k in range(len(trees)):
         node = len(tree) - 1

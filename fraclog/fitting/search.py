@@ -82,9 +82,9 @@ def _fitter(judge: Judge) -> Fitter:
 
 
 def _failure(judge: Judge, budget: Budget) -> str:
-    problem, more = judge.problem, "seconds" if budget.is_late else "steps"
+    count, more = len(judge.problem.facts), "seconds" if budget.is_late else "steps"
     return (
-        f"{judge.method} found no exact model of {len(problem.facts):,} facts in "
+        f"{judge.method} found no exact model of {count:,} fact{'s' * (count > 1)} in "
         f"{budget.taken:,} steps and {budget.elapsed:.1f} s: {judge.objection}; allow more {more}, "
         f"or use {'learn' if judge.method == 'climb' else 'pack'}"
     )

@@ -67,7 +67,7 @@ def blame(layout: Layout, demands: Demands) -> Floats:
     used = np.arange(penalties.WIDTH) < rows["size"][:, None]
     count = WEIGHTS + layout.discs.size + layout.roots.size
     totals = np.bincount(rows["columns"][used], (excess**2).repeat(rows["size"]), count)
-    _, discs, roots = split(totals, layout)
+    _, discs, roots = split(totals.astype(float), layout)
     shares = np.append(discs[:, 2] / np.bincount(layout.trees[layout.trees >= 0]), [0, 0])
     return np.asarray(shares[layout.trees].sum(axis=1) + roots[:, 0])
 

@@ -69,4 +69,4 @@ def _gathered(layout: Layout, roots: Floats, costs: Floats) -> Floats:
         for node, facts, discs in layout.leaves():
             total[facts] += ((layout.places(node, roots) - centers[discs, None]) ** 2).sum(axis=2)
         chosen = roots[total.argmin(axis=1)]
-    return chosen
+    return np.asarray(chosen)

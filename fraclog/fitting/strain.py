@@ -11,7 +11,7 @@ from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import INNER
 from fraclog.fitting.maps import Jet, follow, solve
 from fraclog.fitting.outline import immersion
-from fraclog.jit import kernel
+from fraclog.jit import inlined, kernel
 
 SHORE = 0.03
 """The distance from the attractor, or from the square's edge, that is one unit of strain."""
@@ -23,7 +23,7 @@ ROUNDS = 16
 STRIDE = 0.15
 
 
-@kernel
+@inlined
 def leaf_strain(weights: Floats, discs: Floats, disc: int, node: int, x: float, y: float) -> Jet:
     """A vector whose length is the strain, with its Jacobian."""
     px, py, a, b, c, d = follow(weights, node, x, y)
@@ -31,7 +31,7 @@ def leaf_strain(weights: Floats, discs: Floats, disc: int, node: int, x: float, 
     return k * (px - discs[disc, 0]), k * (py - discs[disc, 1]), k * a, k * b, k * c, k * d
 
 
-@kernel
+@inlined
 def inner_strain(weights: Floats, pieces: Floats, node: int, x: float, y: float) -> Jet:
     if node == 0:
         return edge_strain(x, y)
@@ -40,7 +40,7 @@ def inner_strain(weights: Floats, pieces: Floats, node: int, x: float, y: float)
     return 1 + depth / SHORE, 0.0, (nx * a + ny * c) / SHORE, (nx * b + ny * d) / SHORE, 0.0, 0.0
 
 
-@kernel
+@inlined
 def edge_strain(x: float, y: float) -> Jet:
     """The square counts with slightly rounded corners, so that the strain is smooth."""
     u = (x - min(max(x, SHORE), 1 - SHORE)) / SHORE
@@ -48,7 +48,7 @@ def edge_strain(x: float, y: float) -> Jet:
     return u, v, (u != 0) / SHORE, 0.0, 0.0, (v != 0) / SHORE
 
 
-@kernel
+@inlined
 def strain(
     weights: Floats, pieces: Floats, discs: Floats, disc: int, node: int, x: float, y: float
 ) -> Jet:
@@ -57,7 +57,7 @@ def strain(
     return leaf_strain(weights, discs, disc, node, x, y)
 
 
-@kernel
+@inlined
 def length(x: float, y: float) -> float:
     return sqrt(x * x + y * y)
 
@@ -97,7 +97,7 @@ def least_strain(
         shares[worst] = 0.5
 
 
-@kernel
+@inlined
 def balance(
     weights: Floats,
     pieces: Floats,
