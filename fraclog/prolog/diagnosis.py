@@ -12,7 +12,8 @@ from fraclog.prolog.tokens import OPERATOR_EXPECTED, FaultError
 from fraclog.text import printable
 
 _CURLY = "‘’‚“”„´"
-_MEANT = {"<=": "=<", "!=": "\\= or =\\=", "<>": "\\= or =\\=", "&&": ",", "<-": ":-"}
+_MEANT = {"<=": "=<", "&&": ",", "<-": ":-", "and": ",", "or": ";"}
+_MEANT |= dict.fromkeys(["!=", "<>", "=/=", "/="], "\\= or =\\=")
 _LOOKALIKES = "–—−，（）。；："
 _NO_STOP = "a full stop is missing here"
 _CONTEXT = 60
@@ -152,6 +153,8 @@ def _adjoining(before: _Token, token: _Token) -> FaultError | None:
             f"{before.text} is a variable, as it starts with a capital or _, and cannot name a "
             f"term; start it in lower case, or quote it: '{before.text}'",
         )
+    if before.kind == "NAME" and before.text == "not":
+        return FaultError(before.start, "not is not an operator; write \\+ Goal, or not(Goal)")
     if token.kind == "OPEN" and before.kind in ("NAME", "QUOTED") and not touching:
         return FaultError(before.end, f"remove the space between {before.text} and its (")
     if token.kind == "OPEN_CURLY" and before.kind in ("NAME", "VARIABLE") and touching:

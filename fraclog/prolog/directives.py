@@ -22,6 +22,7 @@ LIBRARIES = frozenset(
 
 _LOADING = {("consult", 1), ("ensure_loaded", 1), ("use_module", 1), ("use_module", 2)}
 _UNSUPPORTED = {"meta_predicate", "module_transparent", "public", "set_prolog_flag", "style_check"}
+_UNSUPPORTED |= {"dynamic", "discontiguous", "begin_tests", "end_tests"}
 
 
 class Load(NamedTuple):

@@ -40,13 +40,16 @@ _ABSENT = {
     "freeze when put_attr get_attr": "the only constraint that fraclog has is dif/2",
     "label labeling all_different all_distinct": "fraclog has no library(clpfd)",
     "setarg nb_setarg": "terms cannot be changed in place; use nb_setval/2 or assertz/1",
-    "call_with_time_limit": "give the query a timeout instead",
+    "call_with_time_limit call_with_inference_limit": "give the query a timeout instead",
+    "call_with_depth_limit": "fraclog does not count depth for a goal; pass a counter down",
     "^": "Var^Goal has a meaning only at the start of the goal of bagof/3, setof/3 or aggregate/3",
 }
 """What to tell a program that calls one of these predicates of SWI-Prolog."""
 
 
 def describe_error(engine: "Engine", ball: Term) -> str:
+    if ball == "$aborted":
+        return "the program aborted the query"
     if not is_compound(ball, "error", 2):
         return f"unhandled exception: {_show(engine, ball)}"
     _, formal, context = ball

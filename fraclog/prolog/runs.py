@@ -35,6 +35,7 @@ def plain_term(spelling: str, variable: Callable[[str], Ref]) -> Term:
     """The term that a PLAIN_TERM token spells."""
     outer: list[list[Term]] = []
     row: list[Term] = []
+    term: Term
     for piece in _PIECE.findall(spelling):
         if piece[-1] in "([":
             outer.append(row)

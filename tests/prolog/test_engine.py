@@ -348,6 +348,11 @@ def test_main_passes_the_arguments_to_the_programs_own():
         answers(engine_of(""), "main")
 
 
+def test_a_near_name_of_ours_is_offered_only_at_the_same_arity():
+    with pytest.raises(PrologError, match="dynamic male/2"):
+        answers(engine_of(""), "male(_, _)")
+
+
 def test_what_swi_prolog_has_and_we_lack_is_named():
     with pytest.raises(PrologError, match="there is no tracer"):
         answers(engine_of(""), "trace")

@@ -3,6 +3,7 @@
 from fraclog.prolog.builtins import (  # noqa: F401
     atoms,
     characters,
+    clocks,
     comparison,
     database,
     dif,

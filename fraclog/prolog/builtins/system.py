@@ -1,10 +1,6 @@
-"""Flags, operators, global variables, clocks and messages, and what a program may not do."""
+"""Flags, operators, global variables and messages, and what a program may not do."""
 
-import time
-from collections.abc import Callable
-
-from fraclog.prolog.arithmetic import FUNCTIONS, evaluate
-from fraclog.prolog.budget import pulse
+from fraclog.prolog.arithmetic import evaluate
 from fraclog.prolog.builtins.arguments import atom, atomic_text, integer
 from fraclog.prolog.builtins.io import written
 from fraclog.prolog.builtins.registry import Rows, builtin, control, relation
@@ -17,10 +13,10 @@ from fraclog.prolog.walks import copy, is_compound
 
 FORBIDDEN = """
 shell/0 shell/1 shell/2 process_create/3 win_exec/2 open/3 open/4 close/1 close/2 see/1 seen/0
-tell/1 append/1 told/0 read_file_to_terms/3 read_file_to_string/3 read_file_to_codes/3
-csv_read_file/2 csv_read_file/3 csv_write_file/2 delete_file/1 rename_file/2 copy_file/2
-make_directory/1 delete_directory/1 exists_file/1 directory_files/2 tmp_file/2 getenv/2 setenv/2
-qsave_program/1 load_foreign_library/1 tcp_socket/1 tcp_connect/2 tcp_connect/3 http_open/3
+seeing/1 telling/1 tell/1 append/1 told/0 read_file_to_terms/3 read_file_to_string/3
+read_file_to_codes/3 csv_read_file/2 csv_read_file/3 csv_write_file/2 delete_file/1 rename_file/2
+copy_file/2 make_directory/1 delete_directory/1 exists_file/1 directory_files/2 tmp_file/2 getenv/2
+setenv/2 qsave_program/1 load_foreign_library/1 tcp_socket/1 tcp_connect/2 tcp_connect/3 http_open/3
 http_get/3 http_post/4 http_server/1 http_server/2
 """
 """Predicates of SWI-Prolog that exist here only to say why they will not run."""
@@ -41,7 +37,6 @@ _FIXED_FLAGS = {
     "iso": "false",
     "dialect": "swi",
 }
-_STARTED = time.monotonic()
 
 
 @builtin(FORBIDDEN)
@@ -137,44 +132,6 @@ def _flag(m: Machine, name: Term, old: Term, new: Term) -> bool:
     if not m.unify(old, m.engine.settings.get(key, 0)):
         return False
     m.engine.settings[key] = new if type(new) is str else evaluate(new)
-    return True
-
-
-def _lap(m: Machine, name: str, seconds: float) -> Term:
-    """Milliseconds in all, and since this clock was last read."""
-    now, before = round(1000 * seconds), m.engine.settings.get(("clock", name), 0)
-    m.engine.settings["clock", name] = now
-    return make_list([now, now - before])
-
-
-_STATISTICS: dict[str, Callable[[Machine], Term]] = {
-    "cputime": lambda m: time.process_time(),
-    "process_cputime": lambda m: time.process_time(),
-    "inferences": lambda m: m.inferences,
-    "runtime": lambda m: _lap(m, "runtime", time.process_time()),
-    "walltime": lambda m: _lap(m, "walltime", time.monotonic() - _STARTED),
-    "real_time": lambda m: _lap(m, "real_time", time.time() / 1000),
-}
-
-
-@builtin("statistics/2")
-def _statistics(m: Machine, key: Term, value: Term) -> bool:
-    if atom(key) not in _STATISTICS:
-        raise domain_error("key", key)
-    return m.unify(value, _STATISTICS[key](m))
-
-
-builtin("get_time/1")(lambda m, seconds: m.unify(seconds, time.time()))
-builtin("date/1")(lambda m, today: m.unify(today, ("date", *time.localtime()[:3])))
-
-
-@builtin("sleep/1")
-def _sleep(m: Machine, seconds: Term) -> bool:
-    end = time.monotonic() + FUNCTIONS["float", 1](evaluate(seconds))
-    m.engine.streams.output.flush()
-    while (left := end - time.monotonic()) > 0:
-        time.sleep(min(left, 0.02))
-        pulse()
     return True
 
 

@@ -64,3 +64,14 @@ codes_until(Stream, Stops, Stop, Codes) :-
     ->  Stop = Code, Codes = []
     ;   Codes = [Code|More], codes_until(Stream, Stops, Stop, More)
     ).
+
+%! date_time_value/3
+date_time_value(Field, date(Y, M, D, H, Mn, S, _, _, _), Value) :-
+    member(Field-Value,
+           [year-Y, month-M, day-D, hour-H, minute-Mn, second-S, date-date(Y, M, D), time-time(H, Mn, S)]).
+
+%! abort/0
+abort :- throw('$aborted').
+
+%! dcg_translate_rule/2
+dcg_translate_rule(Rule, Clause) :- Rule = (_ --> _), expand_term(Rule, Clause).

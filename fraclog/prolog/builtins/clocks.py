@@ -1,0 +1,80 @@
+"""Clocks and dates."""
+
+import time
+from collections.abc import Callable
+
+from fraclog.prolog.arithmetic import FUNCTIONS, evaluate
+from fraclog.prolog.budget import pulse
+from fraclog.prolog.builtins.arguments import atom, text
+from fraclog.prolog.builtins.registry import builtin, control
+from fraclog.prolog.errors import domain_error
+from fraclog.prolog.machine import Frame, Machine
+from fraclog.prolog.terms import Ref, Term, make_list
+
+_STARTED = time.monotonic()
+
+
+def _lap(m: Machine, name: str, seconds: float) -> Term:
+    """Milliseconds in all, and since this clock was last read."""
+    now, before = round(1000 * seconds), m.engine.settings.get(("clock", name), 0)
+    m.engine.settings["clock", name] = now
+    return make_list([now, now - before])
+
+
+_STATISTICS: dict[str, Callable[[Machine], Term]] = {
+    "cputime": lambda m: time.process_time(),
+    "process_cputime": lambda m: time.process_time(),
+    "inferences": lambda m: m.inferences,
+    "runtime": lambda m: _lap(m, "runtime", time.process_time()),
+    "walltime": lambda m: _lap(m, "walltime", time.monotonic() - _STARTED),
+    "real_time": lambda m: _lap(m, "real_time", time.time() / 1000),
+}
+
+
+@builtin("statistics/2")
+def _statistics(m: Machine, key: Term, value: Term) -> bool:
+    if atom(key) not in _STATISTICS:
+        raise domain_error("key", key)
+    return m.unify(value, _STATISTICS[key](m))
+
+
+builtin("get_time/1")(lambda m, seconds: m.unify(seconds, time.time()))
+builtin("date/1")(lambda m, today: m.unify(today, ("date", *time.localtime()[:3])))
+
+
+@builtin("sleep/1")
+def _sleep(m: Machine, seconds: Term) -> bool:
+    end = time.monotonic() + FUNCTIONS["float", 1](evaluate(seconds))
+    m.engine.streams.output.flush()
+    while (left := end - time.monotonic()) > 0:
+        time.sleep(min(left, 0.02))
+        pulse()
+    return True
+
+
+def _broken_down(stamp: Term, convert: Callable[[float], time.struct_time]) -> time.struct_time:
+    try:
+        return convert(evaluate(stamp))
+    except (OverflowError, OSError, ValueError):
+        raise domain_error("time_stamp", stamp) from None
+
+
+@builtin("stamp_date_time/3")
+def _stamp_date_time(m: Machine, stamp: Term, date: Term, zone: Term) -> bool:
+    if type(zone) is not Ref and zone not in ("local", "UTC"):
+        raise domain_error("timezone", zone)
+    now = _broken_down(stamp, time.gmtime if zone == "UTC" else time.localtime)
+    seconds = now.tm_sec + float(evaluate(stamp) % 1)
+    summer = "-" if zone == "UTC" else "true" if now.tm_isdst > 0 else "false"
+    name = zone if zone == "UTC" else now.tm_zone
+    return m.unify(date, ("date", *now[:5], seconds, -now.tm_gmtoff, name, summer))
+
+
+@control("format_time/3")
+def _format_time(m: Machine, k: Frame, sink: Term, template: Term, stamp: Term) -> Frame:
+    now = _broken_down(stamp, time.localtime)
+    try:
+        written = time.strftime(text(template), now)
+    except ValueError:
+        raise domain_error("time_format", template) from None
+    return (m.engine.system_procedure(("format", 3)).enter, k, sink, "~w", written)
