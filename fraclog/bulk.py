@@ -1,8 +1,11 @@
-"""Making many small objects quickly."""
+"""Working with the cycle collector where a job is large."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from weakref import WeakSet
+
+_large: WeakSet[object] = WeakSet()
 
 
 @contextmanager
@@ -15,3 +18,14 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def note_large(owner: object) -> None:
+    """Free any large things that have been dropped, now that there is another.
+
+    A knowledge base is a cycle of few objects and many megabytes. The collector counts objects, so
+    it would let dropped ones pile up.
+    """
+    if _large:
+        gc.collect()
+    _large.add(owner)

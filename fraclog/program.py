@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
-from fraclog.errors import FraclogError, FraclogWarning
+from fraclog.errors import FraclogError, FraclogWarning, LimitError
 from fraclog.files import PathLike
 from fraclog.iraam.excerpt import has_excerpts
 from fraclog.iraam.model import Model
@@ -93,7 +94,7 @@ class LoadedProgram:
     def take_in(
         self, source: Source, *, initialize: bool = True, timeout: float | None = None
     ) -> None:
-        with self._lock:
+        with self._lock, _in_memory():
             name = source.absolute()
             if source.path and source.is_model and not self.store.predicates:
                 self._survey(self._saved(source.path))
@@ -208,6 +209,14 @@ class LoadedProgram:
                 _warn(f"{place}: the initialization goal failed")
         except PrologError as error:
             _warn(f"{place}: the initialization goal raised an error: {error}")
+
+
+@contextmanager
+def _in_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise LimitError("there is not enough memory to hold this program") from None
 
 
 def _changed_at(path: Path) -> int | None:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fraclog.arrays import Bools, Floats, Ints, search
+from fraclog.bulk import note_large
 from fraclog.geometry.boxes import Boxes, pick
 from fraclog.geometry.strips import Strips
 
@@ -32,6 +33,8 @@ class Discs:
 
     @cached_property
     def index(self) -> Strips:
+        if len(self) > 100_000:
+            note_large(self)
         return Strips(self.boxes)
 
     def hold(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:

@@ -100,7 +100,7 @@ fitting = together(
 plotting = together(
     click.option(
         "--view",
-        type=click.Choice(["labels", "regions", "attractor"]),
+        type=click.Choice(["labels", "trees", "regions", "attractor"]),
         help="What to draw of the whole model.  [default: labels]",
     ),
     click.option("--point", type=(float, float), metavar="X Y", help="Draw a point's derivation."),

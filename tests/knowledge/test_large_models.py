@@ -2,12 +2,14 @@
 
 import pickle
 import random
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
 import fraclog
+from fraclog.bulk import collector_paused
 from fraclog.iraam import excerpt
 from fraclog.iraam.symbols import FACT, Mark
 
@@ -72,3 +74,12 @@ def test_a_tree_that_is_no_clause_is_refused_when_the_survey_meets_it(path, tmp_
     kb = fraclog.load(tmp_path / "bad.npz")
     with pytest.raises(fraclog.ModelError, match=r"bad\.npz is not a valid model: it holds"):
         kb.once("edge(_, _)")
+
+
+def test_a_dropped_knowledge_base_is_freed_when_another_large_one_is_made():
+    text = "".join(f"p({n}, {n}).\n" for n in range(60_000))
+    with collector_paused():
+        dropped = weakref.ref(fraclog.loads(text))
+        assert dropped()
+        fraclog.loads(text)
+        assert not dropped()

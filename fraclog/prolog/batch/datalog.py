@@ -12,7 +12,7 @@ import numpy as np
 
 from fraclog.arrays import Ints, join_rows, run_starts
 from fraclog.limits import Limit
-from fraclog.prolog.batch.joins import UNIT, Selectable, conjoin
+from fraclog.prolog.batch.joins import BATCH, UNIT, Selectable, conjoin
 from fraclog.prolog.batch.literals import DIFFER, Literal, conjuncts, is_safe, literal
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.store import Store
@@ -80,12 +80,12 @@ def evaluate(program: Program, key: Key, calls: Mapping[int, Ints], store: Store
         tables["calls", key, pattern].add(len(calls[pattern[0]]), [calls[p] for p in pattern])
     for rule in rules:
         if not any(atom.table for atom in rule.body):
-            _fire(rule, None, tables, store)
+            _fire(rule, tables, store)
     rounds, joins = 0, [(r, atom) for r in rules for atom in r.body if atom.table]
     while sum(table.advance() for table in tables.values()):
         for rule, atom in joins:
-            if tables[atom.table].recent.size:
-                _fire(rule, atom, tables, store)
+            for recent in tables[atom.table].recent:
+                _fire(rule, tables, store, atom, recent)
         rounds, rows = rounds + 1, sum(table.size for table in tables.values())
         TABLE_ROWS.check(rows)
         if rounds > 48 + rows // ROWS_PER_ROUND:
@@ -119,13 +119,18 @@ def _calls(goal: Literal, pattern: Pattern) -> Atom:
     return Atom(Literal(goal.key, arguments), ("calls", goal.key, pattern))
 
 
-def _fire(rule: Rule, lead: Atom | None, tables: Mapping[Hashable, "Table"], store: Store) -> None:
-    """Derive what follows from the rule, with `lead` reading only its table's recent rows."""
+def _fire(
+    rule: Rule,
+    tables: Mapping[Hashable, "Table"],
+    store: Store,
+    lead: Atom | None = None,
+    recent: "Rows | None" = None,
+) -> None:
+    """Derive what follows from the rule, with `lead` reading only the `recent` rows."""
     goals: list[tuple[Literal, Selectable | None]] = []
     for atom in _join_order(rule.body, lead):
         if atom.table:
-            table = tables[atom.table]
-            goals.append((atom.goal, table.recent if atom is lead else table))
+            goals.append((atom.goal, recent if atom is lead else tables[atom.table]))
         else:
             goals.append((atom.goal, store.predicates.get(atom.goal.key)))
     head, table = rule.head.goal.arguments, tables[rule.head.table]
@@ -181,8 +186,8 @@ class Table(Rows):
 
     def __init__(self) -> None:
         super().__init__()
-        self.recent = Rows()
-        """What the last round added."""
+        self.recent: list[Rows] = []
+        """What the last round added, in pieces that bound the memory of a join."""
         self._fresh: list[Ints] = []
 
     def add(self, count: int, columns: Sequence[Ints]) -> None:
@@ -204,5 +209,7 @@ class Table(Rows):
 
     def advance(self) -> bool:
         """Begin a new round. False if the last one added nothing."""
-        self.recent, self._fresh = Rows(self.arity, self._fresh), []
-        return bool(self.recent.runs)
+        fresh, self._fresh = np.concatenate([np.zeros(0, np.int64), *self._fresh]), []
+        starts = range(0, len(fresh), 2 * BATCH)
+        self.recent = [Rows(self.arity, [fresh[start : start + 2 * BATCH]]) for start in starts]
+        return bool(self.recent)
