@@ -1,8 +1,8 @@
 """Measure the chaotic generator: python benchmarks/chaos.py [PART...]
 
-The parts are train, speed, compile, counter, learn and emic; by default all. `speed` needs the
-package jax and `emic` the package emic, which fraclog does not depend on. Times are CPU times.
-The exit status is 1 if a target is missed.
+The parts are train, others, speed, compile, counter, learn, growth and emic; by default all.
+`speed` needs the package jax and `emic` the package emic, which fraclog does not depend on. Times
+are CPU times. The exit status is 1 if a target is missed.
 """
 
 import os
@@ -61,6 +61,18 @@ def measure_train():
     report("train, seconds", spread(times, ".1f"))
     report("train, good", f"{sum(e.good for e in results)} of 20")
     return report("train, grammatical chaos within 0.3", f"{wins} of 20", wins >= 19)
+
+
+def measure_others():
+    """The paper's rule, with its settings unchanged, on machines that the paper did not try."""
+    for name in "coin", "golden_mean", "even", "rrxor":
+        machine = chaos.load_machine(name)
+        try:
+            network = chaos.train(machine.sample(20_000, FIRST_SEED), seed=FIRST_SEED)
+            report(f"train, {name}", chaos.evaluate(network, machine))
+        except chaos.TrainingError as error:
+            report(f"train, {name}", error)
+    return True
 
 
 def jax_trainer(targets, iterations):
@@ -194,6 +206,14 @@ def measure_learn():
     return first and second
 
 
+def measure_growth():
+    reber = chaos.load_machine("reber")
+    chaos.learn(reber.sample(1000))
+    for n in 20_000, 200_000, 2_000_000:
+        report(f"learn, {n:,} symbols of reber", f"{timed(chaos.learn, reber.sample(n))[1]:.2f} s")
+    return True
+
+
 def emic_network(algorithm, sample):
     """emic's machine, compiled by us; None if it finds none, or one that cannot be compiled."""
     from emic.inference import InferenceError
@@ -212,16 +232,19 @@ def emic_network(algorithm, sample):
 
 
 def measure_emic():
-    """emic gets eleven tries, and is credited if any is good. Its BSI is left out, as too slow."""
+    """emic gets several tries at a sample, and is credited if any is good.
+
+    Its BSI is left out, as is its spectral method on 100,000 symbols: they take minutes.
+    """
     from emic import inference as emic
 
-    algorithms = [
+    quick = [
         *(emic.CSSR(emic.CSSRConfig(*pair)) for pair in product((3, 5, 7), (0.001, 0.05))),
         *(emic.CSM(emic.CSMConfig(history)) for history in (3, 5, 7)),
         emic.NSD(emic.NSDConfig(seed=0)),
-        emic.Spectral(emic.SpectralConfig()),
     ]
     for name, count in [*product(FINITE, [5]), (10, 10)]:
+        algorithms = [*quick, emic.Spectral(emic.SpectralConfig())] if name in FINITE else quick
         good = sum(
             any(is_good(emic_network(algorithm, sample), machine) for algorithm in algorithms)
             for machine, sample in trials(name, count)
@@ -232,10 +255,12 @@ def measure_emic():
 
 PARTS = {
     "train": measure_train,
+    "others": measure_others,
     "speed": measure_speed,
     "compile": measure_compile,
     "counter": measure_counter,
     "learn": measure_learn,
+    "growth": measure_growth,
     "emic": measure_emic,
 }
 
