@@ -94,7 +94,7 @@ class Machine:
                     frame = following
                 frame = self._check(frame)
             except CATCHABLE as error:
-                frame = self._recover(as_thrown(error), frame)
+                frame = self._cleaning_up(self._recover(as_thrown(error), frame), quietly=True)
 
     def goal(self, goal: Term, k: Frame) -> Frame:
         """The frame that calls a predicate."""
@@ -126,7 +126,8 @@ class Machine:
     def on_removal(self, height: int, cleanup: Step) -> None:
         """Run the step as soon as a choice point has gone, be it by failure, a cut or a throw.
 
-        Looking after every step spares cuts, and all queries that never come here, from any cost.
+        Its frame is `(cleanup, k, quietly)`: after a throw, it must not raise a second error.
+        The machine looks after each step while there is one, so cuts need not know of cleanups.
         """
         self._cleanups.append((height, self.choices[height], cleanup))
         deque(self._steps, maxlen=0)  # brings the next check forward
@@ -136,8 +137,8 @@ class Machine:
         self.choices.clear()
         try:
             if self._cleanups:
-                with budget, suppress(PrologError, LimitError):
-                    self.run(SOLVED)
+                with budget, suppress(LimitError):
+                    self.run(self._cleaning_up(SOLVED, quietly=True))
         finally:
             self.undo(0)
 
@@ -170,12 +171,17 @@ class Machine:
         height, choice, _ = self._cleanups[-1]
         return height >= len(self.choices) or self.choices[height] is not choice
 
-    def _check(self, frame: Frame) -> Frame:
+    def _cleaning_up(self, frame: Frame, *, quietly: bool) -> Frame:
+        """The frame, after the cleanups that are due, the innermost first."""
         due = []
         while self._is_cleanup_due():
             due.append(self._cleanups.pop()[2])
         for cleanup in reversed(due):
-            frame = (cleanup, frame)
+            frame = (cleanup, frame, quietly)
+        return frame
+
+    def _check(self, frame: Frame) -> Frame:
+        frame = self._cleaning_up(frame, quietly=False)
         self._steps = repeat(None, _STEPS_BETWEEN_CHECKS)
         if self._cleanups:
             self._steps = takewhile(lambda _: not self._is_cleanup_due(), self._steps)

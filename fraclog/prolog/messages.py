@@ -42,7 +42,7 @@ _ABSENT = {
     "setarg nb_setarg": "terms cannot be changed in place; use nb_setval/2 or assertz/1",
     "call_with_time_limit call_with_inference_limit": "give the query a timeout instead",
     "call_with_depth_limit": "fraclog does not count depth for a goal; pass a counter down",
-    "^": "Var^Goal has a meaning only at the start of the goal of bagof/3, setof/3 or aggregate/3",
+    "^": "Var^Goal has a meaning only at the start of the goal of bagof/3, setof/3 and the like",
 }
 """What to tell a program that calls one of these predicates of SWI-Prolog."""
 

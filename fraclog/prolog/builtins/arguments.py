@@ -83,5 +83,9 @@ def atomic_text(term: Term) -> str:
 def text(term: Term) -> str:
     """The text of an atom, string or number, or of a list of characters or codes."""
     if term is NIL or is_compound(term, CONS, 2):
-        return "".join(map(character, items(term)))
+        parts = items(term)
+        for part in paced(parts):
+            if (type(part) is int) != (type(parts[0]) is int):
+                raise type_error("character_code" if type(parts[0]) is int else "character", part)
+        return "".join(map(character, parts))
     return atomic_text(term)

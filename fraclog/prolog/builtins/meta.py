@@ -111,7 +111,8 @@ def _catch(m: Machine, k: Frame, goal: Term, catcher: Term, recovery: Term) -> F
 @control("call_cleanup/2")
 def _call_cleanup(m: Machine, k: Frame, goal: Term, cleanup: Term) -> Frame:
     cleanup, height = callable_term(cleanup), m.push((fail, k))
-    m.on_removal(height, lambda m, frame: _ignore(m, frame[1], cleanup))
+    quiet = ("catch", cleanup, Ref(), "true")
+    m.on_removal(height, lambda m, frame: _ignore(m, frame[1], quiet if frame[2] else cleanup))
     return (call, (leave, k, height), goal)
 
 

@@ -30,7 +30,7 @@ def _string_code(m: Machine, place: Term, string: Term, code: Term) -> bool:
 def _number_string(m: Machine, number: Term, string: Term) -> bool:
     if type(string) is Ref:
         return m.unify(string, String(atomic_text(number)))
-    value = parse_number(text(string).strip())
+    value = parse_number(text(string))
     return value is not None and m.unify(number, value)
 
 

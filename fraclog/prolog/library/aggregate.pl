@@ -3,12 +3,12 @@
 %! aggregate_all/3, aggregate_all/4, aggregate/3, aggregate/4
 aggregate_all(Spec, Goal, Result) :-
     aggregate_template(Spec, Template),
-    findall(Template, Goal, Values),
+    unquantified(Goal, Plain), findall(Template, Plain, Values),
     aggregate_values(Spec, Values, Result).
 
 aggregate_all(Spec, Witness, Goal, Result) :-
     aggregate_template(Spec, Template),
-    findall(Witness-Template, Goal, Pairs), sort(Pairs, Distinct), pairs_values(Distinct, Values),
+    aggregate_all(set(Witness-Template), Goal, Pairs), pairs_values(Pairs, Values),
     aggregate_values(Spec, Values, Result).
 
 aggregate(Spec, Goal, Result) :-
@@ -20,6 +20,9 @@ aggregate(Spec, Witness, Goal, Result) :-
     aggregate_template(Spec, Template),
     setof(Witness-Template, Goal, Pairs), pairs_values(Pairs, Values),
     aggregate_values(Spec, Values, Result).
+
+unquantified(Goal, Plain) :-
+    ( nonvar(Goal), Goal = _^Inner -> unquantified(Inner, Plain) ; Plain = Goal ).
 
 aggregate_template(Spec, _) :- var(Spec), !, instantiation_error(Spec).
 aggregate_template(count, 1) :- !.
