@@ -25,11 +25,14 @@ from fraclog.iraam.trees import is_rule
 
 DEPTH = 2
 CLEARANCE = 0.005
-MUTANTS = 48
-"""Tried at once for each label, since numpy scores many in little more time than one."""
+TOLERANCE = 2 * CLEARANCE
+"""The error at which labels go to the judge. Both labels of a pair count their shortfall."""
 
-SWEEPS = 25
-"""A climb that is not exact after this many passes over the labels starts again."""
+SPREADS = np.geomspace(0.1, 3, 32)[:, None] * [1, 1, 0.5]
+"""The noise in x, y and radius, per unit of error, of the mutants that a label tries at once."""
+
+SWEEPS = 5
+"""A climb that is not exact after this many sweeps, and one more for each label, starts again."""
 
 RIM = np.exp(2j * np.pi * np.arange(12) / 12)
 SAMPLES = np.concatenate([[0], 0.6 * RIM[::2], RIM])
@@ -49,7 +52,7 @@ def climb(judge: Judge, budget: Budget, rng: Generator) -> None:
     roots = np.full((len(problem.facts), 2), np.nan)
     while judge.best is None:
         labels = Labels(wanted, rng)
-        if any(labels.sweep(budget) == 0 for _ in range(SWEEPS)):
+        if any(labels.sweep(budget) < TOLERANCE for _ in range(SWEEPS + len(wanted))):
             judge.offer(Layout(weights, labels.discs, np.arange(len(wanted)), problem.facts, roots))
 
 
@@ -71,7 +74,7 @@ class Labels:
         for label in range(len(self.discs)):
             budget.step()
             error = self.errors(label, self.discs[label, None])[0]
-            spread = (error + CLEARANCE) * self.rng.random((MUTANTS, 1)) * [1, 1, 0.5]
+            spread = (error + CLEARANCE) * SPREADS
             mutants = self.discs[label] + self.rng.normal(0, spread)
             mutants[:, 2] = np.maximum(mutants[:, 2], 2 * CLEARANCE)
             errors = self.errors(label, mutants)

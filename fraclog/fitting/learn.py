@@ -10,7 +10,6 @@ from itertools import count, islice, takewhile
 from math import inf
 from typing import TypeAlias
 
-import numpy as np
 from numpy.random import Generator
 
 from fraclog.fitting.budget import Budget
@@ -64,9 +63,8 @@ class _Search:
         if circles is not None:
             kinds.append(((in_contact(problem.facts, circles, facts, rng) for _ in count()), 4))
         if depth_of(facts) <= 2 and len(facts) > 8:
-            kinds.append(((woven(facts, rng) for _ in count()), 4))
-        tries = int(np.clip(12_000 // len(facts) ** 2, 1, 48))
-        return [*kinds, (clusters(facts, rng), tries)]
+            kinds.append(((woven(facts, rng) for _ in count()), min(2 + len(facts) // 12, 12)))
+        return [*kinds, (clusters(facts, rng), min(1 + 12_000 // len(facts) ** 2, 48))]
 
     def best_of(self, starts: Starts) -> Layout | None:
         """Settle each start. Unless one is ideal, complete the one that came nearest to exact."""
@@ -85,12 +83,16 @@ class _Search:
 
     def rework(self, layout: Layout) -> None:
         editor, fruitless = self._editor(layout), 0
+        submitted, due = layout.surplus, self.budget.taken
         while not self.is_ideal and layout.surplus and fruitless < self._persistence(layout):
             before, layout = layout, editor.reworked(layout)
-            fruitless += 1
-            if layout.surplus < before.surplus:
-                fruitless = 0
+            fruitless = 0 if layout.surplus < before.surplus else fruitless + 1
+            # Certifying every small gain of a large model would take most of the time.
+            if layout.surplus < submitted and self.budget.taken >= due:
                 self._submit(layout)
+                submitted, due = layout.surplus, self.budget.taken + 8 * len(self.facts)
+        if layout.surplus < submitted:
+            self._submit(layout)
 
     def _persistence(self, layout: Layout) -> float:
         behind = layout.surplus - self.judge.best.surplus if self.judge.best else 0
