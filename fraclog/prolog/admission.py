@@ -34,7 +34,7 @@ def clause_key(clause: Term) -> Key:
     return key_of(clause[1] if is_compound(clause, ":-", 2) else clause)
 
 
-def indicator(key: Key) -> str:
+def indicator_text(key: Key) -> str:
     return f"{atom_text(key[0])}/{key[1]}"
 
 
@@ -52,7 +52,7 @@ def _head(head: Term) -> Term:
         raise ClauseError("a : stands where a rule has :-; is the - missing, or a space away?")
     if type(head) is tuple and key_of(head) in _CONTROL:
         raise ClauseError(
-            f"{indicator(key_of(head))} is a control construct, and cannot be defined"
+            f"{indicator_text(key_of(head))} is a control construct, and cannot be defined"
         )
     if type(head) in _KINDS:
         advice = "; start the name in lower case, or quote it" if type(head) is Ref else ""

@@ -12,7 +12,7 @@ from fraclog.errors import FileError, FraclogError
 from fraclog.files import PathLike
 from fraclog.limits import Limit
 from fraclog.progress import progress
-from fraclog.prolog.admission import as_clause, clause_key, indicator
+from fraclog.prolog.admission import as_clause, clause_key, indicator_text
 from fraclog.prolog.characters import SYMBOLS
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.diagnosis import Problem, PrologSyntaxError
@@ -193,19 +193,19 @@ class _Loader:
         """What to say of a file's first clause for a predicate, if anything."""
         if self.is_reserved(key):
             return (
-                f"{indicator(key)} is built in, so these clauses for it are left out; "
+                f"{indicator_text(key)} is built in, so these clauses for it are left out; "
                 "to use them, give the predicate another name"
             )
         if key in _HOOKS:
-            return f"{indicator(key)} is an ordinary predicate here, and is not called as a hook"
+            return f"{indicator_text(key)} is an ordinary predicate, and is not called as a hook"
         if key[0] in _SIGNS and key[1] in (1, 2):
             return (
-                f"this clause defines the operator {indicator(key)}; "
+                f"this clause defines the operator {indicator_text(key)}; "
                 f"a name with {key[0]} in it needs quotes"
             )
         if key in self.homes and key not in self.directives.announced:
             return (
-                f"{indicator(key)} also has clauses in {self.homes[key]}, and these are added to "
+                f"{indicator_text(key)} also has clauses in {self.homes[key]}, and these are added to "
                 "them; rename one predicate, or declare it multifile if that is meant"
             )
         return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fraclog.errors import FraclogError
-from fraclog.prolog.admission import indicator
+from fraclog.prolog.admission import indicator_text
 from fraclog.prolog.declarations import Declarations, indicated_keys
 from fraclog.prolog.errors import TermError
 from fraclog.prolog.terms import CONS, NIL, Key, String, Term, key_of
@@ -97,7 +97,7 @@ class Directives:
 
     def _own(self, keys: list[Key]) -> list[Key]:
         for key in filter(self.is_reserved, keys):
-            raise TermError(f"{indicator(key)} is built in")
+            raise TermError(f"{indicator_text(key)} is built in")
         return keys
 
     def _style(self, option: str) -> bool:
@@ -119,6 +119,11 @@ class Directives:
     def _pass_over(self, goal: Term) -> None:
         if type(goal) is tuple and goal[0] in _UNSUPPORTED:
             self.warn(f"the directive {_brief(goal)} is not supported, and was ignored")
+        elif is_compound(goal, "retractall", 1):  # after the load, it would take the file's facts
+            self.warn(
+                f"the directive {_brief(goal)} was not run; loading a file again replaces its "
+                "clauses without it"
+            )
         else:
             self.warn(
                 f"the directive {_brief(goal)} was not run; to run a goal once the file has "

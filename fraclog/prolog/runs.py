@@ -21,9 +21,15 @@ _PIECE = re.compile(rf"[\s,]*+([^\s,()\[\]|']++\(?|[)\[\]]|\|[^\]]*\]|{_QUOTED})
 
 def spellings(run: str) -> list[str]:
     """The constants of a run as they are spelled. A fact's name keeps its opening bracket."""
-    if "'" in run or '"' in run or "%" in run or "/" in run:
+    parts = run.split("'")
+    outside = "'".join(parts[::2])  # with one quote in place of each quoted atom
+    if "\\'" in run or any(mark in outside for mark in ("''", '"', "%", "/")):
         return list(filter(None, re.findall(_SPELLING, run)))
-    return run.replace("(", "( ").replace(").", " ").replace(",", " ").split()
+    spelled = outside.replace("(", "( ").replace(").", " ").replace(",", " ").split()
+    if len(parts) == 1:
+        return spelled
+    inside = iter(parts[1::2])
+    return [f"'{next(inside)}{s}" if s[0] == "'" else s for s in spelled]
 
 
 def values(spelled: list[str]) -> list[Term]:
@@ -55,11 +61,9 @@ def plain_term(spelling: str, variable: Callable[[str], Ref]) -> Term:
 
 
 def _quoted_or_number(spelling: str) -> Term:
-    if spelling[0] == "'":
-        return unquote(spelling)
-    if spelling[0] == '"':
-        return String(unquote(spelling))
-    return float(spelling) if "." in spelling else int(spelling)
+    if spelling[0] > "'":
+        return float(spelling) if "." in spelling else int(spelling)
+    return unquote(spelling) if spelling[0] == "'" else String(unquote(spelling))
 
 
 class ConstantTable:

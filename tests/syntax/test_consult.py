@@ -121,6 +121,7 @@ def test_initialization_goals_are_kept_and_not_run():
     ("text", "warning"),
     [
         (":- write(X), nl.", "write(_) was not run; to run a goal"),
+        (":- retractall(at(_)).", "loading a file again replaces"),
         ("?- go.", "initialization"),
         (":- X.", "was not run"),
         (":- set_prolog_flag(gc, false).", "is not supported"),

@@ -64,6 +64,12 @@ def test_every_route_reads_alike(seed):
     assert [canonical(clause.term) for clause in read_clauses(text)] == expected
 
 
+@pytest.mark.parametrize("atom", [*QUOTED, "'http://a/b%20c'", "'(', ')'", r"'a\\'"])
+def test_a_run_with_one_kind_of_quoted_atom(atom):
+    text = f"p({atom}, 1.5). 'q r'(a,{atom} , 'B')."
+    assert listed(program(text)) == [canonical(clause.term) for clause in read_clauses(text)]
+
+
 def nested(rng, depth):
     """A term's text, and the same with every argument in brackets."""
     if depth == 0 or rng.random() < 0.4:
