@@ -205,7 +205,7 @@ class _Loader:
             )
         if key in self.homes and key not in self.directives.announced:
             return (
-                f"{indicator_text(key)} also has clauses in {self.homes[key]}, and these are added to "
+                f"{indicator_text(key)} also has clauses in {self.homes[key]}, and these join "
                 "them; rename one predicate, or declare it multifile if that is meant"
             )
         return None
