@@ -1,6 +1,6 @@
 """Fuzz the model loader with atheris.
 
-    python benchmarks/fuzz_model.py CORPUS_FOLDER -max_total_time=600 -max_len=80
+    python benchmarks/fuzz_model.py CORPUS_FOLDER -max_total_time=600 -rss_limit_mb=9000
 
 Random bytes would never pass the archive's checksums, so an input is a list of edits to a sound
 model. Only a FraclogError may come out, and what loads must be read, changed and saved.

@@ -18,6 +18,7 @@ from fraclog.iraam.excerpt import excerpt
 from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.store import packed
 from fraclog.language import LanguageGenerator
+from fraclog.notebook import html_table
 from fraclog.program import LoadedProgram
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.builtins.arguments import atomic_text, natural
@@ -27,8 +28,9 @@ from fraclog.prolog.reader import read_term
 from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.values import Value, from_python, to_python
 from fraclog.prolog.writer import write_term
-from fraclog.queries import Answers, budget, html_table, within
+from fraclog.queries import Answers, budget, within
 from fraclog.sources import Source
+from fraclog.text import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,8 +39,6 @@ if TYPE_CHECKING:
     from fraclog.explanation import Explanation
     from fraclog.iraam.certificate import Certificate
     from fraclog.iraam.code import Decoded
-
-LISTED = 30
 
 
 class KnowledgeBase(LoadedProgram):
@@ -199,13 +199,12 @@ class KnowledgeBase(LoadedProgram):
 
     def __repr__(self) -> str:
         counts = self.clause_counts()
-        return f"<KnowledgeBase: {sum(counts.values()):,} clauses, {len(counts):,} predicates>"
+        clauses = counted(sum(counts.values()), "clause")
+        return f"<KnowledgeBase: {clauses}, {counted(len(counts), 'predicate')}>"
 
     def _repr_html_(self) -> str:
-        counts = self.clause_counts().items()
-        rows = [(write_term(("/", *key)), f"{count:,}") for key, count in islice(counts, LISTED)]
-        more = f"<p>… and {len(counts) - LISTED:,} more</p>" if len(counts) > LISTED else ""
-        return html_table([("predicate", "clauses"), *rows]) + more
+        rows = ((write_term(("/", *key)), f"{n:,}") for key, n in self.clause_counts().items())
+        return html_table(["predicate", "clauses"], rows, repr(self)[1:-1])
 
 
 def load(

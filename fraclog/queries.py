@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from html import escape
-from itertools import islice, tee
+from itertools import tee
 from numbers import Real
 from typing import Any
 
 from fraclog.errors import FraclogError
+from fraclog.notebook import html_table
 from fraclog.prolog.batch.plan import Answer, Plan, answer_of
 from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.budget import Budget
@@ -18,7 +18,6 @@ from fraclog.prolog.walks import Renaming, substitute
 from fraclog.prolog.writer import write_term
 
 CONSTANTS = frozenset({str, int, float, String})
-SHOWN = 20
 
 
 class Goal:
@@ -135,12 +134,11 @@ class Answers:
         return "<Answers: iterate over them, or call list() on them>"
 
     def _repr_html_(self) -> str:
-        answers = list(islice(copy(self._stream), SHOWN + 1))
-        if not (answers and answers[0]):
-            return f"<code>{'true' if answers else 'false'}</code>"
-        rows = [answers[0], *(map(value_text, answer.values()) for answer in answers[:SHOWN])]
-        more = "<p>… and more</p>" if len(answers) > SHOWN else ""
-        return html_table(rows) + more
+        first = next(copy(self._stream), None)
+        if not first:
+            return f"<code>{'false' if first is None else 'true'}</code>"
+        rows = (map(value_text, answer.values()) for answer in copy(self._stream))
+        return html_table(first, rows)
 
 
 def value_text(value: Value) -> str:
@@ -148,10 +146,3 @@ def value_text(value: Value) -> str:
     if isinstance(value, Var | Compound):
         return str(value)
     return write_term(from_python(value))
-
-
-def html_table(rows: Sequence[Iterable[object]]) -> str:
-    """The first row is the heading. Cells are code, in which MathJax leaves `$` alone."""
-    heading = "".join(f"<th>{escape(str(cell))}</th>" for cell in rows[0])
-    body = ("".join(f"<td><code>{escape(str(c))}</code></td>" for c in row) for row in rows[1:])
-    return "<table>" + "".join(f"<tr>{cells}</tr>" for cells in (heading, *body)) + "</table>"

@@ -70,6 +70,10 @@ def printable(text: str) -> str:
     return text if text.isprintable() else re.sub(_UNSAFE, lambda c: f"\\x{ord(c[0]):X}\\", text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def _read_bytes(path: PathLike) -> bytes:
     data = bytearray()
     try:

@@ -13,7 +13,6 @@ from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 from fraclog.chaos.chains import Chain, Configuration, Move, long_run
-from fraclog.chaos.display import html_table, plural
 from fraclog.chaos.symbols import (
     Symbol,
     Word,
@@ -24,7 +23,9 @@ from fraclog.chaos.symbols import (
     spell,
 )
 from fraclog.errors import FraclogError
+from fraclog.notebook import html_table
 from fraclog.prolog.writer import write_term
+from fraclog.text import counted
 
 Situation: TypeAlias = tuple[Symbol, bool]
 """A state, and whether the counter is zero: all that a machine's next choice depends on."""
@@ -43,8 +44,8 @@ class Transition(NamedTuple):
     change: int = 0
 
     def __str__(self) -> str:
-        counted = (self.test, self.change) != ("any", 0)
-        return write_term(("transition", *(self if counted else self[:4])), spacing=True)
+        counts = (self.test, self.change) != ("any", 0)
+        return write_term(("transition", *(self if counts else self[:4])), spacing=True)
 
     def check(self) -> None:
         if not all(map(is_symbol, self[:3])):
@@ -221,18 +222,15 @@ class Machine:
 
     def __repr__(self) -> str:
         counter = ", a counter" if self.has_counter else ""
-        states, edges = (
-            plural(len(self.states), "state"),
-            plural(len(self.transitions), "transition"),
-        )
-        return f"<Machine: {states}, {edges}{counter}>"
+        states = counted(len(self.states), "state")
+        return f"<Machine: {states}, {counted(len(self.transitions), 'transition')}{counter}>"
 
     def _repr_html_(self) -> str:
         width = 6 if self.has_counter else 4
         return html_table(
-            f"{repr(self)[1:-1]}, starting in {write_term(self.start)}",
             ["from", "symbol", "to", "probability", "counter", "change"][:width],
-            [[write_term(field) for field in edge[:width]] for edge in self.transitions],
+            (map(write_term, edge[:width]) for edge in self.transitions),
+            f"{repr(self)[1:-1]}, starting in {write_term(self.start)}",
         )
 
 

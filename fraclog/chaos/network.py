@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from fraclog.arrays import Floats, Ints
 from fraclog.chaos import kernels
-from fraclog.chaos.display import html_table
 from fraclog.chaos.symbols import Symbol, check_count, is_symbol, seeded, spell
 from fraclog.errors import FileError, ModelError
 from fraclog.files import PathLike, check_format, read_archive, write_archive
+from fraclog.notebook import html_table
 from fraclog.progress import progress
 
 FORMAT = 1
@@ -202,7 +202,7 @@ class Network:
 
     def _repr_html_(self) -> str:
         rows = [[str(seed), spell(self.generate(30, seed))] for seed in range(3)]
-        return html_table(repr(self)[1:-1], ["seed", "first symbols"], rows)
+        return html_table(["seed", "first symbols"], rows, repr(self)[1:-1])
 
 
 def load_network(path: PathLike) -> Network:

@@ -14,13 +14,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fraclog.chaos.analysis import dynamics
-from fraclog.chaos.display import plural
 from fraclog.chaos.network import Checkpoint, Network, Weights
 from fraclog.chaos.rule import Rule, run_rule, settled
 from fraclog.chaos.samples import Sample, SampleLike, prepare
 from fraclog.chaos.symbols import Word, check_whole, seeded, word_distance, word_frequencies
 from fraclog.errors import FitError, FraclogError
 from fraclog.progress import progress
+from fraclog.text import counted
 
 _ROUND = 8  # runs compared at a time; fixed, so that the result does not depend on the cores
 _LEAST_WINDOWS = 4
@@ -185,7 +185,7 @@ def _failure(closest: list[tuple[Fit, Network]], runs: int, tolerance: float) ->
         return TrainingError("every run diverged: the weights overflowed; lower beta or gamma")
     fit, network = closest[0]
     error = TrainingError(
-        f"{plural(runs, 'run')} gave no chaos within {tolerance:g} of the sample; the closest is "
+        f"{counted(runs, 'run')} gave no chaos within {tolerance:g} of the sample; the closest is "
         f"{fit}. Allow more runs, iterations or units, or use `learn`, which does not train"
     )
     error.closest = network

@@ -16,7 +16,7 @@ from fraclog.geometry.regions import inverse_images
 from fraclog.geometry.shapes import Shape
 from fraclog.iraam.held import HeldTree
 from fraclog.iraam.store import FractalStore
-from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, VAR, Mark, Symbol, identity
+from fraclog.iraam.symbols import LINK, VAR, Mark, Symbol, argument_count, identity
 from fraclog.iraam.trees import spell
 from fraclog.prolog.terms import Term, arguments_of, key_of
 from fraclog.prolog.unify import unifier
@@ -135,10 +135,6 @@ def is_variable(symbol: Symbol) -> bool:
 
 def is_link(symbol: Symbol) -> TypeGuard[Mark]:
     return isinstance(symbol, Mark) and symbol.kind == LINK
-
-
-def argument_count(symbol: Symbol) -> int:
-    return symbol.size if isinstance(symbol, Mark) and symbol.kind in (FUNCTOR, LIST) else 0
 
 
 def _item_end(symbols: Sequence[Symbol], start: int) -> int:

@@ -14,7 +14,6 @@ from fraclog.explanation.lookup import (
     FOLLOWED,
     Lookup,
     aligned,
-    argument_count,
     given_places,
     is_variable,
     look_up,
@@ -27,7 +26,7 @@ from fraclog.geometry.survey import pull_back
 from fraclog.iraam.held import HeldTree
 from fraclog.iraam.model import Model
 from fraclog.iraam.store import FractalStore
-from fraclog.iraam.symbols import VAR, Mark, Symbol, identity
+from fraclog.iraam.symbols import VAR, Mark, Symbol, argument_count
 from fraclog.iraam.trees import parse, spell
 from fraclog.prolog.terms import Term, key_of, make_term
 
@@ -68,7 +67,7 @@ def find_miss(store: FractalStore, model: Model, goal: Term, text: str) -> Miss 
     if lookup is None:
         nearest = look_up(store, opening, text)
         return Miss(nearest) if nearest else None
-    discs = _discs_of(model, wanted[agreed])
+    discs = model.discs[model.carrying(wanted[agreed])]
     return Miss(lookup, wanted[agreed], len(discs), _gap(lookup, discs) if len(discs) else None)
 
 
@@ -97,12 +96,6 @@ def _parting(
     for first in found.values():
         return Lookup(text, first.trees, first.given, first.sought, len(first.trees) < len(orders))
     return None
-
-
-def _discs_of(model: Model, symbol: Symbol) -> Discs:
-    key = identity(symbol)
-    labels = [label for label, other in enumerate(model.symbols) if identity(other) == key]
-    return model.discs[np.flatnonzero(np.isin(model.labels, labels))]
 
 
 def _gap(lookup: Lookup, discs: Discs) -> Gap | None:

@@ -15,6 +15,7 @@ from fraclog.prolog.errors import indicator
 from fraclog.prolog.proofs import Proof
 from fraclog.prolog.terms import Term, arguments_of, make_term
 from fraclog.prolog.writer import write_term
+from fraclog.text import counted
 
 FIRST, LAST = 10, 4
 """Of a longer proof, only so many steps at each end are told."""
@@ -135,7 +136,3 @@ class Inquest:
         if failure.key in self.engine.declarations.tabled:
             return "fails: not in its table"
         return "fails: no clause applies"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -17,7 +17,7 @@ class Points:
 
     def __init__(self, points: Floats, numbers: Ints) -> None:
         self.index = Strips(Boxes(points, points))
-        self.pairs = np.column_stack(pick(points, self.index.items))
+        self.pairs = pick(points, self.index.items).T.copy()
         self.numbers = numbers[self.index.items].astype(np.int32)
 
     def inside(self, discs: Discs) -> tuple[Ints, Ints]:

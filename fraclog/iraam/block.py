@@ -109,7 +109,8 @@ class Block:
         """Facts whose leaf at `place` has just been found in a disc of the constant `known`."""
         if (read := self._readers.get(place)) is None:
             read = self._readers[place] = self.forest.reader(np.abs(self.orders), place)
-        orders, died, facts = self.orders.data, self.died, []
+        orders, died = self.orders.data, self.died
+        facts: list[Fact] = []
         for row in rows:
             if died is None or died[row] > version:
                 facts.append((order := orders[row], read(abs(order), known)))

@@ -19,6 +19,7 @@ from fraclog.iraam.trees import clause_of, is_rule, parse, predicate_of, spell, 
 from fraclog.progress import progress
 from fraclog.prolog.listing import portray_clause
 from fraclog.prolog.terms import NIL, Key, Term
+from fraclog.text import counted
 
 SHOWN = 10
 
@@ -58,13 +59,13 @@ class Certificate:
         return self.exact
 
     def __repr__(self) -> str:
-        verdict = "exact" if self.exact else "NOT EXACT"
+        verdict, clauses = "exact" if self.exact else "NOT EXACT", counted(self.clauses, "clause")
         lines = [
-            f"{verdict}: {self.clauses:,} clauses held, {len(self.missing):,} missing, "
+            f"{verdict}: {clauses} held, {len(self.missing):,} missing, "
             f"{len(self.spurious):,} spurious"
             if self.compared
-            else f"valid: {self.clauses:,} clauses held; there is no source to compare them with",
-            f"{self.discs:,} discs for {self.symbols:,} symbols, "
+            else f"valid: {clauses} held; there is no source to compare them with",
+            f"{counted(self.discs, 'disc')} for {counted(self.symbols, 'symbol')}, "
             f"{self.discs_per_symbol:.2f} per symbol",
             *([] if self.margin is None else [f"margin {self.margin:.2g}"]),
         ]

@@ -10,15 +10,14 @@ from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from fraclog.geometry.shapes import LEAF, Shape, children, pair
-from fraclog.iraam.symbols import FUNCTOR, LIST, Mark, Symbol
+from fraclog.iraam.symbols import Symbol, argument_count
 
 Skeleton: TypeAlias = tuple[int, ...]
 """For each symbol of a clause's body, how many arguments it takes. Only this decides the cut."""
 
 
 def skeleton_of(spelling: Sequence[Symbol]) -> Skeleton:
-    body = spelling[1:]
-    return tuple([s.size if type(s) is Mark and s.kind in (FUNCTOR, LIST) else 0 for s in body])
+    return tuple(map(argument_count, spelling[1:]))
 
 
 class Tree(NamedTuple):

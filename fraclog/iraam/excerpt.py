@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fraclog.arrays import Ints
 from fraclog.geometry.survey import companions
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import FACT, Mark
+from fraclog.prolog.terms import Term
 
 LARGE = 50_000
 """Fewer discs than this are surveyed in about the time that an excerpt takes."""
@@ -23,24 +23,18 @@ def has_excerpts(model: Model) -> bool:
     return len(model.radii) >= LARGE and all(mark.kind == FACT for mark in model.marks.values())
 
 
-def excerpt(model: Model, name: str, arguments: Sequence[object]) -> Model | None:
+def excerpt(model: Model, name: str, arguments: Sequence[Term]) -> Model | None:
     """A small model with the same answers to a goal, if that has a rare atom or integer."""
     head = Mark(FACT, name, len(arguments))
     constants = [argument for argument in arguments if type(argument) in (str, int)]
     if not constants or head not in model.marks.values():
         return None
     # Discs have about the area of the clauses that share them.
-    rarest = min((_discs_of(model, c) for c in constants), key=lambda d: sum(model.radii[d] ** 2))
-    heads = _discs_of(model, head)
+    rarest = min(map(model.carrying, constants), key=lambda discs: np.sum(model.radii[discs] ** 2))
+    heads = model.carrying(head)
     if len(heads) + len(rarest) > len(model.radii) // 100:
         return None
     kept = companions(model.attractor, model.discs, heads, rarest)
     symbols = [model.symbols[label] for label in model.labels[kept].tolist()]
     centers, radii, labels = model.centers[kept], model.radii[kept], np.arange(len(kept))
     return replace(model, centers=centers, radii=radii, labels=labels, symbols=[*symbols, head])
-
-
-def _discs_of(model: Model, symbol: object) -> Ints:
-    """For 1, those of 1.0 too. An excerpt may be larger than it need be."""
-    places = [place for place, other in enumerate(model.symbols) if other == symbol]
-    return np.flatnonzero(np.isin(model.labels, places))

@@ -21,6 +21,8 @@ from fraclog.iraam.symbols import (
     RULE,
     Mark,
     Symbol,
+    identities,
+    identity,
     symbols_from_json,
     symbols_to_json,
 )
@@ -108,6 +110,12 @@ class Model:
     def predicates(self) -> list[tuple[str, int]]:
         """The name and arity of each fact or rule head among the symbols."""
         return [(m.name, m.size) for m in self.marks.values() if m.kind in (FACT, RULE)]
+
+    def carrying(self, symbol: Symbol) -> Ints:
+        """The discs that carry a symbol."""
+        wanted = identity(symbol)
+        labels = [label for label, key in enumerate(identities(self.symbols)) if key == wanted]
+        return np.flatnonzero(np.isin(self.labels, labels))
 
     def check_discs(self) -> None:
         """Raise ModelError unless the maps invert and the discs lie apart on the attractor."""

@@ -38,6 +38,10 @@ def identity(symbol: Symbol) -> Hashable:
     return (symbol.hex(),) if type(symbol) is float else symbol
 
 
+def argument_count(symbol: Symbol) -> int:
+    return symbol.size if type(symbol) is Mark and symbol.kind in (FUNCTOR, LIST) else 0
+
+
 def identities(symbols: Sequence[Symbol]) -> Sequence[Hashable]:
     return list(map(identity, symbols)) if float in set(map(type, symbols)) else symbols
 

@@ -1,11 +1,16 @@
 """`fraclog iraam`: classic RAAM, attractors, derivations, breeding and languages."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from fraclog.errors import FileError, FraclogError
+from fraclog.errors import FraclogError
+from fraclog.files import is_archive
+from fraclog.geometry.decoder import DEFAULT_DECODER
+from fraclog.shell import options
+from fraclog.text import printable, read_text
 
 if TYPE_CHECKING:
     from fraclog.raam import PixelDecoder
@@ -16,9 +21,7 @@ _source = click.argument("source", metavar="[DECODER]", default="galaxy")
 _resolution = click.option(
     "--resolution", type=int, metavar="N", help="Pixels a side.  [default: the decoder's own]"
 )
-_seed = click.option("--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N")
 _file = click.option("-f", "--file", metavar="FILE", help="Read them from a text file too.")
-_encoding = click.option("--encoding", metavar="NAME", help="The file's encoding, if not UTF-8.")
 
 
 @click.group()
@@ -37,8 +40,10 @@ def iraam() -> None:
 
 @iraam.command()
 @click.option("--resolution", default=16, show_default=True, metavar="N", help="Pixels a side.")
-@click.option("-o", "--output", metavar="FILE.npz", help="Save the decoder too.")
-def anbn(resolution: int, output: str | None) -> None:
+@click.option(
+    "-o", "--output", type=options.MODEL, metavar="FILE.npz", help="Save the decoder too."
+)
+def anbn(resolution: int, output: Path | None) -> None:
     """Print a^n b^n and a^n b^(n+1), from closed-form weights.
 
     Every pixel is decoded. The finer the grid, the larger n: 5 at 16 pixels a side, 151 at 2048.
@@ -58,17 +63,17 @@ def anbn(resolution: int, output: str | None) -> None:
 @iraam.command()
 @click.argument("strings", nargs=-1)
 @_file
-@_encoding
-@click.option("-o", "--output", metavar="FILE.npz", help="Save the decoder.")
+@options.encoding
+@click.option("-o", "--output", type=options.MODEL, metavar="FILE.npz", help="Save the decoder.")
 @click.option("--resolution", type=int, metavar="N", help="Pixels a side.  [default: try 4 to 32]")
 @click.option("--steps", type=click.IntRange(1), default=200_000, show_default=True, metavar="N")
 @click.option("--closest", is_flag=True, help="Accept the best decoder found, exact or not.")
-@_seed
+@options.seed
 def climb(
     strings: tuple[str, ...],
     file: str | None,
     encoding: str | None,
-    output: str | None,
+    output: Path | None,
     resolution: int | None,
     steps: int,
     closest: bool,
@@ -85,7 +90,6 @@ def climb(
     """
     from fraclog.raam import climb_strings
 
-    _check_archive(output)
     target = _gather(strings, file, encoding).split()
     found = climb_strings(target, resolution, seed=seed, steps=steps, closest=closest)
     if output is not None:
@@ -98,12 +102,18 @@ def climb(
 @iraam.command()
 @click.argument("trees", nargs=-1)
 @_file
-@_encoding
+@options.encoding
 @click.option("--test", "unseen", multiple=True, metavar="TREES", help="Try, but do not learn.")
 @click.option("--width", type=int, metavar="N", help="[default: twice the symbols, 10 at least]")
 @click.option("--epochs", type=click.IntRange(1), default=20_000, show_default=True, metavar="N")
-@click.option("-o", "--output", metavar="PICTURE", help="Draw both terminal tests (width 2).")
-@_seed
+@click.option(
+    "-o",
+    "--output",
+    type=options.PICTURE,
+    metavar="PICTURE",
+    help="Draw both terminal tests (width 2).",
+)
+@options.seed
 def classic(
     trees: tuple[str, ...],
     file: str | None,
@@ -111,7 +121,7 @@ def classic(
     unseen: tuple[str, ...],
     width: int | None,
     epochs: int,
-    output: str | None,
+    output: Path | None,
     seed: int,
 ) -> None:
     """Train a classic RAAM on TREES, and print what each decodes to.
@@ -122,7 +132,6 @@ def classic(
       fraclog iraam classic "(a b)" "(a (a b))" "((a b) b)" --width 2 -o tests.png
     """
     from fraclog.raam import read_trees, train_raam, write_tree
-    from fraclog.text import printable
 
     if output is not None and width != 2:
         raise FraclogError("only a RAAM of width 2 can be drawn; add --width 2")
@@ -142,10 +151,17 @@ def classic(
 
 @iraam.command()
 @_source
-@click.option("-o", "--output", required=True, metavar="PICTURE", help="A .png, .svg or .pdf.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=options.PICTURE,
+    metavar="PICTURE",
+    help="A .png, .svg or .pdf.",
+)
 @click.option("--digits", type=int, metavar="K", help="Colour by K digits of the address.")
 @_resolution
-def attractor(source: str, output: str, digits: int | None, resolution: int | None) -> None:
+def attractor(source: str, output: Path, digits: int | None, resolution: int | None) -> None:
     """Draw a decoder's attractor.
 
     \b
@@ -163,9 +179,11 @@ def attractor(source: str, output: str, digits: int | None, resolution: int | No
 @click.argument("source", metavar="DECODER")
 @click.argument("x", type=float)
 @click.argument("y", type=float)
-@click.option("-o", "--output", metavar="PICTURE", help="Draw the derivation too.")
+@click.option(
+    "-o", "--output", type=options.PICTURE, metavar="PICTURE", help="Draw the derivation too."
+)
 @_resolution
-def derive(source: str, x: float, y: float, output: str | None, resolution: int | None) -> None:
+def derive(source: str, x: float, y: float, output: Path | None, resolution: int | None) -> None:
     """Print the tree that the point (X, Y) decodes to.
 
     \b
@@ -185,13 +203,20 @@ def derive(source: str, x: float, y: float, output: str | None, resolution: int 
 
 @iraam.command()
 @_source
-@click.option("-o", "--output", required=True, metavar="FILE.npz", help="Saved at every pick.")
-@click.option("--sheet", metavar="PICTURE", help="[default: FILE-sheet.png]")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=options.MODEL,
+    metavar="FILE.npz",
+    help="Saved at every pick.",
+)
+@click.option("--sheet", type=options.PICTURE, metavar="PICTURE", help="[default: FILE-sheet.png]")
 @click.option("--scale", default=0.3, show_default=True, help="The size of a mutation.")
 @_resolution
-@_seed
+@options.seed
 def breed(
-    source: str, output: str, sheet: str | None, scale: float, resolution: int | None, seed: int
+    source: str, output: Path, sheet: Path | None, scale: float, resolution: int | None, seed: int
 ) -> None:
     """Breed a decoder by eye, picking from sheets of mutants.
 
@@ -203,16 +228,14 @@ def breed(
       fraclog iraam breed galaxy -o mine.npz
       fraclog iraam breed mine.npz -o mine.npz --scale 0.1
     """
-    from dataclasses import replace
 
     from fraclog.plots.canvas import save_figure
     from fraclog.plots.pixels import plot_sheet
     from fraclog.raam import Breeder
 
-    _check_archive(output)
     start = _open(source, resolution)
     breeder = Breeder(start.decoder, seed=seed, scale=scale)
-    sheet = sheet or f"{Path(output).with_suffix('')}-sheet.png"
+    sheet = sheet or output.with_name(f"{output.stem}-sheet.png")
     while True:
         save_figure(plot_sheet(breeder.sheet, start.resolution), sheet)
         choice = _ask(f"Generation {breeder.generation} is in {sheet}. Pick", len(breeder.sheet))
@@ -235,11 +258,8 @@ def _ask(question: str, count: int) -> str:
 
 def _open(source: str, resolution: int | None) -> "PixelDecoder":
     """A preset or a saved decoder, on its own grid unless another is asked for."""
-    from dataclasses import replace
 
     from fraclog import raam
-    from fraclog.files import is_archive
-    from fraclog.geometry.decoder import DEFAULT_DECODER
 
     if is_archive(source):
         saved = raam.PixelDecoder.load(source)
@@ -255,16 +275,5 @@ def _open(source: str, resolution: int | None) -> "PixelDecoder":
 
 def _gather(arguments: tuple[str, ...], file: str | None, encoding: str | None) -> str:
     """The file's text, and then the arguments, a line each."""
-    from fraclog.text import read_text
 
     return "\n".join(arguments if file is None else (read_text(file, encoding), *arguments))
-
-
-def _check_archive(output: str | None) -> None:
-    """Refuse a name that cannot be saved to before the work, and not after it."""
-    from fraclog.files import is_archive
-
-    if output is not None and not (is_archive(output) and Path(output).parent.is_dir()):
-        raise FileError(
-            f"cannot write {output}: give a name ending in .npz, in a folder that exists"
-        )

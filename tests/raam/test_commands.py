@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from fraclog.errors import FitError, FraclogError
+from fraclog.errors import FitError
 from fraclog.raam import GALAXY, Breeder, PixelDecoder, anbn, write_tree
 from fraclog.shell.iraam import iraam
 from tests.raam.plain import Plain, anbn_up_to
+from tests.shell import running
 
 
 @pytest.fixture(autouse=True)
@@ -78,8 +79,9 @@ def test_breeding_saves_the_last_pick(tmp_path):
     ],
 )
 def test_bad_input_is_named(line, message):
-    with pytest.raises(FraclogError, match=message):
-        run(line)
+    result = running.run("iraam", *shlex.split(line))
+    assert result.exit_code == 2
+    assert message in result.stderr
 
 
 def test_the_commands_load_without_the_heavy_libraries():

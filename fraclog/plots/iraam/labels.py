@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fraclog.arrays import Ints
-from fraclog.explanation.steps import counted
 from fraclog.iraam.model import Model
 from fraclog.plots.iraam import callouts
 from fraclog.plots.iraam.clusters import READABLE, Cluster, find_clusters
@@ -18,6 +17,7 @@ from fraclog.plots.iraam.lens import (
 )
 from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, power
 from fraclog.plots.iraam.sheet import Cell, Sheet
+from fraclog.text import counted
 
 SIDE = 2.325
 PITCH = SIDE + 0.3
