@@ -26,10 +26,10 @@ def tokens(text: str) -> Iterator[Token]:
         start, end = match.span(kind)
         if start > position:
             yield Token("LAYOUT", position, start)
-        # CONSTANTS and FLAT are the reader's short cuts, which we want piece by piece.
+        # CONSTANTS and PLAIN_TERM are the reader's short cuts, which we want piece by piece.
         if kind == "CONSTANTS":
             kind, end = "COMMA", start + 1
-        elif kind == "FLAT":
+        elif kind == "PLAIN_TERM":
             kind, end = "FUNCTOR", text.index("(", start)
         elif kind == "FUNCTOR":
             end -= 1
