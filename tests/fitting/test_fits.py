@@ -1,0 +1,67 @@
+"""What the fitters reach. Budgets are in steps, so no result depends on the machine's speed."""
+
+import numpy as np
+import pytest
+
+import fraclog
+from fraclog.geometry.decoder import DEFAULT_DECODER
+from tests.fitting.programs import SIX, biclique, decoded, family, numerals, planar, spelt, text
+from tests.plain import decode
+from tests.seeds import seeds
+
+pytestmark = pytest.mark.filterwarnings("ignore:no numbering", "error::RuntimeWarning")
+
+NESTED = ["likes(ann,tea)", "likes(bob,jam)", "says(bob,likes(ann,tea))"]
+
+
+def fitted(facts, method, seed, steps=None):
+    kb = fraclog.loads(text(facts))
+    kb.fit(method, seed=seed, steps=steps, seconds=3600)
+    assert decoded(kb.model) == spelt(facts)
+    assert kb.model.provenance["method"] == method
+    return kb
+
+
+@pytest.mark.parametrize("seed", seeds(6))
+def test_climb_holds_the_papers_facts_in_seven_discs_without_moving_the_weights(seed):
+    kb = fitted(SIX, "climb", seed, 2000)
+    assert len(kb.model.radii) == 7
+    assert np.array_equal(kb.model.weights, DEFAULT_DECODER.weights)
+    assert [answer["Who"] for answer in kb.query("female(Who)")] == ["alice", "victoria"]
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+def test_learn_stops_by_itself_with_a_margin_of_a_tenth(seed):
+    kb = fitted(SIX, "learn", seed)
+    assert len(kb.model.radii) == 7
+    circle = 0.1 * np.column_stack([f(np.linspace(0, 2 * np.pi, 60)) for f in (np.cos, np.sin)])
+    for fact in SIX:
+        (tree,) = set(decode(kb.model, kb.encode(fact) + circle))
+        assert tree is not None
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+@pytest.mark.parametrize(
+    ("make", "steps"),
+    [
+        (lambda seed: biclique(5 + seed % 3, 7), 600),
+        (lambda seed: planar(50, seed), 200),
+        (lambda seed: numerals(4), 1000),
+        (lambda seed: NESTED, 1000),
+    ],
+    ids=["biclique", "planar", "numerals", "nested"],
+)
+def test_learn_reaches_one_disc_for_each_symbol(make, steps, seed):
+    model = fitted(make(seed), "learn", seed, steps).model
+    assert sorted(model.labels) == list(range(len(model.symbols)))
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+def test_a_family_needs_a_second_disc_only_for_each_parent(seed):
+    model = fitted(family(8, seed), "learn", seed, 800).model
+    assert len(model.radii) <= len(model.symbols) + 16
+
+
+def test_reworking_takes_discs_away():
+    early, late = (fitted(family(3, 0), "learn", 0, steps).model for steps in (400, 5000))
+    assert len(late.radii) < len(early.radii)
