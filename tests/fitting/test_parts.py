@@ -98,7 +98,9 @@ def test_the_quick_search_finds_nearly_every_tree_that_the_survey_does():
         found |= {(seed, *tree[tree >= 0].tolist()) for tree in trees[: len(values)][values < 1]}
         held |= {(seed, *leaves(tree)) for tree, _ in surveyed(model, np.arange(count))}
     assert len(held) > 50
-    assert len(held ^ found) < 0.1 * len(held)
+    assert len(held - found) < 0.05 * len(held)
+    # Its strains are lower bounds, so it also raises false alarms, which only cost effort.
+    assert len(found - held) < len(held)
 
 
 def packing(facts):
