@@ -14,7 +14,7 @@ from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import ABSENT, INNER
 from fraclog.fitting.maps import add_weight_slopes, follow, matrix
 from fraclog.fitting.outline import immersion, on_square
-from fraclog.fitting.strain import SHORE, length, strain
+from fraclog.fitting.strain import SHORE, Scene, length, strain
 from fraclog.jit import inlined, kernel
 
 WEIGHTS = 12
@@ -64,18 +64,11 @@ def add_shore(row: Row, weights: Floats, pieces: Floats, x: float, y: float, sca
 
 @kernel
 def add_strain(
-    row: Row,
-    weights: Floats,
-    pieces: Floats,
-    discs: Floats,
-    disc: int,
-    node: int,
-    x: float,
-    y: float,
-    scale: float,
+    row: Row, scene: Scene, disc: int, node: int, x: float, y: float, scale: float
 ) -> tuple[float, float]:
     """Add the slopes of half a node's squared strain, and return its slopes at the root."""
-    u, v, a, b, c, d = strain(weights, pieces, discs, disc, node, x, y)
+    weights, pieces, discs = scene
+    u, v, a, b, c, d = strain(scene, disc, node, x, y)
     gx, gy = scale * (u * a + v * c), scale * (u * b + v * d)
     add_weight_slopes(row["slopes"], weights, node, x, y, gx, gy)
     if disc != INNER:
@@ -89,14 +82,7 @@ def add_strain(
 
 @kernel
 def hold_facts(
-    rows: Rows,
-    count: int,
-    weights: Floats,
-    pieces: Floats,
-    discs: Floats,
-    trees: Ints,
-    roots: Floats,
-    ring: Floats,
+    rows: Rows, count: int, scene: Scene, trees: Ints, roots: Floats, ring: Floats
 ) -> int:
     """Every point of the ring round a fact's root decodes to the fact."""
     for fact in range(len(trees)):
@@ -104,29 +90,21 @@ def hold_facts(
             disc = trees[fact, node]
             for k in range(len(ring) if disc != ABSENT else 0):
                 x, y = roots[fact, 0] + ring[k, 0], roots[fact, 1] + ring[k, 1]
-                u, v = strain(weights, pieces, discs, disc, node, x, y)[:2]
+                u, v = strain(scene, disc, node, x, y)[:2]
                 size = length(u, v)
                 if size > 1 - REACH:
                     # The logarithm stops one distant leaf from outweighing everything else.
                     row = begin(rows, count, log(size) if size > 1 else size - 1)
                     scale = 1 / (size * max(size, 1.0))
-                    slopes = add_strain(row, weights, pieces, discs, disc, node, x, y, scale)
-                    put(row, WEIGHTS + 3 * len(discs) + 2 * fact, slopes)
+                    slopes = add_strain(row, scene, disc, node, x, y, scale)
+                    put(row, WEIGHTS + 3 * len(scene.discs) + 2 * fact, slopes)
                     count += 1
     return count
 
 
 @kernel
 def repel_rivals(
-    rows: Rows,
-    count: int,
-    weights: Floats,
-    pieces: Floats,
-    discs: Floats,
-    trees: Ints,
-    values: Floats,
-    roots: Floats,
-    shares: Floats,
+    rows: Rows, count: int, scene: Scene, trees: Ints, values: Floats, roots: Floats, shares: Floats
 ) -> int:
     """No root decodes to a rival. Its root and shares are optimal, so they count as fixed."""
     for k in range(len(values)):
@@ -135,14 +113,13 @@ def repel_rivals(
         for node in range(trees.shape[1]):
             if shares[k, node] > 1e-3:
                 scale = -shares[k, node] / max(values[k], 0.05)
-                add_strain(row, weights, pieces, discs, trees[k, node], node, x, y, scale)
+                add_strain(row, scene, trees[k, node], node, x, y, scale)
     return count + len(values)
 
 
 @kernel
-def keep_on_attractor(
-    rows: Rows, count: int, weights: Floats, pieces: Floats, discs: Floats
-) -> int:
+def keep_on_attractor(rows: Rows, count: int, scene: Scene) -> int:
+    weights, pieces, discs = scene
     for disc in range(len(discs)):
         x, y, r = discs[disc, 0], discs[disc, 1], discs[disc, 2]
         depth, nx, ny, _, _ = immersion(pieces, x, y, -inf)

@@ -14,7 +14,7 @@ from fraclog.arrays import Bools, Floats, Ints
 from fraclog.fitting.layout import ABSENT, INNER
 from fraclog.fitting.maps import child, parent
 from fraclog.fitting.outline import immersion
-from fraclog.fitting.strain import NEAR, least_strain, length
+from fraclog.fitting.strain import NEAR, Scene, least_strain, length
 from fraclog.jit import inlined, kernel
 
 Box: TypeAlias = tuple[float, float, float, float]
@@ -29,13 +29,13 @@ EFFORT = 20
 
 @kernel
 def find_rivals(
-    weights: Floats, pieces: Floats, discs: Floats, heads: Bools, facts: Ints, room: int
+    scene: Scene, heads: Bools, facts: Ints, room: int
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Unwanted trees under a head: each with its least strain, its root and its nodes' shares.
 
     A layout with too many to list gets a last strain of -inf.
     """
-    nodes = facts.shape[1]
+    (weights, pieces, discs), nodes = scene, facts.shape[1]
     trees, values = np.empty((room, nodes), np.int64), np.empty(room)
     roots, shares = np.empty((room, 2)), np.empty((room, nodes))
     tree, previous = np.full(nodes, ABSENT), np.full(nodes, 0)
@@ -64,7 +64,7 @@ def find_rivals(
                 x, y = parent(weights, LEFT, discs[tree[2], 0], discs[tree[2], 1])
             x, y = min(max(x, box[0]), box[2]), min(max(y, box[1]), box[3])
             enough = NEAR if following else 0.0
-            value, x, y = least_strain(weights, pieces, discs, tree, shares[count], x, y, enough)
+            value, x, y = least_strain(scene, tree, shares[count], x, y, enough)
             if not value < NEAR:
                 continue
             if not following:

@@ -13,6 +13,7 @@ from fraclog.fitting.newton import damped_step, violation
 from fraclog.fitting.outline import immersions, trace
 from fraclog.fitting.penalties import ROW, WEIGHTS, Rows
 from fraclog.fitting.rivals import find_rivals
+from fraclog.fitting.strain import Scene
 from fraclog.progress import progress
 
 WEIGHT_STEP = 10
@@ -92,11 +93,11 @@ def linearise(layout: Layout, demands: Demands) -> Rows:
     rows = np.empty(
         room + 12 * len(discs) + np.count_nonzero(trees != ABSENT) * len(demands.ring), ROW
     )
-    pieces = trace(weights, layout.depth, demands.segments)
-    rivals = find_rivals(weights, pieces, discs, layout.heads, trees, room)
-    count = penalties.hold_facts(rows, 0, weights, pieces, discs, trees, roots, demands.ring)
-    count = penalties.repel_rivals(rows, count, weights, pieces, discs, *rivals)
-    count = penalties.keep_on_attractor(rows, count, weights, pieces, discs)
+    scene = Scene(weights, trace(weights, layout.depth, demands.segments), discs)
+    rivals = find_rivals(scene, layout.heads, trees, room)
+    count = penalties.hold_facts(rows, 0, scene, trees, roots, demands.ring)
+    count = penalties.repel_rivals(rows, count, scene, *rivals)
+    count = penalties.keep_on_attractor(rows, count, scene)
     count = penalties.keep_wide(rows, count, discs, demands.least_radius)
     count = penalties.bound_gains(rows, count, weights)
     count = penalties.keep_apart(rows, count, discs)

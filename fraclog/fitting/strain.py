@@ -6,6 +6,7 @@ when some root has every strain below 1.
 """
 
 from math import sqrt
+from typing import NamedTuple
 
 from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import INNER
@@ -21,6 +22,15 @@ NEAR = 1.3
 
 ROUNDS = 16
 STRIDE = 0.15
+
+
+class Scene(NamedTuple):
+    """All that decoding a point depends on."""
+
+    weights: Floats
+    pieces: Floats
+    """The attractor, as `trace` outlines it."""
+    discs: Floats
 
 
 @inlined
@@ -49,12 +59,10 @@ def edge_strain(x: float, y: float) -> Jet:
 
 
 @inlined
-def strain(
-    weights: Floats, pieces: Floats, discs: Floats, disc: int, node: int, x: float, y: float
-) -> Jet:
+def strain(scene: Scene, disc: int, node: int, x: float, y: float) -> Jet:
     if disc == INNER:
-        return inner_strain(weights, pieces, node, x, y)
-    return leaf_strain(weights, discs, disc, node, x, y)
+        return inner_strain(scene.weights, scene.pieces, node, x, y)
+    return leaf_strain(scene.weights, scene.discs, disc, node, x, y)
 
 
 @inlined
@@ -64,14 +72,7 @@ def length(x: float, y: float) -> float:
 
 @kernel
 def least_strain(
-    weights: Floats,
-    pieces: Floats,
-    discs: Floats,
-    tree: Ints,
-    shares: Floats,
-    x: float,
-    y: float,
-    enough: float,
+    scene: Scene, tree: Ints, shares: Floats, x: float, y: float, enough: float
 ) -> tuple[float, float, float]:
     """The least, over roots near (x, y), of a tree's greatest strain; and that root.
 
@@ -83,13 +84,13 @@ def least_strain(
     for node in range(len(tree)):
         shares[node] = 1.0 if tree[node] >= 0 else 0.0
     while True:
-        value, x, y = balance(weights, pieces, discs, tree, shares, x, y, enough)
+        value, x, y = balance(scene, tree, shares, x, y, enough)
         if not value < NEAR:
             return value, x, y
         worst, most = -1, max(value, enough, 0.7)
         for node in range(len(tree)):
             if tree[node] == INNER and shares[node] == 0:
-                u, v = inner_strain(weights, pieces, node, x, y)[:2]
+                u, v = inner_strain(scene.weights, scene.pieces, node, x, y)[:2]
                 if length(u, v) > most:
                     worst, most = node, length(u, v)
         if worst < 0:
@@ -99,14 +100,7 @@ def least_strain(
 
 @inlined
 def balance(
-    weights: Floats,
-    pieces: Floats,
-    discs: Floats,
-    tree: Ints,
-    shares: Floats,
-    x: float,
-    y: float,
-    enough: float,
+    scene: Scene, tree: Ints, shares: Floats, x: float, y: float, enough: float
 ) -> tuple[float, float, float]:
     """Lawson's iteration over the nodes that have a share, with one Gauss-Newton step a round."""
     value = 0.0
@@ -114,7 +108,7 @@ def balance(
         total = mean = gx = gy = hxx = hxy = hyy = worst = 0.0
         for node in range(len(tree)):
             if shares[node] > 0:
-                u, v, a, b, c, d = strain(weights, pieces, discs, tree[node], node, x, y)
+                u, v, a, b, c, d = strain(scene, tree[node], node, x, y)
                 size = length(u, v)
                 share = shares[node] = max(shares[node] * (size if value else 1.0), 1e-4)
                 total, mean, worst = total + share, mean + share * size * size, max(worst, size)

@@ -19,6 +19,7 @@ from fraclog.fitting.outline import immersions, trace
 from fraclog.fitting.rivals import find_rivals
 from fraclog.fitting.solver import Demands, linearise, moved, step_sizes
 from fraclog.fitting.starts import clusters
+from fraclog.fitting.strain import Scene
 from fraclog.geometry.regions import approximant
 from tests.fitting.programs import biclique, family, leaves, planar, text
 from tests.geometry.models import crowded_model, surveyed
@@ -91,10 +92,9 @@ def test_the_quick_search_finds_nearly_every_tree_that_the_survey_does():
         model = crowded_model(np.random.default_rng(seed), 2, 24)
         weights, count = np.dstack([model.weights, model.biases]), len(model.radii)
         discs, heads = np.column_stack([model.centers, model.radii]), np.ones(count, dtype=bool)
+        scene = Scene(weights, trace(weights, 2, 96), discs)
         nothing = np.full((1, 8), ABSENT)
-        trees, values, _, _ = find_rivals(
-            weights, trace(weights, 2, 96), discs, heads, nothing, 999
-        )
+        trees, values, _, _ = find_rivals(scene, heads, nothing, 999)
         found |= {(seed, *tree[tree >= 0].tolist()) for tree in trees[: len(values)][values < 1]}
         held |= {(seed, *leaves(tree)) for tree, _ in surveyed(model, np.arange(count))}
     assert len(held) > 50
