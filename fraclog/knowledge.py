@@ -96,12 +96,11 @@ class KnowledgeBase(LoadedProgram):
 
     def add(self, clause: str, /, **values: Value) -> None:
         """Add a fact or a rule as the last of its predicate."""
-        next(self.engine.solve(("assertz", self.goal(clause).instance(values)[0])))
+        self.engine.holds(("assertz", self.goal(clause).instance(values)[0]))
 
     def retract(self, clause: str, /, **values: Value) -> bool:
         """Remove the first clause that unifies with this one. False if there is none."""
-        term, _ = self.goal(clause).instance(values)
-        return any(True for _ in self.engine.solve(("retract", term)))
+        return self.engine.holds(("retract", self.goal(clause).instance(values)[0]))
 
     @property
     def model(self) -> Model:

@@ -17,7 +17,7 @@ from fraclog.iraam.store import NO_BATCH, Batch, FractalStore
 from fraclog.iraam.trees import clause_terms, predicate_of
 from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.builtins.arguments import atomic_text
-from fraclog.prolog.consult import Program
+from fraclog.prolog.consult import Program, joining
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.engine import Engine
 from fraclog.prolog.errors import PrologError
@@ -25,6 +25,7 @@ from fraclog.prolog.terms import CONS, NIL, Key, Term
 from fraclog.prolog.walks import unroll
 from fraclog.queries import Goal
 from fraclog.sources import Source, blaming, declarations_of, open_model
+from fraclog.text import printable
 
 
 class _Visit(NamedTuple):
@@ -102,7 +103,7 @@ class LoadedProgram:
             loaded = {path for s, v in self._visits.items() if s != name for path in v.files}
             if name.path in loaded:  # another source has brought it in
                 return
-            program = source.read(self.engine, self.engine.declarations, loaded)
+            program = source.read(self.engine, self.engine.declarations, loaded, timeout)
             for message in program.warnings:
                 _warn(message)
             self._commit(name, program)
@@ -170,10 +171,18 @@ class LoadedProgram:
                 self._visits = {**visits, source: _Visit(files, batch)}
                 self.engine.declarations = program.declarations
                 self.engine.refresh()
+                self._warn_of_joins(source, batch.predicates - program.announced)
         except BaseException:
             self._visits, self.engine.declarations = visits, declarations
             self.engine.refresh()
             raise
+
+    def _warn_of_joins(self, source: Source, keys: frozenset[Key]) -> None:
+        for other, visit in self._visits.items():
+            shared = sorted(keys & visit.batch.predicates)
+            if shared and source.path and other.path and other != source:
+                more = f" (likewise {len(shared) - 1:,} more)" if shared[1:] else ""
+                _warn(printable(f"{source.path}: {joining(shared[0], other.path)}{more}"))
 
     def _read_again(self, sources: Sequence[Source]) -> Iterator[Term]:
         declarations, loaded = Declarations(), set[Path]()
@@ -205,7 +214,7 @@ class LoadedProgram:
 
     def _initialize(self, goal: Term, place: str, timeout: float | None) -> None:
         try:
-            if not any(True for _ in self.engine.solve(goal, timeout=timeout)):
+            if not self.engine.holds(goal, timeout=timeout):
                 _warn(f"{place}: the initialization goal failed")
         except PrologError as error:
             _warn(f"{place}: the initialization goal raised an error: {error}")

@@ -1,6 +1,7 @@
 """Goals as users give them: text with values for some variables, answered as Python values."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from copy import copy
 from itertools import tee
 from numbers import Real
@@ -46,8 +47,7 @@ class Goal:
         else:
             if plan := self._plan():
                 return plan.answers(given)
-        term, outputs = self.instance(values)
-        return (answer_of(outputs) for _ in self._engine.solve(term))
+        return self._resolved(*self.instance(values))
 
     def columns(self, values: Mapping[str, Any]) -> dict[str, list[Value]]:
         count, given = _broadcast(values)
@@ -61,6 +61,12 @@ class Goal:
                 for name, value in answer.items():
                     found[name].append(value)
         return found
+
+    def _resolved(self, term: Term, outputs: Mapping[str, Term]) -> Iterator[Answer]:
+        """Dropping this iterator closes the query, which runs its pending cleanups."""
+        with closing(self._engine.solve(term)) as solutions:
+            for _ in solutions:
+                yield answer_of(outputs)
 
     def _variable(self, name: str) -> Ref:
         try:

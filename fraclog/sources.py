@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,6 @@ from fraclog.prolog.consult import Program, parse_program, read_program
 from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.engine import Engine
 from fraclog.prolog.store import Clauses
-from fraclog.prolog.terms import Term
 
 
 class Source(NamedTuple):
@@ -41,12 +41,15 @@ class Source(NamedTuple):
     def absolute(self) -> "Source":
         return self._replace(path=self.path and Path(os.path.realpath(self.path)))
 
-    def read(self, engine: Engine, declarations: Declarations, loaded: Collection[Path]) -> Program:
+    def read(
+        self,
+        engine: Engine,
+        declarations: Declarations,
+        loaded: Collection[Path],
+        timeout: float | None = None,
+    ) -> Program:
         """The program, without the files `loaded` if it asks to have them loaded."""
-
-        def prove(goal: Term) -> bool:
-            return any(True for _ in engine.solve(goal))
-
+        prove = partial(engine.holds, timeout=timeout)
         if self.path is None:
             return parse_program(
                 self.text, declarations, prove=prove, is_reserved=engine.is_reserved, loaded=loaded

@@ -4,7 +4,7 @@ Nothing that is passed in is changed, so a program with an error leaves no trace
 """
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -40,6 +40,8 @@ class Program:
     """Goals to run once the clauses are in place, each with its `file:line`."""
     warnings: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
+    announced: Set[Key] = frozenset()
+    """The predicates declared so that they may have clauses elsewhere."""
 
 
 def read_program(
@@ -82,6 +84,14 @@ def parse_program(
     return loader.run(loader.text(text, name, None, name))
 
 
+def joining(key: Key, other: object) -> str:
+    """The warning for a second file's clauses, which in SWI-Prolog would replace the first's."""
+    return (
+        f"{indicator_text(key)} also has clauses in {other}, and these join them; "
+        "rename one predicate, or declare it multifile if that is meant"
+    )
+
+
 class _Loader:
     def __init__(
         self,
@@ -112,6 +122,7 @@ class _Loader:
         # As in SWI-Prolog, a predicate that is only announced fails and is not unknown.
         program.declarations.dynamic |= self.directives.announced - self.homes.keys()
         program.files = list(dict.fromkeys(program.files))
+        program.announced = self.directives.announced
         program.initialization = self.directives.initialization
         if (more := len(program.warnings) - _MOST_WARNINGS) > 1:
             program.warnings[_MOST_WARNINGS:] = [f"and {more:,} more warnings"]
@@ -204,10 +215,7 @@ class _Loader:
                 f"a name with {key[0]} in it needs quotes"
             )
         if key in self.homes and key not in self.directives.announced:
-            return (
-                f"{indicator_text(key)} also has clauses in {self.homes[key]}, and these join "
-                "them; rename one predicate, or declare it multifile if that is meant"
-            )
+            return joining(key, self.homes[key])
         return None
 
     def check_singletons(self, names: list[str]) -> None:

@@ -1,6 +1,7 @@
 """The resolver as the rest of fraclog sees it: an engine over a store, and its lazy solutions."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from typing import Any
 
 from fraclog.errors import LimitError
@@ -44,6 +45,11 @@ class Engine:
     def solve(self, goal: Term, *, timeout: float | None = None) -> "Solutions":
         """An iterator that stops at each solution, with the goal's variables bound."""
         return Solutions(Machine(self), goal, timeout)
+
+    def holds(self, goal: Term, *, timeout: float | None = None) -> bool:
+        """Run the goal as far as its first solution, and leave it unbound."""
+        with closing(self.solve(goal, timeout=timeout)) as solutions:
+            return any(True for _ in solutions)
 
     def prove(self, goal: Term, *, timeout: float | None = None) -> Iterator[list[Proof]]:
         """As `solve`, but it gives the proofs of the goal's conjuncts at each solution."""

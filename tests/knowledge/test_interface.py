@@ -117,6 +117,7 @@ def test_a_timeout_stops_any_query_and_leaves_the_rest_usable(goal, method):
     assert kb.holds("n(7)")
 
 
+@pytest.mark.filterwarnings("ignore:.*these join them")
 def test_consulting_again_replaces_only_that_files_clauses(tmp_path):
     first, second = tmp_path / "first.pl", tmp_path / "second.pl"
     first.write_text("p(1). gone(1). r(X) :- p(X).")
@@ -132,6 +133,7 @@ def test_consulting_again_replaces_only_that_files_clauses(tmp_path):
     assert fraclog.KnowledgeBase(kb.model).columns("r(X)") == {"X": [2, 3, 4]}
 
 
+@pytest.mark.filterwarnings("ignore:.*these join them")
 def test_a_file_that_two_others_load_is_loaded_once(tmp_path):
     (tmp_path / "common.pl").write_text("p(1).")
     for name in "ab":
@@ -177,3 +179,22 @@ def test_html_keeps_users_text_as_text():
         assert "&lt;" in html
         assert "<b>" not in html
         assert "<script>" not in html
+
+
+def test_a_dropped_query_runs_its_cleanup(kb):
+    assert kb.once("setup_call_cleanup(true, member(X, [1, 2]), assertz(cleaned))") == {"X": 1}
+    assert kb.holds("cleaned")
+
+
+def test_a_condition_is_stopped_by_the_timeout():
+    with pytest.raises(fraclog.FraclogError, match="timeout"):
+        fraclog.loads(":- if((repeat, fail)). a. :- endif.", timeout=0.05)
+
+
+def test_two_files_that_define_one_predicate_join_with_a_warning(tmp_path):
+    for name, text in {"a": "p(1).", "b": "p(2).", "c": ":- multifile p/1. p(3)."}.items():
+        (tmp_path / f"{name}.pl").write_text(text)
+    with pytest.warns(fraclog.FraclogWarning, match="b.pl: p/1 also has clauses in") as caught:
+        kb = fraclog.load(*sorted(tmp_path.iterdir()))
+    assert len(caught) == 1
+    assert kb.columns("p(X)") == {"X": [1, 2, 3]}
