@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fraclog.errors import FraclogError
+from fraclog.errors import FraclogError, LimitError
 from fraclog.prolog.admission import indicator_text
 from fraclog.prolog.declarations import Declarations, indicated_keys
-from fraclog.prolog.errors import PrologError, TermError
+from fraclog.prolog.errors import TermError
 from fraclog.prolog.terms import CONS, NIL, Key, String, Term, key_of
 from fraclog.prolog.walks import is_compound, occurrences, unqualified, unroll
 from fraclog.prolog.writer import write_term
@@ -200,6 +200,8 @@ class Conditions:
             return _path(goal[1][1]) in LIBRARIES
         try:
             return self._prove(goal)
-        except PrologError as error:
+        except LimitError:  # the condition might have held
+            raise
+        except FraclogError as error:
             self._warn(f"the condition counts as false, as it raised an error: {error}")
             return False
