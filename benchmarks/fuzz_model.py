@@ -31,7 +31,7 @@ def nudge(arrays, data):
     flat = arrays[data.PickValueInList(FLOATS)].reshape(-1)
     place = data.ConsumeIntInRange(0, len(flat) - 1)
     change = data.PickValueInList([1, -1]) * 10.0 ** data.ConsumeIntInRange(-15, 2)
-    flat[place] = flat[place] * (1 + change) if data.ConsumeBool() else data.ConsumeFloat()
+    flat[place] = flat.item(place) * (1 + change) if data.ConsumeBool() else data.ConsumeFloat()
 
 
 def relabel(arrays, data):

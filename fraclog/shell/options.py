@@ -28,7 +28,7 @@ def as_utf8(text: str) -> str:
 
 def seconds(text: str) -> float:
     if not float(text) > 0:  # nor is NaN
-        raise ValueError(f"{text} is not a positive number of seconds")
+        raise click.BadParameter(f"{text} is not a positive number of seconds")
     return float(text)
 
 
@@ -42,9 +42,9 @@ def destination(*suffixes: str) -> Callable[[str], Path]:
     def convert(text: str) -> Path:
         target = path(text)
         if target.suffix.lower() not in suffixes:
-            raise ValueError(f"the name must end in {' or '.join(suffixes)}")
+            raise click.BadParameter(f"the name must end in {' or '.join(suffixes)}")
         if not target.parent.is_dir():
-            raise ValueError(f"there is no folder {target.parent}")
+            raise click.BadParameter(f"there is no folder {target.parent}")
         return target
 
     return convert
