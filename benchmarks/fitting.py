@@ -11,6 +11,7 @@ from statistics import median
 from time import process_time
 
 import fraclog
+from fraclog.fitting.facts import pose
 
 
 def trial(path, method, seed, seconds, keep):
@@ -34,7 +35,8 @@ def spread(values, form):
 
 def row(path, trials):
     kb, exact = fraclog.load(path), [result for result in trials if result]
-    cells = [path.stem, kb.check().clauses, len(kb.model.symbols), len(kb.model.radii)]
+    problem = pose(list(kb.store.clauses()))
+    cells = [path.stem, len(problem.facts), len(problem.symbols), len(kb.model.radii)]
     cells.append(f"{len(exact)} of {len(trials)}")
     cells += map(spread, zip(*exact, strict=True), ("g", ".2g", ".2g"))
     return "| " + " | ".join(map(str, cells)) + " |"
