@@ -7,6 +7,7 @@ from collections import deque
 
 import networkx as nx
 import numpy as np
+from numpy.random import Generator
 
 from fraclog.arrays import Floats, Ints
 from fraclog.fitting.budget import Budget
@@ -14,11 +15,24 @@ from fraclog.fitting.budget import Budget
 ROUNDS = 20_000
 
 
-def circle_packing(edges: Ints, budget: Budget) -> Floats | None:
+def circle_packing(edges: Ints, budget: Budget, rng: Generator) -> Floats | None:
     """A circle (x, y, r) for each vertex, within the unit circle, that touch along edges only.
 
     Vertices are numbered from 0. A graph that is not planar gives None.
     """
+    best = _packing(edges, budget)
+    # An embedding that nests cycles shrinks circles exponentially; other names give another one.
+    for _ in range(min(2000 // len(edges), 8)):
+        if best is None or best[:, 2].min() > 0.02 / len(best):
+            break
+        names = rng.permutation(len(best))
+        other = _packing(names[rng.permutation(edges)], budget)
+        if other is not None and other[:, 2].min() > best[:, 2].min():
+            best = other[names]
+    return best
+
+
+def _packing(edges: Ints, budget: Budget) -> Floats | None:
     count = int(edges.max()) + 1
     graph: nx.Graph[int] = nx.Graph(edges.tolist())
     # A hub joins the components, and its own spare leaf gives every face at least three sides.

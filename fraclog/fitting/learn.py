@@ -59,7 +59,8 @@ class _Search:
         """Each kind that applies, likeliest first, and how many of it a round tries."""
         problem, facts, rng = self.judge.problem, self.facts, self.rng
         kinds: list[tuple[Starts, int]] = []
-        circles = circle_packing(problem.facts[:, 2:4], self.budget) if problem.is_unary else None
+        edges = problem.facts[:, 2:4]
+        circles = circle_packing(edges, self.budget, rng) if problem.is_unary else None
         if circles is not None:
             kinds.append(((in_contact(problem.facts, circles, facts, rng) for _ in count()), 4))
         if depth_of(facts) <= 2 and len(facts) > 8:

@@ -105,11 +105,20 @@ def test_the_quick_search_finds_nearly_every_tree_that_the_survey_does():
 
 def packing(facts):
     edges = trees_of(facts)[:, 2:]
-    return edges, circle_packing(edges, Budget(np.inf, None, lambda _: None))
+    return edges, circle_packing(
+        edges, Budget(np.inf, None, lambda _: None), np.random.default_rng(0)
+    )
 
 
 @pytest.mark.parametrize(
-    "facts", [["p(a)"], ["p(a)", "q(b)"], biclique(2, 6), *(planar(30, s) for s in seeds(2))]
+    "facts",
+    [
+        ["p(a)"],
+        ["p(a)", "q(b)"],
+        biclique(2, 6),
+        planar(30, 19),
+        *(planar(30, s) for s in seeds(2)),
+    ],
 )
 def test_koebes_circles_touch_along_the_edges_and_nowhere_else(facts):
     edges, circles = packing(facts)
