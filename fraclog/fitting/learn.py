@@ -78,9 +78,12 @@ class _Search:
             if outcome.exact and not start.surplus:
                 self._completed(outcome)
             outcomes.append(outcome)
-        if self.is_ideal or not outcomes:
-            return None
-        return self._completed(min(outcomes, key=lambda outcome: outcome.cost))
+        for outcome in () if self.is_ideal else sorted(outcomes, key=lambda outcome: outcome.cost):
+            layout, best = self._completed(outcome), self.judge.best
+            # One that seemed exact and was turned down hides a false fact, which reworking keeps.
+            if not outcome.exact or (best and best.surplus <= outcome.layout.surplus):
+                return layout
+        return None
 
     def rework(self, layout: Layout) -> None:
         editor, fruitless = self._editor(layout), 0

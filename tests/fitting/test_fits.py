@@ -25,11 +25,11 @@ def fitted(facts, method, seed, steps=None):
 
 
 def surplus_reached(facts, seed, steps, spare=0):
-    """The surplus after `steps`, or for an unlucky seed after 20 times as many (under a minute)."""
+    """The surplus after `steps`, or for an unlucky seed after about a minute's worth."""
     with suppress(fraclog.FitError):
         if (found := surplus(fitted(facts, "learn", seed, steps).model)) <= spare:
             return found
-    return surplus(fitted(facts, "learn", seed, 20 * steps).model)
+    return surplus(fitted(facts, "learn", seed, 20_000).model)
 
 
 def surplus(model):
