@@ -12,7 +12,6 @@ from typing import Any
 from fraclog.geometry.decoder import Decoder, Path
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.points import Points
-from fraclog.geometry.strips import Strips
 
 
 def leaf_finder(
@@ -27,8 +26,10 @@ def leaf_finder(
         (inner.index(path[:-1]), *(weight / 2 for weight in decoder.maps[path[-1]]), path in leaves)
         for path in nodes[1:]
     ]
-    (xs, ys, radii), items = _views(discs), discs.index.items.data
-    strip_at, keys, starts, left, x_scale, bottom, y_scale = _parts(discs.index)
+    (xs, ys, radii), index = _views(discs), discs.index
+    starts, lane_xs, x_scale = index.lanes
+    strip_at, keys, items = index.strip_at.data, lane_xs.data, index.items.data
+    left, bottom, y_scale = index.x.origin, index.y.origin, index.y.scale
 
     def find(x: float, y: float) -> list[int]:
         points, found = [(x, y)], []
@@ -58,18 +59,15 @@ def point_finder(discs: Discs, points: Points) -> Callable[[Iterable[int]], list
         points.pairs[:, 1].data,
         points.numbers.data,
     )
-    strip_at, keys, starts, left, x_scale, bottom, y_scale = _parts(points.index)
-    top = points.index.y.last
+    starts, lane_xs, _ = points.index.lanes
+    keys = lane_xs.data
+    lows, highs, firsts, lasts = (side.data for side in points.index.lane_boxes(discs.boxes).T)
 
     def find(chosen: Iterable[int]) -> list[int]:
         found = []
         for disc in chosen:
             x, y, radius = xs[disc], ys[disc], radii[disc]
-            low, high = floor((x - radius - left) * x_scale), floor((x + radius - left) * x_scale)
-            below = floor((y - radius - bottom) * y_scale)
-            above = floor((y + radius - bottom) * y_scale)
-            strip = strip_at[below if below > 0 else 0]
-            last = strip_at[above if above < top else top]
+            low, high, strip, last = lows[disc], highs[disc], firsts[disc], lasts[disc]
             while strip <= last:
                 stop = starts[strip + 1]
                 entry = bisect_left(keys, low, starts[strip], stop)
@@ -86,8 +84,3 @@ def point_finder(discs: Discs, points: Points) -> Callable[[Iterable[int]], list
 def _views(discs: Discs) -> tuple[Any, Any, Any]:
     """Items come out of a memoryview as plain numbers, twice as fast as out of an array."""
     return discs.centers[0].data, discs.centers[1].data, discs.radii.data
-
-
-def _parts(index: Strips) -> tuple[Any, Any, list[int], float, float, float, float]:
-    (starts, xs, x_scale), y = index.lanes, index.y
-    return index.strip_at.data, xs.data, starts, index.x.origin, x_scale, y.origin, y.scale

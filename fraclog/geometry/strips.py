@@ -40,6 +40,7 @@ class Strips:
         self.strip_at = (population // (len(sample) // (isqrt(count) + 1) + 1)).astype(np.int16)
         # As many bits of x as leave `sort_with_order` room for the entry's number.
         self.bits = min(48, 60 - count.bit_length() - isqrt(count).bit_length())
+        self._coarser = max(self.bits - 30, 0)
         self.x = Ruler(boxes.low[0], boxes.high[0], 1 << self.bits)
         item, left, right, lowest = self._cut(boxes)
         self.keys, order = sort_with_order(left)
@@ -59,9 +60,17 @@ class Strips:
         x has only 30 bits here, which is the most that Python's quickest integers have.
         """
         strips = np.arange(int(self.strip_at[-1]) + 2) << self.bits
-        lost = max(self.bits - 30, 0)
-        xs = ((self.keys & (1 << self.bits) - 1) >> lost).astype(np.int32)
-        return np.searchsorted(self.keys, strips).tolist(), xs, self.x.scale / (1 << lost)
+        xs = ((self.keys & (1 << self.bits) - 1) >> self._coarser).astype(np.int32)
+        return np.searchsorted(self.keys, strips).tolist(), xs, self.x.scale / (1 << self._coarser)
+
+    def lane_boxes(self, boxes: Boxes) -> Ints:
+        """A row for each box, as `lanes` measures it: left, right, first strip and last strip."""
+        rows = np.empty((len(boxes), 4), dtype=np.int32)
+        for part in chunks(len(boxes)):
+            for side, (x, y) in enumerate([boxes.low[:, part], boxes.high[:, part]]):
+                rows[part, side] = self.x(x) >> self._coarser
+                rows[part, side + 2] = self.strip_at[self.y(y)]
+        return rows
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
         """Pairs of a query and an item, a batch at a time, among them all whose boxes meet."""
