@@ -15,6 +15,8 @@ import numpy as np
 from fraclog.arrays import CHUNK, Bools, Floats, Ints, chunks, sort_with_order, spans
 from fraclog.geometry.boxes import Boxes
 
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 
 class Ruler:
     """Coordinates as whole steps. Rounding is monotone, so boxes that meet still do."""
@@ -35,7 +37,7 @@ class Strips:
     def __init__(self, boxes: Boxes) -> None:
         count = len(boxes)
         self.y = Ruler(boxes.low[1], boxes.high[1], count + 256)
-        sample = self.y(boxes.low[1][:: 1 + count // (4 * CHUNK)])
+        sample = self.y(boxes.low[1][_spread(count, 4 * CHUNK)])
         population = np.bincount(sample, minlength=self.y.last + 1).cumsum(dtype=np.int32)
         self.strip_at = (population // (len(sample) // (isqrt(count) + 1) + 1)).astype(np.int16)
         # As many bits of x as leave `sort_with_order` room for the entry's number.
@@ -123,6 +125,13 @@ class Strips:
             pieces.append(((box + part.start).astype(np.int32), left, right, strip == bottom[box]))
         box, left, right, lowest = map(np.concatenate, zip(*pieces, strict=True))
         return box, left, right, lowest
+
+
+def _spread(count: int, most: int) -> Ints | slice:
+    """Places for a sample. A fixed stride would miss whole clusters where clauses are alike."""
+    if count <= most:
+        return slice(None)
+    return (np.arange(most) * GOLDEN_RATIO % 1 * count).astype(np.int64)
 
 
 def _batches(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:

@@ -77,3 +77,12 @@ def test_a_disc_that_leaves_the_attractor_is_found(seed):
         first_out = next(r for r in sizes if not on_attractor(model, center + r * RIM, 2).all())
         assert model.attractor.stray_disc(Discs(center[:, None], np.array([first_out * 1.02]))) == 0
         assert model.attractor.stray_disc(Discs(center[:, None], np.array([first_out / 2]))) is None
+
+
+@pytest.mark.parametrize("period", [2, 3, 4, 5])
+def test_strips_stay_even_where_clusters_take_turns(period):
+    count = 65_536 * (period - 1) + 1000
+    points = np.random.default_rng(0).random((2, count)) / 10
+    points[1] += np.arange(count) % period / period
+    starts, _, _ = Points(points, np.arange(count)).index.lanes
+    assert np.diff(starts).max() < 3 * count**0.5
