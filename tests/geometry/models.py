@@ -49,7 +49,12 @@ def crowded_model(rng, depth, count=40):
         if radius > 0.004 and len(radii) < count:
             centers.append(point)
             radii.append(radius)
-    return bare(decoder, depth, centers, radii)
+    # A rim can be on the attractor and ring a hole in it. Loading refuses such a disc.
+    model = bare(decoder, depth, centers, radii)
+    while (stray := model.attractor.stray_disc(model.discs)) is not None:
+        del centers[stray], radii[stray]
+        model = bare(decoder, depth, centers, radii)
+    return model
 
 
 def nested(shape, leaves):
