@@ -23,7 +23,7 @@ from fraclog.program import LoadedProgram
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.builtins.arguments import atomic_text, natural
 from fraclog.prolog.engine import Engine
-from fraclog.prolog.errors import Halt
+from fraclog.prolog.errors import Halt, indicator
 from fraclog.prolog.reader import read_term
 from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.values import Value, from_python, to_python
@@ -202,7 +202,7 @@ class KnowledgeBase(LoadedProgram):
         return f"<KnowledgeBase: {clauses}, {counted(len(counts), 'predicate')}>"
 
     def _repr_html_(self) -> str:
-        rows = ((write_term(("/", *key)), f"{n:,}") for key, n in self.clause_counts().items())
+        rows = ((write_term(indicator(key)), f"{n:,}") for key, n in self.clause_counts().items())
         return html_table(["predicate", "clauses"], rows, repr(self)[1:-1])
 
 

@@ -17,6 +17,7 @@ from fraclog.fitting.judge import Entry, Judge
 from fraclog.iraam.model import Model
 from fraclog.progress import progress
 from fraclog.prolog.terms import Term
+from fraclog.text import counted
 
 Fitter: TypeAlias = Callable[[Judge, Budget, Generator], None]
 """Offers layouts to the judge until it is content or the budget ends."""
@@ -84,7 +85,7 @@ def _fitter(judge: Judge) -> Fitter:
 def _failure(judge: Judge, budget: Budget) -> str:
     count, more = len(judge.problem.facts), "seconds" if budget.is_late else "steps"
     return (
-        f"{judge.method} found no exact model of {count:,} fact{'s' * (count > 1)} in "
+        f"{judge.method} found no exact model of {counted(count, 'fact')} in "
         f"{budget.taken:,} steps and {budget.elapsed:.1f} s: {judge.objection}; allow more {more}, "
         f"or use {'learn' if judge.method == 'climb' else 'pack'}"
     )

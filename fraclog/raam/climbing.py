@@ -17,6 +17,7 @@ from fraclog.progress import progress
 from fraclog.raam.genes import SHAPE, express, mutate, seeded
 from fraclog.raam.pixels import PixelDecoder, check_resolution
 from fraclog.raam.transients import fingerprint, fingerprints
+from fraclog.text import counted
 
 GRID = Limit("CLIMB_RESOLUTION", 1024, "the pixel resolution of a hill-climb")
 
@@ -44,7 +45,7 @@ class Climb:
             for kind, strings in (("missing", self.missing), ("wrong", self.wrong))
             if strings
         ]
-        steps = f"{self.steps:,} step{'s' * (self.steps != 1)}"
+        steps = counted(self.steps, "step")
         return f"{', '.join(faults) or 'all and only the strings'} after {steps}"
 
 
