@@ -18,7 +18,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from fraclog import chaos
-from fraclog.errors import FraclogError
+from fraclog.support.errors import FraclogError
 from tests.chaos.helper import FINITE, counting_machine, random_machine, run_lengths
 
 FIRST_SEED = 7000

@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["fraclog"]):
     import fraclog
     import fraclog.iraam.certificate
 
-SOUND = dict(np.load(Path(__file__).parents[1] / "tests" / "knowledge" / "version1.npz"))
+SOUND = dict(np.load(Path(__file__).parents[1] / "tests" / "kb" / "version1.npz"))
 FLOATS = ["weights", "biases", "centers", "radii"]
 TEXTS = ["symbols", "fraclog_declarations", "fraclog_provenance"]
 TYPES = ["f8", "f4", "f2", "g", "i8", "u8", "u1", "?", "c16", "U2", "S3", ">f8", ">i4", "M8[s]"]

@@ -11,13 +11,13 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["fraclog"]):
-    from fraclog.errors import FraclogError
-    from fraclog.prolog.consult import parse_program
-    from fraclog.prolog.declarations import Declarations
-    from fraclog.prolog.listing import portray_clause
-    from fraclog.prolog.reader import clause_end, read_term
+    from fraclog.prolog.builtins.listing import portray_clause
+    from fraclog.prolog.loading.consult import parse_program
     from fraclog.prolog.store import FactRun
-    from fraclog.prolog.writer import letter_names, write_term
+    from fraclog.prolog.syntax.declarations import Declarations
+    from fraclog.prolog.syntax.reader import clause_end, read_term
+    from fraclog.prolog.syntax.writer import letter_names, write_term
+    from fraclog.support.errors import FraclogError
 
 
 def canonical(term):

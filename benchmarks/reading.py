@@ -3,8 +3,8 @@
 import random
 import time
 
-from fraclog.prolog.consult import parse_program
-from fraclog.prolog.declarations import Declarations
+from fraclog.prolog.loading.consult import parse_program
+from fraclog.prolog.syntax.declarations import Declarations
 
 CASES = [
     ("edge(n{a}, n{b}).", 100_000),

@@ -6,13 +6,20 @@
 [{'Who': 'alice'}, {'Who': 'victoria'}]
 """
 
-from fraclog.errors import FileError, FitError, FraclogError, FraclogWarning, LimitError, ModelError
 from fraclog.iraam.model import Model
-from fraclog.knowledge import KnowledgeBase, load, load_generator, loads
-from fraclog.language import LanguageGenerator
+from fraclog.kb.knowledge_base import KnowledgeBase, load, load_generator, loads
 from fraclog.prolog.errors import Halt, PrologError
-from fraclog.prolog.reader import PrologSyntaxError
+from fraclog.prolog.syntax.reader import PrologSyntaxError
 from fraclog.prolog.values import Compound, String, Var
+from fraclog.support.errors import (
+    FileError,
+    FitError,
+    FraclogError,
+    FraclogWarning,
+    LimitError,
+    ModelError,
+)
+from fraclog.support.language import LanguageGenerator
 
 __version__ = "0.1.0"
 

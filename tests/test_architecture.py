@@ -14,13 +14,11 @@ MODULES = {
 LAYERS = [
     "shell",
     "experiments",
-    "knowledge",
-    "program",
-    "sources",
-    "queries",
+    "kb",
     "plots",
     "explanation",
     "chaos",
+    "planes",
     "raam",
     "fitting",
     "iraam",
@@ -51,7 +49,7 @@ def test_imports_run_one_way():
                 if package == "fraclog":
                     assert depth(part) >= depth(layer), f"{path} imports {name}"
                     assert (layer, part) != ("geometry", "prolog"), f"{path} imports {name}"
-                assert package != "matplotlib" or layer in LAYERS[:7], f"{path} imports {name}"
+                assert package != "matplotlib" or layer in LAYERS[:4], f"{path} imports {name}"
 
 
 def limits():

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Floats
 from fraclog.chaos import kernels
 from fraclog.chaos.machine import Machine
 from fraclog.chaos.network import CONSTRUCTED, COUNTING, Checkpoint, Network
 from fraclog.chaos.symbols import check_whole, seeded, word_distance, word_frequencies
-from fraclog.errors import FraclogError
+from fraclog.support.arrays import Floats
+from fraclog.support.errors import FraclogError
 
 TRANSIENT = 600
 """The steps that an orbit is given to reach its attractor."""

@@ -8,10 +8,10 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.special import entr
 
-from fraclog.arrays import Floats
 from fraclog.chaos.symbols import Symbol, Word, alphabet_of, check_whole
-from fraclog.errors import LimitError
-from fraclog.limits import Limit
+from fraclog.support.arrays import Floats
+from fraclog.support.errors import LimitError
+from fraclog.support.limits import Limit
 
 Configuration: TypeAlias = tuple[Symbol, int]
 """A state and the counter's value, which stays 0 in a finite machine."""

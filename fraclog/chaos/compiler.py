@@ -27,8 +27,8 @@ from scipy.special import expit, logit
 from fraclog.chaos.machine import Machine, Transition
 from fraclog.chaos.network import CONSTRUCTED, COUNTING, Network, Starts, Weights
 from fraclog.chaos.symbols import spell
-from fraclog.errors import FraclogError
-from fraclog.limits import Limit
+from fraclog.support.errors import FraclogError
+from fraclog.support.limits import Limit
 
 TRANSITIONS = Limit("TRANSITIONS", 2_000, "the number of transitions in a compiled machine")
 

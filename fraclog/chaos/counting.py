@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from fraclog.chaos.machine import Machine
 from fraclog.chaos.symbols import Symbol, alphabet_of
-from fraclog.errors import FitError
+from fraclog.support.errors import FitError
 
 Edge: TypeAlias = tuple[int, Symbol, int]
 """A source, a symbol and a target."""

@@ -11,14 +11,14 @@ from itertools import islice, permutations, product
 import numpy as np
 from scipy.special import chdtrc
 
-from fraclog.arrays import Floats, Ints
 from fraclog.chaos.compiler import compile
 from fraclog.chaos.counting import machine_from_counts
 from fraclog.chaos.machine import Machine
 from fraclog.chaos.network import Network
 from fraclog.chaos.samples import Sample, SampleLike, prepare
 from fraclog.chaos.scoring import MISSING, Scored, score, trimmed
-from fraclog.progress import progress
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.progress import progress
 
 _LEAST_SYMBOLS = 50
 _SIGNIFICANCE = 1e-3

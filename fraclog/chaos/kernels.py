@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fraclog.arrays import Floats
-from fraclog.jit import inlined, kernel
+from fraclog.support.arrays import Floats
+from fraclog.support.jit import inlined, kernel
 
 Layers: TypeAlias = tuple[Floats, Floats, Floats]
 """The hidden, state and output layers."""

@@ -22,10 +22,10 @@ from fraclog.chaos.symbols import (
     seeded,
     spell,
 )
-from fraclog.errors import FraclogError
-from fraclog.notebook import html_table
-from fraclog.prolog.writer import write_term
-from fraclog.text import counted
+from fraclog.prolog.syntax.writer import write_term
+from fraclog.support.errors import FraclogError
+from fraclog.support.notebook import html_table
+from fraclog.support.text import counted
 
 Situation: TypeAlias = tuple[Symbol, bool]
 """A state, and whether the counter is zero: all that a machine's next choice depends on."""

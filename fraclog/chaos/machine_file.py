@@ -4,12 +4,12 @@ from importlib import resources
 from pathlib import Path
 
 from fraclog.chaos.machine import Machine, Transition
-from fraclog.errors import FileError, FraclogError
-from fraclog.files import PathLike, is_archive
-from fraclog.prolog.reader import read_clauses
+from fraclog.prolog.syntax.reader import read_clauses
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term, key_of
-from fraclog.prolog.writer import write_term
-from fraclog.text import read_text
+from fraclog.support.errors import FileError, FraclogError
+from fraclog.support.files import PathLike, is_archive
+from fraclog.support.text import read_text
 
 _GRAMMARS = resources.files("fraclog") / "grammars"
 

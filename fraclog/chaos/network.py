@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fraclog.arrays import Floats, Ints
 from fraclog.chaos import kernels
 from fraclog.chaos.symbols import Symbol, check_count, is_symbol, seeded, spell
-from fraclog.errors import FileError, ModelError
-from fraclog.files import PathLike, check_format, read_archive, write_archive
-from fraclog.notebook import html_table
-from fraclog.progress import progress
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.errors import FileError, ModelError
+from fraclog.support.files import PathLike, check_format, read_archive, write_archive
+from fraclog.support.notebook import html_table
+from fraclog.support.progress import progress
 
 FORMAT = 1
 TRAINED, CONSTRUCTED, COUNTING = "trained", "constructed", "constructed with a counter"

@@ -12,14 +12,14 @@ from scipy.cluster.hierarchy import DisjointSet, fcluster, linkage
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import pdist, squareform
 
-from fraclog.arrays import Floats, Ints
 from fraclog.chaos.analysis import TRANSIENT
 from fraclog.chaos.counting import machine_from_counts
 from fraclog.chaos.inference import infer
 from fraclog.chaos.machine import Machine
 from fraclog.chaos.network import COUNTING, Network, Orbit
 from fraclog.chaos.symbols import Symbol, check_whole, word_distance, word_frequencies
-from fraclog.errors import FraclogWarning
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.errors import FraclogWarning
 
 _MOST_CELLS = 3_000
 _MOST_VALUES = 20_000_000

@@ -11,14 +11,14 @@ from numbers import Real
 
 import numpy as np
 
-from fraclog.arrays import Floats, Ints
 from fraclog.chaos import kernels
 from fraclog.chaos.analysis import TRANSIENT
 from fraclog.chaos.network import TRAINED, Checkpoint, Network, Starts, Weights
 from fraclog.chaos.samples import Sample
 from fraclog.chaos.symbols import check_whole, seeded
-from fraclog.errors import FitError, FraclogError
-from fraclog.limits import Limit
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.errors import FitError, FraclogError
+from fraclog.support.limits import Limit
 
 TRAINING_VALUES = Limit(
     "TRAINING_VALUES", 50_000_000, "the number of weights and activations that a run keeps"

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fraclog.arrays import Ints
 from fraclog.chaos.symbols import Symbol, alphabet_of, is_symbol, spell
-from fraclog.errors import FileError, FraclogError, FraclogWarning
-from fraclog.files import PathLike, is_archive
-from fraclog.limits import Limit
-from fraclog.text import printable, read_text
+from fraclog.support.arrays import Ints
+from fraclog.support.errors import FileError, FraclogError, FraclogWarning
+from fraclog.support.files import PathLike, is_archive
+from fraclog.support.limits import Limit
+from fraclog.support.text import printable, read_text
 
 SampleLike: TypeAlias = Iterable[Any] | os.PathLike[str]
 """Symbols in any iterable, the text of a sample, or a `Path` to one."""

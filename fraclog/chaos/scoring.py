@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import xlogy
 
-from fraclog.arrays import Ints
-from fraclog.jit import kernel
+from fraclog.support.arrays import Ints
+from fraclog.support.jit import kernel
 
 MISSING = -1
 

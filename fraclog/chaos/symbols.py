@@ -9,9 +9,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fraclog.errors import FraclogError
-from fraclog.limits import Limit
-from fraclog.prolog.writer import write_term
+from fraclog.prolog.syntax.writer import write_term
+from fraclog.support.errors import FraclogError
+from fraclog.support.limits import Limit
 
 Symbol: TypeAlias = str | int | float
 """A Prolog atom or number."""

@@ -18,9 +18,9 @@ from fraclog.chaos.network import Checkpoint, Network, Weights
 from fraclog.chaos.rule import Rule, run_rule, settled
 from fraclog.chaos.samples import Sample, SampleLike, prepare
 from fraclog.chaos.symbols import Word, check_whole, seeded, word_distance, word_frequencies
-from fraclog.errors import FitError, FraclogError
-from fraclog.progress import progress
-from fraclog.text import counted
+from fraclog.support.errors import FitError, FraclogError
+from fraclog.support.progress import progress
+from fraclog.support.text import counted
 
 _ROUND = 8  # runs compared at a time; fixed, so that the result does not depend on the cores
 _LEAST_WINDOWS = 4

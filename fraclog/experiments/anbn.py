@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from fraclog.plots.canvas import BLUE, new_figure, save_figure
 from fraclog.plots.pixels import plot_derivation, plot_lengths
-from fraclog.progress import progress
 from fraclog.raam import PixelDecoder, anbn, anbn_strings, climb_strings
+from fraclog.support.progress import progress
 
 SEEDS = range(20)
 RESOLUTIONS = [2**power for power in range(3, 12)]

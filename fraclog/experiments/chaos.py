@@ -8,7 +8,7 @@ from fraclog import chaos
 from fraclog.chaos import Checkpoint, Network, Stage
 from fraclog.plots import chaos as plots
 from fraclog.plots.canvas import save_figure
-from fraclog.progress import progress
+from fraclog.support.progress import progress
 
 SYMBOLS = 204
 SHOWN_SEED = 1

@@ -8,10 +8,10 @@ from shapely import Geometry
 
 from fraclog.geometry.regions import inverse_images, tree_region
 from fraclog.iraam.code import decode
-from fraclog.iraam.held import HeldTree
 from fraclog.iraam.margin import best_point
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import identity
+from fraclog.iraam.witnesses.held import HeldTree
 
 MOST_DIGITS = 17
 

@@ -7,7 +7,6 @@ from html import escape
 from itertools import chain, islice
 from typing import NamedTuple
 
-from fraclog.errors import FraclogError
 from fraclog.explanation import wording
 from fraclog.explanation.evidence import Evidence
 from fraclog.explanation.lookup import Lookup, look_up
@@ -15,11 +14,12 @@ from fraclog.explanation.miss import Miss
 from fraclog.explanation.steps import Inquest, Step, proof_steps, walk
 from fraclog.explanation.tracer import LOOKUPS, Goal, Tracer
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore
-from fraclog.prolog.engine import Engine, Solutions
-from fraclog.prolog.proofs import Proof
+from fraclog.iraam.store.store import FractalStore
+from fraclog.prolog.engine.engine import Engine, Solutions
+from fraclog.prolog.engine.proofs import Proof
 from fraclog.prolog.terms import Term
-from fraclog.text import printable
+from fraclog.support.errors import FraclogError
+from fraclog.support.text import printable
 
 FACTS, MISSES = 8, 3
 """How many are told in full. Each of the rest gets a line, with its point or its gap."""

@@ -14,12 +14,12 @@ from shapely import Geometry
 
 from fraclog.geometry.regions import inverse_images
 from fraclog.geometry.shapes import Shape
-from fraclog.iraam.held import HeldTree
-from fraclog.iraam.store import FractalStore
-from fraclog.iraam.symbols import LINK, VAR, Mark, Symbol, argument_count, identity
-from fraclog.iraam.trees import spell
+from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.symbols import LINK, VAR, StructureSymbol, Symbol, argument_count, identity
+from fraclog.iraam.trees import flatten_clause
+from fraclog.iraam.witnesses.held import HeldTree
 from fraclog.prolog.terms import Term, arguments_of, key_of
-from fraclog.prolog.unify import unifier
+from fraclog.prolog.terms.unify import unifier
 
 FOLLOWED = 12
 """How many of the facts that answer a goal are followed."""
@@ -71,7 +71,7 @@ def look_up(store: FractalStore, goal: Term, text: str) -> Lookup | None:
     orders = list(islice(matching(store, goal), FOLLOWED + 1)) if stored else []
     if not orders:
         return None
-    wanted, trees, places = spell(goal)[1:], [], []
+    wanted, trees, places = flatten_clause(goal)[1:], [], []
     for order in orders[:FOLLOWED]:
         own, *parts = store.trees(order)
         trees.append(own)
@@ -130,11 +130,11 @@ def given_places(tree: HeldTree, wanted: Sequence[Symbol], leaves: dict[int, Lea
 
 
 def is_variable(symbol: Symbol) -> bool:
-    return isinstance(symbol, Mark) and symbol.kind == VAR
+    return isinstance(symbol, StructureSymbol) and symbol.kind == VAR
 
 
-def is_link(symbol: Symbol) -> TypeGuard[Mark]:
-    return isinstance(symbol, Mark) and symbol.kind == LINK
+def is_link(symbol: Symbol) -> TypeGuard[StructureSymbol]:
+    return isinstance(symbol, StructureSymbol) and symbol.kind == LINK
 
 
 def _item_end(symbols: Sequence[Symbol], start: int) -> int:

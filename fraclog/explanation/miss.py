@@ -23,11 +23,11 @@ from fraclog.explanation.lookup import (
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.regions import inverse_images
 from fraclog.geometry.survey import pull_back
-from fraclog.iraam.held import HeldTree
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore
-from fraclog.iraam.symbols import VAR, Mark, Symbol, argument_count
-from fraclog.iraam.trees import parse, spell
+from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol, argument_count
+from fraclog.iraam.trees import flatten_clause, parse
+from fraclog.iraam.witnesses.held import HeldTree
 from fraclog.prolog.terms import Term, key_of, make_term
 
 
@@ -54,7 +54,7 @@ class Miss:
 
 def find_miss(store: FractalStore, model: Model, goal: Term, text: str) -> Miss | None:
     """None if the goal's predicate has no facts, or if by now one of them answers it."""
-    wanted = spell(goal)[1:]
+    wanted = flatten_clause(goal)[1:]
 
     def fails(count: int) -> bool:
         return next(matching(store, _opening(goal, wanted, count)), None) is None
@@ -75,7 +75,7 @@ def _opening(goal: Term, wanted: Sequence[Symbol], count: int) -> Term:
     """The goal's first `count` symbols, with fresh variables for all the rest."""
     name, arity = key_of(goal)
     owed = arity - count + sum(map(argument_count, wanted[:count]))
-    fresh = [Mark(VAR, len(wanted) + number) for number in range(owed)]
+    fresh = [StructureSymbol(VAR, len(wanted) + number) for number in range(owed)]
     return make_term(name, parse([*wanted[:count], *fresh]))
 
 
@@ -87,7 +87,7 @@ def _parting(
     found: dict[tuple[object, ...], Lookup] = {}
     for order in orders[:FOLLOWED]:
         own, *parts = store.trees(order)
-        leaves = aligned(spell(opening)[1:], spelling(own, parts))
+        leaves = aligned(flatten_clause(opening)[1:], spelling(own, parts))
         if last in leaves and not (is_variable(wanted[last]) or is_variable(leaves[last].symbol)):
             tree, place = leaves[last]
             given = given_places(tree, wanted, {i: leaves[i] for i in leaves if i < last})

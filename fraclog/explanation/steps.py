@@ -8,14 +8,14 @@ from fraclog.explanation.evidence import Evidence
 from fraclog.explanation.miss import Miss, find_miss
 from fraclog.explanation.tracer import Call, Failure, Goal, Tracer
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore
-from fraclog.prolog.clauses import clauses_of
-from fraclog.prolog.engine import Engine, Solutions
+from fraclog.iraam.store.store import FractalStore
+from fraclog.prolog.engine.clauses import clauses_of
+from fraclog.prolog.engine.engine import Engine, Solutions
+from fraclog.prolog.engine.proofs import Proof
 from fraclog.prolog.errors import indicator
-from fraclog.prolog.proofs import Proof
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term, arguments_of, make_term
-from fraclog.prolog.writer import write_term
-from fraclog.text import counted
+from fraclog.support.text import counted
 
 FIRST, LAST = 10, 4
 """Of a longer proof, only so many steps at each end are told."""

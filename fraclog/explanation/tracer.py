@@ -9,14 +9,14 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from fraclog.prolog.engine import Engine
-from fraclog.prolog.machine import Frame
-from fraclog.prolog.operators import Operators
-from fraclog.prolog.proofs import Proof, Prover
+from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.engine.machine import Frame
+from fraclog.prolog.engine.proofs import Proof, Prover
+from fraclog.prolog.syntax.operators import Operators
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of
-from fraclog.prolog.unify import identical
-from fraclog.prolog.walks import Renaming, abridged, is_acyclic, substitute, subterms
-from fraclog.prolog.writer import write_term
+from fraclog.prolog.terms.unify import identical
+from fraclog.prolog.terms.walks import Renaming, abridged, is_acyclic, substitute, subterms
 
 NEGATIONS = {("\\+", 1), ("not", 1)}
 

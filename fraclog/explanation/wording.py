@@ -13,9 +13,9 @@ from fraclog.explanation.miss import Miss
 from fraclog.explanation.steps import Step
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.shapes import bracket
-from fraclog.iraam.held import HeldTree
 from fraclog.iraam.symbols import Symbol
 from fraclog.iraam.trees import symbol_text
+from fraclog.iraam.witnesses.held import HeldTree
 
 NAMED = 6
 """How many labels a sentence lists."""

@@ -11,8 +11,6 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from fraclog.arrays import Bools, Floats
-from fraclog.errors import FitError
 from fraclog.fitting.budget import Budget
 from fraclog.fitting.facts import quote
 from fraclog.fitting.judge import Judge
@@ -22,6 +20,8 @@ from fraclog.geometry.decoder import DEFAULT_DECODER, SIDES
 from fraclog.geometry.regions import image, region
 from fraclog.geometry.shapes import LEAF, pair
 from fraclog.iraam.trees import is_rule
+from fraclog.support.arrays import Bools, Floats
+from fraclog.support.errors import FitError
 
 DEPTH = 2
 CLEARANCE = 0.005

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
-from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import Layout, depth_of, shapes_of
 from fraclog.fitting.starts import misfits, with_biases
+from fraclog.support.arrays import Floats, Ints
 
 SAMPLES = 600
 DRAWS = 24

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.random import Generator
 
-from fraclog.arrays import Ints
 from fraclog.fitting.budget import Budget
 from fraclog.fitting.insertion import first_radii, proposals
 from fraclog.fitting.layout import Layout
 from fraclog.fitting.solver import Demands, Outcome, blame, settle
+from fraclog.support.arrays import Ints
 
 THRIFTY, LAVISH = (0.25, 1, 30, 30), (30,) * 8
 """The prices at which a fact is proposed in turn. A high one soon buys new discs."""

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Ints
-from fraclog.errors import FitError
 from fraclog.fitting.layout import ABSENT, INNER
-from fraclog.iraam.symbols import VAR, Mark, Symbol, identity
-from fraclog.iraam.trees import is_rule, spell
-from fraclog.limits import Limit
-from fraclog.prolog.listing import portray_clause
+from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol, identity
+from fraclog.iraam.trees import flatten_clause, is_rule
+from fraclog.prolog.builtins.listing import portray_clause
 from fraclog.prolog.terms import Term
+from fraclog.support.arrays import Ints
+from fraclog.support.errors import FitError
+from fraclog.support.limits import Limit
 
 FITTED_FACTS = Limit("FITTED_FACTS", 1000, "the number of facts for climb or learn")
 FITTED_DEPTH = Limit("FITTED_DEPTH", 6, "the depth of a fact's tree for climb or learn")
@@ -64,7 +64,7 @@ def pose(clauses: Sequence[Term], least_depth: int = 1) -> Problem:
     trees: dict[tuple[int, ...], Subtree] = {}
     for clause in clauses:
         if not is_rule(clause):
-            spelling = spell(clause)
+            spelling = flatten_clause(clause)
             codes = tuple(symbols.setdefault(identity(s), (len(symbols), s))[0] for s in spelling)
             if codes in trees:
                 continue
@@ -97,7 +97,7 @@ def _checked_tree(clause: Term, spelling: Sequence[Symbol], codes: Sequence[int]
 def _item(spelling: Iterator[tuple[Symbol, int]]) -> Subtree:
     symbol, code = next(spelling)
     leaf = Subtree(0, {1: code})
-    if not isinstance(symbol, Mark) or symbol.kind == VAR:
+    if not isinstance(symbol, StructureSymbol) or symbol.kind == VAR:
         return leaf
     return _pair(leaf, _bracket([_item(spelling) for _ in range(max(symbol.size, 1))]))
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import Layout
 from fraclog.fitting.starts import misfits
 from fraclog.fitting.strain import SHORE
+from fraclog.support.arrays import Floats, Ints
 
 SCATTERED, NEARBY = 100, 24
 """Roots tried at random, and for each disc that a leaf could use."""

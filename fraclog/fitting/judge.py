@@ -4,18 +4,18 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from fraclog.errors import LimitError, ModelError
 from fraclog.fitting.facts import Problem
 from fraclog.fitting.layout import Layout
 from fraclog.fitting.numbering import Predicate, number_discs
 from fraclog.geometry.survey import survey
 from fraclog.iraam.certificate import Certificate, certify
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore, packed
-from fraclog.iraam.symbols import RULE, Mark
+from fraclog.iraam.store.store import FractalStore, packed
+from fraclog.iraam.symbols import RULE, StructureSymbol
 from fraclog.iraam.trees import is_rule, predicate_of
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key
+from fraclog.support.errors import LimitError, ModelError
 
 
 class Entry(NamedTuple):
@@ -96,6 +96,6 @@ def _rule_trees(model: Model) -> dict[Key, list[list[int]]]:
     rules = defaultdict(list)
     for tree in sorted(trees, key=lambda tree: sorted(tree, reverse=True), reverse=True):
         head = model.symbols[model.labels[tree[0]]]
-        assert isinstance(head, Mark)
+        assert isinstance(head, StructureSymbol)
         rules[head.name, head.size].append(tree)
     return rules

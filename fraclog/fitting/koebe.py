@@ -9,8 +9,8 @@ import networkx as nx
 import numpy as np
 from numpy.random import Generator
 
-from fraclog.arrays import Floats, Ints
 from fraclog.fitting.budget import Budget
+from fraclog.support.arrays import Floats, Ints
 
 ROUNDS = 20_000
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats, Ints
 from fraclog.geometry.decoder import SIDES, Decoder, Path
+from fraclog.support.arrays import Bools, Floats, Ints
 
 INNER, ABSENT = -1, -2
 """A tree is an array in heap order: node 1 is the root, and n has children 2n and 2n + 1. A leaf

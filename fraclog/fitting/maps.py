@@ -7,8 +7,8 @@
 from math import exp, log
 from typing import TypeAlias
 
-from fraclog.arrays import Floats
-from fraclog.jit import inlined, kernel
+from fraclog.support.arrays import Floats
+from fraclog.support.jit import inlined, kernel
 
 Jet: TypeAlias = tuple[float, float, float, float, float, float]
 """(x, y, a, b, c, d): a point and its Jacobian [[a, b], [c, d]]."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats, Ints
 from fraclog.fitting.penalties import Rows
-from fraclog.jit import inlined, kernel
+from fraclog.support.arrays import Bools, Floats, Ints
+from fraclog.support.jit import inlined, kernel
 
 PASSES = 4
 

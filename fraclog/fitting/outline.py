@@ -9,9 +9,9 @@ from math import inf, sqrt
 
 import numpy as np
 
-from fraclog.arrays import Floats
 from fraclog.fitting.maps import child
-from fraclog.jit import inlined, kernel
+from fraclog.support.arrays import Floats
+from fraclog.support.jit import inlined, kernel
 
 BOX = 2
 """A piece's last two points are the corners of its bounding box; the rest, its closed outline."""

@@ -10,12 +10,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import ABSENT, INNER
 from fraclog.fitting.maps import add_weight_slopes, follow, matrix
 from fraclog.fitting.outline import immersion, on_square
 from fraclog.fitting.strain import SHORE, Scene, length, strain
-from fraclog.jit import inlined, kernel
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.jit import inlined, kernel
 
 WEIGHTS = 12
 WIDTH = WEIGHTS + 3 * 8

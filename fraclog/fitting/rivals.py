@@ -10,12 +10,12 @@ from typing import TypeAlias, cast
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats, Ints
 from fraclog.fitting.layout import ABSENT, INNER
 from fraclog.fitting.maps import child, parent
 from fraclog.fitting.outline import immersion
 from fraclog.fitting.strain import NEAR, Scene, least_strain, length
-from fraclog.jit import inlined, kernel
+from fraclog.support.arrays import Bools, Floats, Ints
+from fraclog.support.jit import inlined, kernel
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, bottom, right, top."""

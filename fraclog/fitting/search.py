@@ -9,15 +9,15 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from fraclog.errors import FitError, FraclogError, FraclogWarning
 from fraclog.fitting import climb
 from fraclog.fitting.budget import Budget, SpentError
 from fraclog.fitting.facts import pose
 from fraclog.fitting.judge import Entry, Judge
 from fraclog.iraam.model import Model
-from fraclog.progress import progress
 from fraclog.prolog.terms import Term
-from fraclog.text import counted
+from fraclog.support.errors import FitError, FraclogError, FraclogWarning
+from fraclog.support.progress import progress
+from fraclog.support.text import counted
 
 Fitter: TypeAlias = Callable[[Judge, Budget, Generator], None]
 """Offers layouts to the judge until it is content or the budget ends."""

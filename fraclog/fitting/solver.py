@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Floats
 from fraclog.fitting import penalties
 from fraclog.fitting.budget import Budget
 from fraclog.fitting.layout import ABSENT, INNER, Layout
@@ -14,7 +13,8 @@ from fraclog.fitting.outline import immersions, trace
 from fraclog.fitting.penalties import ROW, WEIGHTS, Rows
 from fraclog.fitting.rivals import find_rivals
 from fraclog.fitting.strain import Scene
-from fraclog.progress import progress
+from fraclog.support.arrays import Floats
+from fraclog.support.progress import progress
 
 WEIGHT_STEP = 10
 """A weight may change by this many mean radii as freely as a disc moves by its own radius."""

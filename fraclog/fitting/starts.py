@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import ABSENT, Layout, depth_of, shapes_of
 from fraclog.fitting.outline import immersions, trace
 from fraclog.fitting.strain import SHORE
+from fraclog.support.arrays import Floats, Ints
 
 SAMPLES = 200
 DRAWS = 16

@@ -8,11 +8,11 @@ when some root has every strain below 1.
 from math import sqrt
 from typing import NamedTuple
 
-from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import INNER
 from fraclog.fitting.maps import Jet, follow, solve
 from fraclog.fitting.outline import immersion
-from fraclog.jit import inlined, kernel
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.jit import inlined, kernel
 
 SHORE = 0.03
 """The distance from the attractor, or from the square's edge, that is one unit of strain."""

@@ -14,10 +14,10 @@ from numpy.random import Generator
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from fraclog.arrays import Floats, Ints
 from fraclog.fitting.layout import ABSENT, Layout, depth_of, shapes_of
 from fraclog.fitting.starts import misfits, with_biases
 from fraclog.fitting.strain import SHORE
+from fraclog.support.arrays import Floats, Ints
 
 DRAWS = 200
 LONG_ENOUGH = 0.5

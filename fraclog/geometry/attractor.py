@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats, Ints, chunks, groups, row_keys
 from fraclog.geometry.boxes import SQUARE, Boxes, pick
 from fraclog.geometry.decoder import SIDES, Decoder, Path, sigmoid
 from fraclog.geometry.discs import Discs
-from fraclog.geometry.patches import Patches
+from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.shapes import Shape
-from fraclog.limits import Limit
+from fraclog.support.arrays import Bools, Floats, Ints, chunks, groups, row_keys
+from fraclog.support.limits import Limit
 
 ATTRACTOR_DEPTH = Limit("ATTRACTOR_DEPTH", 10, "the depth of an attractor approximant")
 
@@ -79,7 +79,7 @@ class Attractor:
             for _, mine in groups(keys)
         }
 
-    def pieces(self, patches: Patches) -> tuple[Ints, Patches]:
+    def pieces(self, patches: TaylorEnclosures) -> tuple[Ints, TaylorEnclosures]:
         """Pull each patch back along every chain of N maps that may keep some of it in the square.
 
         Returns the patch that each piece came from, and the pieces.
@@ -89,13 +89,13 @@ class Attractor:
             boxes = patches.boxes
             keep = [np.flatnonzero(boxes.meet(self._ranges[side])) for side in SIDES]
             rows = rows[np.concatenate(keep)]
-            patches = Patches.joined(
+            patches = TaylorEnclosures.joined(
                 [patches[k].inverse(self.decoder, s) for s, k in zip(SIDES, keep, strict=True)]
             )
         touching = patches.boxes.meet(SQUARE)
         return rows[touching], patches[touching]
 
-    def classify(self, patches: Patches) -> tuple[Bools, Bools]:
+    def classify(self, patches: TaylorEnclosures) -> tuple[Bools, Bools]:
         """Which patches are certainly inside, and which certainly outside."""
         rows, pieces = self.pieces(patches)
         inside = np.zeros(patches.center.shape[1], dtype=bool)
@@ -107,7 +107,7 @@ class Attractor:
     def nodes(self, windows: Boxes) -> dict[Path, Node]:
         """Decode whole boxes of roots at once, following both outcomes where the test is unsure."""
         nodes: dict[Path, Node] = {}
-        level = {"": (np.arange(len(windows)), Patches.of_boxes(windows))}
+        level = {"": (np.arange(len(windows)), TaylorEnclosures.of_boxes(windows))}
         while level:
             following = {}
             for path, (inside, outside) in zip(level, self._classify_level(level), strict=True):
@@ -131,7 +131,7 @@ class Attractor:
                 for row in rows[discs.hold(rows, x, y) & ~self.contains(x, y)]:
                     return int(row)
                 rest = boxes.meet_discs(pick(discs.centers, rows), discs.radii[rows])
-                rest &= ~self.classify(Patches.of_boxes(boxes))[0]
+                rest &= ~self.classify(TaylorEnclosures.of_boxes(boxes))[0]
                 boxes, rows = boxes[rest].quartered(), rows[rest].repeat(4)
                 if not len(rows):
                     break
@@ -145,19 +145,19 @@ class Attractor:
         used = np.flatnonzero(np.bincount(cell, minlength=side * side))
         cells = Boxes.around((np.array(np.divmod(used, side)) + 0.5) / side, 1 / side)
         sound = np.zeros(side * side, dtype=bool)
-        sound[used] = self.classify(Patches.of_boxes(cells))[0]
+        sound[used] = self.classify(TaylorEnclosures.of_boxes(cells))[0]
         rest = np.flatnonzero(~sound[cell] | (discs.radii > 0.5 / side))
-        return rest[~self.classify(Patches.of_discs(discs[rest]))[0]]
+        return rest[~self.classify(TaylorEnclosures.of_discs(discs[rest]))[0]]
 
     def _classify_level(
-        self, level: Mapping[Path, tuple[Ints, Patches]]
+        self, level: Mapping[Path, tuple[Ints, TaylorEnclosures]]
     ) -> Iterator[tuple[Bools, Bools]]:
         """`classify` for all the paths of one length, in one call."""
         ends = np.cumsum([len(rows) for rows, _ in level.values()])
         if len(next(iter(level))) == self.depth:
             inside, outside = np.ones(ends[-1], dtype=bool), np.zeros(ends[-1], dtype=bool)
         else:
-            inside, outside = self.classify(Patches.joined([p for _, p in level.values()]))
+            inside, outside = self.classify(TaylorEnclosures.joined([p for _, p in level.values()]))
         return zip(np.split(inside, ends[:-1]), np.split(outside, ends[:-1]), strict=True)
 
     @cached_property

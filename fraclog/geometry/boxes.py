@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats, Ints
+from fraclog.support.arrays import Bools, Floats, Ints
 
 
 @dataclass(slots=True)

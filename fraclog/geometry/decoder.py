@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fraclog.arrays import Floats
-from fraclog.errors import ModelError
+from fraclog.support.arrays import Floats
+from fraclog.support.errors import ModelError
 
 Path: TypeAlias = str
 """A way down a tree: "RL" is the right child's left child, and "" the root."""

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats, Ints, search
-from fraclog.bulk import note_large
+from fraclog.geometry.box_index import BoxIndex
 from fraclog.geometry.boxes import Boxes, pick
-from fraclog.geometry.strips import Strips
+from fraclog.support.arrays import Bools, Floats, Ints, search
+from fraclog.support.collector import note_large
 
 SMALLEST_RADIUS = 1e-13
 """Below this, float64's rounding along a path is no longer negligible beside a disc."""
@@ -32,10 +32,10 @@ class Discs:
         return Boxes.around(self.centers, self.radii)
 
     @cached_property
-    def index(self) -> Strips:
+    def index(self) -> BoxIndex:
         if len(self) > 100_000:
             note_large(self)
-        return Strips(self.boxes)
+        return BoxIndex(self.boxes)
 
     def hold(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:
         """Whether each point lies in its disc, by at least `slack`."""

@@ -11,13 +11,13 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from fraclog.arrays import Bools, Floats, Ints, distinct
-from fraclog.errors import ModelError
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.boxes import SQUARE, Boxes, pick
 from fraclog.geometry.discs import SMALLEST_RADIUS, Discs
-from fraclog.geometry.patches import Patches
+from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.shapes import Shape, inner_nodes
+from fraclog.support.arrays import Bools, Floats, Ints, distinct
+from fraclog.support.errors import ModelError
 
 Polygons = NDArray[np.object_]
 
@@ -89,7 +89,7 @@ def _enclosures(
     Each is in its window's own frame, [-1, 1]², so that GEOS works as well at any scale.
     """
     polygons = np.full(len(windows), WINDOW, dtype=object)
-    roots = Patches.of_boxes(windows)
+    roots = TaylorEnclosures.of_boxes(windows)
     for path, disc in zip(shape, leaves, strict=True):
         image, label = roots.forward(attractor.decoder, path), discs[disc]
         polygons[~image.boxes.meet_discs(label.centers, label.radii)] = shapely.Polygon()
@@ -113,7 +113,7 @@ def _areas(geometry: shapely.Geometry) -> shapely.Geometry:
     return geometry
 
 
-def _around_disc(image: Patches, discs: Discs) -> Floats:
+def _around_disc(image: TaylorEnclosures, discs: Discs) -> Floats:
     """A polygon around each disc, as offsets of shape (2, VERTICES, n) from the patch's centre.
 
     One edge faces the patch squarely, so the fit there improves as the patch shrinks even though
@@ -127,7 +127,7 @@ def _around_disc(image: Patches, discs: Discs) -> Floats:
     return corners
 
 
-def _inside_square(pieces: Patches) -> Floats:
+def _inside_square(pieces: TaylorEnclosures) -> Floats:
     """The square less each piece's error, as offsets of shape (2, 4, n) from its centre."""
     error = np.where(pieces.error < 0.25, pieces.error, np.nan)[:, None]
     upper = np.array([[0, 1, 1, 0], [0, 0, 1, 1]], dtype=bool)[..., None]
@@ -135,7 +135,7 @@ def _inside_square(pieces: Patches) -> Floats:
     return corners
 
 
-def _pulled_back(patches: Patches, offsets: Floats) -> tuple[Ints, Polygons]:
+def _pulled_back(patches: TaylorEnclosures, offsets: Floats) -> tuple[Ints, Polygons]:
     """The polygons in the window's frame, for the patches that are sound enough to invert."""
     with np.errstate(all="ignore"):
         inverse = patches.inverse_jacobian()

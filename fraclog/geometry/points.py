@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fraclog.arrays import Floats, Ints
+from fraclog.geometry.box_index import BoxIndex
 from fraclog.geometry.boxes import Boxes, pick
 from fraclog.geometry.discs import Discs
-from fraclog.geometry.strips import Strips
+from fraclog.support.arrays import Floats, Ints
 
 
 class Points:
@@ -16,7 +16,7 @@ class Points:
     """
 
     def __init__(self, points: Floats, numbers: Ints) -> None:
-        self.index = Strips(Boxes(points, points))
+        self.index = BoxIndex(Boxes(points, points))
         self.pairs = pick(points, self.index.items).T.copy()
         self.numbers = numbers[self.index.items].astype(np.int32)
 

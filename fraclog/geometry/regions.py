@@ -11,11 +11,11 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from fraclog.arrays import Floats
 from fraclog.geometry.attractor import ATTRACTOR_DEPTH, Attractor, map_range
 from fraclog.geometry.decoder import SIDES, Decoder, Path
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.shapes import LEAF, Shape, children, inner_nodes, pair
+from fraclog.support.arrays import Floats
 
 UNIT_SQUARE = shapely.box(0, 0, 1, 1)
 

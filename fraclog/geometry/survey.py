@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import CHUNK, Bools, Floats, Ints, chunks, distinct, equijoin, row_keys
 from fraclog.geometry.attractor import Attractor
+from fraclog.geometry.box_index import BoxIndex
 from fraclog.geometry.boxes import SQUARE, Boxes, pick
 from fraclog.geometry.decoder import Decoder, Path
 from fraclog.geometry.discs import Discs
+from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.intersection import decodes_to, intersect
-from fraclog.geometry.patches import Patches
 from fraclog.geometry.shapes import Shape
-from fraclog.geometry.strips import Strips
-from fraclog.limits import Limit
+from fraclog.support.arrays import CHUNK, Bools, Floats, Ints, chunks, distinct, equijoin, row_keys
+from fraclog.support.limits import Limit
 
 OVERLAPS = Limit("OVERLAPS", 20_000_000, "the number of overlapping inverse images in a model")
 
@@ -30,7 +30,7 @@ WIDEST_WINDOW = 1 / 32
 """Half the side of the largest box over which the decoder counts as nearly affine."""
 
 
-class Grove(NamedTuple):
+class HeldTrees(NamedTuple):
     """The held trees of one shape."""
 
     shape: Shape
@@ -40,14 +40,16 @@ class Grove(NamedTuple):
     """A root of each, of shape (2, trees)."""
 
 
-def survey(attractor: Attractor, discs: Discs, heads: Ints) -> list[Grove]:
+def survey(attractor: Attractor, discs: Discs, heads: Ints) -> list[HeldTrees]:
     """Every held tree whose left child is one of the discs `heads`, each once."""
-    found: dict[Shape, list[Grove]] = {}
+    found: dict[Shape, list[HeldTrees]] = {}
     for part in chunks(len(heads)):
         for grove in _Search(attractor, discs, heads[part]).groves():
             found.setdefault(grove.shape, []).append(grove)
     return [
-        Grove(shape, np.hstack([g.leaves for g in parts]), np.hstack([g.witnesses for g in parts]))
+        HeldTrees(
+            shape, np.hstack([g.leaves for g in parts]), np.hstack([g.witnesses for g in parts])
+        )
         if len(parts) > 1
         else parts[0]
         for shape, parts in found.items()
@@ -80,7 +82,7 @@ def _leaf_boxes(attractor: Attractor, roots: Boxes) -> Iterator[Boxes]:
 def pull_back(decoder: Decoder, path: Path, discs: Discs) -> Boxes:
     """A box around each disc's inverse image."""
     return Boxes.joined(
-        Patches.of_discs(discs[part]).inverse(decoder, path).boxes & SQUARE
+        TaylorEnclosures.of_discs(discs[part]).inverse(decoder, path).boxes & SQUARE
         for part in chunks(len(discs), 4096)
     )
 
@@ -98,7 +100,7 @@ def head_windows(decoder: Decoder, heads: Discs) -> tuple[Ints, Boxes]:
         # Wide windows come from large discs, whose boxes are loose: finer tiles make up for that.
         owner, boxes, widest = owner[wide].repeat(4), boxes[wide].quartered(), WIDEST_WINDOW / 3
         OVERLAPS.check(len(owner))
-        images = Patches.of_boxes(boxes).forward(decoder, "L").boxes
+        images = TaylorEnclosures.of_boxes(boxes).forward(decoder, "L").boxes
         touch = images.meet_discs(pick(heads.centers, owner), heads.radii[owner])
         owner, boxes = owner[touch], boxes[touch]
 
@@ -139,14 +141,14 @@ class _Search:
         self.nodes = attractor.nodes(self.windows)
         self.inverses: dict[Path, list[_Overlaps]] = {}
 
-    def groves(self) -> Iterator[Grove]:
+    def groves(self) -> Iterator[HeldTrees]:
         rows = np.arange(len(self.windows))
         trees = _Overlaps(rows, self.heads[None], self.windows, np.ones(len(rows), dtype=bool))
         trees = self._where(trees, "", self.nodes[""].inner)
         if "L" in self.nodes:
             yield from self._grow(self._where(trees, "L", self.nodes["L"].leaf), ("L",), ("R",))
 
-    def _grow(self, trees: _Overlaps, shape: Shape, pending: Shape) -> Iterator[Grove]:
+    def _grow(self, trees: _Overlaps, shape: Shape, pending: Shape) -> Iterator[HeldTrees]:
         """Complete partial trees in every way: the next pending path is a leaf, or it branches."""
         if not len(trees):
             return
@@ -188,7 +190,7 @@ class _Search:
             real = boxes.meet(boxes)
             yield found if real.all() else found[np.flatnonzero(real)]
 
-    def _confirm(self, shape: Shape, candidates: Iterable[_Overlaps]) -> Grove:
+    def _confirm(self, shape: Shape, candidates: Iterable[_Overlaps]) -> HeldTrees:
         """The candidates that are truly held. Mostly the middle of the box is a witness."""
         context = self.attractor, self.discs, shape
         leaves, points, doubtful = [], [], []
@@ -198,12 +200,15 @@ class _Search:
             leaves.append(trees.leaves.compress(held, axis=1))
             points.append(middles.compress(held, axis=1))
             doubtful.append(trees[np.flatnonzero(~held)])
-        grove, rest = Grove(shape, np.hstack(leaves), np.hstack(points)), _Overlaps.joined(doubtful)
+        grove, rest = (
+            HeldTrees(shape, np.hstack(leaves), np.hstack(points)),
+            _Overlaps.joined(doubtful),
+        )
         if len(rest) or all(np.bincount(discs).max(initial=0) > 1 for discs in grove.leaves[::-1]):
             return self._settle(grove, rest)
         return grove
 
-    def _settle(self, known: Grove, doubtful: _Overlaps) -> Grove:
+    def _settle(self, known: HeldTrees, doubtful: _Overlaps) -> HeldTrees:
         """Each tree once, though it may lie in several windows, and the doubtful ones decided."""
         leaves = np.hstack([known.leaves, doubtful.leaves])
         first, tree = distinct(row_keys(list(leaves)))
@@ -217,12 +222,12 @@ class _Search:
             held, points = intersect(*context, leaves, tree[rows], doubtful.boxes[rows])
             witnesses[:, held] = points
         found = ~np.isnan(witnesses[0])
-        return Grove(known.shape, leaves[:, found], witnesses[:, found])
+        return HeldTrees(known.shape, leaves[:, found], witnesses[:, found])
 
 
 def _join(trees: _Overlaps, inverses: Iterable[_Overlaps]) -> Iterator[_Overlaps]:
     """Extend each partial tree by each inverse image that its box meets, a batch at a time."""
-    index, total = cache(lambda: Strips(trees.boxes)), 0
+    index, total = cache(lambda: BoxIndex(trees.boxes)), 0
     crowd = np.bincount(trees.windows).max()
     for batch in inverses:
         if crowd <= 2 or crowd * len(batch) <= CHUNK:  # trying every pair in a window is quicker

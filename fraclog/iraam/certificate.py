@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from fraclog.bulk import collector_paused
-from fraclog.iraam.forest import Forest
-from fraclog.iraam.held import read_clauses
 from fraclog.iraam.margin import margin
 from fraclog.iraam.model import Model
-from fraclog.iraam.planting import plant_model
-from fraclog.iraam.symbols import FACT, FUNCTOR, RULE, Mark, identity
-from fraclog.iraam.trees import clause_of, is_rule, parse, predicate_of, spell, symbol_text
-from fraclog.progress import progress
-from fraclog.prolog.listing import portray_clause
+from fraclog.iraam.symbols import FACT, FUNCTOR, RULE, StructureSymbol, identity
+from fraclog.iraam.trees import clause_of, flatten_clause, is_rule, parse, predicate_of, symbol_text
+from fraclog.iraam.witnesses.held import read_clauses
+from fraclog.iraam.witnesses.registration import plant_model
+from fraclog.iraam.witnesses.table import WitnessTable
+from fraclog.prolog.builtins.listing import portray_clause
 from fraclog.prolog.terms import NIL, Key, Term
-from fraclog.text import counted
+from fraclog.support.collector import collector_paused
+from fraclog.support.progress import progress
+from fraclog.support.text import counted
 
 SHOWN = 10
 
@@ -86,7 +86,7 @@ def certify(model: Model, source: Iterable[Term] | None = None) -> Certificate:
     `climb` and `learn` hold sets, so their models are not faulted for a repeated source clause.
     Raises ModelError if the model breaks the definitions.
     """
-    forest = Forest()
+    forest = WitnessTable()
     trees, heads = plant_model(forest, model)
     held = _spellings(read_clauses(forest, trees), "decoding", len(trees))
     facts = trees[forest.symbols.kinds.array[heads] == FACT]
@@ -116,14 +116,14 @@ def _spellings(clauses: Iterable[Term], what: str, count: int) -> dict[Key, list
             if type(clause) is tuple and PLAIN.issuperset(map(type, clause)) and clause[0] != ":-":
                 found[clause[0], len(clause) - 1].append(clause)
             else:
-                found[predicate_of(clause)].append(tuple(map(identity, spell(clause))))
+                found[predicate_of(clause)].append(tuple(map(identity, flatten_clause(clause))))
             advance()
     return found
 
 
 def _text(spelling: Sequence[Any]) -> str:
     head = spelling[0]
-    if type(head) is not Mark:
+    if type(head) is not StructureSymbol:
         return portray_clause(tuple(spelling)).rstrip()
     body = [float.fromhex(s[0]) if type(s) is tuple else s for s in spelling[1:]]
     return portray_clause(clause_of(head, parse(body))).rstrip()
@@ -134,7 +134,7 @@ def _symbol_count(model: Model) -> int:
     names = set()
     for label in np.flatnonzero(np.bincount(model.labels)).tolist():
         symbol = model.symbols[label]
-        if not isinstance(symbol, Mark):
+        if not isinstance(symbol, StructureSymbol):
             names.add(identity(symbol))
         elif symbol.kind in (FUNCTOR, FACT, RULE):
             names.add(symbol.name)

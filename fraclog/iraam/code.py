@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fraclog.errors import FraclogError
 from fraclog.geometry.shapes import Shape, bracket
 from fraclog.iraam.margin import best_point
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore
+from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.symbols import Symbol, identity
-from fraclog.iraam.trees import is_rule, predicate_of, spell, symbol_text
+from fraclog.iraam.trees import flatten_clause, is_rule, predicate_of, symbol_text
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term
-from fraclog.prolog.writer import write_term
+from fraclog.support.errors import FraclogError
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,9 +35,9 @@ def encode(store: FractalStore, clause: Term) -> tuple[float, float]:
         else:
             head = clause if type(clause) is tuple else (clause,)
             held = ((order, (head[0], *row)) for order, row in predicate.facts(head[1:]))
-        wanted = list(map(identity, spell(clause)))
+        wanted = list(map(identity, flatten_clause(clause)))
         for order, candidate in held:
-            if len(candidate) == 1 or list(map(identity, spell(candidate))) == wanted:
+            if len(candidate) == 1 or list(map(identity, flatten_clause(candidate))) == wanted:
                 return best_point(store.trees(order)[0])[0]
     raise FraclogError(f"the model does not hold {write_term(clause, max_depth=10)}")
 

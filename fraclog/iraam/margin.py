@@ -3,18 +3,18 @@
 import numpy as np
 import shapely
 
-from fraclog.arrays import Floats, Ints
 from fraclog.geometry.boxes import Boxes
-from fraclog.geometry.patches import Patches
+from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.regions import tree_region
-from fraclog.iraam.forest import Forest
-from fraclog.iraam.held import HeldTree, held_trees
+from fraclog.iraam.witnesses.held import HeldTree, held_trees
+from fraclog.iraam.witnesses.table import WitnessTable
+from fraclog.support.arrays import Floats, Ints
 
 MEASURED = 256
 """Of more facts than this, only the tightest by a first-order estimate are measured."""
 
 
-def margin(forest: Forest, facts: Ints) -> float | None:
+def margin(forest: WitnessTable, facts: Ints) -> float | None:
     """The least, over the facts, of the radius of the largest disc of points that decode to it."""
     if len(facts) > MEASURED:
         facts = facts[np.argpartition(_estimates(forest, facts), 32)[:32]]
@@ -35,12 +35,12 @@ def tree_margin(tree: HeldTree) -> float:
     return best_point(tree)[1]
 
 
-def _estimates(forest: Forest, trees: Ints) -> Floats:
+def _estimates(forest: WitnessTable, trees: Ints) -> Floats:
     """How far each witness is from the edge of its nearest inverse image, to first order."""
     least = np.full(len(trees), np.inf)
     for form, rows, x, y in forest.by_form(trees):
         attractor, discs, offset, _ = form.layer
-        roots = Patches.of_boxes(Boxes.around(np.array([x, y]), 1e-6))
+        roots = TaylorEnclosures.of_boxes(Boxes.around(np.array([x, y]), 1e-6))
         for place, path in enumerate(form.shape):
             image = roots.forward(attractor.decoder, path)
             label = discs[form.leaf(place, x, y)[0] - offset]

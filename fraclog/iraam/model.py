@@ -9,9 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fraclog.arrays import Floats, Ints
-from fraclog.errors import FileError, ModelError
-from fraclog.files import PathLike, check_format, read_archive, write_archive
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import DEFAULT_DECODER, DEFAULT_DEPTH, Decoder
 from fraclog.geometry.discs import SMALLEST_RADIUS, Discs
@@ -19,13 +16,16 @@ from fraclog.iraam.symbols import (
     CONSTANT,
     FACT,
     RULE,
-    Mark,
+    StructureSymbol,
     Symbol,
     identities,
     identity,
     symbols_from_json,
     symbols_to_json,
 )
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.errors import FileError, ModelError
+from fraclog.support.files import PathLike, check_format, read_archive, write_archive
 
 FORMAT = 1
 NUMBERS = {"weights": "f", "biases": "f", "centers": "f", "radii": "f", "labels": "iu"}
@@ -90,9 +90,9 @@ class Model:
         return Discs(self.centers.T, self.radii)
 
     @cached_property
-    def marks(self) -> dict[int, Mark]:
+    def marks(self) -> dict[int, StructureSymbol]:
         """The symbols that are not constants, by their places."""
-        return {place: s for place, s in enumerate(self.symbols) if type(s) is Mark}
+        return {place: s for place, s in enumerate(self.symbols) if type(s) is StructureSymbol}
 
     @cached_property
     def kinds(self) -> Ints:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fraclog.arrays import Bools, Floats
-from fraclog.errors import FraclogError
-from fraclog.iraam.held import HeldTree
 from fraclog.iraam.margin import best_point
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore
+from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.symbols import Symbols
-from fraclog.limits import Limit
-from fraclog.progress import progress
+from fraclog.iraam.witnesses.held import HeldTree
+from fraclog.support.arrays import Bools, Floats
+from fraclog.support.errors import FraclogError
+from fraclog.support.limits import Limit
+from fraclog.support.progress import progress
 
 NOISE_TRIALS = Limit("NOISE_TRIALS", 5_000_000, "the number of noisy points tried for one fact")
 
@@ -30,7 +30,7 @@ def survival(
     A noise is the standard deviation of the Gaussian added to each coordinate. Each fact is tried
     `trials` times; of more than `sample` facts, that many are drawn at random.
 
-    >>> from fraclog.iraam.store import packed
+    >>> from fraclog.iraam.store.store import packed
     >>> survival(packed([("male", "albert"), ("male", "edward")]), [0, 1e-6, 10]).tolist()
     [1.0, 1.0, 0.0]
     """

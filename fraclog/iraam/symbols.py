@@ -6,11 +6,11 @@ from typing import Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fraclog.arrays import Growing, Ints
-from fraclog.bulk import collector_paused
-from fraclog.errors import ModelError
-from fraclog.prolog.integers import integer_text, parse_integer
 from fraclog.prolog.terms import CONS, NIL, Nil, String
+from fraclog.prolog.terms.integers import integer_text, parse_integer
+from fraclog.support.arrays import Growing, Ints
+from fraclog.support.collector import collector_paused
+from fraclog.support.errors import ModelError
 
 CONSTANT, VAR, FUNCTOR, LIST, LINK, FACT, RULE, PART = range(8)
 """The kinds of symbol. Those from FACT on are heads."""
@@ -18,7 +18,7 @@ CONSTANT, VAR, FUNCTOR, LIST, LINK, FACT, RULE, PART = range(8)
 KIND_NAMES: Final = ("constant", "var", "functor", "list", "link", "fact", "rule", "part")
 
 
-class Mark(NamedTuple):
+class StructureSymbol(NamedTuple):
     """A symbol that is not a constant."""
 
     kind: int
@@ -28,9 +28,9 @@ class Mark(NamedTuple):
     """An arity, a list's length, or the number of items that a link stands for."""
 
 
-Symbol: TypeAlias = str | int | float | String | Nil | Mark
+Symbol: TypeAlias = str | int | float | String | Nil | StructureSymbol
 
-CELL: Final = Mark(FUNCTOR, CONS, 2)
+CELL: Final = StructureSymbol(FUNCTOR, CONS, 2)
 
 
 def identity(symbol: Symbol) -> Hashable:
@@ -39,7 +39,7 @@ def identity(symbol: Symbol) -> Hashable:
 
 
 def argument_count(symbol: Symbol) -> int:
-    return symbol.size if type(symbol) is Mark and symbol.kind in (FUNCTOR, LIST) else 0
+    return symbol.size if type(symbol) is StructureSymbol and symbol.kind in (FUNCTOR, LIST) else 0
 
 
 def identities(symbols: Sequence[Symbol]) -> Sequence[Hashable]:
@@ -55,7 +55,7 @@ class Symbols:
         self.kinds = Growing(np.int8)
         self.sizes = Growing(np.int64)
         self._count = self._parts = 0
-        self.any_variable, self.any_list = self.intern(Mark(VAR, 0)), self.intern(CELL)
+        self.any_variable, self.any_list = self.intern(StructureSymbol(VAR, 0)), self.intern(CELL)
 
     def __len__(self) -> int:
         return self._count
@@ -75,9 +75,9 @@ class Symbols:
 
     def new_links(self, items: Sequence[int]) -> range:
         """The codes of new links that stand for so many items, each followed by its part's head."""
-        marks, start = list[Mark](), self._count
+        marks, start = list[StructureSymbol](), self._count
         for number, size in enumerate(items, self._parts):
-            marks += Mark(LINK, number, size), Mark(PART, number)
+            marks += StructureSymbol(LINK, number, size), StructureSymbol(PART, number)
         if len(marks) > 8:
             self._extend(marks)
         else:
@@ -98,9 +98,9 @@ class Symbols:
     def _append(self, symbol: Symbol) -> int:
         code = self._count
         self.values.put(code, symbol)
-        self.kinds.put(code, symbol.kind if type(symbol) is Mark else CONSTANT)
-        self.sizes.put(code, symbol.size if type(symbol) is Mark else 0)
-        if type(symbol) is Mark and symbol.kind in (LINK, PART):
+        self.kinds.put(code, symbol.kind if type(symbol) is StructureSymbol else CONSTANT)
+        self.sizes.put(code, symbol.size if type(symbol) is StructureSymbol else 0)
+        if type(symbol) is StructureSymbol and symbol.kind in (LINK, PART):
             self._parts = max(self._parts, symbol.name + 1)
         self._count += 1
         return code
@@ -108,7 +108,7 @@ class Symbols:
     def _extend(self, symbols: Sequence[Symbol]) -> Ints:
         start, count = self._count, len(symbols)
         kinds, sizes = np.zeros(count, np.int8), np.zeros(count, np.int64)
-        places = [place for place, symbol in enumerate(symbols) if type(symbol) is Mark]
+        places = [place for place, symbol in enumerate(symbols) if type(symbol) is StructureSymbol]
         marks: list[Any] = [symbols[place] for place in places]
         kinds[places], sizes[places] = [m.kind for m in marks], [m.size for m in marks]
         numbers = [mark.name + 1 for mark in marks if mark.kind in (LINK, PART)]
@@ -167,13 +167,13 @@ def _symbol(entry: Any) -> Symbol:
         case ["nil"]:
             return NIL
         case ["var" | "part" as kind, number] if _is_count(number):
-            return Mark(KIND_NAMES.index(kind), number)
+            return StructureSymbol(KIND_NAMES.index(kind), number)
         case ["list", length] if _is_count(length):
-            return Mark(LIST, None, length)
+            return StructureSymbol(LIST, None, length)
         case ["link", number, items] if _is_count(number) and _is_count(items):
-            return Mark(LINK, number, items)
+            return StructureSymbol(LINK, number, items)
         case ["functor" | "fact" | "rule" as kind, str(name), arity] if _is_count(arity):
-            return Mark(KIND_NAMES.index(kind), name, arity)
+            return StructureSymbol(KIND_NAMES.index(kind), name, arity)
     raise ModelError(f"{json.dumps(entry)[:80]} is not a symbol")
 
 

@@ -7,10 +7,20 @@ bracketed and wherever links cut them.
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fraclog.iraam.symbols import CELL, FACT, FUNCTOR, KIND_NAMES, LIST, RULE, VAR, Mark, Symbol
+from fraclog.iraam.symbols import (
+    CELL,
+    FACT,
+    FUNCTOR,
+    KIND_NAMES,
+    LIST,
+    RULE,
+    VAR,
+    StructureSymbol,
+    Symbol,
+)
 from fraclog.prolog.store import Clauses, FactRun
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of, make_list
-from fraclog.prolog.writer import write_term
 
 
 def is_rule(clause: Term) -> bool:
@@ -21,28 +31,31 @@ def predicate_of(clause: Term) -> Key:
     return key_of(deref(clause[1]) if is_rule(clause) else clause)
 
 
-def spell(clause: Term) -> list[Symbol]:
+def flatten_clause(clause: Term) -> list[Symbol]:
     """The clause's head symbol, then the symbols of its body.
 
-    >>> [getattr(s, "name", s) for s in spell(("knows", "barney", ("loves", "fred", "wilma")))]
+    >>> symbols = flatten_clause(("knows", "barney", ("loves", "fred", "wilma")))
+    >>> [getattr(symbol, "name", symbol) for symbol in symbols]
     ['knows', 'barney', 'loves', 'fred', 'wilma']
     """
     clause = deref(clause)
     if type(clause) is not tuple:
-        return [Mark(FACT, clause, 0), NIL]
-    symbols: list[Symbol] = [Mark(RULE if is_rule(clause) else FACT, *predicate_of(clause))]
-    variables: dict[Ref, Mark] = {}
+        return [StructureSymbol(FACT, clause, 0), NIL]
+    symbols: list[Symbol] = [
+        StructureSymbol(RULE if is_rule(clause) else FACT, *predicate_of(clause))
+    ]
+    variables: dict[Ref, StructureSymbol] = {}
     pending = list(clause[:0:-1])
     while pending:
         term = pending.pop()
         if type(term) is Ref and type(term := deref(term)) is Ref:
-            symbols.append(variables.setdefault(term, Mark(VAR, len(variables))))
+            symbols.append(variables.setdefault(term, StructureSymbol(VAR, len(variables))))
         elif type(term) is not tuple:
             symbols.append(term)
         elif len(term) == 3 and term[0] == CONS:
             _spell_list(term, symbols, pending)
         else:
-            symbols.append(Mark(FUNCTOR, term[0], len(term) - 1))
+            symbols.append(StructureSymbol(FUNCTOR, term[0], len(term) - 1))
             pending += term[:0:-1]
     return symbols
 
@@ -53,7 +66,7 @@ def _spell_list(term: Term, symbols: list[Symbol], pending: list[Term]) -> None:
         items.append(term[1])
         term = deref(term[2])
     if term is NIL:
-        symbols.append(Mark(LIST, None, len(items)))
+        symbols.append(StructureSymbol(LIST, None, len(items)))
         pending += reversed(items)
     else:
         pending.append(term)
@@ -66,7 +79,7 @@ def parse(symbols: Sequence[Any]) -> list[Term]:
     stack: list[Term] = []
     variables: dict[int, Ref] = {}
     for symbol in reversed(symbols):
-        if type(symbol) is not Mark:
+        if type(symbol) is not StructureSymbol:
             stack.append(symbol)
             continue
         kind, name, size = symbol
@@ -79,7 +92,7 @@ def parse(symbols: Sequence[Any]) -> list[Term]:
     return stack
 
 
-def clause_of(head: Mark, items: Sequence[Term]) -> Term:
+def clause_of(head: StructureSymbol, items: Sequence[Term]) -> Term:
     """The clause that has this head symbol and these items in its body."""
     if head.kind == RULE:
         return (":-", *items)
@@ -88,7 +101,7 @@ def clause_of(head: Mark, items: Sequence[Term]) -> Term:
 
 def symbol_text(symbol: Symbol) -> str:
     """A symbol as it is shown on a disc or in a tree."""
-    if not isinstance(symbol, Mark):
+    if not isinstance(symbol, StructureSymbol):
         return write_term(symbol)
     if symbol.kind in (FUNCTOR, FACT):
         return write_term(symbol.name)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from fraclog.errors import FileError
-from fraclog.files import PathLike, replacing
+from fraclog.support.errors import FileError
+from fraclog.support.files import PathLike, replacing
 
 # Okabe and Ito's palette, whose colours stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"

@@ -7,9 +7,9 @@ import matplotlib
 from matplotlib.backends.registry import backend_registry
 from matplotlib.figure import Figure
 
-from fraclog.errors import FileError
-from fraclog.files import PathLike
 from fraclog.plots.canvas import save_figure
+from fraclog.support.errors import FileError
+from fraclog.support.files import PathLike
 
 
 def show(figure: Figure, path: PathLike | None = None) -> Path | None:

@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-from fraclog.errors import FraclogWarning
-from fraclog.text import printable
+from fraclog.support.errors import FraclogWarning
+from fraclog.support.text import printable
 
 FAMILY = "DejaVu Sans"
 

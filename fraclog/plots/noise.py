@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from fraclog.arrays import Floats
-from fraclog.errors import FraclogError
 from fraclog.plots.canvas import PALE, PALETTE, new_figure
 from fraclog.plots.lettering import literal
+from fraclog.support.arrays import Floats
+from fraclog.support.errors import FraclogError
 
 
 def plot_noise(

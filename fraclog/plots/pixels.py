@@ -13,13 +13,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from fraclog.arrays import Floats, Ints
 from fraclog.explanation.wording import clipped
 from fraclog.geometry.decoder import SIDES, Decoder
 from fraclog.plots.canvas import BLUE, GREEN, INK, ORANGE, PINK, RED, SKY, YELLOW, new_figure
 from fraclog.plots.lettering import literal
 from fraclog.raam import Derivation, PixelDecoder
 from fraclog.raam.pixels import AMBIGUOUS, Node
+from fraclog.support.arrays import Floats, Ints
 
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, INK)
 UNSURE = "#B8B8B8"

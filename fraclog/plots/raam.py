@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from shapely.plotting import plot_polygon
 
-from fraclog.arrays import Floats
 from fraclog.geometry.decoder import SIDES, Decoder
 from fraclog.geometry.regions import approximant, image
 from fraclog.plots.canvas import BLUE, INK, ORANGE, PALE, RED, SKY, new_figure
 from fraclog.plots.pixels import square
 from fraclog.raam import PixelDecoder, Raam
+from fraclog.support.arrays import Floats
 
 ENDINGS = {"a terminal": INK, "a tree": SKY, "no termination": RED}
 

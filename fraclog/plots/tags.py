@@ -10,9 +10,9 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.text import Annotation, Text
 
-from fraclog.arrays import Bools, Floats
 from fraclog.plots.canvas import MUTED
 from fraclog.plots.lettering import literal
+from fraclog.support.arrays import Bools, Floats
 
 _TURNS = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
 _DIRECTIONS = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])

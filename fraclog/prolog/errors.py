@@ -1,8 +1,8 @@
 """Prolog's exceptions, and the error terms of ISO/IEC 13211-1, section 7.12."""
 
-from fraclog.errors import FraclogError
 from fraclog.prolog.terms import Key, Ref, Term
-from fraclog.prolog.walks import CyclicTermError
+from fraclog.prolog.terms.walks import CyclicTermError
+from fraclog.support.errors import FraclogError
 
 
 class PrologError(FraclogError):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from fraclog.arrays import Ints
 from fraclog.prolog.terms import Key, Term
+from fraclog.support.arrays import Ints
 
 Fact: TypeAlias = tuple[int, Sequence[Term]]
 """A fact's place in its predicate's order, and its arguments, whose variables are fresh."""

@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fraclog.errors import FraclogError
-from fraclog.prolog.budget import LONG
-from fraclog.prolog.integers import integer_text
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list, serial
-from fraclog.prolog.walks import TERM_SIZE, CyclicTermError, check_long, unroll
-from fraclog.prolog.writer import write_term
+from fraclog.prolog.terms.integers import integer_text
+from fraclog.prolog.terms.walks import TERM_SIZE, CyclicTermError, check_long, unroll
+from fraclog.support.budget import LONG
+from fraclog.support.errors import FraclogError
 
 __all__ = ["Compound", "String", "Value", "Var", "from_python", "to_python"]
 

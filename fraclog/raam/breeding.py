@@ -2,9 +2,9 @@
 
 from math import isfinite
 
-from fraclog.errors import FraclogError
 from fraclog.geometry.decoder import Decoder
 from fraclog.raam.genes import express, genes_of, mutate, seeded
+from fraclog.support.errors import FraclogError
 
 LITTER = 8
 

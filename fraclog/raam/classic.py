@@ -12,11 +12,11 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fraclog.arrays import Bools, Floats, Ints
-from fraclog.errors import FitError, FraclogError
 from fraclog.geometry.decoder import Decoder, sigmoid
 from fraclog.raam.pixels import PixelDecoder
 from fraclog.raam.trees import Tree, subtrees
+from fraclog.support.arrays import Bools, Floats, Ints
+from fraclog.support.errors import FitError, FraclogError
 
 THRESHOLD = 0.2
 PATIENCE = 1000

@@ -11,13 +11,13 @@ from statistics import fmean
 
 import numpy as np
 
-from fraclog.errors import FitError, FraclogError
-from fraclog.limits import Limit
-from fraclog.progress import progress
 from fraclog.raam.genes import SHAPE, express, mutate, seeded
 from fraclog.raam.pixels import PixelDecoder, check_resolution
 from fraclog.raam.transients import fingerprint, fingerprints
-from fraclog.text import counted
+from fraclog.support.errors import FitError, FraclogError
+from fraclog.support.limits import Limit
+from fraclog.support.progress import progress
+from fraclog.support.text import counted
 
 GRID = Limit("CLIMB_RESOLUTION", 1024, "the pixel resolution of a hill-climb")
 

@@ -5,9 +5,9 @@ Measured from the centre of the square, a change of slope does not also slide th
 
 import numpy as np
 
-from fraclog.arrays import Floats
-from fraclog.errors import FraclogError
 from fraclog.geometry.decoder import Decoder
+from fraclog.support.arrays import Floats
+from fraclog.support.errors import FraclogError
 
 SHAPE = (2, 2, 3)
 """Side, unit, and (u, v, c)."""

@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Floats, Ints
-from fraclog.errors import FileError, FraclogError, ModelError
-from fraclog.files import PathLike, check_format, read_archive, write_archive
 from fraclog.geometry.decoder import SIDES, Decoder
-from fraclog.limits import Limit
-from fraclog.progress import progress
 from fraclog.raam.transients import count_leaves, peel
 from fraclog.raam.trees import Tree, subtrees, write_tree
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.errors import FileError, FraclogError, ModelError
+from fraclog.support.files import PathLike, check_format, read_archive, write_archive
+from fraclog.support.limits import Limit
+from fraclog.support.progress import progress
 
 RESOLUTION = Limit("RESOLUTION", 8192, "the pixel resolution")
 LETTERS = Limit("LETTERS", 50_000_000, "the number of letters in a language or a set of addresses")

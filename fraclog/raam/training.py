@@ -10,13 +10,13 @@ from itertools import count, islice
 
 import numpy as np
 
-from fraclog.arrays import Floats, Ints
-from fraclog.errors import FraclogError
-from fraclog.limits import Limit
-from fraclog.progress import progress
 from fraclog.raam.classic import PATIENCE, Raam
 from fraclog.raam.genes import seeded
 from fraclog.raam.trees import Tree, subtrees
+from fraclog.support.arrays import Floats, Ints
+from fraclog.support.errors import FraclogError
+from fraclog.support.limits import Limit
+from fraclog.support.progress import progress
 
 WIDTH = Limit("RAAM_WIDTH", 2048, "the width of a classic RAAM")
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fraclog.arrays import Ints
-from fraclog.jit import kernel
+from fraclog.support.arrays import Ints
+from fraclog.support.jit import kernel
 
 LONGEST = 1 << 61
 """Lengths stop growing here: they can double at each level, and would overflow."""

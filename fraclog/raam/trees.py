@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from fraclog.errors import FraclogError
+from fraclog.support.errors import FraclogError
 
 Tree: TypeAlias = "str | tuple[Tree, Tree]"
 """A symbol or a pair of trees. Trees can be deeper than Python's stack, so nothing recurses."""

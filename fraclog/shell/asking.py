@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
-from fraclog.knowledge import KnowledgeBase, load
+from fraclog.kb.knowledge_base import KnowledgeBase, load, loader_of
 from fraclog.prolog.batch.plan import Answer
+from fraclog.prolog.engine.engine import Engine
 from fraclog.shell import options, output
 from fraclog.shell.formats import answer_json, answer_text
 
@@ -60,18 +61,19 @@ def query(
     """
     write = sys.stdout.write
     with output.trickling(), redirect_stdout(sys.stderr if as_json else sys.stdout):
-        kb = load(*files, encoding=encoding, timeout=timeout).serving(goal, {})
-        answers = islice(kb.query(goal, timeout=timeout), limit)
-        found = _print_answers(kb, answers, write, as_json)
+        kb = load(*files, encoding=encoding, timeout=timeout)
+        program = loader_of(kb).excerpt_for(goal, {})
+        answers = islice(program.goal(goal).ask({}, timeout), limit)
+        found = _print_answers(program.engine, answers, write, as_json)
     if not found and not as_json:
         output.show("false")
     sys.exit(0 if found else 1)
 
 
 def _print_answers(
-    kb: KnowledgeBase, answers: Iterable[Answer], write: Callable[[str], object], as_json: bool
+    engine: Engine, answers: Iterable[Answer], write: Callable[[str], object], as_json: bool
 ) -> bool:
-    engine, found = kb.engine, False
+    found = False
     try:
         for answer in answers:
             line = answer_json(answer) if as_json else answer_text(answer, engine.declarations)
@@ -106,6 +108,6 @@ def why(
 
 def explain(kb: KnowledgeBase, goal: str, limit: int, timeout: float | None) -> bool:
     explanation = kb.explain(goal, limit=limit, timeout=timeout)
-    output.fresh_line(kb.engine)
+    output.fresh_line(loader_of(kb).engine)
     output.show(explanation)
     return bool(explanation)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fraclog.files import is_archive
 from fraclog.shell import options
 from fraclog.shell.output import remark, show
+from fraclog.support.files import is_archive
 
 if TYPE_CHECKING:
     from fraclog.chaos import Network

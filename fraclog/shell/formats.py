@@ -5,16 +5,16 @@ import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from fraclog.knowledge import KnowledgeBase
-from fraclog.language import LanguageGenerator
+from fraclog.kb.knowledge_base import KnowledgeBase
 from fraclog.prolog.batch.plan import Answer
-from fraclog.prolog.characters import SYMBOLS, silhouette
-from fraclog.prolog.declarations import Declarations
-from fraclog.prolog.literals import atom_text, constant_text
+from fraclog.prolog.syntax.characters import SYMBOLS, silhouette
+from fraclog.prolog.syntax.declarations import Declarations
+from fraclog.prolog.syntax.literals import atom_text, constant_text
+from fraclog.prolog.syntax.writer import letter_names, write_term
 from fraclog.prolog.terms import Ref
 from fraclog.prolog.values import Compound, String, Value, Var, from_python
-from fraclog.prolog.writer import letter_names, write_term
-from fraclog.text import printable
+from fraclog.support.language import LanguageGenerator
+from fraclog.support.text import printable
 
 if TYPE_CHECKING:
     from fraclog.iraam.certificate import Certificate

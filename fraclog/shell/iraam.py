@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fraclog.errors import FraclogError
-from fraclog.files import is_archive
 from fraclog.geometry.decoder import DEFAULT_DECODER
 from fraclog.shell import options
-from fraclog.text import printable, read_text
+from fraclog.support.errors import FraclogError
+from fraclog.support.files import is_archive
+from fraclog.support.text import printable, read_text
 
 if TYPE_CHECKING:
     from fraclog.raam import PixelDecoder

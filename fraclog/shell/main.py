@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from fraclog import __version__
-from fraclog.errors import FitError
+from fraclog.kb.sources import Source
 from fraclog.prolog.errors import Halt
 from fraclog.shell import output
-from fraclog.sources import Source
+from fraclog.support.errors import FitError
 
 MODULES = {
     "repl": "asking",

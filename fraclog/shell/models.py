@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fraclog.errors import FitError
-from fraclog.files import is_archive
-from fraclog.knowledge import load, load_generator
+from fraclog.kb.knowledge_base import load, load_generator
 from fraclog.shell import options
 from fraclog.shell.formats import certificate_json, said_text, value_json
 from fraclog.shell.output import show
+from fraclog.support.errors import FitError
+from fraclog.support.files import is_archive
 
 if TYPE_CHECKING:
     from fraclog.iraam.certificate import Certificate

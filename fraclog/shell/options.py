@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from fraclog.errors import FraclogError
+from fraclog.support.errors import FraclogError
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 
 import click
 
-from fraclog.errors import FraclogError, FraclogWarning
-from fraclog.prolog.engine import Engine
-from fraclog.text import printable
+from fraclog.prolog.engine.engine import Engine
+from fraclog.support.errors import FraclogError, FraclogWarning
+from fraclog.support.text import printable
 
 EXPECTED = (FraclogError, OSError, MemoryError)
 """The errors that are no fault of ours, and so get a message and no traceback."""

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fraclog.files import replacing
-from fraclog.knowledge import KnowledgeBase, load
+from fraclog.kb.knowledge_base import KnowledgeBase, load, loader_of
 from fraclog.shell import options
 from fraclog.shell.output import fresh_line, remark, show
+from fraclog.support.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,7 +51,7 @@ def draw(
     if sum(subject is not None for subject in (goal, view, point)) > 1:
         raise click.UsageError("a picture is of a goal, a --view or a --point: give only one")
     figure = kb.plot(goal, view=view or "labels", point=point, timeout=timeout)
-    fresh_line(kb.engine)
+    fresh_line(loader_of(kb).engine)
     _present(figure, output)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from fraclog import chaos
 from fraclog.chaos import Machine, load_machine
-from fraclog.errors import FraclogError, FraclogWarning
+from fraclog.support.errors import FraclogError, FraclogWarning
 from tests.chaos.helper import FINITE, counting_machine, random_machine, run_lengths
 from tests.seeds import seeds
 

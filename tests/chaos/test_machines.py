@@ -7,7 +7,7 @@ import pytest
 
 from fraclog import chaos
 from fraclog.chaos import Machine, load_machine, parse_machine
-from fraclog.errors import FileError, FraclogError, LimitError
+from fraclog.support.errors import FileError, FraclogError, LimitError
 from tests.chaos.helper import FINITE, random_machine
 from tests.seeds import seeds
 

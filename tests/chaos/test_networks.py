@@ -9,7 +9,7 @@ import pytest
 import fraclog
 from fraclog import chaos
 from fraclog.chaos import Network, Weights, load_machine, load_network
-from fraclog.errors import FileError, FraclogError, LimitError
+from fraclog.support.errors import FileError, FraclogError, LimitError
 from tests.chaos.helper import plain_step
 from tests.seeds import seeds
 

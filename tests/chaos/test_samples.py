@@ -7,7 +7,7 @@ import pytest
 
 from fraclog import chaos
 from fraclog.chaos import parse_sample, read_sample, write_sample
-from fraclog.errors import FraclogError, FraclogWarning
+from fraclog.support.errors import FraclogError, FraclogWarning
 
 BITS = chaos.load_machine("paper").sample(90)
 RUN = "".join(map(str, BITS))

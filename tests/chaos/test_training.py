@@ -6,7 +6,7 @@ import pytest
 
 from fraclog import chaos
 from fraclog.chaos import APPENDIX, TrainingError, Weights, kernels
-from fraclog.errors import FraclogError
+from fraclog.support.errors import FraclogError
 from tests.chaos.helper import plain_step
 from tests.seeds import seeds
 

@@ -21,6 +21,7 @@ from fraclog.fitting.solver import Demands, linearise, moved, step_sizes
 from fraclog.fitting.starts import clusters
 from fraclog.fitting.strain import Scene
 from fraclog.geometry.regions import approximant
+from fraclog.kb.knowledge_base import loader_of
 from tests.fitting.programs import biclique, family, leaves, planar, text
 from tests.geometry.models import crowded_model, surveyed
 from tests.plain import on_attractor
@@ -28,7 +29,7 @@ from tests.seeds import seeds
 
 
 def trees_of(facts):
-    return pose(list(fraclog.loads(text(facts)).store.clauses())).facts
+    return pose(list(loader_of(fraclog.loads(text(facts))).store.clauses())).facts
 
 
 def start(seed):

@@ -3,7 +3,7 @@ import pytest
 
 from fraclog.geometry.boxes import Boxes
 from fraclog.geometry.discs import Discs
-from fraclog.geometry.patches import Patches
+from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.points import Points
 from fraclog.geometry.single import point_finder
 from tests.geometry.models import RIM, bare, random_decoder
@@ -17,7 +17,9 @@ def test_a_patch_encloses_the_true_image(seed, direction):
     rng = np.random.default_rng(seed)
     decoder, path = random_decoder(rng), "".join(rng.choice(["L", "R"], 1 + seed % 4))
     centers, reach = rng.random((2, 3000)), 10 ** rng.uniform(-12, -0.5, 3000)
-    patches = getattr(Patches.of_boxes(Boxes.around(centers, reach)), direction)(decoder, path)
+    patches = getattr(TaylorEnclosures.of_boxes(Boxes.around(centers, reach)), direction)(
+        decoder, path
+    )
     u, v = rng.choice([-1, 1, 0.3], (2, 3000))
     true = getattr(decoder, direction)(path, *(centers + reach * np.array([u, v])))
     miss = np.abs(true - (patches.center + patches.du * u + patches.dv * v))

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
-from fraclog.errors import ModelError
 from fraclog.geometry.decoder import DEFAULT_DECODER, Decoder
+from fraclog.support.errors import ModelError
 from tests.geometry.models import bare, crowded_model, surveyed
 from tests.plain import decode, on_attractor, step
 from tests.seeds import seeds

@@ -9,8 +9,8 @@ import pytest
 import fraclog
 from fraclog.geometry.discs import Discs
 from fraclog.iraam.model import EMPTY_MODEL
-from fraclog.iraam.room import Room
-from fraclog.iraam.symbols import FACT, Mark
+from fraclog.iraam.pack.free_space import FreeSpace
+from fraclog.iraam.symbols import FACT, StructureSymbol
 from tests.plain import decode
 
 PROGRAMS = {
@@ -42,7 +42,7 @@ def test_each_facts_point_decodes_to_it_by_the_definitions_alone():
     assert len(model.radii) == 9
     for fact in kb.generate(9):
         head, body = decode(model, np.array([kb.encode("F", F=fact)]))[0]
-        assert model.symbols[model.labels[head]] == Mark(FACT, fact.name, 1)
+        assert model.symbols[model.labels[head]] == StructureSymbol(FACT, fact.name, 1)
         assert model.symbols[model.labels[body]] == fact.args[0]
 
 
@@ -56,7 +56,7 @@ def test_the_margin_is_how_far_a_point_can_move():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_every_shape_of_the_default_decoder_finds_a_home_in_any_order(seed):
-    room = Room(EMPTY_MODEL.attractor, Discs(np.zeros((2, 0)), np.zeros(0)), np.zeros(0, int))
+    room = FreeSpace(EMPTY_MODEL.attractor, Discs(np.zeros((2, 0)), np.zeros(0)), np.zeros(0, int))
     shapes = [("L", *("R" + path for path in body)) for body in sorted(room.bodies)]
     random.Random(seed).shuffle(shapes)
     assert len(shapes) == 16

@@ -3,13 +3,14 @@
 import warnings
 
 import fraclog
-from fraclog.prolog.reader import read_term
+from fraclog.kb.knowledge_base import loader_of
+from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.values import to_python
 
 
 def engine_of(program):
     with warnings.catch_warnings(action="ignore", category=fraclog.FraclogWarning):
-        return fraclog.loads(program).engine
+        return loader_of(fraclog.loads(program)).engine
 
 
 def solve(engine, text, **options):

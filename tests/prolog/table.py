@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fraclog.prolog.errors import PrologError
-from fraclog.prolog.reader import read_term
+from fraclog.prolog.syntax.reader import read_term
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import String
-from fraclog.prolog.walks import is_compound, variables
-from fraclog.prolog.writer import write_term
+from fraclog.prolog.terms.walks import is_compound, variables
 
 HERE = Path(__file__).parent
 CASE = re.compile(r"^\?- (.*)\n((?: {3}\S.*\n)*)", re.MULTILINE)

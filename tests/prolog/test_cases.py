@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from fraclog.prolog import procedures
+from fraclog.prolog.engine import procedures
 from tests.prolog.engines import engine_of
 from tests.prolog.table import cases, fraclog_outcome, swipl_outcomes
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from fraclog.errors import FitError, FraclogError, LimitError
 from fraclog.raam import Outcome, PixelDecoder, Raam, read_trees, train_raam, write_tree
 from fraclog.raam.training import CENTRING, gradients
 from fraclog.raam.trees import trees_with
+from fraclog.support.errors import FitError, FraclogError, LimitError
 
 PAPER = read_trees("(a b) (a (a b)) (b (a b)) ((a b) a)")
 PHRASES = read_trees("(D (A (A (A N)))) ((D N) (P (D N))) ((D (A N)) (V (P (D N))))")

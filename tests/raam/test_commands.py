@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from fraclog.errors import FitError
 from fraclog.raam import GALAXY, Breeder, PixelDecoder, anbn, write_tree
 from fraclog.shell.iraam import iraam
+from fraclog.support.errors import FitError
 from tests.raam.plain import Plain, anbn_up_to
 from tests.shell import running
 

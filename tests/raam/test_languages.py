@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from fraclog.errors import FitError, FraclogError
 from fraclog.raam import GALAXY, Breeder, anbn, climb_strings
 from fraclog.raam.transients import fingerprint, fingerprints
+from fraclog.support.errors import FitError, FraclogError
 from tests.raam.grids import random_grid
 from tests.raam.plain import Plain, anbn_up_to
 from tests.seeds import seeds

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fraclog.errors import FileError, FraclogError, LimitError, ModelError
 from fraclog.geometry.decoder import Decoder
 from fraclog.raam import GALAXY, PixelDecoder, anbn, pixels
+from fraclog.support.errors import FileError, FraclogError, LimitError, ModelError
 from tests.raam.grids import random_grid
 from tests.raam.plain import Plain, anbn_up_to
 from tests.seeds import seeds

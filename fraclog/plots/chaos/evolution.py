@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from fraclog.arrays import Floats
 from fraclog.chaos import Network, Stage
 from fraclog.chaos.analysis import TRANSIENT
-from fraclog.errors import FraclogError
 from fraclog.plots.canvas import BLUE, GREY, INK, RED, new_figure
 from fraclog.plots.lettering import literal
+from fraclog.support.arrays import Floats
+from fraclog.support.errors import FraclogError
 
 _SIDE = 36  # many periods divide it, and those show as stripes
 _MOST_KEYS = 10

@@ -14,9 +14,9 @@ from scipy.interpolate import BPoly
 
 from fraclog.chaos import Machine, Transition
 from fraclog.chaos.symbols import Symbol
-from fraclog.limits import Limit
 from fraclog.plots.canvas import INK, PALE, new_figure
 from fraclog.plots.lettering import literal
+from fraclog.support.limits import Limit
 
 Places: TypeAlias = Mapping[Symbol, complex]
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import shapely
 
-from fraclog.arrays import Floats
 from fraclog.plots.canvas import MUTED
 from fraclog.plots.iraam.lens import Lens
 from fraclog.plots.iraam.sheet import Cell, Sheet
 from fraclog.plots.lettering import drawable
+from fraclog.support.arrays import Floats
 
 WIDTH, LEADING = 2.2, 0.19
 """The column's width, and the distance from one name to the next, in inches."""

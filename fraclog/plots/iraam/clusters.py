@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Ints
 from fraclog.geometry.discs import Discs
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import FACT
 from fraclog.plots.iraam.lens import spoken
+from fraclog.support.arrays import Ints
 
 LEGIBLE = 70
 """A cluster can be read at one magnification if it is at most this many radii across."""

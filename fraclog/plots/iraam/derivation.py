@@ -7,8 +7,6 @@ import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fraclog.arrays import Floats
-from fraclog.errors import FraclogError
 from fraclog.explanation.wording import name, point_text
 from fraclog.geometry.decoder import Path
 from fraclog.geometry.shapes import Shape, bracket, inner_nodes
@@ -17,6 +15,8 @@ from fraclog.iraam.model import Model
 from fraclog.plots.canvas import BLUE, GREEN, INK, MUTED, RED
 from fraclog.plots.iraam.lens import Lens, around, around_discs
 from fraclog.plots.iraam.sheet import GUTTER, Cell, Sheet
+from fraclog.support.arrays import Floats
+from fraclog.support.errors import FraclogError
 
 STROKES = {"L": (BLUE, (0, (3, 1.5))), "R": (RED, "solid")}
 """Each map's colour and dashes."""

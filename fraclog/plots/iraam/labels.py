@@ -6,7 +6,6 @@ from string import ascii_uppercase
 import numpy as np
 from matplotlib.axes import Axes
 
-from fraclog.arrays import Ints
 from fraclog.iraam.model import Model
 from fraclog.plots.iraam import callouts
 from fraclog.plots.iraam.clusters import READABLE, Cluster, find_clusters
@@ -17,7 +16,8 @@ from fraclog.plots.iraam.lens import (
 )
 from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, power
 from fraclog.plots.iraam.sheet import Cell, Sheet
-from fraclog.text import counted
+from fraclog.support.arrays import Ints
+from fraclog.support.text import counted
 
 SIDE = 2.325
 PITCH = SIDE + 0.3

@@ -12,7 +12,6 @@ from matplotlib.patches import FancyArrowPatch, Rectangle
 from shapely import Geometry
 from shapely.plotting import patch_from_polygon
 
-from fraclog.arrays import Floats, Ints
 from fraclog.explanation.wording import clipped, name
 from fraclog.geometry.decoder import SIDES
 from fraclog.geometry.discs import Discs
@@ -23,6 +22,7 @@ from fraclog.plots.canvas import BLUE, GREEN, GREY, INK, MUTED, ORANGE, PINK
 from fraclog.plots.iraam.sheet import Cell, Sheet
 from fraclog.plots.lettering import drawable
 from fraclog.plots.tags import Tags
+from fraclog.support.arrays import Floats, Ints
 
 GROUND = "#F0F1F3"
 """The attractor's colour."""

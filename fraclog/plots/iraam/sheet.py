@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from fraclog.errors import FraclogError
 from fraclog.plots.canvas import INK, MUTED, new_figure
 from fraclog.plots.lettering import drawable, literal
+from fraclog.support.errors import FraclogError
 
 GUTTER = 0.07
 

@@ -10,9 +10,9 @@ from shapely import Geometry
 from fraclog.explanation.lookup import Leaf, pulled_back
 from fraclog.explanation.wording import name, tree_text
 from fraclog.geometry.regions import tree_region
-from fraclog.iraam.held import HeldTree
 from fraclog.iraam.model import Model
-from fraclog.iraam.store import FractalStore
+from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.witnesses.held import HeldTree
 from fraclog.plots.canvas import BLUE, GREEN, ORANGE
 from fraclog.plots.iraam import callouts
 from fraclog.plots.iraam.lens import NAMED, Lens, around, darker, middle, with_context

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from fraclog.errors import FraclogError
 from fraclog.geometry.decoder import SIDES
 from fraclog.geometry.regions import approximant, image, region
 from fraclog.geometry.shapes import LEAF, Shape, bracket
@@ -20,6 +19,7 @@ from fraclog.plots.iraam.labels import plot_labels
 from fraclog.plots.iraam.lens import GROUND, Lens
 from fraclog.plots.iraam.sheet import Cell, Sheet
 from fraclog.plots.iraam.trees import plot_trees
+from fraclog.support.errors import FraclogError
 
 KEYED = 20
 """How many of the largest regions are numbered and spelt out."""

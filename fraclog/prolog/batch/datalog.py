@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Ints, join_rows, run_starts
-from fraclog.limits import Limit
 from fraclog.prolog.batch.joins import BATCH, UNIT, Selectable, conjoin
 from fraclog.prolog.batch.literals import DIFFER, Literal, conjuncts, is_safe, literal
-from fraclog.prolog.declarations import Declarations
 from fraclog.prolog.store import Store
+from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.terms import Key, Ref, Term
+from fraclog.support.arrays import Ints, join_rows, run_starts
+from fraclog.support.limits import Limit
 
 TABLE_ROWS = Limit("TABLE_ROWS", 40_000_000, "the number of answers in a table")
 

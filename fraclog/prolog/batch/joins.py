@@ -5,11 +5,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from fraclog.arrays import Ints, JoinTooLargeError, chunks
 from fraclog.prolog.batch.literals import DIFFER, Literal
-from fraclog.prolog.budget import pulse
 from fraclog.prolog.store import Store
 from fraclog.prolog.terms import Ref, Term
+from fraclog.support.arrays import Ints, JoinTooLargeError, chunks
+from fraclog.support.budget import check_budget
 
 BATCH = 1 << 20
 """Goals in one call of `select`. Large batches repeat keys, and a key is looked up only once."""
@@ -42,7 +42,7 @@ def extend(
     """The answers to `goal` in Prolog's order, piece by piece, and the row that each extends."""
     pending = [np.arange(bindings.size)[part] for part in chunks(bindings.size, BATCH)][::-1]
     while pending and len(rows := pending.pop()):
-        pulse()
+        check_budget()
         part = bindings if len(rows) == bindings.size else bindings.take(rows)
         try:
             owner, found = _answers(part, goal, relation, store)

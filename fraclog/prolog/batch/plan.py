@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.arrays import Ints, chunks
 from fraclog.prolog.batch.joins import Bindings, conjoin, extend
 from fraclog.prolog.batch.literals import DIFFER, Literal, conjuncts, is_safe, literal
 from fraclog.prolog.batch.tabled import TabledDatalog, TabledRelation
-from fraclog.prolog.budget import pulse
 from fraclog.prolog.store import Predicate
 from fraclog.prolog.terms import NIL, Ref, Term
-from fraclog.prolog.unify import identical
+from fraclog.prolog.terms.unify import identical
+from fraclog.prolog.terms.walks import Renaming, substitute
 from fraclog.prolog.values import Value, Var, to_python
-from fraclog.prolog.walks import Renaming, substitute
+from fraclog.support.arrays import Ints, chunks
+from fraclog.support.budget import check_budget
 
 MOST_GOALS = 64
 ONE_BY_ONE = 32
@@ -153,7 +153,7 @@ class Plan:
             if last:
                 yield {n: [] if found[r] is NIL else found[r] for n, r in self._outputs.items()}
             else:
-                pulse()
+                check_budget()
                 yield from self._answers(found, depth + 1)
 
     def _in_batches(self, values: Values, depth: int, skip: int) -> Iterator[Answer]:
@@ -180,7 +180,7 @@ class Plan:
     def _delivered(self, rows: Bindings) -> Generator[Answer, None, int | None]:
         store, version = self._store, self._version
         for part in chunks(rows.size):
-            pulse()
+            check_budget()
             numbers = range(rows.size)[part]
             answers: list[Answer] = [{} for _ in numbers]
             for name, ref in self._outputs.items():

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from fraclog.arrays import Ints, distinct, join_rows, row_keys
 from fraclog.prolog.batch.datalog import Program, Table, UnsuitedError, evaluate, program_of
-from fraclog.prolog.engine import Engine
+from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.terms import Key, Ref, Term, deref, key_of
+from fraclog.support.arrays import Ints, distinct, join_rows, row_keys
 
 FEW_CALLS, FEW_ROWS = 16, 1000
 """A few calls with few answers are quicker through the resolver, which also keeps their tables."""

@@ -17,6 +17,6 @@ from fraclog.prolog.builtins import (  # noqa: F401
     strings,
     system,
 )
-from fraclog.prolog.builtins.registry import BUILTINS, RESERVED
+from fraclog.prolog.engine.registry import BUILTINS, RESERVED
 
 __all__ = ["BUILTINS", "RESERVED"]

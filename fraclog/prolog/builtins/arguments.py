@@ -2,11 +2,11 @@
 
 import sys
 
-from fraclog.prolog.budget import CELL_BYTES, paced, reserve
 from fraclog.prolog.errors import Fault, domain_error, instantiation_error, type_error
-from fraclog.prolog.literals import constant_text
+from fraclog.prolog.syntax.literals import constant_text
 from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
-from fraclog.prolog.walks import is_compound, unqualified, unroll
+from fraclog.prolog.terms.walks import is_compound, unqualified, unroll
+from fraclog.support.budget import CELL_BYTES, paced, reserve
 
 
 def integer(term: Term) -> int:

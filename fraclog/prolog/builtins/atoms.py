@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from fraclog.prolog.budget import CELL_BYTES, joined, reserve
 from fraclog.prolog.builtins.arguments import (
     atomic_text,
     character,
@@ -13,12 +12,13 @@ from fraclog.prolog.builtins.arguments import (
     natural_or_none,
     text,
 )
-from fraclog.prolog.builtins.registry import Rows, builtin, relation
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.registry import Rows, builtin, relation
 from fraclog.prolog.errors import Fault, domain_error, instantiation_error, type_error
-from fraclog.prolog.machine import Machine
-from fraclog.prolog.reader import PrologSyntaxError, read_term
+from fraclog.prolog.syntax.reader import PrologSyntaxError, read_term
 from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
-from fraclog.prolog.walks import is_compound, is_ground, unroll
+from fraclog.prolog.terms.walks import is_compound, is_ground, unroll
+from fraclog.support.budget import CELL_BYTES, joined, reserve
 
 Maker: TypeAlias = Callable[[str], Term]
 """Makes a term of one kind from text."""

@@ -4,9 +4,9 @@ import string
 from collections.abc import Callable, Iterable
 
 from fraclog.prolog.builtins.arguments import character
-from fraclog.prolog.builtins.registry import Rows, relation
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.registry import Rows, relation
 from fraclog.prolog.errors import domain_error, instantiation_error
-from fraclog.prolog.machine import Machine
 from fraclog.prolog.terms import Ref, Term, deref, key_of
 
 _CLASSES: dict[str, Callable[[str], bool]] = {

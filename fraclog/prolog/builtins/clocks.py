@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable
 
-from fraclog.prolog.arithmetic import FUNCTIONS, evaluate
-from fraclog.prolog.budget import pulse
 from fraclog.prolog.builtins.arguments import atom, text
-from fraclog.prolog.builtins.registry import builtin, control
+from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
+from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.errors import domain_error
-from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.terms import Ref, Term, make_list
+from fraclog.support.budget import check_budget
 
 _STARTED = time.monotonic()
 
@@ -48,7 +48,7 @@ def _sleep(m: Machine, seconds: Term) -> bool:
     m.engine.streams.output.flush()
     while (left := end - time.monotonic()) > 0:
         time.sleep(min(left, 0.02))
-        pulse()
+        check_budget()
     return True
 
 

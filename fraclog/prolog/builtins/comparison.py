@@ -1,13 +1,13 @@
 """Unifying and comparing terms."""
 
 from fraclog.prolog.builtins.arguments import atom
-from fraclog.prolog.builtins.registry import builtin, pure_test
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.registry import builtin, pure_test
 from fraclog.prolog.errors import domain_error
-from fraclog.prolog.machine import Machine
-from fraclog.prolog.order import compare, variant_key
 from fraclog.prolog.terms import Ref, Term, make_list
-from fraclog.prolog.unify import identical, unifier
-from fraclog.prolog.walks import is_acyclic, variables
+from fraclog.prolog.terms.order import compare, variant_key
+from fraclog.prolog.terms.unify import identical, unifier
+from fraclog.prolog.terms.walks import is_acyclic, variables
 
 _ORDERS = ("<", "=", ">")
 

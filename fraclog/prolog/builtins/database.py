@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from fraclog.prolog.budget import paced, reserve
 from fraclog.prolog.builtins.arguments import callable_term, fresh_variables, items
 from fraclog.prolog.builtins.io import current_output
-from fraclog.prolog.builtins.registry import RESERVED, Rows, builtin, control, relation
-from fraclog.prolog.clauses import Clause, clauses_of
-from fraclog.prolog.control import as_body
-from fraclog.prolog.dcg import translate_rule
-from fraclog.prolog.declarations import indicated_key, indicated_keys
+from fraclog.prolog.builtins.listing import portray_clause
+from fraclog.prolog.engine.clauses import Clause, clauses_of
+from fraclog.prolog.engine.control import as_body
+from fraclog.prolog.engine.machine import Frame, Machine, match
+from fraclog.prolog.engine.registry import RESERVED, Rows, builtin, control, relation
 from fraclog.prolog.errors import existence_error, indicator, permission_error, type_error
-from fraclog.prolog.listing import portray_clause
-from fraclog.prolog.machine import Frame, Machine, match
+from fraclog.prolog.loading.dcg import translate_rule
+from fraclog.prolog.syntax.declarations import indicated_key, indicated_keys
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, arguments_of, deref, key_of, make_term
-from fraclog.prolog.unify import unifier
-from fraclog.prolog.walks import check_size, copy, is_compound, unqualified
-from fraclog.prolog.writer import write_term
+from fraclog.prolog.terms.unify import unifier
+from fraclog.prolog.terms.walks import check_size, copy, is_compound, unqualified
+from fraclog.support.budget import paced, reserve
 
 _BYTES_TO_HOLD_A_SUBTERM = 500
 

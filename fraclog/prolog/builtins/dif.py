@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from fraclog.prolog.builtins.registry import builtin, control
-from fraclog.prolog.control import act
-from fraclog.prolog.machine import Frame, Machine
+from fraclog.prolog.engine.control import act
+from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.terms import Ref, Term, make_list
-from fraclog.prolog.unify import unifier
-from fraclog.prolog.walks import copy, variables
+from fraclog.prolog.terms.unify import unifier
+from fraclog.prolog.terms.walks import copy, variables
 
 
 @dataclass(eq=False, slots=True)

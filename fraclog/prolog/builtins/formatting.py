@@ -3,17 +3,17 @@
 import re
 from collections.abc import Callable
 
-from fraclog.prolog.arithmetic import FUNCTIONS, evaluate
-from fraclog.prolog.budget import paced, pulse, reserve
 from fraclog.prolog.builtins.arguments import atomic_text, character, integer, natural, text
 from fraclog.prolog.builtins.atoms import sink_maker
 from fraclog.prolog.builtins.io import current_output, output, written
-from fraclog.prolog.builtins.registry import builtin
+from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.registry import builtin
+from fraclog.prolog.engine.streams import Capture, Output, column_after
 from fraclog.prolog.errors import Fault, existence_error
-from fraclog.prolog.machine import Machine
-from fraclog.prolog.streams import Capture, Output, column_after
 from fraclog.prolog.terms import NIL, Ref, Term
-from fraclog.prolog.walks import unroll
+from fraclog.prolog.terms.walks import unroll
+from fraclog.support.budget import check_budget, paced, reserve
 
 _PIECE = r"(?s)([^~]+)|~(\*|`.|[0-9]{0,15}):?(.?)"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -147,7 +147,7 @@ def _radix(m: Machine, term: Term, base: int | None) -> str:
     while rest:
         rest, digit = divmod(rest, base)
         digits.append(_DIGITS[digit])
-        pulse()
+        check_budget()
     return "-" * (number < 0) + ("".join(reversed(digits)) or "0")
 
 

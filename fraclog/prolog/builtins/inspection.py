@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from fraclog.prolog.builtins.arguments import atom, fresh_variables, integer, items, natural
-from fraclog.prolog.builtins.registry import Rows, builtin, control, pure_test
+from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.registry import Rows, builtin, control, pure_test
 from fraclog.prolog.errors import domain_error, type_error
-from fraclog.prolog.machine import Frame, Machine
 from fraclog.prolog.terms import NIL, Nil, Ref, String, Term, deref, key_of, make_list
-from fraclog.prolog.walks import copy, is_acyclic, is_ground, unroll, variables
+from fraclog.prolog.terms.walks import copy, is_acyclic, is_ground, unroll, variables
 
 _ATOMIC = (str, int, float, String, Nil)
 

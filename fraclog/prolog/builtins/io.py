@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from fraclog.prolog.arithmetic import evaluate
-from fraclog.prolog.budget import pulse, reserve
 from fraclog.prolog.builtins.arguments import character, codes, integer, items, natural, text
 from fraclog.prolog.builtins.atoms import Maker, sink_maker
-from fraclog.prolog.builtins.registry import builtin, control
-from fraclog.prolog.control import act, call, commit
+from fraclog.prolog.builtins.listing import portray_clause
+from fraclog.prolog.engine.arithmetic import evaluate
+from fraclog.prolog.engine.control import act, call, commit
+from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.registry import builtin, control
+from fraclog.prolog.engine.streams import Capture, Output, Streams
 from fraclog.prolog.errors import (
     Fault,
     domain_error,
@@ -16,13 +18,11 @@ from fraclog.prolog.errors import (
     instantiation_error,
     permission_error,
 )
-from fraclog.prolog.listing import portray_clause
-from fraclog.prolog.machine import Frame, Machine
-from fraclog.prolog.reader import PrologSyntaxError, read_clauses, read_term
-from fraclog.prolog.streams import Capture, Output, Streams
+from fraclog.prolog.syntax.reader import PrologSyntaxError, read_clauses, read_term
+from fraclog.prolog.syntax.writer import letter_names, write_term
 from fraclog.prolog.terms import NIL, Ref, String, Term, deref, make_list
-from fraclog.prolog.walks import is_compound, resolve, variables
-from fraclog.prolog.writer import letter_names, write_term
+from fraclog.prolog.terms.walks import is_compound, resolve, variables
+from fraclog.support.budget import check_budget, reserve
 
 _STYLES: dict[str, dict[str, Any]] = {
     "write": {"quoted": False, "numbervars": True},
@@ -152,7 +152,7 @@ def _with_output_to(m: Machine, k: Frame, sink: Term, goal: Term) -> Frame:
 
 def _parse(m: Machine, source: str, *, needs_stop: bool = False) -> tuple[Term, Term]:
     """The term in a text, and a list of `Name = Variable`."""
-    pulse()
+    check_budget()
     try:
         if needs_stop or not source.strip():
             clauses = read_clauses(source, m.engine.declarations)

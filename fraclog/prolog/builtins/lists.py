@@ -4,7 +4,6 @@ from collections.abc import Callable
 from itertools import count, groupby
 from operator import itemgetter
 
-from fraclog.prolog.budget import CELL_BYTES, paced, reserve
 from fraclog.prolog.builtins.arguments import (
     atom,
     fresh_variables,
@@ -13,12 +12,13 @@ from fraclog.prolog.builtins.arguments import (
     natural,
     natural_or_none,
 )
-from fraclog.prolog.builtins.registry import builtin, control
+from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.errors import Fault, domain_error, existence_error, type_error
-from fraclog.prolog.machine import Frame, Machine
-from fraclog.prolog.order import FlatKey, sort_key
 from fraclog.prolog.terms import NIL, Ref, Term, deref, make_list
-from fraclog.prolog.walks import is_compound, unroll
+from fraclog.prolog.terms.order import FlatKey, sort_key
+from fraclog.prolog.terms.walks import is_compound, unroll
+from fraclog.support.budget import CELL_BYTES, paced, reserve
 
 
 @control("length/2")

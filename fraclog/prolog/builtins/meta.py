@@ -3,9 +3,9 @@
 from itertools import count, repeat
 
 from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, items
-from fraclog.prolog.builtins.registry import Rows, builtin, control, relation
-from fraclog.prolog.control import CONNECTIVES, act, call, commit, otherwise
-from fraclog.prolog.dcg import translate_body
+from fraclog.prolog.engine.control import CONNECTIVES, act, call, commit, otherwise
+from fraclog.prolog.engine.machine import Frame, Machine, fail, leave, leave_catch
+from fraclog.prolog.engine.registry import Rows, builtin, control, relation
 from fraclog.prolog.errors import (
     PrologError,
     domain_error,
@@ -14,10 +14,17 @@ from fraclog.prolog.errors import (
     permission_error,
     type_error,
 )
-from fraclog.prolog.machine import Frame, Machine, fail, leave, leave_catch
+from fraclog.prolog.loading.dcg import translate_body
 from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, key_of
-from fraclog.prolog.unify import unify_all
-from fraclog.prolog.walks import Renaming, is_compound, resolve, substitute, unqualified, variables
+from fraclog.prolog.terms.unify import unify_all
+from fraclog.prolog.terms.walks import (
+    Renaming,
+    is_compound,
+    resolve,
+    substitute,
+    unqualified,
+    variables,
+)
 
 _OUR_MODULES = frozenset({"system", "lists", "apply", "pairs", "ordsets", "assoc", "aggregate"})
 

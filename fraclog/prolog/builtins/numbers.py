@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from itertools import count
 
-from fraclog.prolog.arithmetic import COMPARISONS, Number, evaluate, generator
 from fraclog.prolog.builtins.arguments import integer, natural
-from fraclog.prolog.builtins.registry import builtin, control
+from fraclog.prolog.engine.arithmetic import COMPARISONS, Number, evaluate, generator
+from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.errors import domain_error
-from fraclog.prolog.machine import Frame, Machine
-from fraclog.prolog.order import variant_key
 from fraclog.prolog.terms import Ref, Term
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.terms.order import variant_key
+from fraclog.prolog.terms.walks import is_compound
 
 
 @builtin("is/2")

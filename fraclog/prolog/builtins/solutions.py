@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from fraclog.prolog.budget import paced
 from fraclog.prolog.builtins.arguments import check_partial_list
 from fraclog.prolog.builtins.dif import copy_constrained, imposing
 from fraclog.prolog.builtins.lists import ordered_set
-from fraclog.prolog.builtins.registry import control
-from fraclog.prolog.control import act, call, exhaust
-from fraclog.prolog.machine import Frame, Machine, match
-from fraclog.prolog.order import FlatKey, sort_key, variant_key
+from fraclog.prolog.engine.control import act, call, exhaust
+from fraclog.prolog.engine.machine import Frame, Machine, match
+from fraclog.prolog.engine.registry import control
 from fraclog.prolog.terms import NIL, Term, deref, make_list
-from fraclog.prolog.unify import unify
-from fraclog.prolog.walks import is_compound, resolve, unqualified, variables
+from fraclog.prolog.terms.order import FlatKey, sort_key, variant_key
+from fraclog.prolog.terms.unify import unify
+from fraclog.prolog.terms.walks import is_compound, resolve, unqualified, variables
+from fraclog.support.budget import paced
 
 _Report: TypeAlias = Callable[[list[Term], Frame], Frame | None]
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from fraclog.prolog.budget import joined, paced
 from fraclog.prolog.builtins.arguments import atomic_text, integer, items, text
 from fraclog.prolog.builtins.atoms import concatenations, parse_number, sink_maker, subtexts
-from fraclog.prolog.builtins.registry import builtin, relation
-from fraclog.prolog.machine import Machine
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.registry import builtin, relation
 from fraclog.prolog.terms import Ref, String, Term, make_list
+from fraclog.support.budget import joined, paced
 
 relation("string_concat/3")(lambda m, *arguments: concatenations(String, *arguments))
 relation("sub_string/5")(lambda m, *arguments: subtexts(String, *arguments))

@@ -1,15 +1,15 @@
 """Flags, operators, global variables and messages, and what a program may not do."""
 
-from fraclog.prolog.arithmetic import evaluate
 from fraclog.prolog.builtins.arguments import atom, atomic_text, integer
 from fraclog.prolog.builtins.io import written
-from fraclog.prolog.builtins.registry import Rows, builtin, control, relation
-from fraclog.prolog.directives import LIBRARIES
+from fraclog.prolog.engine.arithmetic import evaluate
+from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.messages import describe_error
+from fraclog.prolog.engine.registry import Rows, builtin, control, relation
 from fraclog.prolog.errors import Halt, domain_error, existence_error, permission_error
-from fraclog.prolog.machine import Frame, Machine
-from fraclog.prolog.messages import describe_error
+from fraclog.prolog.loading.directives import LIBRARIES
 from fraclog.prolog.terms import NIL, Term, key_of, make_list
-from fraclog.prolog.walks import copy, is_compound
+from fraclog.prolog.terms.walks import copy, is_compound
 
 FORBIDDEN = """
 shell/0 shell/1 shell/2 process_create/3 win_exec/2 open/3 open/4 close/1 close/2 see/1 seen/0

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import cast
 
 from fraclog.prolog.builtins import BUILTINS, RESERVED
-from fraclog.prolog.control import GOAL_ARGUMENTS, map_goals
-from fraclog.prolog.dcg import translate_rule
-from fraclog.prolog.procedures import Procedure, definition
-from fraclog.prolog.reader import read_clauses
+from fraclog.prolog.engine.control import GOAL_ARGUMENTS, map_goals
+from fraclog.prolog.engine.procedures import Procedure, definition
+from fraclog.prolog.loading.dcg import translate_rule
 from fraclog.prolog.store import Predicate, Rule
+from fraclog.prolog.syntax.reader import read_clauses
 from fraclog.prolog.terms import Key, Ref, Term, key_of
-from fraclog.prolog.walks import is_compound, resolve
+from fraclog.prolog.terms.walks import is_compound, resolve
 
 _procedures = {key: Procedure(step) for key, step in BUILTINS.items()}
 _loading = threading.Lock()

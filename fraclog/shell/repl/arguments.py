@@ -5,8 +5,8 @@ import shlex
 
 import click
 
-from fraclog.errors import FraclogError
 from fraclog.shell.repl.tokens import tokens
+from fraclog.support.errors import FraclogError
 
 _OPTION = re.compile(r"(?<!\S)(?:-o|--[a-z]+)(?![^\s=])")
 

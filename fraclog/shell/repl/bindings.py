@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import count, pairwise
 
-from fraclog.prolog.engine import Engine
+from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Ref, Term, deref, make_list
-from fraclog.prolog.unify import identical
-from fraclog.prolog.walks import is_compound, occurrences, unroll
-from fraclog.prolog.writer import write_term
+from fraclog.prolog.terms.unify import identical
+from fraclog.prolog.terms.walks import is_compound, occurrences, unroll
 
 SHORT, WHOLE = 10, 0
 _FLAG = ("flag", "answer_write_options")

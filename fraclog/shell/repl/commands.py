@@ -8,17 +8,17 @@ from typing import Any
 
 import click
 
-from fraclog.errors import FraclogError
-from fraclog.files import is_archive
-from fraclog.knowledge import KnowledgeBase, load_generator
-from fraclog.language import LanguageGenerator
+from fraclog.kb.knowledge_base import KnowledgeBase, load_generator, loader_of
 from fraclog.prolog.errors import indicator
-from fraclog.prolog.writer import write_term
+from fraclog.prolog.syntax.writer import write_term
 from fraclog.shell import asking, options, pictures
 from fraclog.shell.chaos import sample_of
 from fraclog.shell.formats import said_text
 from fraclog.shell.output import did_you_mean, remark, show
 from fraclog.shell.repl.arguments import ColonCommand, PrologCommand
+from fraclog.support.errors import FraclogError
+from fraclog.support.files import is_archive
+from fraclog.support.language import LanguageGenerator
 
 LISTED = 20
 
@@ -180,7 +180,7 @@ def stats(session: Session) -> None:
 
     Example:  :stats
     """
-    counts, model = session.kb.clause_counts(), session.kb.model
+    counts, model = loader_of(session.kb).clause_counts(), session.kb.model
     show(f"clauses     {sum(counts.values()):,}")
     show(f"discs       {len(model.radii):,}")
     show(f"depth       {model.depth}")

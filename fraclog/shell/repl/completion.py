@@ -9,8 +9,8 @@ import click
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from fraclog.knowledge import KnowledgeBase
-from fraclog.prolog.literals import atom_text, quote
+from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
+from fraclog.prolog.syntax.literals import atom_text, quote
 from fraclog.shell.repl.arguments import PrologCommand
 from fraclog.shell.repl.commands import COMMANDS
 from fraclog.shell.repl.console import is_command
@@ -53,9 +53,13 @@ class PrologCompleter(Completer):
         typed = text[start:]
         prefix = typed.removeprefix("'")
         arities: dict[str, list[int]] = {}
-        for name, arity in sorted(key for key in self._kb.engine.known() if key[0][:1] != "$"):
+        for name, arity in sorted(
+            key for key in loader_of(self._kb).engine.known() if key[0][:1] != "$"
+        ):
             arities.setdefault(name, []).append(arity)
-        names = {n for n in chain(arities, self._kb.store.atoms()) if n.startswith(prefix)}
+        names = {
+            n for n in chain(arities, loader_of(self._kb).store.atoms()) if n.startswith(prefix)
+        }
         for name in _some(names):
             spelling = quote(name, "'") if kind == "UNCLOSED" else atom_text(name)
             meta = " ".join(f"/{arity}" for arity in arities.get(name, ()))

@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from enum import Enum, auto
 from itertools import chain, takewhile
 
-from fraclog.limits import Limit
-from fraclog.prolog.reader import Reader, clause_end
+from fraclog.prolog.syntax.reader import Reader, clause_end
 from fraclog.shell.options import as_utf8
 from fraclog.shell.output import show
+from fraclog.support.limits import Limit
 
 PIPED_ANSWERS = Limit("PIPED_ANSWERS", 1000, "the number of answers to a query piped to the REPL")
 

@@ -9,13 +9,13 @@ from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPress, KeyPressEvent
 from prompt_toolkit.keys import Keys
 
-from fraclog.knowledge import KnowledgeBase
+from fraclog.kb.knowledge_base import KnowledgeBase
 from fraclog.shell.options import as_utf8
 from fraclog.shell.repl.completion import PrologCompleter
 from fraclog.shell.repl.console import CONTINUATION, Action, Console
 from fraclog.shell.repl.highlighting import STYLE, PrologLexer
 from fraclog.shell.repl.history import EntryHistory
-from fraclog.text import printable
+from fraclog.support.text import printable
 
 ACTIONS: dict[str, Action] = {
     **dict.fromkeys([";", " ", "n", "r", Keys.Tab], Action.NEXT),

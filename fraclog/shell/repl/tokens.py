@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fraclog.prolog.characters import silhouette
-from fraclog.prolog.parser import token_pattern
+from fraclog.prolog.syntax.characters import silhouette
+from fraclog.prolog.syntax.parser import token_pattern
 
 
 class Token(NamedTuple):

@@ -8,18 +8,18 @@ from pathlib import Path
 import click
 
 from fraclog import __version__
-from fraclog.errors import FraclogError
-from fraclog.knowledge import KnowledgeBase
+from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
+from fraclog.kb.sources import Source
+from fraclog.prolog.engine.streams import Streams
 from fraclog.prolog.errors import Halt
-from fraclog.prolog.streams import Streams
 from fraclog.prolog.terms import Term, make_list
-from fraclog.prolog.walks import is_compound
+from fraclog.prolog.terms.walks import is_compound
 from fraclog.shell import output
 from fraclog.shell.formats import with_full_stop
 from fraclog.shell.repl import commands
 from fraclog.shell.repl.bindings import SHORT, WHOLE, bindings_text, set_depth
 from fraclog.shell.repl.console import Action, Console, Pipe, is_command
-from fraclog.sources import Source
+from fraclog.support.errors import FraclogError
 
 BANNER = f"fraclog {__version__}. Type a query, :help for the commands, or halt. to leave.\n"
 CONSULT_USER = (make_list(["user"]), ("consult", "user"))
@@ -44,7 +44,7 @@ class Toplevel:
         for file in files:
             with self._surviving():
                 source = Source.file(file, self._session.encoding)
-                self._kb.take_in(source, timeout=self._session.timeout)
+                loader_of(self._kb).load(source, timeout=self._session.timeout)
         while True:
             with self._surviving():
                 if (entry := self._console.entry()) is None:
@@ -59,7 +59,7 @@ class Toplevel:
             try:
                 yield
             finally:
-                output.fresh_line(self._kb.engine)
+                output.fresh_line(loader_of(self._kb).engine)
         except (Halt, BrokenPipeError):
             raise
         except KeyboardInterrupt:
@@ -74,35 +74,39 @@ class Toplevel:
     def _obey(self, entry: str) -> None:
         if is_command(entry):
             return commands.obey(self._session, entry)
-        goal, variables = self._kb.goal(entry).instance({})
+        goal, variables = loader_of(self._kb).goal(entry).instance({})
         if is_compound(goal, "?-", 1) or is_compound(goal, ":-", 1):
             goal = goal[1]
         if is_compound(goal, ":-", 2) or is_compound(goal, "-->", 2):
             raise FraclogError("a rule is not a query; to add clauses, type [user]. first")
-        if goal == "help" and not self._kb.engine.is_users(("help", 0)):
+        if goal == "help" and not loader_of(self._kb).engine.is_users(("help", 0)):
             return commands.obey(self._session, ":help")
         if goal in CONSULT_USER:
-            self._kb.take_in(Source(None, self._console.clauses()), timeout=self._session.timeout)
+            loader_of(self._kb).load(
+                Source(None, self._console.clauses()), timeout=self._session.timeout
+            )
             goal = "true"
-        self._kb.engine.streams = Streams()  # forgets input that the last query left unread
+        loader_of(
+            self._kb
+        ).engine.streams = Streams()  # forgets input that the last query left unread
         with output.trickling():
             return self._solve(goal, variables)
 
     def _solve(self, goal: Term, variables: dict[str, Term]) -> None:
-        engine = self._kb.engine
+        engine = loader_of(self._kb).engine
         with closing(engine.solve(goal, timeout=self._session.timeout)) as solutions:
             for count, _ in enumerate(solutions, 1):
-                output.fresh_line(self._kb.engine)
+                output.fresh_line(loader_of(self._kb).engine)
                 if not solutions.more:
                     answer = bindings_text(engine, variables, solutions.residuals())
                     return output.show(with_full_stop(answer))
                 if not self._wants_more(variables, solutions.residuals(), count):
                     return None
-        output.fresh_line(self._kb.engine)
+        output.fresh_line(loader_of(self._kb).engine)
         return output.show("false.")
 
     def _wants_more(self, variables: dict[str, Term], residuals: list[Term], count: int) -> bool:
-        engine = self._kb.engine
+        engine = loader_of(self._kb).engine
         while True:
             action = self._console.choose(bindings_text(engine, variables, residuals), count)
             if action in (Action.NEXT, Action.STOP):

@@ -1,0 +1,1 @@
+"""The clause store: answering goals from the discs, and changing them."""

@@ -1,0 +1,40 @@
+"""The few discs of a large model that one goal can touch.
+
+A survey of a million facts takes about a second, which a process that asks one thing need not
+spend. Some of a model's discs are a model too, and hold exactly the trees that use no others.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fraclog.geometry.survey import companions
+from fraclog.iraam.model import Model
+from fraclog.iraam.symbols import FACT, StructureSymbol
+from fraclog.prolog.terms import Term
+
+LARGE = 50_000
+"""Fewer discs than this are surveyed in about the time that an excerpt takes."""
+
+
+def has_excerpts(model: Model) -> bool:
+    """Whether the model is large, and has only flat facts: no rules, variables or links."""
+    return len(model.radii) >= LARGE and all(mark.kind == FACT for mark in model.marks.values())
+
+
+def excerpt(model: Model, name: str, arguments: Sequence[Term]) -> Model | None:
+    """A small model with the same answers to a goal, if that has a rare atom or integer."""
+    head = StructureSymbol(FACT, name, len(arguments))
+    constants = [argument for argument in arguments if type(argument) in (str, int)]
+    if not constants or head not in model.marks.values():
+        return None
+    # Discs have about the area of the clauses that share them.
+    rarest = min(map(model.carrying, constants), key=lambda discs: np.sum(model.radii[discs] ** 2))
+    heads = model.carrying(head)
+    if len(heads) + len(rarest) > len(model.radii) // 100:
+        return None
+    kept = companions(model.attractor, model.discs, heads, rarest)
+    symbols = [model.symbols[label] for label in model.labels[kept].tolist()]
+    centers, radii, labels = model.centers[kept], model.radii[kept], np.arange(len(kept))
+    return replace(model, centers=centers, radii=radii, labels=labels, symbols=[*symbols, head])

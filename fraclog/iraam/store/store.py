@@ -1,0 +1,199 @@
+"""The clause store whose only memory is a model: weights and discs."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import repeat
+from threading import RLock
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from fraclog.iraam.model import EMPTY_MODEL, Model
+from fraclog.iraam.pack.free_space import NoRoomError
+from fraclog.iraam.pack.packer import Packer
+from fraclog.iraam.store.predicate import FractalPredicate
+from fraclog.iraam.store.snapshot import clause_count, snapshot
+from fraclog.iraam.symbols import RULE, identities
+from fraclog.iraam.trees import flatten_clause, is_rule, parse, predicate_of
+from fraclog.iraam.witnesses.held import HeldTree, held_trees, read_clauses
+from fraclog.iraam.witnesses.registration import Planted, plant_model
+from fraclog.iraam.witnesses.table import WitnessTable
+from fraclog.prolog.store import Clauses, Rule
+from fraclog.prolog.terms import Key, Term, key_of
+from fraclog.support.arrays import Ints, groups
+from fraclog.support.collector import collector_paused
+from fraclog.support.errors import ModelError
+
+T = TypeVar("T")
+
+
+class Batch(NamedTuple):
+    """Clauses that were loaded together."""
+
+    predicates: frozenset[Key]
+    orders: range
+
+
+NO_BATCH = Batch(frozenset(), range(0))
+
+
+class FractalStore:
+    """Implements `fraclog.prolog.store.Store` on any valid model.
+
+    A clause's order is the number of its tree in the forest, negated if it was added first.
+
+    >>> store = FractalStore()
+    >>> store.add(("male", "albert"))
+    >>> len(store.model().radii)
+    2
+    """
+
+    def __init__(self, model: Model = EMPTY_MODEL) -> None:
+        self.predicates: dict[Key, FractalPredicate] = {}
+        self.edited: set[Key] = set()
+        """The predicates that have had a clause added or erased singly."""
+        self._forest, self._lock = WitnessTable(), RLock()
+        self._packer = Packer(self._forest, model)
+        self._erased, self.version = False, 0
+        for name, arity in model.predicates:  # a head under which nothing is held is still known
+            self._predicate((name, arity))
+        self.ready_made = self._commit(plant_model(self._forest, model))
+        """The clauses that `model` held."""
+        self._model: Model | None = model
+        """The model as it stands, or None if it has changed since it was last put together."""
+
+    def load(self, clauses: Clauses, replacing: Batch = NO_BATCH) -> Batch:
+        """Add clauses in bulk, all or none, and remove what is left of an earlier batch."""
+        with self.transaction(), collector_paused():
+            planted = self._with_room(lambda: self._packer.pack(clauses))
+            self._changed(erased=bool(replacing.predicates))
+            old = replacing.orders
+            for key in self.predicates.keys() & replacing.predicates:
+                self.predicates[key].keep(lambda mine: (mine < old.start) | (mine >= old.stop))
+            return self._commit(planted)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Undo the loads made inside it if anything is raised, Ctrl-C included.
+
+        Only predicates need restoring: a tree that none of them lists is never read or saved.
+        """
+        with self._lock:
+            states = {key: predicate.state() for key, predicate in self.predicates.items()}
+            try:
+                yield
+            except BaseException:
+                self._changed(erased=True)
+                for key in self.predicates.keys() - states.keys():
+                    del self.predicates[key]
+                for key, state in states.items():
+                    self.predicates[key].restore(state)
+                raise
+
+    def add(self, clause: Term, *, first: bool = False) -> None:
+        spelling, key = flatten_clause(clause), predicate_of(clause)
+        with self._lock:
+            tree = self._with_room(lambda: self._packer.add(spelling))
+            self._changed()
+            order, predicate = -tree if first else tree, self._predicate(key)
+            self.edited.add(key)
+            if is_rule(clause):
+                predicate.add_rules([Rule(order, *parse(self._forest.read(tree)))])
+            else:
+                predicate.add_fact(order)
+
+    def erase(self, key: Key, order: int) -> bool:
+        with self._lock:
+            self._changed(erased=True)
+            self.edited.add(key)
+            return self.predicates[key].erase(order)
+
+    def codes(self, constants: Sequence[Term]) -> Ints:
+        found = map(self._forest.symbols.codes.get, identities(constants), repeat(-1))
+        return np.fromiter(found, np.int64, len(constants))
+
+    def constants(self, codes: Ints) -> list[Term]:
+        return self._forest.symbols.values.array[codes].tolist()  # type: ignore[no-any-return]
+
+    def atoms(self) -> Iterator[str]:
+        return (symbol for symbol in list(self._forest.symbols.codes) if type(symbol) is str)
+
+    def clauses(self, keys: Iterable[Key] | None = None) -> Iterator[Term]:
+        """The clauses of these predicates, or of all, in order and read from the discs."""
+        return read_clauses(self._forest, np.abs(self._orders(keys)))
+
+    def trees(self, order: int) -> list[HeldTree]:
+        """A clause's own tree, then its parts."""
+        return held_trees(self._forest, np.array([abs(order)]), with_parts=True)
+
+    def model(self) -> Model:
+        """The weights and discs as they now stand, numbered in clause order."""
+        with self._lock:
+            if self._model is None:
+                orders = self._orders()
+                model = snapshot(self._forest, self._packer.base, orders, prune=self._erased)
+                # Where discs are shared, others may still need every disc of a retracted clause.
+                if self._erased and self._packer.base.discs and clause_count(model) > len(orders):
+                    self._repack()
+                    model = snapshot(self._forest, self._packer.base, orders, prune=True)
+                self._model = model
+            return self._model
+
+    def _changed(self, *, erased: bool = False) -> None:
+        self._model, self._erased, self.version = None, self._erased or erased, self.version + 1
+
+    def _orders(self, keys: Iterable[Key] | None = None) -> Ints:
+        chosen = list(self.predicates if keys is None else keys)
+        orders = [self.predicates[key].orders() for key in chosen]
+        return np.sort(np.concatenate([np.zeros(0, np.int64), *orders]))
+
+    def _predicate(self, key: Key) -> FractalPredicate:
+        if key not in self.predicates:
+            self.predicates[key] = FractalPredicate(self._forest, key[1], self._lock)
+        return self.predicates[key]
+
+    def _commit(self, planted: Planted) -> Batch:
+        symbols, rules = self._forest.symbols, dict[Key, list[Rule]]()
+        of_rules = symbols.kinds.array[planted.heads] == RULE
+        trees, heads = planted.trees[of_rules], symbols.values.array[planted.heads[of_rules]]
+        for tree, head, body in zip(
+            trees.tolist(), heads, self._forest.read_all(trees), strict=True
+        ):
+            rule = Rule(tree, *parse(body))
+            if key_of(rule.head) != head[1:]:
+                raise ModelError(f"a rule labelled {head.name}/{head.size} has another head")
+            rules.setdefault(head[1:], []).append(rule)
+        keys = set()
+        for code, rows in groups(planted.heads):
+            kind, name, arity = symbols.values.array[code]
+            keys.add((name, arity))
+            if kind == RULE:
+                self._predicate((name, arity)).add_rules(rules[name, arity])
+            else:
+                self._predicate((name, arity)).add_facts(planted.trees[rows])
+        first = int(planted.trees[0]) if keys else 0
+        return Batch(frozenset(keys), range(first, self._forest.next_tree))
+
+    def _with_room(self, action: Callable[[], T]) -> T:
+        try:
+            return action()
+        except NoRoomError:
+            self._repack()
+            return action()
+
+    def _repack(self) -> None:
+        """Move every clause to new discs on the default decoder. Each keeps its order."""
+        packer, trees = Packer(self._forest, EMPTY_MODEL), np.abs(self._orders())
+        planted = packer.pack(Clauses(list(read_clauses(self._forest, trees))))
+        self._changed(erased=True)
+        self._forest.transplant(trees, planted.trees)
+        self._packer = packer
+        for predicate in self.predicates.values():
+            predicate.keep(lambda orders: np.ones(len(orders), dtype=bool))
+
+
+def packed(clauses: Iterable[Term]) -> Model:
+    """A model of the clauses on the default decoder."""
+    store = FractalStore()
+    store.load(Clauses(list(clauses)))
+    return store.model()

@@ -1,0 +1,1 @@
+"""The knowledge base that users hold: loading a program, asking it and changing it."""

@@ -1,0 +1,1 @@
+"""The resolver: compiled clauses, the abstract machine that runs them, and tabling."""

@@ -1,0 +1,281 @@
+"""Arithmetic as SWI-Prolog does it, over unbounded integers and floats, without rationals."""
+
+import math
+import operator
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeAlias
+
+from fraclog.prolog.errors import Fault, domain_error, evaluation_error, indicator, type_error
+from fraclog.prolog.terms import CONS, INTEGER_DIGITS, NIL, Key, Ref, String, Term, deref, key_of
+from fraclog.prolog.terms.walks import check_long
+from fraclog.support.budget import LONG, check_budget
+
+Number: TypeAlias = Any
+"""int | float"""
+
+_IS = ("is", 2)
+_MOST_RECURSION = 6
+_SMALL = 1 << 256
+_DIGITS_PER_BIT = math.log10(2)
+
+
+def evaluate(expression: Term, depth: int = 0) -> Number:
+    while type(expression) is Ref and expression.value is not None:
+        expression = expression.value
+    kind = type(expression)
+    if kind is int or kind is float:
+        return expression
+    if kind is tuple and len(expression) == 3 and depth < _MOST_RECURSION:
+        name, left, right = expression
+        if function := FUNCTIONS.get((name, 2)):
+            return function(evaluate(left, depth + 1), evaluate(right, depth + 1))
+    return _evaluate_any(expression)
+
+
+def _evaluate_any(expression: Term) -> Number:
+    """The slower way, which takes every function and does not use Python's stack."""
+    values: list[Number] = []
+    pending = [expression]
+    steps, due = 0, LONG
+    while pending:
+        term = deref(pending.pop())
+        kind = type(term)
+        if kind is int or kind is float:
+            values.append(term)
+        elif kind is list:
+            function, first = term
+            values[first:] = (function(*values[first:]),)
+        elif (kind is tuple or kind is str) and (function := FUNCTIONS.get(key_of(term))):
+            pending.append([function, len(values)])
+            if kind is tuple:
+                pending += term[:0:-1]
+            steps += 1
+            if steps > due:
+                due = check_long(expression, due)
+        else:
+            values.append(_character_code(term))
+    return values[0]
+
+
+def _character_code(term: Term) -> Number:
+    """The value of "a", [a] or [97]. No other term that is not a function has one."""
+    if type(term) is String and len(term.text) == 1:
+        return ord(term.text)
+    if type(term) is tuple and key_of(term) == (CONS, 2) and deref(term[2]) is NIL:
+        item = deref(term[1])
+        if type(item) is int:
+            return item
+        if type(item) is str and len(item) == 1:
+            return ord(item)
+    culprit = indicator(key_of(term)) if type(term) in (tuple, str) else term
+    raise type_error("evaluable", culprit).blame(_IS)
+
+
+def _checked(function: Callable[..., Number], key: Key) -> Callable[..., Number]:
+    """The function, with Python's errors as Prolog's and its result held to the limits."""
+
+    def checked(*numbers: Number) -> Number:
+        try:
+            result = function(*numbers)
+        except ZeroDivisionError:
+            raise evaluation_error("zero_divisor").blame(key) from None
+        except OverflowError:
+            raise evaluation_error("float_overflow").blame(_IS) from None
+        except ValueError:
+            raise evaluation_error("undefined").blame(_IS) from None
+        except Fault as fault:
+            raise fault.blame(key) from None
+        if not -_SMALL < result < _SMALL:
+            _check_large(result, numbers)
+        return result
+
+    return checked
+
+
+def _check_large(result: Number, operands: tuple[Number, ...]) -> None:
+    if type(result) is int:
+        _check_bits(result.bit_length())
+    elif operands and not math.isfinite(result):
+        if math.isnan(result) and all(x == x for x in operands):
+            raise evaluation_error("undefined").blame(_IS)
+        if all(abs(x) < math.inf for x in operands):
+            raise evaluation_error("float_overflow").blame(_IS)
+
+
+def _check_bits(bits: float) -> None:
+    INTEGER_DIGITS.check(min(bits, 1e18) * _DIGITS_PER_BIT)
+    check_budget()
+
+
+def _on_integers(function: Callable[..., int]) -> Callable[..., int]:
+    def on_integers(*numbers: Number) -> int:
+        for number in numbers:
+            if type(number) is not int:
+                raise type_error("integer", number)
+        return function(*numbers)
+
+    return on_integers
+
+
+def _divide(x: Number, y: Number) -> Number:
+    if type(x) is int and type(y) is int:
+        return x // y if x % y == 0 else x / y
+    if x == 0 and y == 0:
+        raise ValueError
+    return x / y
+
+
+def _quotient(x: int, y: int) -> int:
+    return x // y if (x < 0) == (y < 0) else -(-x // y)
+
+
+def _power(x: Number, y: Number) -> Number:
+    if x == 0 and y < 0:
+        raise ZeroDivisionError
+    if type(x) is not int or type(y) is not int:
+        return math.pow(x, y)
+    if abs(x) <= 1:
+        return x ** (y and 2 - y % 2)
+    if y < 0:
+        return math.pow(x, y)
+    if y * x.bit_length() > 256:
+        _check_bits(min(y, 1 << 62) * math.log2(abs(x)))
+    return x**y
+
+
+def _shift_left(x: int, places: int) -> int:
+    if places < 0 or x == 0:
+        return x >> abs(places)
+    if places > 256:
+        _check_bits(places)
+    return x << places
+
+
+def _round(x: Number) -> int:
+    """Halves go away from zero, where Python's go to the even neighbour."""
+    whole: int = math.trunc(x)
+    return whole + (x > 0) - (x < 0) if abs(x - whole) >= 0.5 else whole
+
+
+def _sign(x: Number) -> Number:
+    return x if x == 0 or x != x else type(x)(1 if x > 0 else -1)
+
+
+def _logarithm(function: Callable[[Number], float]) -> Callable[[Number], float]:
+    return lambda x: -math.inf if x == 0 else function(x)
+
+
+def _most_significant_bit(x: int) -> int:
+    if x < 1:
+        raise type_error("not_less_than_one", x)
+    return x.bit_length() - 1
+
+
+def _gcd(x: int, y: int) -> int:
+    check_budget()  # the one function that may work long for a small result
+    return math.gcd(x, y)
+
+
+def _random_below(bound: int) -> int:
+    if bound < 1:
+        raise domain_error("not_less_than_one", bound)
+    return generator().randrange(bound)  # type: ignore[no-any-return]
+
+
+@cache
+def generator() -> Any:
+    """The source of Prolog's random numbers, which set_random/1 seeds."""
+    from random import Random  # Few queries need it, and all would pay for the import.
+
+    return Random()
+
+
+_CONSTANTS: dict[str, Callable[[], Number]] = {
+    "pi": lambda: math.pi,
+    "e": lambda: math.e,
+    "inf": lambda: math.inf,
+    "infinite": lambda: math.inf,
+    "nan": lambda: math.nan,
+    "epsilon": lambda: math.ulp(1.0),
+    "max_integer": lambda: 2**63 - 1,
+    "min_integer": lambda: -(2**63),
+    "max_tagged_integer": lambda: 2**60 - 1,
+    "min_tagged_integer": lambda: -(2**60),
+    "random": lambda: generator().random(),
+    "random_float": lambda: generator().random(),
+    "cputime": time.process_time,
+    "realtime": lambda: int(time.time()),
+}
+
+_FROM_MATH = "sqrt exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc lgamma"
+
+_UNARY: dict[str, Callable[..., Number]] = {
+    **{name: getattr(math, name) for name in _FROM_MATH.split()},
+    "-": operator.neg,
+    "+": operator.pos,
+    "abs": abs,
+    "sign": _sign,
+    "log": _logarithm(math.log),
+    "log2": _logarithm(math.log2),
+    "log10": _logarithm(math.log10),
+    "cot": lambda x: 1 / math.tan(x),
+    "float": float,
+    "integer": _round,
+    "round": _round,
+    "truncate": math.trunc,
+    "floor": math.floor,
+    "ceiling": math.ceil,
+    "float_integer_part": lambda x: x if type(x) is int else math.modf(x)[1],
+    "float_fractional_part": lambda x: 0 if type(x) is int else math.modf(x)[0],
+    "\\": _on_integers(operator.invert),
+    "msb": _on_integers(_most_significant_bit),
+    "lsb": _on_integers(lambda x: _most_significant_bit(x & -x if x > 0 else x)),
+    "eval": lambda x: x,
+    "popcount": _on_integers(int.bit_count),
+    "succ": _on_integers(lambda x: x + 1),
+    "random": _on_integers(_random_below),
+}
+
+_BINARY: dict[str, Callable[..., Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _divide,
+    "**": _power,
+    "^": _power,
+    "min": lambda x, y: x if x < y or (x == y and type(x) is float) else y,
+    "max": lambda x, y: x if x > y or (x == y and type(x) is float) else y,
+    "atan": math.atan2,
+    "atan2": math.atan2,
+    "copysign": math.copysign,
+    "log": lambda base, x: math.log(x) / math.log(base),
+    "//": _on_integers(_quotient),
+    "div": _on_integers(operator.floordiv),
+    "mod": _on_integers(operator.mod),
+    "rem": _on_integers(lambda x, y: x - y * _quotient(x, y)),
+    "gcd": _on_integers(_gcd),
+    "lcm": _on_integers(math.lcm),
+    "<<": _on_integers(_shift_left),
+    ">>": _on_integers(lambda x, places: _shift_left(x, -places)),
+    "/\\": _on_integers(operator.and_),
+    "\\/": _on_integers(operator.or_),
+    "getbit": _on_integers(lambda x, place: x >> place & 1),
+    "xor": _on_integers(operator.xor),
+}
+
+FUNCTIONS: dict[Key, Callable[..., Number]] = {
+    (name, arity): _checked(function, (name, arity))
+    for arity, table in enumerate((_CONSTANTS, _UNARY, _BINARY))
+    for name, function in table.items()
+}
+
+COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
+    "<": operator.lt,
+    ">": operator.gt,
+    "=<": operator.le,
+    ">=": operator.ge,
+    "=:=": operator.eq,
+    "=\\=": operator.ne,
+}

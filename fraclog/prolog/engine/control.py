@@ -1,0 +1,163 @@
+"""The interpreter of clause bodies: the control constructs of ISO/IEC 13211-1, section 7.8."""
+
+from collections.abc import Callable
+
+from fraclog.prolog.engine.machine import FAIL, Frame, Machine
+from fraclog.prolog.errors import type_error
+from fraclog.prolog.terms import Ref, Term, deref
+from fraclog.prolog.terms.walks import check_long
+from fraclog.support.budget import LONG
+
+CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
+_SHORT_BODY = 50
+
+GOAL_ARGUMENTS = {
+    ("\\+", 1): (1,),
+    ("not", 1): (1,),
+    ("once", 1): (1,),
+    ("ignore", 1): (1,),
+    ("call", 1): (1,),
+    ("forall", 2): (1, 2),
+    ("findall", 3): (2,),
+    ("findall", 4): (2,),
+    ("aggregate_all", 3): (2,),
+    ("catch", 3): (1, 3),
+}
+"""Where the commonest built-ins take goals."""
+
+
+def is_connective(goal: Term) -> bool:
+    return type(goal) is tuple and len(goal) == 3 and goal[0] in CONNECTIVES
+
+
+def map_goals(body: Term, change: Callable[[Term], Term]) -> Term:
+    """The body with `change(goal)` for each dereferenced goal that its connectives join."""
+    built: list[Term] = []
+    pending = [body]
+    steps, due = 0, LONG
+    while pending:
+        goal = deref(pending.pop())
+        if type(goal) is list:
+            right = built.pop()
+            built[-1] = (goal[0], built[-1], right)
+        elif is_connective(goal):
+            pending += ([goal[0]], goal[2], goal[1])
+            steps += 1
+            if steps > due:
+                due = check_long(body, due)
+        else:
+            built.append(change(goal))
+    return built[0]
+
+
+def goals_of(body: Term) -> list[Term]:
+    goals: list[Term] = []
+    map_goals(body, goals.append)
+    return goals
+
+
+def as_body(term: Term) -> Term:
+    """The term as `solve` takes it: a variable stands only for a goal that is still unknown."""
+
+    def checked(goal: Term) -> Term:
+        if type(goal) not in (tuple, str, Ref):
+            raise type_error("callable", deref(term))
+        return goal
+
+    return term if _is_plain_body(term) else map_goals(term, checked)
+
+
+def _is_plain_body(term: Term) -> bool:
+    """Whether this is a short row of goals that hides no variable or number, as most are."""
+    for _ in range(_SHORT_BODY):
+        if type(term) is not tuple:
+            return type(term) is str
+        if term[0] not in CONNECTIVES or len(term) != 3:
+            return True
+        _, goal, term = term
+        if type(goal) is not str and (type(goal) is not tuple or goal[0] in CONNECTIVES):
+            return False
+    return False
+
+
+def call(m: Machine, frame: Frame) -> Frame | None:
+    """Run the frame `(call, k, goal)`. A cut in the goal goes no further than the goal."""
+    _, k, goal = frame
+    goal = deref(goal)
+    if type(goal) is Ref:
+        raise type_error("callable", goal)
+    if type(goal) is tuple and goal[0] not in CONNECTIVES:
+        return m.goal(goal, k)
+    return solve(m, (solve, k, as_body(goal), len(m.choices)))
+
+
+def solve(m: Machine, frame: Frame) -> Frame | None:
+    """Run the frame `(solve, k, body, cut)`, where a cut leaves `cut` choice points."""
+    _, k, goal, cut = frame
+    while type(goal) is tuple:
+        if len(goal) != 3 or goal[0] not in CONNECTIVES:
+            return m.goal(goal, k)
+        connective, left, right = goal
+        if connective == ",":
+            k, goal = (solve, k, right, cut), left
+        elif connective in ("->", "*->"):
+            return _if_then_else(m, k, goal, cut, FAIL)
+        elif is_connective(left) and left[0] in ("->", "*->"):
+            return _if_then_else(m, k, left, cut, (otherwise, (solve, k, right, cut)))
+        else:
+            m.push((solve, k, right, cut))
+            goal = left
+    if type(goal) is Ref:
+        return (call, k, goal)
+    if type(goal) is not str:
+        raise type_error("callable", goal)
+    if goal == "!":
+        del m.choices[cut:]
+    elif goal != "true":
+        return m.goal(goal, k)
+    return k  # type: ignore[no-any-return]
+
+
+def _if_then_else(m: Machine, k: Frame, goal: Term, cut: int, alternative: Frame) -> Frame:
+    arrow, condition, then = goal
+    height = m.push(alternative)
+    chosen = (commit if arrow == "->" else _commit_softly, (solve, k, then, cut), height)
+    return (solve, chosen, condition, height + 1)
+
+
+def commit(m: Machine, frame: Frame) -> Frame:
+    """Run the frame `(commit, k, height)`, which is a cut."""
+    del m.choices[frame[2] :]
+    return frame[1]  # type: ignore[no-any-return]
+
+
+def _commit_softly(m: Machine, frame: Frame) -> Frame:
+    """Remove the else branch, and keep the choice points that the condition left above it."""
+    _, k, height = frame
+    if len(m.choices) == height + 1:
+        m.choices.pop()
+    else:
+        m.choices[height] = (m.choices[height][0], FAIL)
+    return k  # type: ignore[no-any-return]
+
+
+def otherwise(m: Machine, frame: Frame) -> Frame:
+    """The choice point that concludes something from a goal's having no more solutions."""
+    return frame[1]  # type: ignore[no-any-return]
+
+
+def act(m: Machine, frame: Frame) -> Frame | None:
+    """Run the frame `(act, k, action)`, which succeeds if `action()` is true."""
+    return frame[1] if frame[2]() else None
+
+
+def exhaust(
+    m: Machine, k: Frame, goal: Term, each: Callable[[], None], then: Callable[[], Frame | None]
+) -> Frame:
+    """Call `each` at every solution of the goal, and go on with the frame that `then` returns."""
+    m.push((otherwise, (_resume, k, then)))
+    return (call, (act, k, each), goal)
+
+
+def _resume(m: Machine, frame: Frame) -> Frame | None:
+    return frame[2]()  # type: ignore[no-any-return]

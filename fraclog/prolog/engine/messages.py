@@ -1,0 +1,153 @@
+"""Plain words for an error term that nothing caught, and for a query that ran away."""
+
+from typing import TYPE_CHECKING
+
+from fraclog.prolog.engine.clauses import callees
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.errors import indicator
+from fraclog.prolog.syntax.writer import write_term
+from fraclog.prolog.terms import Key, String, Term
+from fraclog.prolog.terms.walks import abridged, is_compound
+
+if TYPE_CHECKING:
+    from fraclog.prolog.engine.engine import Engine
+
+_LONGEST = 200
+
+_SENTENCES = {
+    "zero_divisor": "division by zero",
+    "undefined": "the result is undefined",
+    "float_overflow": "the result is too large for a float",
+    "acyclic_term": "the term is cyclic, as X is after X = f(X); "
+    "unify_with_occurs_check/2 refuses to make such terms",
+    "encoding": "the text does not fit the stream's encoding; set PYTHONIOENCODING to change it",
+    "character_code": "the number is not the code of a character",
+}
+
+_KINDS = {
+    "callable": "a goal",
+    "atomic": "an atom, number or string",
+    "compound": "a compound term",
+    "text": "text",
+    "pair": "a Key-Value pair",
+    "not_less_than_zero": "a number that is not negative",
+    "not_less_than_one": "a positive number",
+    "predicate_indicator": "Name/Arity",
+}
+
+_ABSENT = {
+    "trace spy guitracer gtrace": "there is no tracer; `:why` and `fraclog why` explain a goal",
+    "freeze when put_attr get_attr": "the only constraint that fraclog has is dif/2",
+    "label labeling all_different all_distinct": "fraclog has no library(clpfd)",
+    "setarg nb_setarg": "terms cannot be changed in place; use nb_setval/2 or assertz/1",
+    "call_with_time_limit call_with_inference_limit": "give the query a timeout instead",
+    "call_with_depth_limit": "fraclog does not count depth for a goal; pass a counter down",
+    "^": "Var^Goal has a meaning only at the start of the goal of bagof/3, setof/3 and the like",
+}
+"""What to tell a program that calls one of these predicates of SWI-Prolog."""
+
+
+def describe_error(engine: "Engine", ball: Term) -> str:
+    if ball == "$aborted":
+        return "the program aborted the query"
+    if not is_compound(ball, "error", 2):
+        return f"unhandled exception: {_show(engine, ball)}"
+    _, formal, context = ball
+    sentence = _sentence(engine, formal)
+    if not is_compound(context, "context", 2):
+        return sentence
+    _, culprit, remark = context
+    if type(remark) in (str, String):
+        sentence += f" ({_text(engine, remark)})"
+    if is_compound(culprit, ":", 2):
+        culprit = culprit[2]
+    if not is_compound(culprit, "/", 2):
+        return sentence
+    # Comparisons, tab/1 and the like all evaluate as is/2 does, and are reported under its name.
+    return f"{'arithmetic' if culprit[1] == 'is' else _show(engine, culprit)}: {sentence}"
+
+
+def _sentence(engine: "Engine", formal: Term) -> str:
+    match formal:
+        case "instantiation_error":
+            return "arguments are not sufficiently instantiated: a variable has no value yet"
+        case ("type_error", "evaluable", culprit):
+            return f"{_show(engine, culprit)} is not a number or an arithmetic function"
+        case ("type_error" | "domain_error" as error, str(kind), culprit):
+            wanted = _KINDS.get(kind) or _with_article(_show(engine, kind).replace("_", " "))
+            return f"{error.replace('_', ' ')}: expected {wanted}, found {_show(engine, culprit)}"
+        case ("existence_error", "procedure", ("/", str(name), int(arity))):
+            return _unknown_predicate(engine, (name, arity))
+        case ("existence_error", kind, culprit):
+            return f"there is no {_show(engine, kind)} {_show(engine, culprit)}"
+        case ("permission_error", "call", "sandboxed", _):
+            return "a program cannot run commands, open or write files, or reach the network"
+        case ("permission_error", "modify" | "access" as action, _, ("/", _, _) as culprit):
+            return f"no permission to {action} the built-in {_show(engine, culprit)}"
+        case ("permission_error", "negate", "incomplete_table", goal):
+            return (
+                f"the tabled goal {_show(engine, goal)} depends on its own negation, through \\+, "
+                "if-then-else, findall or the like, so it may have no value"
+            )
+        case ("permission_error", action, kind, culprit):
+            return "no permission to " + " ".join(_show(engine, t) for t in (action, kind, culprit))
+        case ("evaluation_error" | "representation_error", str(kind)) if kind in _SENTENCES:
+            return _SENTENCES[kind]
+        case ("syntax_error", reason):
+            return f"syntax error: {_text(engine, reason)}"
+        case ("format", reason):
+            return _text(engine, reason)
+        case ("format_argument_type", directive, culprit):
+            return f"~{_text(engine, directive)} cannot format {_show(engine, culprit)}"
+    return f"error: {_show(engine, formal)}"
+
+
+def _with_article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
+
+
+def _unknown_predicate(engine: "Engine", key: Key) -> str:
+    from difflib import get_close_matches  # Only a query that has gone wrong should pay for it.
+
+    known = sorted(engine.known() - {key})
+    sentence = f"unknown predicate {_name(engine, key)}"
+    if others := [other for other in known if other[0] == key[0]]:
+        return f"{sentence}; there is {' and '.join(_name(engine, other) for other in others[:4])}"
+    for absent, advice in _ABSENT.items():
+        if key[0] in absent.split():
+            return f"{sentence}: {advice}"
+    ours = [other for other in known if other[1] == key[1]]
+    for pool, cutoff in (list(filter(engine.is_users, known)), 0.7), (ours, 0.75):
+        names = get_close_matches(key[0][:_LONGEST], {name for name, _ in pool}, cutoff=cutoff)
+        near = [other for name in names for other in pool if other[0] == name]
+        if near := [other for other in near if other[1] == key[1]] or near:
+            return f"{sentence}; did you mean {' or '.join(_name(engine, k) for k in near[:3])}?"
+    return f"{sentence}; if it may have no clauses, declare `:- dynamic {_name(engine, key)}.`"
+
+
+def describe_runaway(m: Machine, refusal: str) -> str:
+    engine, suspects = m.engine, m.suspects()
+    recursive = (key for key in suspects if key in callees(key, engine.store.predicates))
+    key = next(recursive, next(filter(engine.is_users, suspects), None))
+    if key is None:
+        return refusal
+    name = _name(engine, key)
+    if key in engine.declarations.tabled:
+        advice = "despite `:- table`, it may have endlessly many calls or answers"
+    else:
+        advice = f"if it is left-recursive or follows a cycle, declare `:- table {name}.`"
+    return f"{name} does not seem to end: {advice}\n{refusal}"
+
+
+def _name(engine: "Engine", key: Key) -> str:
+    return _show(engine, indicator(key))
+
+
+def _text(engine: "Engine", term: Term) -> str:
+    plain = type(term) in (str, String) and all(map(str.isprintable, str(term).split("\n")))
+    return str(term)[: 2 * _LONGEST] if plain else _show(engine, term)
+
+
+def _show(engine: "Engine", term: Term) -> str:
+    text = write_term(abridged(term), engine.declarations.operators, quoted=True)
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."

@@ -1,0 +1,175 @@
+"""Proof trees, from a machine that interprets every clause and logs each step on its trail."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from fraclog.prolog.engine.clauses import Clause, clauses_of
+from fraclog.prolog.engine.control import solve
+from fraclog.prolog.engine.machine import SOLVED, Frame, Machine
+from fraclog.prolog.engine.tabling import Tabled, Tables
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
+from fraclog.prolog.terms.order import FlatKey, variant_key
+from fraclog.prolog.terms.unify import unify_all
+from fraclog.prolog.terms.walks import copy, resolve
+
+if TYPE_CHECKING:
+    from fraclog.prolog.engine.engine import Engine
+
+Kind: TypeAlias = Literal["fact", "rule", "built-in", "tabled", "negation"]
+
+_NEGATIONS = frozenset({("\\+", 1), ("not", 1), ("tnot", 1)})
+
+
+class Proof(NamedTuple):
+    """Why a goal holds. Proofs of tabled goals may share their children."""
+
+    goal: Term
+    kind: Kind
+    key: Key
+    order: int | None = None
+    """The order of the clause that was used, if one was."""
+    children: Sequence["Proof"] = ()
+
+
+class Prover(Machine):
+    """Its log has a childless proof where each goal began, and None where it succeeded."""
+
+    def __init__(self, engine: "Engine") -> None:
+        super().__init__(engine)
+        self.log: list[Proof | None] = []
+        self._derivations: Tables = {}
+        self._first_proofs: dict[FlatKey, Proof] = {}
+
+    def proofs(self) -> list[Proof]:
+        """The proofs of the goals of the query that has just been solved."""
+        return self._trees(0, resolve)
+
+    def goal(self, goal: Term, k: Frame) -> Frame:
+        if self.reads is not None:
+            return super().goal(goal, k)
+        return self._logged(goal, k)
+
+    def _logged(self, goal: Term, k: Frame) -> Frame:
+        key = key_of(goal)
+        if key in self.engine.store.predicates and key not in self.engine.declarations.tabled:
+            return (_resolve, k, goal)
+        self.note(Proof(goal, self._kind(key), key))
+        return Machine.goal(self, goal, (_succeed, k))
+
+    def _kind(self, key: Key) -> Kind:
+        if key in self.engine.declarations.tabled:
+            return "tabled"
+        return "negation" if key in _NEGATIONS else "built-in"
+
+    def note(self, event: Proof | None) -> None:
+        self.log.append(event)
+        self.on_backtrack(self.log.pop)
+
+    def _trees(self, start: int, fix: Callable[[Term], Term]) -> list[Proof]:
+        events = self.log[start:]
+        # One walk over all the goals, since a recursion's goals share most of their cells.
+        goals = iter(fix(("goals", *(event.goal for event in events if event)))[1:])
+        opened: list[Proof] = []
+        levels: list[list[Proof]] = [[]]
+        for event in events:
+            if event:
+                opened.append(event._replace(goal=next(goals)))
+                levels.append([])
+                continue
+            proof, children = opened.pop(), levels.pop()
+            if proof.kind == "built-in":
+                children = _of_the_program(children)
+            if proof.kind == "tabled":
+                levels[-1].append(self._derive(proof))
+            else:
+                levels[-1].append(proof._replace(children=children))
+        return levels[0]
+
+    def _derive(self, proof: Proof) -> Proof:
+        """A table keeps no proofs, so its answer is proved again by a machine that does."""
+        if not _is_derivable(self.engine, proof.key):
+            return proof
+        deriver = _Deriver(self)
+        if not deriver.run(deriver.goal(copy(proof.goal), SOLVED)):
+            return proof
+        return deriver.proofs()[0]._replace(goal=proof.goal)
+
+
+class _Deriver(Prover):
+    """Tables each answer with its first proof, which can rest only on earlier answers."""
+
+    def __init__(self, prover: Prover) -> None:
+        super().__init__(prover.engine)
+        self._derivations, self._first_proofs = prover._derivations, prover._first_proofs
+
+    def goal(self, goal: Term, k: Frame) -> Frame:
+        key = key_of(goal)
+        if not _is_derivable(self.engine, key):
+            return self._logged(goal, k)
+
+        def clauses(m: Machine, frame: Frame) -> Frame:
+            done = (_conclude, frame[1], len(self.log), frame[-1])
+            return (_resolve, done, make_term(key[0], frame[2:-1]))
+
+        tabled = Tabled(key, clauses, [*"_" * key[1], "first"], self._derivations)
+        proof = Ref()
+        return (tabled.enter, (_adopt, k, goal, proof), *arguments_of(goal), proof)
+
+    def conclusion(self, start: int) -> Proof:
+        (proof,) = self._trees(start, copy)
+        if proof.kind == "rule":
+            proof = proof._replace(kind="tabled")
+        # One answer may stand in several tables. Its first proof is the one with no detour.
+        return self._first_proofs.setdefault(variant_key(proof.goal), proof)
+
+    def _derive(self, proof: Proof) -> Proof:
+        return proof
+
+
+def _is_derivable(engine: "Engine", key: Key) -> bool:
+    return key in engine.store.predicates and engine.declarations.tabled.get(key, ()) is None
+
+
+def _of_the_program(proofs: list[Proof]) -> list[Proof]:
+    """What a built-in such as maplist/2 called of the program, without its own workings."""
+    return [
+        inner
+        for proof in proofs
+        for inner in (proof.children if proof.kind in ("built-in", "negation") else [proof])
+    ]
+
+
+def _resolve(m: Prover, frame: Frame) -> Frame | None:
+    _, k, goal = frame
+    m.inferences += 1
+    m.called = key_of(goal)
+    predicate = m.engine.store.predicates[m.called]
+    if m.reads is not None:
+        m.reads.setdefault(m.called, (predicate, predicate.version))
+    clauses, cut = clauses_of(predicate, arguments_of(goal)), len(m.choices)
+    return m.branch(k, ((_use, k, goal, clause, cut) for clause in clauses))
+
+
+def _use(m: Prover, frame: Frame) -> Frame | None:
+    clause: Clause
+    _, k, goal, clause, cut = frame
+    if not unify_all(clause.arguments, arguments_of(goal), m.record):
+        return None
+    m.note(Proof(goal, "fact" if clause.is_fact else "rule", key_of(goal), clause.order))
+    return (solve, (_succeed, k), clause.body, cut)
+
+
+def _succeed(m: Prover, frame: Frame) -> Frame:
+    m.note(None)
+    return frame[1]  # type: ignore[no-any-return]
+
+
+def _conclude(m: _Deriver, frame: Frame) -> Frame | None:
+    _, k, start, proof = frame
+    return k if m.unify(proof, m.conclusion(start)) else None
+
+
+def _adopt(m: Prover, frame: Frame) -> Frame:
+    _, k, goal, proof = frame
+    m.note(deref(proof)._replace(goal=goal))
+    return (_succeed, k)

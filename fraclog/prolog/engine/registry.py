@@ -1,0 +1,94 @@
+"""The ways to write a built-in. Each takes the machine, and then its arguments, dereferenced."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from fraclog.prolog.engine.machine import Frame, Machine, Step
+from fraclog.prolog.terms import Key, Term, deref
+
+Rows: TypeAlias = Iterable[Sequence[Term]]
+F = TypeVar("F", bound=Callable[..., Any])
+
+BUILTINS: dict[Key, Step] = {}
+
+TESTS: dict[Key, Callable[..., bool]] = {}
+"""Reserved built-ins that bind nothing, which a compiled rule calls directly."""
+
+_RESERVED = r"""
+!/0 ,/2 ;/2 |/2 ->/2 *->/2 :/2 \+/1 true/0 fail/0 false/0 repeat/0 once/1 catch/3 throw/1 halt/0
+halt/1 call/1 call/2 call/3 call/4 call/5 call/6 call/7 call/8 phrase/2 phrase/3 findall/3 bagof/3
+setof/3 =/2 \=/2 ==/2 \==/2 @</2 @>/2 @=</2 @>=/2 compare/3 unify_with_occurs_check/2
+subsumes_term/2 is/2 </2 >/2 =</2 >=/2 =:=/2 =\=/2 var/1 nonvar/1 atom/1 number/1 integer/1
+float/1 atomic/1 compound/1 callable/1 ground/1 acyclic_term/1 functor/3 arg/3 =../2 copy_term/2
+term_variables/2 numbervars/3 length/2 sort/2 keysort/2 atom_length/2 atom_concat/3 sub_atom/5
+atom_chars/2 atom_codes/2 char_code/2 number_chars/2 number_codes/2 asserta/1 assertz/1 retract/1
+retractall/1 abolish/1 clause/2 current_predicate/1 predicate_property/2 dynamic/1 discontiguous/1
+op/3 current_op/3 set_prolog_flag/2 current_prolog_flag/2 current_input/1 current_output/1 nl/0
+nl/1 write/1 write/2 writeq/1 writeq/2 write_canonical/1 write_canonical/2 write_term/2
+write_term/3 put_char/1 put_char/2 put_code/1 put_code/2 flush_output/0 flush_output/1 read/1
+read/2 read_term/2 read_term/3 get_char/1 get_char/2 get_code/1 get_code/2 peek_char/1 peek_char/2
+peek_code/1 peek_code/2 at_end_of_stream/0 at_end_of_stream/1
+"""
+
+
+def keys_in(text: str) -> list[Key]:
+    return [(name, int(arity)) for name, _, arity in (e.rpartition("/") for e in text.split())]
+
+
+RESERVED = frozenset(keys_in(_RESERVED))
+"""The control constructs, and the ISO built-ins that SWI-Prolog lets no program redefine."""
+
+
+def deterministic(key: Key, function: Callable[..., object]) -> Step:
+    def step(m: Machine, frame: Frame) -> Frame | None:
+        m.inferences += 1
+        return frame[1] if function(m, *map(deref, frame[2:])) else None
+
+    return _owned(key, step)
+
+
+def _relational(key: Key, function: Callable[..., Rows]) -> Step:
+    def step(m: Machine, frame: Frame) -> Frame | None:
+        m.inferences += 1
+        return m.answers(frame, function(m, *map(deref, frame[2:])))
+
+    return _owned(key, step)
+
+
+def _controlling(key: Key, function: Callable[..., Frame | None]) -> Step:
+    def step(m: Machine, frame: Frame) -> Frame | None:
+        m.inferences += 1
+        return function(m, frame[1], *map(deref, frame[2:]))
+
+    return _owned(key, step)
+
+
+def _owned(key: Key, step: Any) -> Step:
+    step.owner = key
+    return step  # type: ignore[no-any-return]
+
+
+def _registrar(wrap: Callable[[Key, Any], Step]) -> Callable[[str], Callable[[F], F]]:
+    def registrar(indicators: str) -> Callable[[F], F]:
+        def register(function: F) -> F:
+            BUILTINS.update((key, wrap(key, function)) for key in keys_in(indicators))
+            return function
+
+        return register
+
+    return registrar
+
+
+builtin = _registrar(deterministic)
+"""`@builtin("name/arity ...")`: the function returns whether the goal succeeds."""
+
+relation = _registrar(_relational)
+"""The function gives rows, and the goal succeeds for each that unifies with its arguments."""
+
+control = _registrar(_controlling)
+"""The function takes the continuation after the machine, and returns the next frame."""
+
+
+def pure_test(indicator: str, function: Callable[..., bool]) -> None:
+    """Register a test. Compiled code calls it without dereferencing its arguments."""
+    TESTS[keys_in(indicator)[0]] = builtin(indicator)(function)

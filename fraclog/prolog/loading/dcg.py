@@ -1,0 +1,99 @@
+"""Grammar rules as clauses (Pereira and Warren, 1980), translated as SWI-Prolog does."""
+
+from fraclog.prolog.errors import TermError
+from fraclog.prolog.syntax.writer import write_term
+from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
+from fraclog.prolog.terms.walks import (
+    Recursion,
+    check_size,
+    is_compound,
+    trampoline,
+    unqualified,
+    unroll,
+)
+
+
+def translate_rule(term: Term) -> Term:
+    """The clause for `Head --> Body` or `Head, Pushback --> Body`.
+
+    >>> from fraclog.prolog.syntax.reader import read_term
+    >>> from fraclog.prolog.syntax.writer import letter_names
+    >>> clause = translate_rule(read_term("greeting --> [hello], name")[0])
+    >>> write_term(clause, names=letter_names(clause))
+    'greeting(A,B):-A=[hello|C],name(C,B)'
+    """
+    _, head, body = deref(term)
+    head, before, after = deref(head), Ref(), Ref()
+    if not is_compound(head, ",", 2):
+        return (":-", _head(head, before, after), translate_body(body, before, after))
+    middle = Ref()
+    body = (",", translate_body(body, before, middle), _terminals(deref(head[2]), after, middle))
+    return (":-", _head(deref(head[1]), before, after), body)
+
+
+def translate_body(body: Term, s0: Term, s: Term) -> Term:
+    """The goal that holds when `body` spans the list `s0` up to its remainder `s`."""
+    check_size(body)
+    return trampoline(_body(body, s0, s))
+
+
+def _body(body: Term, before: Term, after: Term) -> Recursion:
+    body = deref(body)
+    name = body[0] if type(body) is tuple and len(body) == 3 else None
+    if name in (",", "->", "*->"):
+        middle = Ref()
+        return (name, (yield _body(body[1], before, middle)), (yield _body(body[2], middle, after)))
+    if name in (";", "|"):
+        return (";", (yield _body(body[1], before, after)), (yield _body(body[2], before, after)))
+    if name == ":":
+        return (yield _body(body[2], before, after))
+    if is_compound(body, "\\+", 1):
+        return (",", ("\\+", (yield _body(body[1], before, Ref()))), ("=", after, before))
+    return _element(body, before, after)
+
+
+def _element(body: Term, before: Term, after: Term) -> Term:
+    if type(body) is Ref:
+        return ("phrase", body, before, after)
+    if _is_terminals(body):
+        return _terminals(body, before, after)
+    if body == "{}":
+        return ("=", before, after)
+    if body == "!" or is_compound(body, "{}", 1):
+        return (",", "!" if body == "!" else body[1], ("=", after, before))
+    return _nonterminal(body, before, after)
+
+
+def _is_terminals(body: Term) -> bool:
+    return body is NIL or type(body) is String or is_compound(body, CONS, 2)
+
+
+def _terminals(terminals: Term, before: Term, after: Term) -> Term:
+    if type(terminals) is String:
+        return ("=", before, make_list([ord(character) for character in terminals.text], after))
+    items, tail = unroll(terminals)
+    if type(tail) is Ref:
+        return ("append", terminals, after, before)
+    if tail is not NIL:
+        raise _refusal(terminals, "list", "a list of terminals")
+    return ("=", before, make_list(items, after))
+
+
+def _head(head: Term, before: Term, after: Term) -> Term:
+    head = unqualified(head)
+    if type(head) is Ref:
+        raise TermError("a grammar rule's head cannot be a variable", "instantiation_error")
+    if _is_terminals(head):
+        raise _refusal(head, "callable", "a nonterminal")
+    return _nonterminal(head, before, after)
+
+
+def _nonterminal(term: Term, before: Term, after: Term) -> Term:
+    if type(term) not in (str, tuple):
+        raise _refusal(term, "callable", "a nonterminal")
+    return (term, before, after) if type(term) is str else (*term, before, after)
+
+
+def _refusal(term: Term, kind: str, wanted: str) -> TermError:
+    message = f"a grammar rule has {write_term(term, max_depth=5)} where it needs {wanted}"
+    return TermError(message, ("type_error", kind, term))

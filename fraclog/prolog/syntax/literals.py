@@ -1,0 +1,143 @@
+"""Constants and their spellings (ISO 13211-1, section 6.4, with SWI-Prolog's extensions)."""
+
+import math
+import re
+import sys
+
+from fraclog.prolog.syntax.characters import silhouette
+from fraclog.prolog.terms import NIL, String, Term
+from fraclog.prolog.terms.integers import integer_text, parse_integer
+from fraclog.support.budget import paced
+from fraclog.support.errors import FraclogError
+
+_WRITTEN = dict(zip("\a\b\t\n\v\f\r\\", "abtnvfr\\", strict=True))
+_READ = {letter: character for character, letter in _WRITTEN.items()}
+_READ |= {"e": "\x1b", "s": " ", "'": "'", '"': '"', "`": "`"}
+_ESCAPE = r"\\(?:x([\da-fA-F]+)\\?|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([0-7]+)\\?|c\s*|\n[ \t]*|(.))"
+_RADIX = {"0x": 16, "0o": 8, "0b": 2}
+_BARE = re.compile(r"[a-z]\w*|(?!/\*|\.\Z)[-#$&*+./:<=>?@\\^~]+|[!;]|\{\}", re.ASCII)
+
+
+class LiteralError(FraclogError):
+    """A spelling that stands for no constant."""
+
+
+def parse_number(spelling: str) -> int | float:
+    """The value of a number token.
+
+    >>> [parse_number(s) for s in ["-12", "0'a", "0xff", "2'101", "1_000", "1.5e3"]]
+    [-12, 97, 255, 5, 1000, 1500.0]
+    """
+    if spelling[0] == "-":
+        return -parse_number(spelling[1:])
+    if spelling.isdigit():
+        return parse_integer(spelling)
+    if spelling.startswith("0'"):
+        return _character_code(spelling[2:])
+    spelling = "".join(spelling.replace("_", "").split())
+    radix, quote, digits = spelling.partition("'")
+    if quote:
+        return _in_radix(digits, int(radix))
+    if spelling[:2] in _RADIX:
+        return _in_radix(spelling[2:], _RADIX[spelling[:2]])
+    if "r" in spelling:
+        raise LiteralError("rational numbers are not supported; write a float, or a term as in 1/3")
+    return parse_integer(spelling) if spelling.isdigit() else _float(spelling)
+
+
+def _character_code(spelling: str) -> int:
+    character = unquote(f"'{spelling}'")
+    if len(character) != 1:
+        raise LiteralError("0' must be followed by one character")
+    return ord(character)
+
+
+def _in_radix(digits: str, radix: int) -> int:
+    try:
+        return parse_integer(digits, radix)
+    except ValueError:
+        raise LiteralError(f"this number has a digit that base {radix} lacks") from None
+
+
+def _float(spelling: str) -> float:
+    if spelling.endswith(("Inf", "NaN")):
+        return math.inf if spelling.endswith("Inf") else math.nan
+    if math.isinf(value := float(spelling)):
+        raise LiteralError("this number is too large for a float; infinity is written 1.0Inf")
+    return value
+
+
+def unquote(spelling: str) -> str:
+    """The text between a pair of quotes, with its escapes and doubled quotes resolved."""
+    quote, inside = spelling[0], spelling[1:-1]
+    if "\\" not in inside:
+        return inside.replace(quote * 2, quote)
+    return re.sub(f"{_ESCAPE}|{quote}({quote})", _unescape, inside, flags=re.ASCII)
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    if escape.lastindex is None:
+        return ""
+    body = escape[escape.lastindex]
+    if escape.lastindex <= 4:
+        code = int(body, 8 if escape.lastindex == 4 else 16)
+        if code > sys.maxunicode or 0xD800 <= code <= 0xDFFF:
+            raise LiteralError("an escape here is not the code of a Unicode character")
+        return chr(code)
+    if body not in _READ:
+        raise LiteralError(f"\\{body} is not an escape; a backslash itself is written \\\\")
+    return _READ[body]
+
+
+def constant_text(constant: Term, quoted: bool = True) -> str:
+    """A constant as writeq/1 spells it, or as write/1 does."""
+    kind = type(constant)
+    if kind is str:
+        return atom_text(constant) if quoted else constant
+    if kind is int:
+        return integer_text(constant)
+    if kind is float:
+        return float_text(constant)
+    if kind is String:
+        return quote(constant.text, '"') if quoted else constant.text
+    if constant is NIL:
+        return "[]"
+    raise FraclogError(f"a {kind.__name__} is not a Prolog term")
+
+
+def atom_text(name: str) -> str:
+    """An atom, in quotes if it needs them."""
+    if name.isascii():
+        bare = _BARE.fullmatch(name) is not None
+    else:
+        starts_well = name[0].isalpha() or not silhouette(name[0]).isalpha()
+        bare = starts_well and _BARE.fullmatch(silhouette(name)) is not None
+    return name if bare else quote(name, "'")
+
+
+def quote(text: str, mark: str) -> str:
+    if text.isprintable() and "\\" not in text and mark not in text:
+        return mark + text + mark
+    return mark + "".join(_escape(character, mark) for character in paced(text)) + mark
+
+
+def _escape(character: str, mark: str) -> str:
+    if character == mark or character in _WRITTEN:
+        return "\\" + _WRITTEN.get(character, mark)
+    return character if character.isprintable() else f"\\x{ord(character):X}\\"
+
+
+def float_text(number: float) -> str:
+    """The shortest digits that read back as `number`, laid out as SWI-Prolog does.
+
+    >>> [float_text(x) for x in (0.1, 1e14, 1e15, 1e-5, -math.inf)]
+    ['0.1', '100000000000000.0', '1.0e+15', '1.0e-5', '-1.0Inf']
+    """
+    if not math.isfinite(number):
+        return "1.5NaN" if math.isnan(number) else "1.0Inf" if number > 0 else "-1.0Inf"
+    digits, _, exponent = repr(number).partition("e")
+    if not exponent:
+        if abs(number) < 1e15 or not number.is_integer():
+            return digits
+        digits, exponent = f"{number:.15e}".partition("e")[0].rstrip("0").rstrip("."), "15"
+    return f"{digits}{'' if '.' in digits else '.0'}e{int(exponent):+d}"

@@ -1,0 +1,204 @@
+"""Terms to text that reads back as the same term, spaced as SWI-Prolog spaces it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from fraclog.prolog.syntax.characters import SYMBOLS, is_variable_start, silhouette
+from fraclog.prolog.syntax.literals import atom_text, constant_text
+from fraclog.prolog.syntax.operators import Operator, Operators
+from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, serial
+from fraclog.prolog.terms.integers import integer_text
+from fraclog.prolog.terms.walks import check_long, is_compound, occurrences, unroll
+from fraclog.support.budget import LONG, joined, paced
+
+_STANDARD = Operators()
+_ARGUMENT = 999
+
+
+class _Prefix(str):
+    """A prefix operator's text, which must not touch a bracket or turn a number negative."""
+
+
+class _Infix(str):
+    """An infix operator's text. If it needs a space before it, it takes one after it too."""
+
+
+_Part = str | tuple[Term, int, int, bool]
+"""Text, or a term with its highest priority, its depth and whether it is an operand."""
+
+
+def write_term(
+    term: Term,
+    operators: Operators | None = None,
+    *,
+    quoted: bool = True,
+    ignore_ops: bool = False,
+    numbervars: bool = False,
+    priority: int = 1200,
+    max_depth: int | None = None,
+    names: Mapping[Ref, str] | None = None,
+    spacing: bool = False,
+) -> str:
+    """A term's text. The options are those of write_term/2.
+
+    `spacing` puts a space after each comma, as the toplevel does. `names` names variables. Below
+    `priority` 999 the term is an operand, so an atom that is an operator goes in brackets.
+
+    >>> write_term(("-", ("f", "Ann", 1.0), ("-", 2, -3)), spacing=True)
+    "f('Ann', 1.0)-(2- -3)"
+    """
+    term = deref(term)
+    operators = operators or _STANDARD
+    kind = type(term)
+    if kind is not tuple and kind is not Ref and not (kind is str and term in operators.uses):
+        return constant_text(term, quoted)
+    comma = ", " if spacing else ","
+    writer = _Writer(operators, quoted, ignore_ops, numbervars, max_depth, comma, names or {})
+    return writer.write(term, priority)
+
+
+def letter_names(term: Term) -> dict[Ref, str]:
+    """A, B, C... for a term's variables, and _ for those that occur once."""
+    counts = Counter(occurrences(term))
+    repeated = [variable for variable, count in counts.items() if count > 1]
+    return dict.fromkeys(counts, "_") | {v: _letter(i) for i, v in enumerate(repeated)}
+
+
+def _letter(number: int) -> str:
+    turn, letter = divmod(number, 26)
+    return chr(ord("A") + letter) + (integer_text(turn) if turn else "")
+
+
+@dataclass(slots=True)
+class _Writer:
+    operators: Operators
+    quoted: bool
+    ignore_ops: bool
+    numbervars: bool
+    max_depth: int | None
+    comma: str
+    names: Mapping[Ref, str]
+
+    def write(self, term: Term, priority: int) -> str:
+        pieces: list[str] = []
+        pending: list[_Part] = [(term, priority, 1, priority < _ARGUMENT)]
+        last, steps, due = " ", 0, LONG
+        while pending:
+            part = pending.pop()
+            if isinstance(part, tuple):
+                pending += reversed(parts := self.expand(*part))
+                steps += len(parts)
+                if steps > due:
+                    due = check_long(None if self.max_depth else term, due)
+            elif part:
+                bracket = part == "(" and type(last) is _Infix
+                if not bracket and _would_fuse(last[-1], part[0], type(last) is _Prefix and last):
+                    pieces.append(" ")
+                    if type(part) is _Infix:
+                        part += " "
+                pieces.append(last := part)
+        return joined("", pieces)
+
+    def expand(self, term: Term, priority: int, depth: int, operand: bool) -> list[_Part]:
+        term = deref(term)
+        if self.max_depth and depth > self.max_depth:
+            return ["..."]
+        if type(term) is tuple:
+            return self.compound(term, priority, depth + 1)
+        if type(term) is Ref:
+            return [self.names.get(term) or f"_G{serial(term)}"]
+        text = constant_text(term, self.quoted)
+        if operand and type(term) is str and term in self.operators.uses:
+            return ["(", text, ")"]
+        return [text]
+
+    def compound(self, term: Term, priority: int, depth: int) -> list[_Part]:
+        name, arity = term[0], len(term) - 1
+        if name == CONS and arity == 2:
+            return self.list_(term, depth)
+        if self.numbervars and name == "$VAR" and arity == 1:
+            number = deref(term[1])
+            if type(number) is int:
+                return [_letter(number) if number >= 0 else f"S_{integer_text(-number)}"]
+            if type(number) is str and number.isidentifier() and is_variable_start(number[0]):
+                return [number]
+        if not self.ignore_ops:
+            if name == "{}" and arity == 1:
+                return ["{", (term[1], 1200, depth, False), "}"]
+            if operator := self.operator(name, arity):
+                parts = self.operation(operator, term, depth)
+                return ["(", *parts, ")"] if operator.priority > priority else parts
+        return [self.atom(name) + "(", *self.arguments(term[1:], depth), ")"]
+
+    def operator(self, name: str, arity: int) -> Operator | None:
+        uses = self.operators.uses.get(name)
+        # The reader, like SWI-Prolog's, never takes a name in quotes for an operator.
+        if not uses or arity > 2 or (self.atom(name) != name and name not in (",", "|")):
+            return None
+        if arity == 2:
+            return uses.infix
+        return uses.prefix or (None if uses.infix else uses.postfix)  # it could read as infix
+
+    def operation(self, operator: Operator, term: Term, depth: int) -> list[_Part]:
+        name = operator.name
+        left = (term[1], operator.left, depth, True)
+        right = (term[-1], self.right_priority(operator, deref(term[-1])), depth, True)
+        if operator.left < 0:
+            return [_Prefix(name), right]
+        if operator.right < 0:
+            return [left, name]
+        if name in (",", "|"):
+            return [left, name + self.comma[1:], right]
+        return [left, _Infix(name), right]
+
+    def right_priority(self, operator: Operator, operand: Term) -> int:
+        """One lower if the operand leans left at this priority, where it would take us over."""
+        if operator.right == operator.priority and type(operand) is tuple:
+            inner = self.operator(operand[0], len(operand) - 1)
+            if inner and inner.left == operator.priority:
+                return operator.right - 1
+        return operator.right
+
+    def list_(self, term: Term, depth: int) -> list[_Part]:
+        if self.max_depth:
+            items, tail = _first(term, max(self.max_depth - depth + 1, 1))
+        else:
+            items, tail = unroll(term)
+        parts = ["[", *self.arguments(items, depth)]
+        if self.max_depth and is_compound(tail, CONS, 2):
+            parts.append("|...")
+        elif tail is not NIL:
+            parts += ["|", (tail, _ARGUMENT, depth, False)]
+        return [*parts, "]"]
+
+    def arguments(self, terms: Term, depth: int) -> list[_Part]:
+        terms = [deref(term) for term in terms]
+        if not self.max_depth and not any(type(term) in (tuple, Ref) for term in terms):
+            return [joined(self.comma, [constant_text(t, self.quoted) for t in paced(terms)])]
+        parts: list[_Part] = [self.comma] * (2 * len(terms) - 1)
+        parts[::2] = [(term, _ARGUMENT, depth, False) for term in terms]
+        return parts
+
+    def atom(self, name: str) -> str:
+        return atom_text(name) if self.quoted else name
+
+
+def _first(cells: Term, count: int) -> tuple[list[Term], Term]:
+    items: list[Term] = []
+    while len(items) < count and is_compound(cells, CONS, 2):
+        items.append(cells[1])
+        cells = deref(cells[2])
+    return items, cells
+
+
+@lru_cache(maxsize=4096)
+def _would_fuse(before: str, after: str, prefix: str | bool) -> bool:
+    """Whether two tokens need a space to read as two. `prefix` is the first, if an operator."""
+    before, after = silhouette(before), silhouette(after)
+    if prefix and (after in "({" or (prefix == "-" and after.isdigit())):
+        return True
+    if before.isalnum() or before == "_":
+        return after.isalnum() or after in "_(" or (after == "'" and before.isdigit())
+    return before in SYMBOLS and after in SYMBOLS

@@ -1,0 +1,99 @@
+"""Unification (Robinson 1965), without the occurs check unless it is asked for."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from fraclog.prolog.terms import Ref, Term
+from fraclog.support.budget import LONG, check_budget
+
+Recorder: TypeAlias = Callable[[Ref], bool | None]
+"""Told of each variable just bound. It returns true to veto the binding, and the unification."""
+
+
+def unify(left: Term, right: Term, record: Recorder) -> bool:
+    """Make two terms equal. Of two variables, the left is bound to the right."""
+    while type(right) is Ref and right.value is not None:
+        right = right.value
+    while type(left) is Ref:
+        if left.value is None:
+            if left is right:
+                return True
+            left.value = right
+            return not record(left)
+        left = left.value
+    if type(right) is Ref:
+        right.value = left
+        return not record(right)
+    kind = type(left)
+    if kind is not type(right):
+        return False
+    if kind is tuple:
+        return left is right or _unify_compounds(left, right, record)
+    # Floats are the same if they are written the same: NaN is NaN, and 0.0 is not -0.0.
+    return left.hex() == right.hex() if kind is float else left == right  # type: ignore[no-any-return]
+
+
+def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
+    pending = [(left, right)]
+    steps = 0
+    met: set[tuple[int, int]] = set()
+    while pending:
+        left, right = pending.pop()
+        if len(left) != len(right) or left[0] != right[0]:
+            return False
+        steps += 1
+        if steps > LONG:
+            # Meeting each pair once ends cycles, and keeps shared subterms from costing 2^n.
+            if (pair := (id(left), id(right))) in met:
+                continue
+            met.add(pair)
+            if not steps % LONG:
+                check_budget()
+        for place in range(1, len(left)):
+            a, b = left[place], right[place]
+            while type(a) is Ref and a.value is not None:
+                a = a.value
+            while type(b) is Ref and b.value is not None:
+                b = b.value
+            if a is b:
+                continue
+            if type(a) is tuple and type(b) is tuple:
+                pending.append((a, b))
+            elif not unify(a, b, record):
+                return False
+    return True
+
+
+def unify_all(lefts: Sequence[Term], rights: Sequence[Term], record: Recorder) -> bool:
+    """Unify a clause's arguments with a call's. The commonest cases are spared a call."""
+    for place, right in enumerate(rights):
+        left = lefts[place]
+        while type(right) is Ref and right.value is not None:
+            right = right.value
+        if type(right) is Ref and type(left) is not Ref:
+            right.value = left
+            if record(right):
+                return False
+        elif left is not right and not unify(left, right, record):
+            return False
+    return True
+
+
+def _veto(variable: Ref) -> bool:
+    variable.value = None
+    return True
+
+
+def identical(left: Term, right: Term) -> bool:
+    """Whether the terms unify with nothing bound, which is ==/2."""
+    return unify(left, right, _veto)
+
+
+def unifier(left: Term, right: Term) -> list[tuple[Ref, Term]] | None:
+    """The bindings that would unify the terms, in the order made, or None. It binds nothing."""
+    bound: list[Ref] = []
+    try:
+        return [(ref, ref.value) for ref in bound] if unify(left, right, bound.append) else None
+    finally:
+        for ref in bound:
+            ref.value = None

@@ -1,0 +1,238 @@
+"""Ways through a term that leave Python's stack alone, and end even if the term is cyclic."""
+
+from collections.abc import Callable, Generator, Iterator
+from typing import Any, TypeAlias
+
+from fraclog.prolog.terms import CONS, Ref, Term, deref
+from fraclog.support.budget import LONG, check_budget
+from fraclog.support.errors import FraclogError
+from fraclog.support.limits import Limit
+
+TERM_SIZE = Limit("TERM_SIZE", 20_000_000, "the number of subterms in a term written out in full")
+
+Recursion: TypeAlias = Generator[Any, Any, Term]
+"""A recursive function written as a generator: it yields each call, and is sent the result."""
+
+_OPEN = object()
+
+
+class CyclicTermError(FraclogError):
+    """A term that contains itself."""
+
+    def __init__(
+        self, message: str = "the term is cyclic: it contains itself, as X does after X = f(X)"
+    ) -> None:
+        super().__init__(message)
+
+
+def trampoline(call: Recursion) -> Term:
+    """Run a recursion on the heap."""
+    calls, result, made = [call], None, 0
+    while calls:
+        try:
+            calls.append(calls[-1].send(result))
+            result, made = None, made + 1
+            if not made % LONG:
+                check_budget()
+        except StopIteration as stop:
+            calls.pop()
+            result = stop.value
+    return result
+
+
+def is_compound(term: Term, name: str, arity: int) -> bool:
+    return type(term) is tuple and term[0] == name and len(term) == arity + 1
+
+
+def unqualified(term: Term) -> Term:
+    """The term without any `module:` before it. A program is all one module."""
+    term = deref(term)
+    if not is_compound(term, ":", 2):
+        return term
+    check_size(term)
+    while is_compound(term, ":", 2) and type(deref(term[1])) is str:
+        term = deref(term[2])
+    return term
+
+
+def unroll(term: Term) -> tuple[list[Term], Term]:
+    """A list's dereferenced items, and what ends it: NIL if it is a proper list."""
+    items: list[Term] = []
+    term, mark, due = deref(term), None, LONG
+    while type(term) is tuple and term[0] == CONS and len(term) == 3:
+        if term is mark:
+            raise CyclicTermError
+        if len(items) == due:  # a mark that moves ever less often meets any cycle (Brent)
+            mark, due = term, 2 * due
+            check_budget()
+        _, item, term = term
+        items.append(deref(item) if type(item) is Ref else item)
+        while type(term) is Ref and term.value is not None:
+            term = term.value
+    return items, term
+
+
+def check_size(term: Term) -> int:
+    """The number of subterms. Refuses a cyclic term, or shared parts that unfold to too many."""
+    term = deref(term)
+    if type(term) is not tuple:
+        return 1
+    sizes = {id(term): 0}  # 0 while the term is still being measured
+    path = [(term, iter(term[1:]), 0)]
+    total, limit = 0, LONG
+    while path:
+        for argument in path[-1][1]:
+            argument = deref(argument)
+            if type(argument) is not tuple:
+                total += 1
+            elif id(argument) not in sizes:
+                sizes[id(argument)] = 0
+                if not len(sizes) % LONG:
+                    check_budget()
+                path.append((argument, iter(argument[1:]), total))
+                break
+            elif sizes[id(argument)]:
+                total += sizes[id(argument)]
+            else:
+                raise CyclicTermError
+        else:
+            done, _, before = path.pop()
+            total += 1
+            sizes[id(done)] = total - before
+            if total > limit:
+                limit = TERM_SIZE.value  # reading it would take longer than a small term's walk
+                TERM_SIZE.check(total)
+    return total
+
+
+def check_long(term: Term, due: int) -> int:
+    """Keep a walk over `term` that has passed `due` steps, at first `LONG`, from running away.
+
+    Small terms never pay for this. Returns the step at which to check again.
+    """
+    if due == LONG:
+        check_size(term)
+    check_budget()
+    return due + LONG
+
+
+def substitute(term: Term, replace: Callable[[Ref], Term]) -> Term:
+    """The term with its bindings followed, and `replace(v)` for each unbound variable.
+
+    What was shared stays shared, and a cyclic term is refused.
+    """
+    term = deref(term)
+    if type(term) is not tuple:
+        return replace(term) if type(term) is Ref else term
+    built: dict[int, Any] = {}
+    above = []
+    unread = iter(term)
+    parts: list[Term] = []
+    while True:
+        for part in unread:
+            while type(part) is Ref:
+                if part.value is None:
+                    part = replace(part)
+                    break
+                part = part.value
+            else:
+                if type(part) is tuple:
+                    known = built.get(id(part))
+                    if known is None:
+                        built[id(part)] = _OPEN
+                        if not len(built) % LONG:
+                            check_budget()
+                        above.append((term, unread, parts))
+                        term, unread, parts = part, iter(part), []
+                        break
+                    if known is _OPEN:
+                        raise CyclicTermError
+                    part = known
+            parts.append(part)
+        else:
+            whole = built[id(term)] = tuple(parts)
+            if not above:
+                return whole
+            term, unread, parts = above.pop()
+            parts.append(whole)
+
+
+class Renaming(dict[Ref, Ref]):
+    """A fresh variable for each variable that is looked up."""
+
+    def __missing__(self, variable: Ref) -> Ref:
+        fresh = self[variable] = Ref()
+        return fresh
+
+
+def copy(term: Term) -> Term:
+    """A copy with fresh variables, which backtracking cannot touch."""
+    return substitute(term, Renaming().__getitem__)
+
+
+def resolve(term: Term) -> Term:
+    """The term as it stands now, with the same unbound variables and no bound ones."""
+    return substitute(term, lambda variable: variable)
+
+
+def is_acyclic(term: Term) -> bool:
+    try:
+        resolve(term)
+    except CyclicTermError:
+        return False
+    return True
+
+
+def variables(term: Term) -> Iterator[Ref]:
+    """Each unbound variable once, from left to right."""
+    seen = set()
+    pending = [term]
+    while pending:
+        term = deref(pending.pop())
+        if type(term) in (tuple, Ref) and id(term) not in seen:
+            seen.add(id(term))
+            if not len(seen) % LONG:
+                check_budget()
+            if type(term) is Ref:
+                yield term
+            else:
+                pending += term[:0:-1]
+
+
+def is_ground(term: Term) -> bool:
+    return next(variables(term), None) is None
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    """The term and all within it, dereferenced, in prefix order. A cyclic term is refused."""
+    pending = [term]
+    steps, due = 0, LONG
+    while pending:
+        part = pending.pop()
+        while type(part) is Ref and part.value is not None:
+            part = part.value
+        yield part
+        if type(part) is tuple:
+            pending += part[:0:-1]
+            steps += len(part)
+            if steps > due:
+                due = check_long(term, due)
+
+
+def occurrences(term: Term) -> Iterator[Ref]:
+    """Every occurrence of a variable, from left to right."""
+    return (part for part in subterms(term) if type(part) is Ref)
+
+
+def abridged(term: Term, cells: int = 40) -> Term:
+    """The first few cells of a term, with `...` for the rest."""
+
+    def shorten(part: Term) -> Term:
+        nonlocal cells
+        part = deref(part)
+        if type(part) is not tuple:
+            return part
+        cells -= 1
+        return "..." if cells < 0 else (part[0], *map(shorten, part[1:]))
+
+    return shorten(term)

@@ -1,0 +1,1 @@
+"""What every package shares: errors, limits, files, text, arrays and compiled loops."""

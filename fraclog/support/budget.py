@@ -1,0 +1,117 @@
+"""The time and memory that a running query may spend.
+
+The machine checks its budget between steps. Code that may work long within one step calls
+`check_budget`, which finds the budget of the query that this thread is running.
+"""
+
+import mmap
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from time import monotonic
+from typing import TypeVar
+
+from fraclog.support.errors import LimitError
+from fraclog.support.limits import Limit
+
+MEMORY_MB = Limit("MEMORY_MB", 1536, "the memory in MB that a query takes to find one answer")
+
+LONG = 10_000
+"""How many cells a loop may visit before it should check for cycles or check the budget."""
+
+CELL_BYTES = 100
+"""Roughly what a list's cell and its item take."""
+
+_SECONDS_BETWEEN_WEIGHINGS = 0.02
+_STATM = Path("/proc/self/statm")
+
+T = TypeVar("T")
+
+
+class OverBudgetError(LimitError):
+    """A query past its time or its memory."""
+
+
+class OutOfMemoryError(OverBudgetError):
+    """A query past `MEMORY_MB`."""
+
+
+class _Running(threading.local):
+    budget: "Budget | None" = None
+
+
+_running = _Running()
+
+
+class Budget:
+    """A context that is entered for each answer, so the caller's time and memory do not count."""
+
+    __slots__ = ("_baseline", "_entered", "_outer", "_spent", "_timeout", "_weighed")
+
+    def __init__(self, timeout: float | None) -> None:
+        self._timeout = timeout
+        self._spent = 0.0
+
+    def __enter__(self) -> None:
+        self._outer = _running.budget
+        self._baseline: int | None = None
+        self._entered = self._weighed = monotonic()
+        _running.budget = self
+
+    def __exit__(self, *_: object) -> None:
+        _running.budget = self._outer
+        self._spent += monotonic() - self._entered
+
+    def check(self) -> None:
+        now = monotonic()
+        if self._timeout is not None and self._spent + now - self._entered > self._timeout:
+            raise OverBudgetError(f"the query was stopped at its timeout of {self._timeout:g} s")
+        if now - self._weighed > _SECONDS_BETWEEN_WEIGHINGS:
+            self._weighed = now
+            self._weigh()
+        if self._outer is not None:
+            self._outer.check()
+
+    def _weigh(self) -> None:
+        used = _resident_bytes()
+        if self._baseline is None:
+            self._baseline = used
+        _check_bytes(used - self._baseline)
+
+
+def _resident_bytes() -> int:
+    if sys.platform == "linux":
+        return int(_STATM.read_bytes().split()[1]) * mmap.PAGESIZE
+    return sys.getallocatedblocks() * 64
+
+
+def _check_bytes(size: float) -> None:
+    if size > MEMORY_MB.value << 20:
+        raise OutOfMemoryError(MEMORY_MB.refusal())
+
+
+def check_budget() -> None:
+    """Stop the running query, if there is one and it is past its time or memory."""
+    if _running.budget is not None:
+        _running.budget.check()
+
+
+def reserve(size: float) -> None:
+    """Refuse, before it is made, anything of more bytes than a query may hold."""
+    if size > LONG:
+        _check_bytes(size)
+        check_budget()
+
+
+def paced(items: Iterable[T]) -> Iterator[T]:
+    """The items, with the budget checked now and then."""
+    for count, item in enumerate(items, 1):
+        if not count % LONG:
+            check_budget()
+        yield item
+
+
+def joined(separator: str, texts: list[str]) -> str:
+    reserve(sum(map(len, texts)) + len(separator) * len(texts))
+    return separator.join(texts)

@@ -1,0 +1,33 @@
+"""Stated limits. Each is declared beside the code that it guards, and listed in docs/limits.md."""
+
+import os
+from typing import NamedTuple
+
+from fraclog.support.errors import LimitError
+
+
+class Limit(NamedTuple):
+    """A ceiling on `what`, which the environment variable FRACLOG_MAX_<name> overrides."""
+
+    name: str
+    default: int
+    what: str
+
+    @property
+    def variable(self) -> str:
+        return f"FRACLOG_MAX_{self.name}"
+
+    @property
+    def value(self) -> int:
+        setting = os.environ.get(self.variable)
+        try:
+            return self.default if setting is None else int(setting)
+        except ValueError:
+            raise LimitError(f"{self.variable} must be a whole number, not {setting!r}") from None
+
+    def refusal(self) -> str:
+        return f"{self.what} is past the limit of {self.value:,}; set {self.variable} to raise it"
+
+    def check(self, amount: float) -> None:
+        if amount > self.value:
+            raise LimitError(self.refusal())
