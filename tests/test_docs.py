@@ -13,6 +13,8 @@ from tests.shell.running import run
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.M | re.S)
+STATUS = re.compile(r"# exit status (\d+)")
+"""An example that does not end with status 0 must say so."""
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -31,7 +33,8 @@ def check_commands(block):
         assert program == "fraclog", line
         redirected = arguments[-2:-1] == [">"]
         result = run(*(arguments[:-2] if redirected else arguments))
-        assert result.exit_code < 2, f"{line}\n{result.stderr}"
+        stated = STATUS.search(line)
+        assert result.exit_code == (int(stated[1]) if stated else 0), f"{line}\n{result.stderr}"
         if redirected:
             Path(arguments[-1]).write_text(result.stdout, encoding="utf-8")
         elif not doctest.OutputChecker().check_output(expected, result.stdout, FLAGS):

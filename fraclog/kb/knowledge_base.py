@@ -43,6 +43,9 @@ class KnowledgeBase:
 
     In every method that takes a goal, keyword arguments named like its variables are their values.
 
+    Args:
+        model: The weights and discs to start from. By default there are no clauses.
+
     >>> kb = loads("parent(tom, bob). parent(tom, liz). parent(bob, ann).")
     >>> [answer["C"] for answer in kb.query("parent(P, C)", P="tom")]
     ['bob', 'liz']
@@ -58,7 +61,12 @@ class KnowledgeBase:
         self._loader = Loader(model, self._define_predicates)
 
     def consult(self, path: PathLike, *, encoding: str | None = None) -> None:
-        """Load a file. If it was loaded before, its new clauses replace its old ones."""
+        """Load a file. If it was loaded before, its new clauses replace its old ones.
+
+        Args:
+            path: Prolog source, or a saved model.
+            encoding: The text's encoding, if it is not UTF-8.
+        """
         self._loader.load(Source.file(path, encoding))
 
     def make(self) -> None:
@@ -66,45 +74,88 @@ class KnowledgeBase:
         self._loader.make()
 
     def query(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> Answers:
-        """The answers, found as they are asked for, in Prolog's order."""
+        """The goal's answers, each a dict, found as they are asked for and in Prolog's order.
+
+        Args:
+            goal: Prolog text. Its full stop is optional.
+            timeout: The most seconds to spend finding answers.
+            **values: Values for the variables of those names.
+        """
         return self._loader.excerpt_for(goal, values).goal(goal).ask(values, timeout)
 
     def once(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> Answer | None:
-        """The first answer, or None."""
+        """The goal's first answer, or None if it has none.
+
+        Args:
+            goal: Prolog text. Its full stop is optional.
+            timeout: The most seconds to spend finding answers.
+            **values: Values for the variables of those names.
+        """
         return next(self.query(goal, timeout=timeout, **values), None)
 
     def holds(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> bool:
+        """Whether the goal has an answer.
+
+        Args:
+            goal: Prolog text. Its full stop is optional.
+            timeout: The most seconds to spend finding answers.
+            **values: Values for the variables of those names.
+        """
         return self.once(goal, timeout=timeout, **values) is not None
 
     def columns(
         self, goal: str, /, *, timeout: float | None = None, **values: Any
     ) -> dict[str, list[Value]]:
-        """Every answer, as a list for each variable. A list of values asks a goal for each."""
+        """Every answer, as a list for each variable. This is the fastest way to ask many goals.
+
+        Args:
+            goal: Prolog text. Its full stop is optional.
+            timeout: The most seconds to spend finding answers.
+            **values: Values for the variables of those names. A list, array or Series asks one goal
+                for each of its items.
+        """
         with budget(timeout):
             return self._loader.goal(goal).columns(values)
 
     def add(self, clause: str, /, **values: Value) -> None:
-        """Add a fact or a rule as the last of its predicate."""
-        self._loader.engine.holds(("assertz", self._loader.goal(clause).instance(values)[0]))
+        """Add a fact or a rule as the last of its predicate.
+
+        Args:
+            clause: Prolog text.
+            **values: Values for the variables of those names.
+        """
+        self._loader.engine.holds(("assertz", self._term(clause, values)))
 
     def retract(self, clause: str, /, **values: Value) -> bool:
-        """Remove the first clause that unifies with this one. False if there is none."""
-        return self._loader.engine.holds(("retract", self._loader.goal(clause).instance(values)[0]))
+        """Remove the first clause that unifies with this one, and say whether there was one.
+
+        Args:
+            clause: Prolog text.
+            **values: Values for the variables of those names.
+        """
+        return self._loader.engine.holds(("retract", self._term(clause, values)))
 
     @property
     def model(self) -> Model:
         """The weights and discs as they now stand."""
-        model, declarations = self._loader.store.model(), self._loader.engine.declarations.to_json()
-        return replace(model, declarations=declarations)
+        declarations = self._loader.engine.declarations.to_json()
+        return replace(self._loader.store.model(), declarations=declarations)
 
     def save(self, path: PathLike) -> None:
-        """Write the model to an .npz file. An old file is replaced only by a whole new one."""
+        """Write the model to a file. An old file is replaced only by a whole new one.
+
+        Args:
+            path: The file's name, which must end in .npz.
+        """
         self.model.save(path)
 
     def check(self, *sources: PathLike, encoding: str | None = None) -> Certificate:
-        """Read every tree that the model holds and compare them with a source.
+        """Read every tree that the model holds, and compare them with a source.
 
-        By default that is what was loaded, read again, with any changes made since.
+        Args:
+            *sources: The files to compare with. By default they are those that were loaded, read
+                again, with any changes made since.
+            encoding: Their encoding, if it is not UTF-8.
         """
         from fraclog.iraam.certificate import certify
 
@@ -119,7 +170,15 @@ class KnowledgeBase:
         seconds: float = 60.0,
         steps: int | None = None,
     ) -> None:
-        """Hold the same clauses in a new model. If that fails, FitError leaves the old one."""
+        """Hold the same clauses in a new model. If that fails, FitError leaves the old one.
+
+        Args:
+            method: `pack` places discs at once, as loading does. `climb` searches for one disc for
+                each symbol under fixed weights, and `learn` moves the weights too.
+            seed: The seed of a search.
+            seconds: The longest that a search may take.
+            steps: Ends a search after so many steps, so that a seed always gives the same model.
+        """
         if method == "pack":
             self._loader.refit(packed)
         elif method in ("climb", "learn"):
@@ -134,7 +193,14 @@ class KnowledgeBase:
     def explain(
         self, goal: str, /, *, limit: int = 10, timeout: float | None = None, **values: Value
     ) -> Explanation:
-        """Why the goal's first `limit` answers are true, or why it is false."""
+        """Why a goal is true or false, as proofs and the geometry under them.
+
+        Args:
+            goal: Prolog text. Its full stop is optional.
+            limit: The most answers to explain.
+            timeout: The most seconds to spend finding answers.
+            **values: Values for the variables of those names.
+        """
         from fraclog.explanation import explain
 
         term, variables = self._loader.goal(goal).instance(values)
@@ -153,7 +219,16 @@ class KnowledgeBase:
         timeout: float | None = None,
         **values: Value,
     ) -> Figure:
-        """A picture of a query's steps, of a point's derivation, or of a `view` of the model."""
+        """A picture of a query's steps, of a point's derivation, or of the whole model.
+
+        Args:
+            goal: The query to draw.
+            view: What to draw of the whole model: labels, trees, regions or attractor.
+            point: The (x, y) whose derivation to draw.
+            ax: The axes to draw on. By default a new figure is made.
+            timeout: The most seconds to spend finding answers.
+            **values: Values for the variables of those names.
+        """
         from fraclog.plots import iraam
 
         if goal is not None:
@@ -163,25 +238,55 @@ class KnowledgeBase:
         return iraam.plot_model(self._loader.store.model(), view, ax=ax)
 
     def encode(self, clause: str, /, **values: Value) -> tuple[float, float]:
-        """The clause's distributed code: the point that most firmly decodes to it."""
+        """The clause's distributed code: the point (x, y) that most firmly decodes to it.
+
+        Args:
+            clause: The text of a clause that is held.
+            **values: Values for the variables of those names.
+        """
         from fraclog.iraam.code import encode
 
-        return encode(self._loader.store, self._loader.goal(clause).instance(values)[0])
+        return encode(self._loader.store, self._term(clause, values))
 
     def decode(self, x: float, y: float) -> Decoded:
-        """The tree that a point of the unit square decodes to."""
+        """The tree that a point of the unit square decodes to.
+
+        Args:
+            x: From 0 to 1.
+            y: From 0 to 1.
+        """
         from fraclog.iraam.code import decode
 
         return decode(self._loader.store.model(), x, y)
 
     def generate(self, n: int, seed: int = 0) -> list[Value]:
-        """The first `n` sentences that the geometry holds: its clauses. The seed has no effect."""
+        """The first sentences that the geometry holds, which are its clauses.
+
+        Args:
+            n: How many.
+            seed: Has no effect. It is there because every `LanguageGenerator` takes one.
+        """
         return [to_python(clause) for clause in islice(self._loader.store.clauses(), max(n, 0))]
 
+    def _term(self, text: str, values: dict[str, Value]) -> Term:
+        term, _ = self._loader.goal(text).instance(values)
+        return term
+
     def _define_predicates(self, engine: Engine) -> None:
-        engine.define("generate", 2, lambda n, _: (n, _said(self.backend, n, 0)))
-        engine.define("generate", 3, lambda file, n, _: (file, n, _said_by(file, n, 0)))
-        engine.define("generate", 4, lambda *terms: (*terms[:3], _said_by(*terms[:3])))
+        """Define generate/2, 3 and 4. Each gives the terms that its arguments unify with."""
+
+        def from_backend(count: Term, _: Term) -> tuple[Term, ...]:
+            return count, _generated(self.backend, count, seed=0)
+
+        def from_file(file: Term, count: Term, _: Term) -> tuple[Term, ...]:
+            return file, count, _generated(load_generator(atomic_text(file)), count, seed=0)
+
+        def from_file_with_seed(file: Term, count: Term, seed: Term, _: Term) -> tuple[Term, ...]:
+            return file, count, seed, _generated(load_generator(atomic_text(file)), count, seed)
+
+        engine.define("generate", 2, from_backend)
+        engine.define("generate", 3, from_file)
+        engine.define("generate", 4, from_file_with_seed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KnowledgeBase, (self.model,)
@@ -192,10 +297,8 @@ class KnowledgeBase:
         return f"<KnowledgeBase: {clauses}, {counted(len(counts), 'predicate')}>"
 
     def _repr_html_(self) -> str:
-        rows = (
-            (write_term(indicator(key)), f"{n:,}")
-            for key, n in self._loader.clause_counts().items()
-        )
+        counts = self._loader.clause_counts()
+        rows = ((write_term(indicator(key)), f"{count:,}") for key, count in counts.items())
         return html_table(["predicate", "clauses"], rows, repr(self)[1:-1])
 
 
@@ -212,13 +315,23 @@ def load(
 ) -> KnowledgeBase:
     """A knowledge base of Prolog files or a saved model.
 
-    `initialize` runs the files' initialization goals, each for at most `timeout` seconds.
+    Args:
+        *paths: The files, in the order of loading. A name may leave out `.pl`.
+        encoding: Their encoding, if it is not UTF-8.
+        initialize: Whether to run their initialization goals.
+        timeout: The most seconds that each such goal may take.
     """
     return _loaded([Source.file(path, encoding) for path in paths], initialize, timeout)
 
 
 def loads(text: str, *, initialize: bool = True, timeout: float | None = None) -> KnowledgeBase:
-    """A knowledge base of Prolog text."""
+    """A knowledge base of Prolog text.
+
+    Args:
+        text: The program.
+        initialize: Whether to run its initialization goals.
+        timeout: The most seconds that each such goal may take.
+    """
     if not isinstance(text, str):
         raise FraclogError(f"loads takes Prolog text as a str, not {type(text).__name__}")
     return _loaded([Source(None, text)], initialize, timeout)
@@ -237,7 +350,12 @@ def _loaded(sources: list[Source], initialize: bool, timeout: float | None) -> K
 
 
 def load_generator(path: PathLike, *, encoding: str | None = None) -> LanguageGenerator:
-    """Whichever backend a file is for: a network, a pixel decoder, a model or a program."""
+    """Whichever backend a file is for: a network, a pixel decoder, a model or a program.
+
+    Args:
+        path: The file.
+        encoding: A program's encoding, if it is not UTF-8.
+    """
     keys = archive_keys(path) if is_archive(path) else set()
     if "hidden_weights" in keys:
         from fraclog.chaos import load_network
@@ -250,9 +368,5 @@ def load_generator(path: PathLike, *, encoding: str | None = None) -> LanguageGe
     return load(path, encoding=encoding, initialize=False)
 
 
-def _said(generator: LanguageGenerator, n: Term, seed: Term) -> Term:
-    return from_python(generator.generate(natural(n), natural(seed)))
-
-
-def _said_by(file: Term, n: Term, seed: Term) -> Term:
-    return _said(load_generator(atomic_text(file)), n, seed)
+def _generated(generator: LanguageGenerator, count: Term, seed: Term) -> Term:
+    return from_python(generator.generate(natural(count), natural(seed)))

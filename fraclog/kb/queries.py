@@ -31,7 +31,11 @@ class Goal:
         self._planned: tuple[object, Plan | None] = None, None
 
     def instance(self, values: Mapping[str, Value]) -> tuple[Term, dict[str, Term]]:
-        """A fresh copy of the goal with these values in it, and the terms that answers show."""
+        """A fresh copy of the goal, and the term behind each variable that an answer shows.
+
+        Args:
+            values: What to put in place of the variables of those names.
+        """
         shared: dict[Var, Ref] = {}
         given = {self._variable(name): from_python(v, shared) for name, v in values.items()}
         renaming = Renaming(given)
@@ -39,11 +43,21 @@ class Goal:
         return term, {name: renaming[ref] for name, ref in self._outputs.items()}
 
     def ask(self, values: Mapping[str, Value], timeout: float | None) -> "Answers":
-        """The answers as users get them, given some variables' values and a time to find them."""
+        """The answers, as `KnowledgeBase.query` gives them.
+
+        Args:
+            values: Values for the variables of those names.
+            timeout: The most seconds to spend finding answers, or None.
+        """
         answers = self.answers(values)
         return Answers(answers if timeout is None else within(budget(timeout), answers))
 
     def answers(self, values: Mapping[str, Value]) -> Iterator[Answer]:
+        """The answers, from the batch evaluator if it can take the goal, or else the resolver.
+
+        Args:
+            values: Values for the variables of those names.
+        """
         given = {}
         for name, value in values.items():
             if type(value) not in CONSTANTS:
@@ -55,6 +69,11 @@ class Goal:
         return self._resolved(*self.instance(values))
 
     def columns(self, values: Mapping[str, Any]) -> dict[str, list[Value]]:
+        """Every answer, as a list for each variable.
+
+        Args:
+            values: For the variables of those names, one value or a column with one for each goal.
+        """
         count, given = _broadcast(values)
         refs = {self._variable(name): column for name, column in given.items()}
         constant = all(CONSTANTS.issuperset(map(type, column)) for column in given.values())
@@ -108,11 +127,12 @@ def _items(column: Any) -> list[Value]:
 
 
 def budget(timeout: float | None) -> Budget:
+    """A budget of `timeout` seconds, as a user gave it. None sets no limit on time."""
     return Budget(None if timeout is None else positive_seconds(timeout, "the timeout"))
 
 
 def within(allowance: Budget, answers: Iterator[Answer]) -> Iterator[Answer]:
-    """The answers, until finding them has used up the time. The caller's own does not count."""
+    """Yield `answers` until finding them has used up `allowance`. The caller's time is free."""
     while True:
         with allowance:
             allowance.check()
@@ -151,7 +171,7 @@ class Answers:
 
 
 def value_text(value: Value) -> str:
-    """A value as `writeq` writes it."""
+    """The text of `value`, as `writeq` writes it."""
     if isinstance(value, Var | Compound):
         return str(value)
     return write_term(from_python(value))

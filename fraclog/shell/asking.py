@@ -1,4 +1,4 @@
-"""The commands that ask a program questions: repl, query and why."""
+"""The commands that ask a program questions: query and why."""
 
 import sys
 from collections.abc import Callable, Iterable
@@ -13,23 +13,6 @@ from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.engine.engine import Engine
 from fraclog.shell import options, output
 from fraclog.shell.formats import answer_json, answer_text
-
-
-@click.command()
-@options.files(required=False)
-@options.timeout
-@options.encoding
-def repl(files: tuple[Path, ...], timeout: float | None, encoding: str | None) -> None:
-    """Load files and start the REPL (the default command).
-
-    \b
-    Examples:
-      fraclog family.pl
-      echo 'female(Who).' | fraclog family.pl
-    """
-    from fraclog.shell.repl.toplevel import run
-
-    run(files, timeout, encoding)
 
 
 @click.command()
@@ -59,8 +42,8 @@ def query(
       fraclog query family.pl -g 'parent(P, C), female(C)'
       fraclog query family.npz -g "parent(P, 'Queen Mary')" --json --limit 5
     """
-    write = sys.stdout.write
-    with output.trickling(), redirect_stdout(sys.stderr if as_json else sys.stdout):
+    write = sys.stdout.write  # taken before the program's own output is sent elsewhere
+    with output.flushing_often(), redirect_stdout(sys.stderr if as_json else sys.stdout):
         kb = load(*files, encoding=encoding, timeout=timeout)
         program = loader_of(kb).excerpt_for(goal, {})
         answers = islice(program.goal(goal).ask({}, timeout), limit)
@@ -107,6 +90,14 @@ def why(
 
 
 def explain(kb: KnowledgeBase, goal: str, limit: int, timeout: float | None) -> bool:
+    """Print why a goal is true or false, and return which.
+
+    Args:
+        kb: The program.
+        goal: The goal's text.
+        limit: The most answers to explain.
+        timeout: The most seconds to spend finding them.
+    """
     explanation = kb.explain(goal, limit=limit, timeout=timeout)
     output.fresh_line(loader_of(kb).engine)
     output.show(explanation)

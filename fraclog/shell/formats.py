@@ -19,19 +19,24 @@ from fraclog.support.text import printable
 if TYPE_CHECKING:
     from fraclog.iraam.certificate import Certificate
 
-_readable, _escaped = json.JSONEncoder(ensure_ascii=False).encode, json.JSONEncoder().encode
+_readable = json.JSONEncoder(ensure_ascii=False).encode
+_escaped = json.JSONEncoder(ensure_ascii=True).encode
 
 
 def answer_text(answer: Answer, declarations: Declarations) -> str:
-    """`X = alice, Y = 'Queen Mary'`, or `true` if there is no variable to show."""
-    parts = [
-        f"{name} = {atom_text(value) if type(value) is str else _writeq(value, declarations)}"
-        for name, value in answer.items()
-    ]
+    """`X = alice, Y = 'Queen Mary'`, or `true` if there is no variable to show.
+
+    Args:
+        answer: Each variable's value.
+        declarations: The program's, for its operators.
+    """
+    parts = [f"{name} = {_writeq(value, declarations)}" for name, value in answer.items()]
     return ", ".join(parts) or "true"
 
 
 def _writeq(value: Value, declarations: Declarations) -> str:
+    if type(value) is str:
+        return atom_text(value)
     if type(value) in (int, float, String):
         return constant_text(value)
     variables: dict[Var, Ref] = {}
@@ -41,7 +46,8 @@ def _writeq(value: Value, declarations: Declarations) -> str:
 
 
 def answer_json(answer: Answer) -> str:
-    """
+    """`answer` as one JSON object.
+
     >>> print(answer_json({"X": "alice", "Y": [1, Compound("f", [String("s")])]}))
     {"X": "alice", "Y": [1, {"name": "f", "args": [{"string": "s"}]}]}
     """
@@ -50,23 +56,26 @@ def answer_json(answer: Answer) -> str:
 
 
 def value_json(value: Value) -> str:
-    """The json module would stop at a few hundred levels of nesting, and at 4,300 digits."""
+    """`value` as JSON.
+
+    The json module would stop at a few hundred levels of nesting, and at 4,300 digits.
+    """
     if leaf := _LEAVES.get(type(value)):
         return leaf(value)
     pieces: list[str] = []
-    path = [_opened(value)]
-    while path:
-        part = next(path[-1], None)
+    open_levels = [_json_level(value)]
+    while open_levels:
+        part = next(open_levels[-1], None)
         if part is None:
-            path.pop()
+            open_levels.pop()
         elif isinstance(part, str):
             pieces.append(part)
         else:
-            path.append(_opened(part))
+            open_levels.append(_json_level(part))
     return "".join(pieces)
 
 
-def _opened(value: Compound | list[Value]) -> Iterator[str | Compound | list[Value]]:
+def _json_level(value: Compound | list[Value]) -> Iterator[str | Compound | list[Value]]:
     """One level of JSON text, with the nested values left in their places."""
     if isinstance(value, Compound):
         yield from (f'{{"name": {_string(value.name)}, "args": ', list(value.args), "}")
@@ -92,11 +101,16 @@ _LEAVES: dict[type, Callable[[Value], str]] = {
 }
 
 
-def said_text(generator: LanguageGenerator, said: list[Value]) -> Iterator[str]:
-    """Clauses as Prolog reads them, a pixel decoder's strings, or symbols as in a sample."""
+def generated_text(generator: LanguageGenerator, items: list[Value]) -> Iterator[str]:
+    """Clauses as Prolog reads them, a pixel decoder's strings, or symbols as in a sample.
+
+    Args:
+        generator: What made the items.
+        items: What its `generate` gave.
+    """
     if isinstance(generator, KnowledgeBase):
-        return map(_clause_text, said)
-    return (printable("".join(item) if type(item) is list else str(item)) for item in said)
+        return map(_clause_text, items)
+    return (printable("".join(item) if type(item) is list else str(item)) for item in items)
 
 
 def _clause_text(clause: Value) -> str:
@@ -105,7 +119,8 @@ def _clause_text(clause: Value) -> str:
 
 
 def with_full_stop(text: str) -> str:
-    """
+    """`text` ended so that it reads back: a stop straight after a symbol would join it.
+
     >>> with_full_stop("X = a"), with_full_stop("X = ++")
     ('X = a.', 'X = ++ .')
     """
@@ -113,6 +128,7 @@ def with_full_stop(text: str) -> str:
 
 
 def certificate_json(certificate: "Certificate") -> str:
+    """`certificate` as one JSON object."""
     return json.dumps(
         {"exact": certificate.exact, "discs_per_symbol": certificate.discs_per_symbol}
         | vars(certificate)

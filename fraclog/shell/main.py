@@ -14,7 +14,7 @@ from fraclog.shell import output
 from fraclog.support.errors import FitError
 
 MODULES = {
-    "repl": "asking",
+    "repl": "repl.toplevel",
     "query": "asking",
     "why": "asking",
     "embed": "models",
@@ -47,7 +47,7 @@ class Fraclog(click.Group):
         return getattr(module, cmd_name)  # type: ignore[no-any-return]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        output.speak_utf8()
+        output.use_utf8()
         first = args[0] if args else ""
         if first in (*MODULES, *ctx.help_option_names, "--version"):
             return super().parse_args(ctx, args)

@@ -9,7 +9,7 @@ import click
 
 from fraclog.kb.knowledge_base import load, load_generator
 from fraclog.shell import options
-from fraclog.shell.formats import certificate_json, said_text, value_json
+from fraclog.shell.formats import certificate_json, generated_text, value_json
 from fraclog.shell.output import show
 from fraclog.support.errors import FitError
 from fraclog.support.files import is_archive
@@ -131,6 +131,6 @@ def generate(file: Path, count: int, seed: int, as_json: bool, encoding: str | N
       fraclog generate family.npz -n 5
     """
     generator = load_generator(file, encoding=encoding)
-    said = generator.generate(count, seed)
-    lines = map(value_json, said) if as_json else said_text(generator, said)
+    items = generator.generate(count, seed)
+    lines = map(value_json, items) if as_json else generated_text(generator, items)
     sys.stdout.writelines(line + "\n" for line in lines)

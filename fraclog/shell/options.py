@@ -19,7 +19,7 @@ NEGATIVE_NUMBERS = {"ignore_unknown_options": True}
 
 
 def as_utf8(text: str) -> str:
-    """Text from the system, with any bytes that the locale could not decode read as UTF-8."""
+    """`text` from the system, with any bytes that the locale could not decode read as UTF-8."""
     try:
         return text.encode(errors="surrogateescape").decode()
     except UnicodeError:
@@ -27,17 +27,23 @@ def as_utf8(text: str) -> str:
 
 
 def seconds(text: str) -> float:
+    """The positive number of seconds that `text` spells."""
     if not float(text) > 0:  # nor is NaN
         raise click.BadParameter(f"{text} is not a positive number of seconds")
     return float(text)
 
 
 def path(text: str) -> Path:
+    """The path that `text` names, with `~` as the user's home."""
     return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises if there is no home
 
 
 def destination(*suffixes: str) -> Callable[[str], Path]:
-    """A type for a file to be written. It refuses a bad name before the work, not after it."""
+    """A type for a file to be written. It refuses a bad name before the work, not after it.
+
+    Args:
+        *suffixes: The endings that the name may have.
+    """
 
     def convert(text: str) -> Path:
         target = path(text)
@@ -54,6 +60,8 @@ MODEL, PICTURE = destination(".npz"), destination(".png", ".svg", ".pdf")
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    """One decorator that applies `decorators` as if they were stacked in this order."""
+
     def decorate(function: F) -> F:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -63,11 +71,13 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def goal(*, required: bool = True) -> Callable[[F], F]:
+    """The option -g, which a command must be given if it is `required`."""
     about = "The goal. Its full stop is optional."
     return click.option("-g", "--goal", type=as_utf8, required=required, metavar="GOAL", help=about)
 
 
 def files(*, required: bool = True) -> Callable[[F], F]:
+    """The FILE arguments, of which there must be at least one if they are `required`."""
     metavar = "FILE..." if required else "[FILE]..."
     return click.argument("files", nargs=-1, type=path, required=required, metavar=metavar)
 

@@ -22,10 +22,18 @@ SECONDS_BETWEEN_FLUSHES = 0.05
 
 
 def show(result: object) -> None:
+    """Print `result`, with anything that would steer a terminal escaped."""
     print(printable(str(result)))
 
 
 def remark(text: str, label: str = "", colour: str | None = None) -> None:
+    """Print a line on standard error.
+
+    Args:
+        text: The line. Anything that would steer a terminal is escaped.
+        label: What goes before it, such as "Error: ".
+        colour: The label's colour on a terminal.
+    """
     if label and sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
         label = click.style(label, fg=colour, bold=True)
     sys.stdout.flush()  # keeps the two streams in order where they share a destination
@@ -33,6 +41,7 @@ def remark(text: str, label: str = "", colour: str | None = None) -> None:
 
 
 def report(error: BaseException | str) -> None:
+    """Print the message of `error`, with no traceback."""
     if isinstance(error, OSError):
         error = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
     elif isinstance(error, MemoryError):
@@ -41,30 +50,32 @@ def report(error: BaseException | str) -> None:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A clause to end a message with, or nothing if no choice is near."""
+    """A clause to end a message with, or nothing if none of `choices` is near to `word`."""
     from difflib import get_close_matches  # Only a slip should pay for it.
 
-    return "".join(f"; did you mean {near}?" for near in get_close_matches(word, list(choices), 1))
+    nearest = get_close_matches(word, list(choices), n=1)
+    return f"; did you mean {nearest[0]}?" if nearest else ""
 
 
 def fresh_line(engine: Engine) -> None:
-    """End the line that a program's own output has left open."""
+    """End the line that the output of the program in `engine` has left open."""
     if engine.column:
         engine.streams.output.write("\n")
 
 
-def speak_utf8() -> None:
+def use_utf8() -> None:
     """Make the standard streams UTF-8 whatever the locale, as Prolog source is."""
     if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin is sys.__stdin__:
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            # Writing through leaves nothing waiting above the buffer that `trickling` flushes.
+            # Writing through leaves nothing waiting above the buffer that `flushing_often` flushes.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=True)
 
 
 @contextmanager
 def plain_warnings() -> Iterator[None]:
+    """Show each warning as one line of text, without the Python source that raised it."""
     with warnings.catch_warnings(action="always", category=FraclogWarning):
         warnings.showwarning = lambda message, *_: remark(str(message), "Warning: ", "yellow")
         yield
@@ -84,9 +95,10 @@ def flushed() -> Iterator[None]:
 
 
 @contextmanager
-def trickling() -> Iterator[None]:
+def flushing_often() -> Iterator[None]:
     """Flush standard output now and then: a slow query shows at once, a quick one stays quick."""
-    done, buffer = threading.Event(), sys.stdout.buffer  # unlike the text layer, it is thread-safe
+    done = threading.Event()
+    buffer = sys.stdout.buffer  # unlike the text layer, it is thread-safe
 
     def flush_until_done() -> None:
         try:

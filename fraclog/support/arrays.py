@@ -15,36 +15,60 @@ CHUNK = 16_384
 """Rows at a time for long chains of array operations, so that temporaries stay in the cache."""
 
 LARGEST_JOIN = 4_000_000
+"""The most rows that one join makes at once. Two index arrays of this length take 64 MB."""
+
+_FEWEST_KEYS_TO_SORT = 512
+"""With fewer keys than this, sorting them costs a search more than its cache misses do."""
 
 
 def spans(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Every position in the ranges [start, start + count), and which range each came from.
 
+    Args:
+        starts: Where each range starts.
+        counts: How long each range is.
+
     >>> spans(np.array([10, 20]), np.array([2, 1]))
     (array([0, 0, 1]), array([10, 11, 20]))
     """
     owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) + (starts - offsets(counts))[owner]
+    # Laid end to end, each range would begin at its offset. Shift it to where it really starts.
+    shifts = starts - offsets(counts)
+    return owner, np.arange(len(owner)) + shifts[owner]
 
 
 def offsets(counts: Ints) -> Ints:
-    """Where each range starts when ranges of these lengths are laid end to end."""
+    """Where each range starts when ranges of these lengths are laid end to end.
+
+    Args:
+        counts: The ranges' lengths.
+    """
     return np.cumsum(counts) - counts
 
 
 def chunks(count: int, size: int = CHUNK) -> Iterator[slice]:
-    """Slices that cover range(count); at least one, so that results can always be joined."""
+    """Slices that cover range(count); at least one, so that results can always be joined.
+
+    Args:
+        count: How many rows there are.
+        size: The most rows in a slice.
+    """
     return (slice(start, start + size) for start in range(0, max(count, 1), size))
 
 
 def sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
-    """Non-negative keys in order, and the stable permutation that puts them so."""
+    """The keys in order, and the stable permutation that puts them so.
+
+    Args:
+        keys: Non-negative integers.
+    """
     bits = len(keys).bit_length()
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         order = np.argsort(keys, kind="stable")
         return keys[order], order
     # numpy sorts integers many times faster than it argsorts them, so let each carry its index.
-    packed, order = np.left_shift(keys, bits, dtype=np.int64), np.arange(len(keys))
+    order = np.arange(len(keys))
+    packed = np.left_shift(keys, bits, dtype=np.int64)
     packed |= order
     packed.sort()
     np.bitwise_and(packed, (1 << bits) - 1, out=order)
@@ -53,14 +77,22 @@ def sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def run_starts(ordered: Ints) -> Bools:
-    """Where a sorted array takes a new value."""
+    """Whether each entry differs from the one before it.
+
+    Args:
+        ordered: A sorted array.
+    """
     starts = np.ones(len(ordered), dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts
 
 
 def distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """Where each distinct key first occurs, smallest key first, and each key's rank among them."""
+    """Where each distinct key first occurs, smallest key first, and each key's rank among them.
+
+    Args:
+        keys: Non-negative integers.
+    """
     ordered, order = sort_with_order(keys)
     starts = run_starts(ordered)
     rank = np.empty(len(keys), dtype=np.int64)
@@ -69,7 +101,11 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def groups(keys: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each distinct key, with the positions that hold it."""
+    """Each distinct key, with the positions that hold it.
+
+    Args:
+        keys: Non-negative integers.
+    """
     ordered, order = sort_with_order(keys)
     starts = np.flatnonzero(run_starts(ordered)).tolist()
     for start, stop in pairwise([*starts, len(keys)]):
@@ -77,11 +113,16 @@ def groups(keys: Ints) -> Iterator[tuple[int, Ints]]:
 
 
 def row_keys(columns: Sequence[Ints]) -> Ints:
-    """One integer for each row of non-negative columns, ordered as the rows are."""
+    """One integer for each row, ordered as the rows are.
+
+    Args:
+        columns: The rows' non-negative integers, a column at a time.
+    """
     keys = columns[0].astype(np.int64)
     for column in columns[1:]:
         base = int(column.max(initial=0)) + 1
         if int(keys.max(initial=0)) * base >= 1 << 62:
+            # The keys would overflow. Their ranks are smaller, and sort in the same order.
             keys = distinct(keys)[1].astype(np.int64)
         keys = keys * base + column
     return keys
@@ -94,21 +135,35 @@ class JoinTooLargeError(Exception):
 def join_rows(
     lefts: int, left: Sequence[Ints], rights: int, right: Sequence[Ints]
 ) -> tuple[Ints, Ints]:
-    """`equijoin` of so many rows on any number of columns, within a bound on memory.
+    """Every pair of a left row and a right row that agree in all columns, as `equijoin` gives them.
 
-    A code of -1 on the left matches nothing.
+    Raises JoinTooLargeError if there are too many to hold at once.
+
+    Args:
+        lefts: How many rows the left side has.
+        left: Its columns, of which there may be none. A code of -1 matches nothing.
+        rights: How many rows the right side has.
+        right: Its columns.
     """
     most = max(rights, LARGEST_JOIN)
-    if not left:
+    if not left:  # no column to compare, so every pair of rows matches
         if lefts * rights > most:
             raise JoinTooLargeError
         return np.arange(lefts).repeat(rights), np.tile(np.arange(rights), lefts)
-    keys = row_keys([np.concatenate(pair) + 1 for pair in zip(left, right, strict=True)])
+    # Both sides are keyed together, so that equal rows get equal keys. Adding 1 lifts -1 to 0.
+    columns = [np.concatenate(pair) + 1 for pair in zip(left, right, strict=True)]
+    keys = row_keys(columns)
     return equijoin(keys[:lefts], keys[lefts:], most)
 
 
 def equijoin(left: Ints, right: Ints, most: float = np.inf) -> tuple[Ints, Ints]:
-    """Every (i, j) with left[i] == right[j], by i and then by j. Keys are non-negative."""
+    """Every (i, j) with left[i] == right[j], by i and then by j.
+
+    Args:
+        left: Non-negative keys.
+        right: Non-negative keys.
+        most: With more pairs than this, JoinTooLargeError is raised.
+    """
     ordered, order = sort_with_order(right)
     span = int(max(left.max(initial=0), right.max(initial=0))) + 1
     if span <= 4 * (len(left) + len(right)):  # dense keys can be addressed, not searched for
@@ -124,8 +179,13 @@ def equijoin(left: Ints, right: Ints, most: float = np.inf) -> tuple[Ints, Ints]
 
 
 def search(ordered: Ints, keys: Ints) -> Ints:
-    """`searchsorted` for non-negative keys, taken in order so as to stay in the cache."""
-    if len(keys) < 512:
+    """`searchsorted`, with the keys taken in order so as to stay in the cache.
+
+    Args:
+        ordered: The sorted array.
+        keys: The non-negative integers to find in it.
+    """
+    if len(keys) < _FEWEST_KEYS_TO_SORT:
         return np.searchsorted(ordered, keys)
     keys, order = sort_with_order(keys)
     found = np.empty(len(keys), dtype=np.int64)
@@ -139,16 +199,19 @@ class Growing:
     def __init__(self, dtype: DTypeLike) -> None:
         self.array: NDArray[Any] = np.zeros(0, dtype)
         self.item = self.array.item
+        """Reads one entry as a Python number. It is bound here because hot loops call it."""
 
     def put(self, index: int, value: object) -> None:
-        self._reach(index + 1)
+        """Set the entry at `index` to `value`, growing the array if it is too short."""
+        self._grow_to(index + 1)
         self.array[index] = value
 
     def write(self, start: int, values: NDArray[Any]) -> None:
-        self._reach(start + len(values))
+        """Set the entries from `start` onward to `values`, growing the array if it is too short."""
+        self._grow_to(start + len(values))
         self.array[start : start + len(values)] = values
 
-    def _reach(self, size: int) -> None:
+    def _grow_to(self, size: int) -> None:
         if size > len(self.array):
             larger = np.zeros(max(size, 2 * len(self.array)), self.array.dtype)
             larger[: len(self.array)] = self.array

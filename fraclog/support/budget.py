@@ -23,7 +23,7 @@ LONG = 10_000
 CELL_BYTES = 100
 """Roughly what a list's cell and its item take."""
 
-_SECONDS_BETWEEN_WEIGHINGS = 0.02
+_SECONDS_BETWEEN_MEASUREMENTS = 0.02
 _STATM = Path("/proc/self/statm")
 
 T = TypeVar("T")
@@ -45,9 +45,16 @@ _running = _Running()
 
 
 class Budget:
-    """A context that is entered for each answer, so the caller's time and memory do not count."""
+    """The time and memory that one query may spend.
 
-    __slots__ = ("_baseline", "_entered", "_outer", "_spent", "_timeout", "_weighed")
+    It is a context, entered anew for each answer, so what the caller spends between answers does
+    not count.
+
+    Args:
+        timeout: The seconds allowed for all answers together, or None for no limit.
+    """
+
+    __slots__ = ("_baseline", "_entered", "_measured", "_outer", "_spent", "_timeout")
 
     def __init__(self, timeout: float | None) -> None:
         self._timeout = timeout
@@ -56,7 +63,7 @@ class Budget:
     def __enter__(self) -> None:
         self._outer = _running.budget
         self._baseline: int | None = None
-        self._entered = self._weighed = monotonic()
+        self._entered = self._measured = monotonic()
         _running.budget = self
 
     def __exit__(self, *_: object) -> None:
@@ -64,16 +71,17 @@ class Budget:
         self._spent += monotonic() - self._entered
 
     def check(self) -> None:
+        """Raise OverBudgetError if this query, or one that it runs inside, has spent too much."""
         now = monotonic()
         if self._timeout is not None and self._spent + now - self._entered > self._timeout:
             raise OverBudgetError(f"the query was stopped at its timeout of {self._timeout:g} s")
-        if now - self._weighed > _SECONDS_BETWEEN_WEIGHINGS:
-            self._weighed = now
-            self._weigh()
+        if now - self._measured > _SECONDS_BETWEEN_MEASUREMENTS:
+            self._measured = now
+            self._check_memory()
         if self._outer is not None:
             self._outer.check()
 
-    def _weigh(self) -> None:
+    def _check_memory(self) -> None:
         used = _resident_bytes()
         if self._baseline is None:
             self._baseline = used
@@ -98,14 +106,14 @@ def check_budget() -> None:
 
 
 def reserve(size: float) -> None:
-    """Refuse, before it is made, anything of more bytes than a query may hold."""
+    """Refuse an object of `size` bytes, before it is made, if a query may not hold so much."""
     if size > LONG:
         _check_bytes(size)
         check_budget()
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:
-    """The items, with the budget checked now and then."""
+    """Yield `items`, and check the running query's budget now and then."""
     for count, item in enumerate(items, 1):
         if not count % LONG:
             check_budget()
@@ -113,5 +121,6 @@ def paced(items: Iterable[T]) -> Iterator[T]:
 
 
 def joined(separator: str, texts: list[str]) -> str:
+    """`separator.join(texts)`, refused if the result is more than a query may hold."""
     reserve(sum(map(len, texts)) + len(separator) * len(texts))
     return separator.join(texts)

@@ -1,4 +1,4 @@
-"""Working with the cycle collector where a job is large."""
+"""Steering Python's cycle collector where a job is large."""
 
 import gc
 from collections.abc import Iterator
@@ -10,7 +10,10 @@ _large: WeakSet[object] = WeakSet()
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """While a million containers pile up, the cycle collector would walk them again and again."""
+    """Turn the cycle collector off for a block that makes many containers.
+
+    While a million of them pile up, it would walk them again and again.
+    """
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -25,6 +28,9 @@ def note_large(owner: object) -> None:
 
     A knowledge base is a cycle of few objects and many megabytes. The collector counts objects, so
     it would let dropped ones pile up.
+
+    Args:
+        owner: The new large thing. Only a weak reference to it is kept.
     """
     if _large:
         gc.collect()

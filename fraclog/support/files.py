@@ -43,6 +43,12 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
 
 
 def write_archive(path: PathLike, arrays: Mapping[str, ArrayLike]) -> None:
+    """Write an .npz file, whole or not at all.
+
+    Args:
+        path: Its name, which must end in .npz.
+        arrays: Its contents, by key.
+    """
     # Insisting on the suffix keeps a slip such as `-o family.pl` from destroying a source file.
     if not is_archive(path):
         raise FileError(f"cannot write {path}: the name must end in .npz")
@@ -52,11 +58,12 @@ def write_archive(path: PathLike, arrays: Mapping[str, ArrayLike]) -> None:
 
 
 def is_archive(path: PathLike) -> bool:
+    """Whether `path` names an .npz file."""
     return Path(path).suffix.lower() == ".npz"
 
 
 def read_archive(path: PathLike) -> dict[str, NDArray[Any]]:
-    """Every array of an .npz. Pickles are refused, so reading runs no code."""
+    """Every array of the .npz at `path`. Pickles are refused, so reading runs no code."""
     with _archive(path) as archive:
         ARCHIVE_BYTES.check(sum(member.file_size for member in archive.infolist()))
         return {
@@ -67,6 +74,7 @@ def read_archive(path: PathLike) -> dict[str, NDArray[Any]]:
 
 
 def archive_keys(path: PathLike) -> set[str]:
+    """The keys of the .npz at `path`, found without reading its arrays."""
     with _archive(path) as archive:
         return {name.removesuffix(".npy") for name in archive.namelist()}
 
@@ -87,7 +95,13 @@ def _archive(path: PathLike) -> Iterator[zipfile.ZipFile]:
 
 
 def check_format(path: PathLike, arrays: Mapping[str, NDArray[Any]], newest: int) -> None:
-    """Refuse an archive whose `format` this release does not know."""
+    """Refuse an archive whose `format` this release does not know.
+
+    Args:
+        path: The archive's name, for the message.
+        arrays: Its contents.
+        newest: The highest format that can be read.
+    """
     version = arrays.get("format")
     if version is None or version.size != 1 or version.dtype.kind not in "iu" or version < 1:
         raise FileError(f"{path} was not saved by fraclog: it has no format number")

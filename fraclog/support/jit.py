@@ -13,7 +13,7 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, and keep the machine code on disk if anywhere is writable."""
+    """Compile `function` on first use, and keep the machine code on disk if possible."""
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # numba can write neither beside the source nor in the user's cache
@@ -21,5 +21,8 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A part of a kernel. A real call would cost more than a layer of the paper's network does."""
+    """Compile `function` into each kernel that calls it.
+
+    A real call would cost more than a layer of the paper's network does.
+    """
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))

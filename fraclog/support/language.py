@@ -7,8 +7,10 @@ class LanguageGenerator(Protocol):
     """A chaotic network, which says symbols, or an IRAAM, which says the sentences it holds."""
 
     def generate(self, n: int, seed: int = 0) -> list[Any]:
-        """The first `n` symbols or sentences, or all of them if there are fewer.
+        """The first symbols or sentences, each a value that a query accepts.
 
-        Each is a value that a query accepts. The same seed gives the same list.
+        Args:
+            n: How many. If the language has fewer, all are given.
+            seed: The same seed gives the same list.
         """
         ...

@@ -15,10 +15,12 @@ class Limit(NamedTuple):
 
     @property
     def variable(self) -> str:
+        """The name of the environment variable that sets the limit."""
         return f"FRACLOG_MAX_{self.name}"
 
     @property
     def value(self) -> int:
+        """The limit now in force."""
         setting = os.environ.get(self.variable)
         try:
             return self.default if setting is None else int(setting)
@@ -26,8 +28,10 @@ class Limit(NamedTuple):
             raise LimitError(f"{self.variable} must be a whole number, not {setting!r}") from None
 
     def refusal(self) -> str:
+        """The message for a job that is past the limit."""
         return f"{self.what} is past the limit of {self.value:,}; set {self.variable} to raise it"
 
     def check(self, amount: float) -> None:
+        """Raise a LimitError if `amount` is past the limit."""
         if amount > self.value:
             raise LimitError(self.refusal())

@@ -7,7 +7,13 @@ from contextlib import contextmanager
 
 @contextmanager
 def progress(what: str, total: float | None, unit: str = "it") -> Iterator[Callable[..., object]]:
-    """Yield a function that advances the bar by its argument."""
+    """Yield a function that advances the bar by its argument.
+
+    Args:
+        what: The job's name, shown before the bar.
+        total: How much work there is, or None if that is not known.
+        unit: What the work is counted in.
+    """
     if not (sys.stderr and sys.stderr.isatty()):
         yield lambda amount=1: None
         return

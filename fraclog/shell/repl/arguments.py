@@ -15,6 +15,7 @@ class ColonCommand(click.Command):
     """A command whose arguments are words, quoted as in a shell."""
 
     def split(self, text: str) -> list[str]:
+        """The arguments in `text`, which is what follows the command's name."""
         try:
             return shlex.split(re.sub(r"(?<!\.)\.$", "", text))  # a full stop comes by habit
         except ValueError:
@@ -25,7 +26,11 @@ class PrologCommand(ColonCommand):
     """A command whose argument is Prolog text, which runs up to the first option."""
 
     def split(self, text: str) -> list[str]:
+        """The options in `text`, and then its Prolog term as one argument."""
         starts = (token.start for token in tokens(text) if _OPTION.match(text, token.start))
         end = next(starts, len(text))
         term = text[:end].strip()
-        return [*super().split(text[end:]), *(["--", term] if term not in ("", ".") else [])]
+        arguments = super().split(text[end:])
+        if term not in ("", "."):
+            arguments += ["--", term]  # so that a term which starts with - is no option
+        return arguments

@@ -16,7 +16,13 @@ _RIGHT_OF_EQUALS, _CONJUNCT = 699, 999
 
 
 def bindings_text(engine: Engine, variables: Mapping[str, Term], residuals: Sequence[Term]) -> str:
-    """A line for each value, with the names that share it, then the goals that are still open."""
+    """A line for each value, with the names that share it, then the goals that are still open.
+
+    Args:
+        engine: Gives the operators, and the depth at which terms are cut short.
+        variables: The query's variables, by name.
+        residuals: The constraints that are still open.
+    """
     names = _variable_names(variables, residuals)
 
     def write(term: Term, priority: int) -> str:
@@ -53,7 +59,8 @@ def _by_value(variables: Mapping[str, Term]) -> list[tuple[Term, list[str]]]:
 def _variable_names(variables: Mapping[str, Term], residuals: Sequence[Term]) -> dict[Ref, str]:
     """The query's names; for other variables _A, _B and so on, or _ if they occur once."""
     counts = Counter(occurrences(("shown", *variables.values(), *residuals)))
-    own = {value: name for name, v in variables.items() if type(value := deref(v)) is Ref}
+    values = {name: deref(variable) for name, variable in variables.items()}
+    own = {value: name for name, value in values.items() if type(value) is Ref}
     shared = (variable for variable, uses in counts.items() if uses > 1 and variable not in own)
     letters = ("_" + write_term(("$VAR", number), numbervars=True) for number in count())
     return dict.fromkeys(counts, "_") | dict(zip(shared, letters, strict=False)) | own
@@ -68,4 +75,5 @@ def _depth(engine: Engine) -> int:
 
 
 def set_depth(engine: Engine, depth: int) -> None:
+    """Have answers from `engine` cut short at `depth`, or written whole if that is 0."""
     engine.settings[_FLAG] = make_list([("max_depth", depth)])

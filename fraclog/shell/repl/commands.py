@@ -13,7 +13,7 @@ from fraclog.prolog.errors import indicator
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.shell import asking, options, pictures
 from fraclog.shell.chaos import sample_of
-from fraclog.shell.formats import said_text
+from fraclog.shell.formats import generated_text
 from fraclog.shell.output import did_you_mean, remark, show
 from fraclog.shell.repl.arguments import ColonCommand, PrologCommand
 from fraclog.support.errors import FraclogError
@@ -21,6 +21,9 @@ from fraclog.support.files import is_archive
 from fraclog.support.language import LanguageGenerator
 
 LISTED = 20
+"""The most predicates that :stats names."""
+
+_END_OF_NAME = re.compile(r"(?![\w?-])")
 
 OVERVIEW = """\
 Type a query and end it with a full stop. After an answer, ; or space asks for
@@ -45,6 +48,7 @@ class Session:
     backend_name: str = "iraam"
 
     def use(self, backend: LanguageGenerator, name: str) -> None:
+        """Make `backend` what :generate and generate/2 draw on, and call it `name`."""
         self.kb.backend, self.backend_name = backend, name
 
 
@@ -53,8 +57,14 @@ _group.command_class = ColonCommand
 COMMANDS = _group.commands
 
 
-def obey(session: Session, line: str) -> None:
-    name, text = re.split(r"(?![\w?-])", line.strip()[1:], maxsplit=1)
+def execute(session: Session, line: str) -> None:
+    """Run a colon command.
+
+    Args:
+        session: What it works on.
+        line: The command as it was typed, with its colon.
+    """
+    name, text = _END_OF_NAME.split(line.strip().removeprefix(":"), maxsplit=1)
     command = _command(name if name not in ("", "?") else "help")
     try:
         arguments = command.split(text.strip())
@@ -84,7 +94,7 @@ def help_(command: str | None) -> None:
     Example:  :help why
     """
     if command is None:
-        rows = (f"  :{name:10}{c.get_short_help_str(66)}" for name, c in COMMANDS.items())
+        rows = (f"  :{name:10}{each.get_short_help_str(66)}" for name, each in COMMANDS.items())
         show(OVERVIEW.format(commands="\n".join(rows)))
     else:
         found = _command(command.removeprefix(":"))
@@ -238,7 +248,7 @@ def generate(session: Session, count: int, seed: int) -> None:
     """
     generator = session.kb.backend
     separator = "\n" if isinstance(generator, KnowledgeBase) else " "
-    show(separator.join(said_text(generator, generator.generate(count, seed))))
+    show(separator.join(generated_text(generator, generator.generate(count, seed))))
 
 
 @_group.command()

@@ -23,12 +23,15 @@ _FILE_IN_GOAL = re.compile(
 
 
 class PrologCompleter(Completer):
+    """Completes what is typed at the prompt from the names that the knowledge base `kb` knows."""
+
     def __init__(self, kb: KnowledgeBase) -> None:
-        self._kb = kb
+        self._loader = loader_of(kb)
 
     def get_completions(
         self, document: Document, complete_event: CompleteEvent
     ) -> Iterable[Completion]:
+        """What may follow the text before the cursor in `document`."""
         text = document.text_before_cursor
         if is_command(text):
             return self._in_command(text)
@@ -42,32 +45,36 @@ class PrologCompleter(Completer):
             return _commands(words[-1].removeprefix(":") if words else name)
         if (command := COMMANDS.get(name)) is None:
             return []
-        if isinstance(command, PrologCommand) and not {"-o", "--output"} & set(words[-2:-1]):
-            return [*_words_of(command, words[-1]), *self._names(text)]
-        return [*_words_of(command, words[-1]), *(_files(words[-1]) if name != "fit" else [])]
+        offered = list(_words_of(command, words[-1]))
+        names_output = len(words) > 1 and words[-2] in ("-o", "--output")
+        if isinstance(command, PrologCommand) and not names_output:
+            offered += self._names(text)
+        elif name != "fit":
+            offered += _files(words[-1])
+        return offered
 
     def _names(self, text: str) -> Iterator[Completion]:
-        kind, start, _ = [("", 0, 0), *tokens(text)][-1]
+        if not (typed_tokens := list(tokens(text))):
+            return
+        kind, start, _ = typed_tokens[-1]
         if kind not in ("NAME", "UNCLOSED"):
             return
         typed = text[start:]
         prefix = typed.removeprefix("'")
         arities: dict[str, list[int]] = {}
-        for name, arity in sorted(
-            key for key in loader_of(self._kb).engine.known() if key[0][:1] != "$"
-        ):
-            arities.setdefault(name, []).append(arity)
-        names = {
-            n for n in chain(arities, loader_of(self._kb).store.atoms()) if n.startswith(prefix)
-        }
-        for name in _some(names):
+        for name, arity in sorted(self._loader.engine.known()):
+            if not name.startswith("$"):  # the library's own helpers
+                arities.setdefault(name, []).append(arity)
+        known = chain(arities, self._loader.store.atoms())
+        names = {name for name in known if name.startswith(prefix)}
+        for name in _first_and_last(names):
             spelling = quote(name, "'") if kind == "UNCLOSED" else atom_text(name)
             meta = " ".join(f"/{arity}" for arity in arities.get(name, ()))
             yield Completion(spelling, -len(typed), display_meta=meta)
 
 
-def _some(names: set[str]) -> list[str]:
-    """The first few and the last, which have just the prefix in common that all have."""
+def _first_and_last(names: set[str]) -> list[str]:
+    """The first few names and the last, which have just the prefix in common that all have."""
     return sorted({*heapq.nsmallest(MOST_OFFERED, names), max(names)}) if names else []
 
 

@@ -28,16 +28,19 @@ class Action(Enum):
 
 
 def is_command(text: str) -> bool:
+    """Whether `text` starts a colon command, and not a query."""
     return re.match(r":(?:[\w?]|\s*$)", text) is not None
 
 
 class Console(ABC):
+    """A source of input, which adds its lines up to whole queries and commands."""
+
     def __init__(self) -> None:
         self._unread = ""
 
     @abstractmethod
     def line(self, prompt: str) -> str:
-        """The next line with its newline, or "" at the end of input."""
+        """Show `prompt`, and give the next line with its newline, or "" at the end of input."""
 
     @abstractmethod
     def choose(self, answer: str, count: int) -> Action:
@@ -51,19 +54,24 @@ class Console(ABC):
                 return None
         end = text.index("\n") if is_command(text) else clause_end(text)
         while end is None:
-            text += (line := self.line(CONTINUATION))
+            line = self.line(CONTINUATION)
             if not line:
                 return text
-            end = clause_end(text) if _FULL_STOP.search(line) or "*/" in line else None
+            text += line
+            # Scanning again after every line would make a long pasted query quadratic.
+            if _FULL_STOP.search(line) or "*/" in line:
+                end = clause_end(text)
         self._unread = text[end:]
         return text[:end]
 
     def clauses(self) -> str:
         """The text that follows `[user].`, up to `end_of_file.` or the end of input."""
-        pasted, self._unread = self._unread.splitlines(keepends=True), ""
-        lines = chain(remaining := iter(pasted), iter(lambda: self.line(CLAUSE_PROMPT), ""))
-        text = "".join(takewhile(lambda line: line.strip() != "end_of_file.", lines))
-        self._unread = "".join(remaining)
+        pasted = iter(self._unread.splitlines(keepends=True))
+        self._unread = ""  # in case of Ctrl-C
+        typed = iter(lambda: self.line(CLAUSE_PROMPT), "")
+        lines = takewhile(lambda line: line.strip() != "end_of_file.", chain(pasted, typed))
+        text = "".join(lines)
+        self._unread = "".join(pasted)
         return text.removeprefix("\n")
 
 

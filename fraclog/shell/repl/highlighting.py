@@ -28,7 +28,10 @@ STYLE = Style.from_dict(
 
 
 class PrologLexer(Lexer):
+    """Gives each token a class of `STYLE`."""
+
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        """A function from a line's number in `document` to its styled pieces."""
         return list(split_lines(_fragments(document.text))).__getitem__
 
 

@@ -18,6 +18,7 @@ class EntryHistory(FileHistory):
         super().__init__(self._file)
 
     def remember(self, entry: str) -> None:
+        """Add `entry`, unless it repeats the last one."""
         if self.get_strings()[-1:] != [entry]:
             super().append_string(entry)
 

@@ -29,6 +29,8 @@ KEY_HELP = "% ; or space: next answer   . or Enter: stop   w: write in full   p:
 
 
 class Terminal(Console):
+    """Input from a person, with completion of the names that the knowledge base `kb` knows."""
+
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__()
         # We have no use for the cursor's position, and a terminal that never tells it would delay

@@ -14,7 +14,7 @@ from fraclog.prolog.engine.streams import Streams
 from fraclog.prolog.errors import Halt
 from fraclog.prolog.terms import Term, make_list
 from fraclog.prolog.terms.walks import is_compound
-from fraclog.shell import output
+from fraclog.shell import options, output
 from fraclog.shell.formats import with_full_stop
 from fraclog.shell.repl import commands
 from fraclog.shell.repl.bindings import SHORT, WHOLE, bindings_text, set_depth
@@ -25,7 +25,18 @@ BANNER = f"fraclog {__version__}. Type a query, :help for the commands, or halt.
 CONSULT_USER = (make_list(["user"]), ("consult", "user"))
 
 
-def run(files: Iterable[Path], timeout: float | None, encoding: str | None) -> None:
+@click.command()
+@options.files(required=False)
+@options.timeout
+@options.encoding
+def repl(files: tuple[Path, ...], timeout: float | None, encoding: str | None) -> None:
+    """Load files and start the REPL (the default command).
+
+    \b
+    Examples:
+      fraclog family.pl
+      echo 'female(Who).' | fraclog family.pl
+    """
     session = commands.Session(KnowledgeBase(), timeout, encoding)
     if sys.stdin.isatty() and sys.stdout.isatty():
         from fraclog.shell.repl.terminal import Terminal
@@ -37,29 +48,39 @@ def run(files: Iterable[Path], timeout: float | None, encoding: str | None) -> N
 
 
 class Toplevel:
+    """The loop that reads queries and commands, and prints what comes of them.
+
+    Args:
+        session: The knowledge base and the settings to work with.
+        console: Where the input comes from.
+    """
+
     def __init__(self, session: commands.Session, console: Console) -> None:
-        self._session, self._kb, self._console = session, session.kb, console
+        self._session = session
+        self._console = console
+        self._loader = loader_of(session.kb)
 
     def run(self, files: Iterable[Path]) -> None:
+        """Load `files`, then answer each entry until the input ends."""
         for file in files:
-            with self._surviving():
+            with self._reporting_errors():
                 source = Source.file(file, self._session.encoding)
-                loader_of(self._kb).load(source, timeout=self._session.timeout)
+                self._loader.load(source, timeout=self._session.timeout)
         while True:
-            with self._surviving():
+            with self._reporting_errors():
                 if (entry := self._console.entry()) is None:
                     return
-                self._obey(entry)
+                self._execute(entry)
             print()
 
     @contextmanager
-    def _surviving(self) -> Iterator[None]:
+    def _reporting_errors(self) -> Iterator[None]:
         """Report what goes wrong and carry on. Only halt/0 and a closed pipe end the session."""
         try:
             try:
                 yield
             finally:
-                output.fresh_line(loader_of(self._kb).engine)
+                output.fresh_line(self._loader.engine)
         except (Halt, BrokenPipeError):
             raise
         except KeyboardInterrupt:
@@ -71,42 +92,39 @@ class Toplevel:
         except output.EXPECTED as error:
             output.report(error)
 
-    def _obey(self, entry: str) -> None:
+    def _execute(self, entry: str) -> None:
         if is_command(entry):
-            return commands.obey(self._session, entry)
-        goal, variables = loader_of(self._kb).goal(entry).instance({})
+            return commands.execute(self._session, entry)
+        goal, variables = self._loader.goal(entry).instance({})
         if is_compound(goal, "?-", 1) or is_compound(goal, ":-", 1):
             goal = goal[1]
         if is_compound(goal, ":-", 2) or is_compound(goal, "-->", 2):
             raise FraclogError("a rule is not a query; to add clauses, type [user]. first")
-        if goal == "help" and not loader_of(self._kb).engine.is_users(("help", 0)):
-            return commands.obey(self._session, ":help")
+        if goal == "help" and not self._loader.engine.is_users(("help", 0)):
+            return commands.execute(self._session, ":help")
         if goal in CONSULT_USER:
-            loader_of(self._kb).load(
-                Source(None, self._console.clauses()), timeout=self._session.timeout
-            )
+            typed = Source(None, self._console.clauses())
+            self._loader.load(typed, timeout=self._session.timeout)
             goal = "true"
-        loader_of(
-            self._kb
-        ).engine.streams = Streams()  # forgets input that the last query left unread
-        with output.trickling():
+        self._loader.engine.streams = Streams()  # forgets input that the last query left unread
+        with output.flushing_often():
             return self._solve(goal, variables)
 
     def _solve(self, goal: Term, variables: dict[str, Term]) -> None:
-        engine = loader_of(self._kb).engine
+        engine = self._loader.engine
         with closing(engine.solve(goal, timeout=self._session.timeout)) as solutions:
             for count, _ in enumerate(solutions, 1):
-                output.fresh_line(loader_of(self._kb).engine)
+                output.fresh_line(engine)
                 if not solutions.more:
                     answer = bindings_text(engine, variables, solutions.residuals())
                     return output.show(with_full_stop(answer))
                 if not self._wants_more(variables, solutions.residuals(), count):
                     return None
-        output.fresh_line(loader_of(self._kb).engine)
+        output.fresh_line(engine)
         return output.show("false.")
 
     def _wants_more(self, variables: dict[str, Term], residuals: list[Term], count: int) -> bool:
-        engine = loader_of(self._kb).engine
+        engine = self._loader.engine
         while True:
             action = self._console.choose(bindings_text(engine, variables, residuals), count)
             if action in (Action.NEXT, Action.STOP):
