@@ -8,41 +8,41 @@
 True
 """
 
-from fraclog.chaos.analysis import (
+from fraclog.chaos.analysis.dynamics import (
     Dynamics,
-    Evaluation,
     Stage,
     bifurcation_trace,
     dynamics,
-    evaluate,
     lyapunov_exponent,
     period,
     repeats,
     route,
 )
-from fraclog.chaos.compiler import compile
-from fraclog.chaos.inference import infer, learn
-from fraclog.chaos.machine import Machine, Transition
-from fraclog.chaos.machine_file import load_machine, machine_names, parse_machine
-from fraclog.chaos.network import Checkpoint, Network, Orbit, Weights, load_network
-from fraclog.chaos.regions import RegionMap, Regions, extract, find_regions, region_maps
-from fraclog.chaos.rule import APPENDIX, Rule
-from fraclog.chaos.samples import parse_sample, read_sample, write_sample
+from fraclog.chaos.analysis.evaluation import Evaluation, evaluate
+from fraclog.chaos.analysis.regions import RegionMap, Regions, extract, find_regions, region_maps
+from fraclog.chaos.inference.search import infer
+from fraclog.chaos.machines.files import load_machine, machine_names, parse_machine
+from fraclog.chaos.machines.machine import Machine, Transition
+from fraclog.chaos.networks.compiler import compile, learn
+from fraclog.chaos.networks.files import load_network
+from fraclog.chaos.networks.network import Checkpoint, Network, Orbit, Weights
+from fraclog.chaos.samples.sample import parse_sample, read_sample, write_sample
 from fraclog.chaos.symbols import word_distance, word_frequencies
-from fraclog.chaos.training import Fit, TrainingError, sample_fit, train, train_once
+from fraclog.chaos.training.restarts import SampleFit, TrainingError, sample_fit, train, train_once
+from fraclog.chaos.training.rule import APPENDIX, Rule
 
 __all__ = [
     "APPENDIX",
     "Checkpoint",
     "Dynamics",
     "Evaluation",
-    "Fit",
     "Machine",
     "Network",
     "Orbit",
     "RegionMap",
     "Regions",
     "Rule",
+    "SampleFit",
     "Stage",
     "TrainingError",
     "Transition",

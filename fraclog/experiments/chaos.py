@@ -20,6 +20,7 @@ MILESTONES = {"period 3": 1570, "period 6": 11950, "chaos": 15102}
 
 
 def run(folder: Path) -> str:
+    """Write figures 4 to 9 and the trained network into `folder`, and return the report."""
     machine = chaos.load_machine("paper")
     network = chaos.train_once(machine.sample(SYMBOLS, SHOWN_SEED), initial=chaos.APPENDIX)
     trace = chaos.bifurcation_trace(network.history)

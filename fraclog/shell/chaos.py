@@ -3,6 +3,8 @@
 import json
 import math
 import sys
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,19 +27,37 @@ _network = click.argument("file", type=options.path, metavar="NET.npz")
 _output = click.option(
     "-o", "--output", type=options.MODEL, required=True, metavar="NET.npz", help="Where to save."
 )
+
+
+class _TrainingOption(click.Option):
+    """An option whose default is the library's.
+
+    It is looked up only when needed, because importing fraclog.chaos would slow every --help.
+    """
+
+    def get_default(self, ctx: click.Context, call: bool = True) -> Any:
+        from fraclog.chaos import Rule, train
+
+        defaults = asdict(Rule()) | (train.__kwdefaults__ or {})
+        return defaults[str(self.name)]
+
+
+_setting = partial(click.option, cls=_TrainingOption)
+_whole = partial(_setting, type=int, metavar="N")
+_real = partial(_setting, type=float, metavar="X")
 _rule = options.together(
-    click.option("--state-units", default=3, metavar="N", help="The size of the state."),
-    click.option("--hidden-units", default=4, metavar="N", help="The size of the hidden layer."),
-    click.option("--iterations", default=20_000, metavar="N", help="The length of a run."),
-    click.option("--window", default=12, metavar="N", help="The symbols in a window."),
-    click.option("--windows", default=17, metavar="N", help="The most windows that a run takes."),
-    click.option("--stride", type=int, metavar="N", help="Window to window.  [default: --window]"),
-    click.option("--decay", default=0.8, metavar="X", help="ν, which damps the state's deltas."),
-    click.option("--momentum", default=0.93, metavar="X", help="α."),
-    click.option("--beta", default=1e-5, metavar="X", help="β, of the learning rate βE^γ."),
-    click.option("--gamma", default=1.5, metavar="X", help="γ."),
-    click.option("--clip/--no-clip", default=True, help="Keep initial states within [0, 1]."),
-    click.option("--checkpoint-every", default=100, metavar="N", help="In iterations."),
+    _whole("--state-units", help="The size of the state."),
+    _whole("--hidden-units", help="The size of the hidden layer."),
+    _whole("--iterations", help="The length of a run."),
+    _whole("--window", help="The symbols in a window."),
+    _whole("--windows", help="The most windows that a run takes."),
+    _whole("--stride", help="Window to window.  [default: --window]"),
+    _real("--decay", help="ν, which damps the state's deltas."),
+    _real("--momentum", help="α."),
+    _real("--beta", help="β, of the learning rate βE^γ."),
+    _real("--gamma", help="γ."),
+    _setting("--clip/--no-clip", help="Keep initial states within [0, 1]."),
+    _whole("--checkpoint-every", help="In iterations."),
 )
 
 
@@ -86,8 +106,8 @@ def sample(source: Path, count: int, seed: int, encoding: str | None) -> None:
 @chaos.command()
 @_sample
 @_output
-@click.option("--runs", default=96, metavar="N", help="Give up after so many runs.")
-@click.option("--tolerance", default=0.2, metavar="X", help="The word distance to get under.")
+@_whole("--runs", help="Give up after so many runs.")
+@_real("--tolerance", help="The word distance to get under.")
 @click.option("--closest", is_flag=True, help="Accept the closest network if none succeeds.")
 @click.option("--once", is_flag=True, help="Make one run, and keep it however it ends.")
 @click.option("--appendix", is_flag=True, help="Start the first run from the paper's weights.")

@@ -1,11 +1,22 @@
 """Random machines, and equation 3 in plain numpy, for the tests and the benchmark."""
 
+from pathlib import Path
+
 import numpy as np
 from scipy.special import expit
 
-from fraclog.chaos.machine import Machine
+from fraclog.chaos import Machine, Network, Weights
 
 FINITE = ["paper", "golden_mean", "even", "coin", "rrxor", "reber"]
+
+SAVED = Path(__file__).with_name("paper-v1.npz")
+"""Trained by the paper's rule. It is never regenerated: every release must open it."""
+
+
+def random_network(seed, sizes=(5, 7, 3)):
+    random = np.random.default_rng(seed)
+    weights = Weights(*(random.normal(size=shape) for shape in Weights.shapes(*sizes)))
+    return Network(weights, ("a", "b", "c"), random.random(sizes[0]))
 
 
 def random_machine(states, symbols, seed):
@@ -49,7 +60,7 @@ def counting_machine(stop):
 
 def run_lengths(network, n, seed):
     """The lengths of the runs of a's and of b's in each complete word among `n` symbols."""
-    pieces = network.stretches(n, network.starting_state(seed))
+    pieces = network.orbit_pieces(n, network.starting_state(seed))
     is_b = np.concatenate([piece.codes.astype(bool) for piece in pieces])
     runs = np.diff(np.flatnonzero(np.diff(is_b, prepend=True)))
     return runs[: len(runs) // 2 * 2].reshape(-1, 2).T

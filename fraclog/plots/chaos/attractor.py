@@ -19,7 +19,12 @@ _FAITHFUL = 0.9  # of the variance; in a projection that keeps less, regions hid
 
 
 def plot_attractor(network: Network, seed: int = 0) -> Figure:
-    """The trajectory, and the regions that it visits. A ring marks place 0 in each."""
+    """The trajectory, and the regions that it visits. A ring marks place 0 in each.
+
+    Args:
+        network: The network to draw.
+        seed: Picks the starting state.
+    """
     regions = _regions(network, seed)
     points = _projection(regions)
     figure = new_figure(9, 4.6)
@@ -31,14 +36,20 @@ def plot_attractor(network: Network, seed: int = 0) -> Figure:
     _draw_regions(attractor, regions)
     attractor.set_title("attractor")
     for part in region_maps(regions):
-        origin = points[:-1][regions.labels[:-1] == part.region][part.places.argmin()]
+        members = points[:-1][regions.labels[:-1] == part.region]
+        origin = members[part.places.argmin()]
         attractor.plot(origin.real, origin.imag, "o", color=INK, fillstyle="none")
     attractor.label_outer()
     return figure
 
 
 def plot_maps(network: Network, seed: int = 0) -> Figure:
-    """For each region, where its points go next and what they output."""
+    """For each region, where its points go next and what they output.
+
+    Args:
+        network: The network to draw.
+        seed: Picks the starting state.
+    """
     maps = region_maps(_regions(network, seed))
     columns = min(len(maps), _MOST_COLUMNS)
     rows = math.ceil(len(maps) / columns)
@@ -52,7 +63,12 @@ def plot_maps(network: Network, seed: int = 0) -> Figure:
 
 
 def plot_embedding(network: Network, seed: int = 0) -> Figure:
-    """The moves between the attractor's regions, beside the machine that `extract` finds."""
+    """The moves between the attractor's regions, beside the machine that `extract` finds.
+
+    Args:
+        network: The network to draw.
+        seed: Picks the starting state.
+    """
     regions = _regions(network, seed)
     moves, points = _moves(network, regions), _projection(regions)
     side = min(4 + regions.number / 3, 12)
@@ -75,7 +91,8 @@ def _moves(network: Network, regions: Regions) -> Machine:
         names.pop()
     visits = Counter(names[:-1])
     counts = Counter(zip(names, network.decode(regions.orbit.codes), names[1:], strict=False))
-    return Machine(sorted(((*edge, n / visits[edge[0]]) for edge, n in counts.items()), key=str))
+    edges = [(*edge, count / visits[edge[0]]) for edge, count in counts.items()]
+    return Machine(sorted(edges, key=str))
 
 
 def _regions(network: Network, seed: int) -> Regions:
@@ -92,7 +109,7 @@ def _projection(regions: Regions) -> NDArray[np.complex128]:
 
 
 def _draw_regions(ax: Axes, regions: Regions) -> dict[Symbol, complex]:
-    """Returns the centre of each."""
+    """Draw and name each region, and return their centres by name."""
     points = _projection(regions)
     centres: dict[Symbol, complex] = {}
     for region in range(regions.number):

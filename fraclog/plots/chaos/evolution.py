@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from fraclog.chaos import Network, Stage
-from fraclog.chaos.analysis import TRANSIENT
+from fraclog.chaos.analysis.dynamics import TRANSIENT
 from fraclog.plots.canvas import BLUE, GREY, INK, RED, new_figure
 from fraclog.plots.lettering import literal
 from fraclog.support.arrays import Floats
@@ -20,7 +20,11 @@ _MOST_KEYS = 10
 
 
 def plot_training(trace: Sequence[Stage]) -> Figure:
-    """The error, the settled outputs and the Lyapunov exponent of a `bifurcation_trace`."""
+    """The error, the settled outputs and the Lyapunov exponent of a `bifurcation_trace`.
+
+    Args:
+        trace: A stage for each checkpoint.
+    """
     figure = new_figure(8, 7)
     error, outputs, exponent = figure.subplots(3, sharex=True, height_ratios=(1, 2, 1))
     iterations = np.array([stage.iteration for stage in trace])
@@ -44,7 +48,12 @@ def plot_training(trace: Sequence[Stage]) -> Figure:
 
 
 def plot_symbols(networks: Mapping[str, Network], seed: int = 0) -> Figure:
-    """What each named network says once it has settled: a square a symbol, read like a page."""
+    """What each named network says once it has settled: a square a symbol, read like a page.
+
+    Args:
+        networks: Networks with one alphabet, by the titles of their panels.
+        seed: Picks the starting state.
+    """
     if len({network.alphabet for network in networks.values()}) != 1:
         raise FraclogError("give one or more networks, all with the same alphabet")
     alphabet = next(iter(networks.values())).alphabet

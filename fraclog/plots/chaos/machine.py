@@ -30,7 +30,12 @@ _CHANGES = {-1: "−1", 0: "", 1: "+1"}
 
 
 def plot_machine(machine: Machine, ax: Axes | None = None) -> Figure:
-    """The states, with the start shaded, and each transition's symbol and probability."""
+    """The states, with the start shaded, and each transition's symbol and probability.
+
+    Args:
+        machine: The machine to draw.
+        ax: Where to draw it; by default in a new figure.
+    """
     DRAWN_STATES.check(len(machine.states))
     places = _layout(machine)
     spans = np.ptp([_xy(place) for place in places.values()], axis=0)
@@ -57,7 +62,14 @@ def _layout(machine: Machine) -> Places:
 
 
 def draw_transitions(ax: Axes, machine: Machine, places: Places, gap: float) -> None:
-    """One arrow for each source and target, with all its labels, stopping `gap` from each end."""
+    """One arrow for each source and target, with all its labels.
+
+    Args:
+        ax: Where to draw.
+        machine: Whose transitions to draw.
+        places: Each state's point.
+        gap: How far short of those points an arrow stops.
+    """
     labels = defaultdict(list)
     for edge in machine.transitions:
         labels[edge.source, edge.target].append(_label(edge))

@@ -1,18 +1,12 @@
-"""compile, infer, learn and extract, which go beyond the paper."""
-
 from itertools import accumulate
 
 import pytest
 
 from fraclog import chaos
 from fraclog.chaos import Machine, load_machine
-from fraclog.support.errors import FraclogError, FraclogWarning
-from tests.chaos.helper import FINITE, counting_machine, random_machine, run_lengths
+from fraclog.support.errors import FraclogError
+from tests.chaos.helper import counting_machine, random_machine, run_lengths
 from tests.seeds import seeds
-
-
-def distance(first, second):
-    return chaos.word_distance(first.word_distribution(4), second.word_distribution(4))
 
 
 @pytest.mark.parametrize("seed", seeds(5))
@@ -55,29 +49,3 @@ def test_brackets_balance():
 def test_a_machine_that_cannot_be_compiled_is_named(machine, message):
     with pytest.raises(FraclogError, match=message):
         chaos.compile(machine)
-
-
-@pytest.mark.parametrize("name", FINITE)
-@pytest.mark.parametrize("seed", seeds(1))
-def test_learn_is_good(name, seed):
-    machine = load_machine(name)
-    assert chaos.evaluate(chaos.learn(machine.sample(20_000, seed)), machine).good
-
-
-@pytest.mark.parametrize("name", FINITE)
-def test_infer_and_extract_recover_the_machine(name):
-    machine = load_machine(name)
-    for found in chaos.infer(machine.sample(20_000)), chaos.extract(chaos.compile(machine)):
-        assert len(found.states) == len(machine.states)
-        assert distance(found, machine) < 0.03
-
-
-def test_infer_passes_over_a_slip():
-    sample = load_machine("paper").sample(3000)
-    sample[1500] = 0
-    assert distance(chaos.infer(sample), load_machine("paper")) < 0.05
-
-
-def test_extract_says_that_a_counter_is_lost():
-    with pytest.warns(FraclogWarning, match="counter"):
-        chaos.extract(chaos.compile(load_machine("anbn")))

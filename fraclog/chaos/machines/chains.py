@@ -8,8 +8,9 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.special import entr
 
-from fraclog.chaos.symbols import Symbol, Word, alphabet_of, check_whole
+from fraclog.chaos.symbols import Symbol, Word, alphabet_of
 from fraclog.support.arrays import Floats
+from fraclog.support.checks import whole_number
 from fraclog.support.errors import LimitError
 from fraclog.support.limits import Limit
 
@@ -17,16 +18,22 @@ Configuration: TypeAlias = tuple[Symbol, int]
 """A state and the counter's value, which stays 0 in a finite machine."""
 
 Move: TypeAlias = tuple[Symbol, Configuration, float]
+"""A symbol, the configuration that saying it leads to, and its probability."""
+
 Moves: TypeAlias = Callable[[Configuration], list[Move]]
 
 COUNT = Limit("COUNT", 1 << 14, "the counter's value in a machine's long-run statistics")
 WORDS = Limit("WORDS", 30_000_000, "the number of words times states in a word distribution")
 
-_NEGLIGIBLE = 1e-14
+_NEGLIGIBLE = 1e-14  # a share of time so small is the solver's rounding
 
 
 class Chain(NamedTuple):
-    """For each symbol, the probabilities of saying it and moving; and where time is spent."""
+    """A Markov chain over a machine's configurations.
+
+    `steps[a][i, j]` is the probability of saying a and moving from configuration i to j.
+    `shares[i]` is the long-run share of time in i: the stationary distribution.
+    """
 
     steps: dict[Symbol, sparse.csr_array]
     shares: Floats
@@ -36,8 +43,10 @@ class Chain(NamedTuple):
         return float(sum(self.shares @ entr(step.sum(axis=1)) for step in self.steps.values()))
 
     def word_distribution(self, length: int) -> dict[Word, float]:
-        check_whole("a word's length", length, least=1)
+        """The long-run probability of each possible word of `length` symbols."""
+        whole_number(length, "a word's length", least=1)
         words: list[Word] = [()]
+        # reach[w, i] is the probability of saying word w and ending in configuration i.
         reach = self.shares[None]
         for _ in range(length):
             WORDS.check(reach.size * len(self.steps))
@@ -49,7 +58,12 @@ class Chain(NamedTuple):
 
 
 def long_run(start: Symbol, moves: Moves) -> Chain:
-    """The chain of configurations, cut off at a count so high that no time is spent there."""
+    """The chain of configurations, cut off at a count so high that no time is spent there.
+
+    Args:
+        start: The start state. The counter starts at zero.
+        moves: Gives the moves that are open in a configuration.
+    """
     ceiling = 64
     while ceiling <= COUNT.value:
         chain, counts = _unfold(start, moves, ceiling)
@@ -60,10 +74,11 @@ def long_run(start: Symbol, moves: Moves) -> Chain:
 
 
 def _unfold(start: Symbol, moves: Moves, ceiling: int) -> tuple[Chain, Floats]:
+    """The chain whose counter sticks at `ceiling`, and each configuration's count."""
     configurations = [(start, 0)]
     places = {configurations[0]: 0}
     entries: dict[Symbol, list[tuple[float, int, int]]] = {}
-    for place, configuration in enumerate(configurations):
+    for place, configuration in enumerate(configurations):  # the list grows as it is walked
         for symbol, (state, count), probability in moves(configuration):
             following = state, min(count, ceiling)
             if following not in places:
@@ -86,6 +101,7 @@ def _shares(steps: sparse.csr_array) -> Floats:
     Inverse iteration finds it even for periodic chains and those with transient states.
     """
     size = steps.shape[0]
+    # The shift keeps the matrix invertible, and each solve shrinks all else by about 1e-10.
     solver = splu(sparse.csc_array((1 + 1e-10) * sparse.eye_array(size) - steps.T))
     shares: Floats = np.eye(1, size)[0]
     for _ in range(4):

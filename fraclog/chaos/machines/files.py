@@ -3,7 +3,7 @@
 from importlib import resources
 from pathlib import Path
 
-from fraclog.chaos.machine import Machine, Transition
+from fraclog.chaos.machines.machine import Machine, Transition
 from fraclog.prolog.syntax.reader import read_clauses
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term, key_of
@@ -16,11 +16,17 @@ _GRAMMARS = resources.files("fraclog") / "grammars"
 
 def machine_names() -> list[str]:
     """The machines that come with fraclog."""
-    return sorted(file.name[:-3] for file in _GRAMMARS.iterdir() if file.name.endswith(".pl"))
+    return sorted(
+        file.name.removesuffix(".pl") for file in _GRAMMARS.iterdir() if file.name.endswith(".pl")
+    )
 
 
 def load_machine(source: PathLike, encoding: str | None = None) -> Machine:
     """The machine in a Prolog file, or failing that the one of this name in `machine_names()`.
+
+    Args:
+        source: A path, or the name of a machine that comes with fraclog.
+        encoding: The file's encoding, if it is not UTF-8.
 
     >>> load_machine("paper")
     <Machine: 3 states, 4 transitions>
@@ -40,7 +46,12 @@ def load_machine(source: PathLike, encoding: str | None = None) -> Machine:
 
 
 def parse_machine(text: str, name: str = "<text>") -> Machine:
-    """The machine whose transition/4, transition/6 and start/1 facts are in `text`."""
+    """The machine whose transition/4, transition/6 and start/1 facts are in `text`.
+
+    Args:
+        text: Prolog source. Directives are passed over.
+        name: What to call the text in a message.
+    """
     transitions, starts = [], []
     for clause in read_clauses(text, name=name):
         try:
@@ -66,6 +77,7 @@ def parse_machine(text: str, name: str = "<text>") -> Machine:
 
 
 def _transition(fact: Term) -> Transition:
+    """The edge that a fact states. Its probability may be a fraction, such as 1/3."""
     edge = Transition(*fact[1:])
     match fact[4]:
         case ("/", int(above), int(below)) if 0 <= above <= below > 0:

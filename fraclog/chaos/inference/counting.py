@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from fraclog.chaos.machine import Machine
+from fraclog.chaos.machines.machine import Machine
 from fraclog.chaos.symbols import Symbol, alphabet_of
 from fraclog.support.errors import FitError
 

@@ -24,9 +24,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from fraclog.chaos.machine import Machine, Transition
-from fraclog.chaos.network import CONSTRUCTED, COUNTING, Network, Starts, Weights
-from fraclog.chaos.symbols import spell
+from fraclog.chaos.inference.search import infer
+from fraclog.chaos.machines.machine import Machine, Transition
+from fraclog.chaos.networks.network import CONSTRUCTED, COUNTING, Network, StartBoxes, Weights
+from fraclog.chaos.samples.sample import SampleLike
+from fraclog.chaos.symbols import write_symbols
 from fraclog.support.errors import FraclogError
 from fraclog.support.limits import Limit
 
@@ -43,7 +45,10 @@ _TICK = 2.0**-44
 
 
 class _Slice(NamedTuple):
-    """An edge, the part [low, high) of the interval that it owns, and when it is open."""
+    """An edge, and the part [low, high) of the interval that it owns.
+
+    `zero` says whether it is open when the counter is zero, and `last` whether `high` is 1.
+    """
 
     edge: Transition
     zero: bool
@@ -54,6 +59,9 @@ class _Slice(NamedTuple):
 
 def compile(machine: Machine) -> Network:
     """A network that says what `machine` says, with its probabilities, by deterministic chaos.
+
+    Args:
+        machine: A unifilar machine, with or without a counter.
 
     >>> from fraclog.chaos import load_machine
     >>> machine = load_machine("reber")
@@ -69,6 +77,20 @@ def compile(machine: Machine) -> Network:
     return builder.network()
 
 
+def learn(sample: SampleLike) -> Network:
+    """A network that says what the sample says: `infer`, then `compile`. Nothing is trained.
+
+    Args:
+        sample: Symbols in any iterable, the text of a sample, or a `Path` to one.
+
+    >>> from fraclog.chaos import evaluate, load_machine
+    >>> machine = load_machine("reber")
+    >>> evaluate(learn(machine.sample(20_000)), machine).good
+    True
+    """
+    return compile(infer(sample))
+
+
 def _check(machine: Machine) -> None:
     if not isinstance(machine, Machine):
         raise FraclogError(f"only a Machine compiles, not {machine!r:.60}; see load_machine")
@@ -76,7 +98,7 @@ def _check(machine: Machine) -> None:
     TRANSITIONS.check(sum(map(len, machine.choices.values())))
     if len(machine.alphabet) == 1:
         raise FraclogError(
-            f"cannot compile: the machine says only {spell(machine.alphabet)}, "
+            f"cannot compile: the machine says only {write_symbols(machine.alphabet)}, "
             "and a network chooses among two or more symbols"
         )
     for edge in machine.transitions:
@@ -95,14 +117,14 @@ def _slices(machine: Machine) -> Iterator[_Slice]:
 
 
 class _Builder:
-    """Weights that start at zero. Units are numbered h then g, and b then x, c and z."""
+    """Weights that start at zero. Hidden units go h then g; state units b, then x, c and z."""
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.slices = list(_slices(machine))
         count = len(self.slices)
-        self.h, self.g = slice(count), slice(count, None)
-        self.x, self.c, self.z = count, count + 1, count + 2
+        self.edge_units, self.count_twins = slice(count), slice(count, None)
+        self.point_unit, self.count_unit, self.zero_unit = count, count + 1, count + 2
         hidden, state = (2 * count, count + 3) if machine.has_counter else (count, count + 1)
         outputs = len(machine.alphabet) if len(machine.alphabet) > 2 else 1
         self.weights = Weights(*map(np.zeros, Weights.shapes(state, hidden, outputs)))
@@ -126,53 +148,63 @@ class _Builder:
         if not part.last:
             weights[e + 1] = -strength
         if self.machine.has_counter:
-            weights[self.z] = strength if part.zero else -strength
+            weights[self.zero_unit] = strength if part.zero else -strength
             self.weights.hidden_biases[unit] -= strength * part.zero
 
     def add_decoder(self) -> None:
+        """Make each h stretch its slice, and each b compare the new point with its slice."""
         weights = self.weights
         # Stopping just short of the ends keeps the orbit off the fixed points that lie there.
         reach = float(logit(self._level(1 - min(1e-7, self.rarest / 100))))
         targets = [part.edge.target for part in self.slices]
         for e, part in enumerate(self.slices):
             gain = 2 * reach / (self._point(part.high) - self._point(part.low))
-            weights.hidden_weights[e, self.x] = gain
+            weights.hidden_weights[e, self.point_unit] = gain
             weights.hidden_biases[e] = -gain * self._point(part.low) - reach
             self._gate(e, e, math.ceil(_SHUT + gain * (self._point(1) - self._point(0))))
-            weights.state_weights[e, self.h] = [_STEP * (t == part.edge.source) for t in targets]
+            arrivals = [target == part.edge.source for target in targets]
+            weights.state_weights[e, self.edge_units] = _STEP * np.array(arrivals)
+            # An edge that fires is near 0.5 and the rest are at 0, so any firing passes 0.25.
             weights.state_biases[e] = -_STEP * (self._level(part.low) if part.low else 0.25)
-        weights.state_weights[self.x, self.h] = 4
-        weights.state_biases[self.x] = -2
+        # The sigmoid of 4h - 2 has the value 0.5 and the slope 1 at h = 0.5, so x copies h.
+        weights.state_weights[self.point_unit, self.edge_units] = 4
+        weights.state_biases[self.point_unit] = -2
 
     def add_outputs(self) -> None:
+        """Make each output rise when an edge with its symbol fires."""
         outputs = self.weights.output_weights
         for row, symbol in zip(outputs, self.machine.alphabet[-len(outputs) :], strict=True):
-            row[self.h] = [40 * (part.edge.symbol == symbol) for part in self.slices]
+            row[self.edge_units] = [40 * (part.edge.symbol == symbol) for part in self.slices]
         self.weights.output_biases[:] = -10
 
     def add_counter(self) -> None:
+        """Make each g add its edge's change to the count, and c and z hold the result."""
         weights = self.weights
         for e, part in enumerate(self.slices):
             twin = len(self.slices) + e
             weights.hidden_biases[twin] = 4 * _TICK * part.edge.change
             if not part.zero:
-                weights.hidden_weights[twin, self.c] = 4
+                weights.hidden_weights[twin, self.count_unit] = 4
                 weights.hidden_biases[twin] -= 2
             self._gate(twin, e, _SHUT)
-        weights.state_weights[self.c, self.g] = 4
-        weights.state_biases[self.c] = -2
-        weights.state_weights[self.z, self.g] = -_STEP
-        weights.state_biases[self.z] = _STEP * (0.5 + _TICK / 2)
+        weights.state_weights[self.count_unit, self.count_twins] = 4
+        weights.state_biases[self.count_unit] = -2
+        weights.state_weights[self.zero_unit, self.count_twins] = -_STEP
+        weights.state_biases[self.zero_unit] = _STEP * (0.5 + _TICK / 2)
 
     def _state(self, u: float) -> list[float]:
         """The start state, with the counter at zero and the point at `u`."""
         bits = [part.edge.source == self.machine.start and part.low <= u for part in self.slices]
-        return [*bits, self._point(u), *([0.5, 1.0] if self.machine.has_counter else [])]
+        counter = [0.5, 1.0] if self.machine.has_counter else []
+        return [*bits, self._point(u), *counter]
 
     def network(self) -> Network:
-        first = [p for p in self.slices if p.edge.source == self.machine.start and p.zero]
+        """The finished network, which starts in the machine's start state."""
+        first = [
+            part for part in self.slices if part.edge.source == self.machine.start and part.zero
+        ]
         inset = 1e-3 * self.rarest
-        starts = Starts(
+        starts = StartBoxes(
             np.array([self._state(part.low + inset) for part in first]),
             np.array([self._state(part.high - inset) for part in first]),
             np.array([part.edge.probability for part in first]),

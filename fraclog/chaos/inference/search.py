@@ -11,12 +11,10 @@ from itertools import islice, permutations, product
 import numpy as np
 from scipy.special import chdtrc
 
-from fraclog.chaos.compiler import compile
-from fraclog.chaos.counting import machine_from_counts
-from fraclog.chaos.machine import Machine
-from fraclog.chaos.network import Network
-from fraclog.chaos.samples import Sample, SampleLike, prepare
-from fraclog.chaos.scoring import MISSING, Scored, score, trimmed
+from fraclog.chaos.inference.counting import machine_from_counts
+from fraclog.chaos.inference.scoring import MISSING, Scored, score, trimmed
+from fraclog.chaos.machines.machine import Machine
+from fraclog.chaos.samples.sample import Sample, SampleLike, prepare
 from fraclog.support.arrays import Floats, Ints
 from fraclog.support.progress import progress
 
@@ -30,6 +28,9 @@ _EFFORT = 2_000_000_000  # symbols parsed while editing each finalist, which tak
 
 def infer(sample: SampleLike) -> Machine:
     """The unifilar machine that gives the shortest description of the sample that we can find.
+
+    Args:
+        sample: Symbols in any iterable, the text of a sample, or a `Path` to one.
 
     >>> from fraclog.chaos import load_machine
     >>> infer(load_machine("rrxor").sample(20_000))
@@ -46,17 +47,6 @@ def infer(sample: SampleLike) -> Machine:
         costs = [cost for cost in sorted(grown)[:_FINALISTS] if cost <= 1.002 * min(grown)]
         finalists = [_edited(grown[cost], codes, advance) for cost in costs]
     return _machine(min(finalists, key=lambda scored: scored.cost), prepared)
-
-
-def learn(sample: SampleLike) -> Network:
-    """A network that says what the sample says: `infer`, then `compile`. Nothing is trained.
-
-    >>> from fraclog.chaos import evaluate, load_machine
-    >>> machine = load_machine("reber")
-    >>> evaluate(learn(machine.sample(20_000)), machine).good
-    True
-    """
-    return compile(infer(sample))
 
 
 def _drafts(codes: Ints, size: int) -> Iterator[Ints]:

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from fraclog import chaos
-from fraclog.chaos import APPENDIX, TrainingError, Weights, kernels
+from fraclog.chaos import APPENDIX, TrainingError, Weights
+from fraclog.chaos.networks import kernels
 from fraclog.support.errors import FraclogError
 from tests.chaos.helper import plain_step
 from tests.seeds import seeds
@@ -45,7 +46,9 @@ def test_the_gradient_matches_finite_differences(sizes, seed):
     updates, blame = tuple(map(np.zeros_like, weights.layers())), np.zeros_like(initial)
     found = kernels.backpropagate(weights.layers(), initial, targets, 1.0, updates, blame)
     assert found == pytest.approx(energy(weights, initial, targets))
-    for array, update in zip([*weights, initial], [*Weights.of(updates), blame], strict=True):
+    for array, update in zip(
+        [*weights, initial], [*Weights.from_layers(updates), blame], strict=True
+    ):
         expected = slopes(lambda: energy(weights, initial, targets), array)
         assert -2 * update == pytest.approx(expected, abs=1e-6)
 

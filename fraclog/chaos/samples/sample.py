@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fraclog.chaos.symbols import Symbol, alphabet_of, is_symbol, spell
+from fraclog.chaos.symbols import Symbol, alphabet_of, is_symbol, write_symbols
 from fraclog.support.arrays import Ints
 from fraclog.support.errors import FileError, FraclogError, FraclogWarning
 from fraclog.support.files import PathLike, is_archive
@@ -72,7 +72,9 @@ def write_sample(symbols: Sequence[Symbol]) -> str:
     lines = {symbol: printable(str(symbol)) + "\n" for symbol in alphabet_of(symbols)}
     for symbol, line in lines.items():
         if parse_sample(f"{line} {line}") != [symbol, symbol]:
-            message = f"the symbol {spell([symbol])} will not read back from a sample; rename it"
+            message = (
+                f"the symbol {write_symbols([symbol])} will not read back from a sample; rename it"
+            )
             warnings.warn(message, FraclogWarning, stacklevel=2)
     return "".join(lines[symbol] for symbol in symbols)
 
@@ -111,7 +113,7 @@ def _doubts(counts: Counter[str], text: str) -> Iterator[tuple[int, str]]:
     # A heading or a bracket reads as a symbol, and gives itself away by never coming again.
     strays = [token for token, count in counts.items() if count == 1]
     if strays and counts.total() >= 10 * len(counts):
-        stray = spell([_constant(strays[0])])
+        stray = write_symbols([_constant(strays[0])])
         advice = "if it is a heading or a slip, remove it"
         yield text.find(strays[0]), f"the symbol {stray} occurs only once; {advice}"
     if gap := _EMPTY_CELL.search(text):
@@ -130,14 +132,14 @@ def prepare(sample: SampleLike, least: int) -> Sample:
         )
     if len(alphabet) == 1:
         raise FraclogError(
-            f"the sample is constant: every symbol is {spell(alphabet)}; "
+            f"the sample is constant: every symbol is {write_symbols(alphabet)}; "
             "a grammar needs two or more different symbols"
         )
     if len(symbols) < _TIMES_EACH * len(alphabet):
         raise FraclogError(
             f"the sample is too short for its alphabet: {len(alphabet):,} of its {len(symbols):,} "
-            f"symbols are different, such as {spell(symbols[:1])}; give a longer one, or if each "
-            "character is a symbol, remove the spaces, commas and line breaks"
+            f"symbols are different, such as {write_symbols(symbols[:1])}; give a longer one, "
+            "or if each character is a symbol, remove the spaces, commas and line breaks"
         )
     ALPHABET.check(len(alphabet))
     places = {symbol: place for place, symbol in enumerate(alphabet)}

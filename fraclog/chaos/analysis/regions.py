@@ -1,6 +1,7 @@
 """How a grammar lies in an attractor: Tani & Fukumura (1995), section 4.2.
 
-The paper picks out the regions R1 to R3 by eye. Here single-linkage clustering finds them.
+The paper picks out the regions R1 to R3 by eye. Here single-linkage clustering finds them, and
+they give the maps of figure 8 and the machine of figure 9.
 """
 
 import warnings
@@ -12,13 +13,14 @@ from scipy.cluster.hierarchy import DisjointSet, fcluster, linkage
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import pdist, squareform
 
-from fraclog.chaos.analysis import TRANSIENT
-from fraclog.chaos.counting import machine_from_counts
-from fraclog.chaos.inference import infer
-from fraclog.chaos.machine import Machine
-from fraclog.chaos.network import COUNTING, Network, Orbit
-from fraclog.chaos.symbols import Symbol, check_whole, word_distance, word_frequencies
+from fraclog.chaos.analysis.dynamics import TRANSIENT
+from fraclog.chaos.inference.counting import machine_from_counts
+from fraclog.chaos.inference.search import infer
+from fraclog.chaos.machines.machine import Machine
+from fraclog.chaos.networks.network import COUNTING, Network, Orbit
+from fraclog.chaos.symbols import Symbol, word_distance, word_frequencies
 from fraclog.support.arrays import Floats, Ints
+from fraclog.support.checks import whole_number
 from fraclog.support.errors import FraclogWarning
 
 _MOST_CELLS = 3_000
@@ -33,6 +35,7 @@ class Regions(NamedTuple):
 
     @property
     def number(self) -> int:
+        """How many regions there are."""
         return int(self.labels.max()) + 1
 
 
@@ -47,13 +50,20 @@ class RegionMap(NamedTuple):
 
 
 def find_regions(network: Network, steps: int = 3_000, seed: int = 0) -> Regions:
-    """The attractor's separate pieces. The first is the one nearest the starting state."""
-    check_whole("the number of steps", steps, least=1)
+    """The attractor's separate pieces. The first is the one nearest the starting state.
+
+    Args:
+        network: The network to run.
+        steps: How many points of the attractor to take.
+        seed: Picks the starting state.
+    """
+    whole_number(steps, "the number of steps", least=1)
     orbit = network.orbit(steps, seed, discard=TRANSIENT)
     clusters = _clusters(orbit.states)
     first = np.linalg.norm(orbit.states - network.start, axis=1).argmin()
     _, visits = np.unique(np.roll(clusters, -first), return_index=True)
-    return Regions(orbit, visits.argsort().argsort()[clusters])
+    ranks = visits.argsort().argsort()
+    return Regions(orbit, ranks[clusters])
 
 
 def _cells(states: Floats, width: float) -> tuple[Floats, Ints]:
@@ -84,7 +94,11 @@ def _clusters(states: Floats) -> Ints:
 
 
 def region_maps(regions: Regions) -> list[RegionMap]:
-    """Each region's return map and output map, as in the paper's figure 8."""
+    """Each region's return map and output map, as in the paper's figure 8.
+
+    Args:
+        regions: What `find_regions` gave.
+    """
     (states, outputs), labels = regions
     places = np.zeros(len(labels))
     members = [np.flatnonzero(labels == region) for region in range(regions.number)]
@@ -101,6 +115,7 @@ def _arc_lengths(states: Floats) -> Floats:
     """How far along a curve each point lies. A spanning tree follows it round a hairpin."""
     points, cells = _cells(states, 1e-4)
     tree = minimum_spanning_tree(squareform(pdist(points)))
+    # The point of a tree that is farthest from any given one is an end of its longest path.
     end = shortest_path(tree, directed=False, indices=0).argmax()
     lengths = shortest_path(tree, directed=False, indices=int(end))
     places: Floats = lengths[cells] / (lengths.max() or 1.0)
@@ -112,6 +127,10 @@ def extract(network: Network, seed: int = 0) -> Machine:
 
     States are the attractor's regions, as in the paper's figure 9. If those do not account for the
     network's short words, the machine is inferred from its symbols instead.
+
+    Args:
+        network: The network to run.
+        seed: Picks the starting state.
 
     >>> from fraclog.chaos import compile, load_machine
     >>> extract(compile(load_machine("reber")))

@@ -1,5 +1,7 @@
 """One run of the learning rule of Tani & Fukumura (1995), equations 4 to 10 and section 3.2.
 
+It puts out a checkpoint of the network every so many iterations.
+
 The paper leaves some things open. This reading reproduces its route to chaos: E is summed over
 all windows, the output delta has no factor 2, and each window's initial state starts at 0.5.
 """
@@ -11,12 +13,13 @@ from numbers import Real
 
 import numpy as np
 
-from fraclog.chaos import kernels
-from fraclog.chaos.analysis import TRANSIENT
-from fraclog.chaos.network import TRAINED, Checkpoint, Network, Starts, Weights
-from fraclog.chaos.samples import Sample
-from fraclog.chaos.symbols import check_whole, seeded
+from fraclog.chaos.analysis.dynamics import TRANSIENT
+from fraclog.chaos.networks import kernels
+from fraclog.chaos.networks.network import TRAINED, Checkpoint, Network, StartBoxes, Weights
+from fraclog.chaos.samples.sample import Sample
+from fraclog.chaos.symbols import seeded
 from fraclog.support.arrays import Floats, Ints
+from fraclog.support.checks import whole_number
 from fraclog.support.errors import FitError, FraclogError
 from fraclog.support.limits import Limit
 
@@ -77,8 +80,10 @@ class Rule:
                 most = 1 if name in ("decay", "momentum") else 100
                 if not (isinstance(value, Real) and 0 <= float(value) <= most):
                     raise FraclogError(f"{name} must be a number from 0 to {most}, not {value!r}")
-            elif name != "clip" and (name, value) != ("stride", None):
-                check_whole(name, value, least=1)
+            elif name == "clip" or (name == "stride" and value is None):
+                continue
+            else:
+                whole_number(value, name, least=1)
 
 
 def run_rule(
@@ -88,7 +93,15 @@ def run_rule(
     initial: Weights | None = None,
     advance: Callable[[int], object] = lambda iterations: None,
 ) -> list[Checkpoint]:
-    """The checkpoints of one run. The seed picks the windows, and the weights if none are given."""
+    """The checkpoints of one run.
+
+    Args:
+        sample: What to learn.
+        rule: The parameters.
+        seed: Picks the windows, and the weights if none are given.
+        initial: The weights to start from.
+        advance: Called with the number of iterations made since the last call.
+    """
     random = seeded(seed)
     targets = _targets(sample, rule, random)
     layers = _initial_weights(rule, targets, random, initial).layers()
@@ -102,7 +115,9 @@ def run_rule(
         energy = kernels.descend(layers, states, velocities, targets, constants, rule.clip, batch)
         if not all((np.abs(array) < 1e50).all() for array in (*layers, states)):
             raise FitError("training diverged: the weights overflowed; lower beta or gamma")
-        network = Network(Weights.of(layers), sample.alphabet, states[0].copy(), origin=TRAINED)
+        network = Network(
+            Weights.from_layers(layers), sample.alphabet, states[0].copy(), origin=TRAINED
+        )
         history.append(Checkpoint(done + batch, energy / targets.size, network))
         advance(batch)
     return history
@@ -115,6 +130,7 @@ def _targets(sample: Sample, rule: Rule, random: np.random.Generator) -> Floats:
     first = random.integers(max(1, len(windows) - rule.windows + 1))
     chosen = windows[first : first + rule.windows]
     size = len(sample.alphabet)
+    # Two symbols share one output, as in the paper. More get an output each.
     patterns = np.eye(size)[:, 1:] if size == 2 else np.eye(size)
     return np.ascontiguousarray(patterns[chosen])
 
@@ -137,7 +153,13 @@ def _initial_weights(
 
 
 def settled(network: Network, sample: Sample, window: int) -> Network:
-    """The network with its starts on its attractor, in step with the sample's first symbols."""
+    """The network with its starts on its attractor, in step with the sample's first symbols.
+
+    Args:
+        network: A trained network.
+        sample: What it was trained on.
+        window: The length of a training window.
+    """
     orbit = network.orbit(256 * window, discard=TRANSIENT)
     phases = orbit.codes.reshape(-1, window)
     expected = sample.codes[: len(sample.codes) // window * window].reshape(-1, window)
@@ -146,7 +168,7 @@ def settled(network: Network, sample: Sample, window: int) -> Network:
         for shift in range(window)
     ]
     states = orbit.states[int(np.argmax(agreement)) : -1 : window]
-    return replace(network, start=states[0].copy(), starts=Starts.around(states, 1e-6))
+    return replace(network, start=states[0].copy(), starts=StartBoxes.around(states, 1e-6))
 
 
 def _agreement(first: Ints, second: Ints, size: int) -> float:

@@ -13,11 +13,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from fraclog.chaos.analysis import dynamics
-from fraclog.chaos.network import Checkpoint, Network, Weights
-from fraclog.chaos.rule import Rule, run_rule, settled
-from fraclog.chaos.samples import Sample, SampleLike, prepare
-from fraclog.chaos.symbols import Word, check_whole, seeded, word_distance, word_frequencies
+from fraclog.chaos.analysis.dynamics import dynamics
+from fraclog.chaos.networks.network import Checkpoint, Network, Weights
+from fraclog.chaos.samples.sample import Sample, SampleLike, prepare
+from fraclog.chaos.symbols import Word, seeded, word_distance, word_frequencies
+from fraclog.chaos.training.rule import Rule, run_rule, settled
+from fraclog.support.checks import whole_number
 from fraclog.support.errors import FitError, FraclogError
 from fraclog.support.progress import progress
 from fraclog.support.text import counted
@@ -27,7 +28,7 @@ _LEAST_WINDOWS = 4
 _JUDGED_CHECKPOINTS = 20
 
 
-class Fit(NamedTuple):
+class SampleFit(NamedTuple):
     """How a free-running network compares with a sample. Of two fits, the lesser is the closer."""
 
     orderly: bool
@@ -37,6 +38,7 @@ class Fit(NamedTuple):
     distance: float
 
     def within(self, tolerance: float) -> bool:
+        """Whether the network is chaotic, grammatical and nearer than `tolerance`."""
         return not (self.orderly or self.ungrammatical) and self.distance < tolerance
 
     def __str__(self) -> str:
@@ -69,25 +71,38 @@ class _Judge(NamedTuple):
                 break
         return cls(length, words, missed)
 
-    def fit(self, network: Network, n: int, seed: int = 0) -> Fit:
+    def fit(self, network: Network, n: int, seed: int = 0) -> SampleFit:
         said = word_frequencies(network.generate(n, seed), self.length)
         novel = sum(share for word, share in said.items() if word not in self.words)
-        return Fit(
+        return SampleFit(
             not dynamics(network, n, seed).chaotic,
             novel > 1e-3 + 2 * self.missed,
             word_distance(said, self.words),
         )
 
 
-def sample_fit(network: Network, sample: SampleLike, n: int = 100_000) -> Fit:
-    """Whether the network is chaotic, keeps to the sample's words, and says them as often."""
+def sample_fit(network: Network, sample: SampleLike, n: int = 100_000) -> SampleFit:
+    """Whether the network is chaotic, keeps to the sample's words, and says them as often.
+
+    Args:
+        network: The network to run.
+        sample: Symbols in any iterable, the text of a sample, or a `Path` to one.
+        n: How many symbols to generate.
+    """
     return _Judge.of(prepare(sample, least=2)).fit(network, n)
 
 
 def train_once(
     sample: SampleLike, *, seed: int = 0, initial: Weights | None = None, **parameters: Any
 ) -> Network:
-    """One run of the paper's rule, however it ends. `parameters` are the fields of `Rule`."""
+    """One run of the paper's rule, however it ends.
+
+    Args:
+        sample: Symbols in any iterable, the text of a sample, or a `Path` to one.
+        seed: Picks the windows, and the weights if none are given.
+        initial: The weights to start from, such as `APPENDIX`.
+        **parameters: Any fields of `Rule`.
+    """
     rule = Rule(**parameters)
     prepared = prepare(sample, _LEAST_WINDOWS * rule.window)
     with progress("training", rule.iterations) as advance:
@@ -106,18 +121,25 @@ def train(
 ) -> Network:
     """Run the paper's rule until a network is chaotic and within `tolerance` of the sample.
 
-    Runs go eight at a time, on all cores or on `executor`, and the closest is kept. The first
-    starts from `initial` if it is given. `parameters` are the fields of `Rule`. If `runs` runs
-    all fail, a `TrainingError` holds the closest.
+    Runs go eight at a time, and the closest is kept. If all fail, a `TrainingError` holds it.
+
+    Args:
+        sample: Symbols in any iterable, the text of a sample, or a `Path` to one.
+        seed: Picks each run's windows and weights.
+        initial: The weights that the first run starts from.
+        runs: How many runs to make before giving up.
+        tolerance: The word distance from the sample to get under.
+        executor: Where the runs go; by default a thread for each core.
+        **parameters: Any fields of `Rule`.
     """
     rule = Rule(**parameters)
     prepared = prepare(sample, _LEAST_WINDOWS * rule.window)
-    check_whole("the number of runs", runs, least=1)
+    whole_number(runs, "the number of runs", least=1)
     if not (isinstance(tolerance, int | float) and 0 < tolerance <= 1):
         raise FraclogError(f"the tolerance must be above 0 and at most 1, not {tolerance!r}")
     attempt = partial(_attempt, prepared, _Judge.of(prepared), rule)
     random = seeded(seed)
-    closest: list[tuple[Fit, Network]] = []
+    closest: list[tuple[SampleFit, Network]] = []
     with _workers(executor) as (pool, watch), progress("training", None, " runs") as advance:
         for done in range(0, runs, _ROUND):
             seeds = random.integers(2**63, size=min(_ROUND, runs - done)).tolist()
@@ -160,7 +182,7 @@ def _attempt(
     watch: Callable[[int], None],
     seed: int,
     initial: Weights | None,
-) -> list[tuple[Fit, Network]]:
+) -> list[tuple[SampleFit, Network]]:
     """One run's closest late checkpoint, or nothing if the run diverged.
 
     Chaos is shot through with periodic windows, so the last checkpoint is often not the best.
@@ -180,7 +202,9 @@ def _ending(history: list[Checkpoint], sample: Sample, rule: Rule) -> Network:
     return replace(settled(history[-1].network, sample, rule.window), history=tuple(history))
 
 
-def _failure(closest: list[tuple[Fit, Network]], runs: int, tolerance: float) -> TrainingError:
+def _failure(
+    closest: list[tuple[SampleFit, Network]], runs: int, tolerance: float
+) -> TrainingError:
     if not closest:
         return TrainingError("every run diverged: the weights overflowed; lower beta or gamma")
     fit, network = closest[0]

@@ -1,19 +1,18 @@
 """The recurrent network of Tani & Fukumura (1995), equation 3: no inputs, and no noise."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fraclog.chaos import kernels
-from fraclog.chaos.symbols import Symbol, check_count, is_symbol, seeded, spell
+from fraclog.chaos.networks import kernels
+from fraclog.chaos.symbols import Symbol, check_count, is_symbol, seeded, write_symbols
 from fraclog.support.arrays import Floats, Ints
-from fraclog.support.errors import FileError, ModelError
-from fraclog.support.files import PathLike, check_format, read_archive, write_archive
+from fraclog.support.errors import ModelError
+from fraclog.support.files import PathLike, write_archive
 from fraclog.support.notebook import html_table
 from fraclog.support.progress import progress
 
@@ -37,8 +36,7 @@ class Weights(NamedTuple):
     @staticmethod
     def shapes(state: int, hidden: int, output: int) -> list[tuple[int, ...]]:
         """The shape of each array, given the numbers of units."""
-        layers = (hidden, state), (state, hidden), (output, hidden)
-        return [shape for layer in layers for shape in (layer, layer[:1])]
+        return [(hidden, state), (hidden,), (state, hidden), (state,), (output, hidden), (output,)]
 
     def layers(self) -> kernels.Layers:
         """A copy in the kernels' layout."""
@@ -49,8 +47,12 @@ class Weights(NamedTuple):
         return hidden, state, output
 
     @classmethod
-    def of(cls, layers: kernels.Layers) -> "Weights":
-        return cls(*(part.copy() for layer in layers for part in (layer[:-1].T, layer[-1])))
+    def from_layers(cls, layers: kernels.Layers) -> "Weights":
+        """A copy of weights that are in the kernels' layout."""
+        arrays = []
+        for layer in layers:
+            arrays += [layer[:-1].T.copy(), layer[-1].copy()]
+        return cls(*arrays)
 
 
 class Checkpoint(NamedTuple):
@@ -75,7 +77,7 @@ class Orbit(NamedTuple):
         return np.asarray(self.outputs.argmax(axis=1))
 
 
-class Starts(NamedTuple):
+class StartBoxes(NamedTuple):
     """Boxes in state space, a row each, and how often a seed picks its start from each."""
 
     start_lows: Floats
@@ -83,7 +85,8 @@ class Starts(NamedTuple):
     start_shares: Floats
 
     @classmethod
-    def around(cls, states: Floats, radius: float) -> "Starts":
+    def around(cls, states: Floats, radius: float) -> "StartBoxes":
+        """A box that reaches `radius` each way from each of `states`, all equally likely."""
         return cls(states - radius, states + radius, np.ones(len(states)))
 
 
@@ -91,14 +94,19 @@ class Starts(NamedTuple):
 class Network:
     """A deterministic map from state to state, whose outputs read as symbols.
 
-    `origin` says whether the weights were trained or constructed. `history` holds the checkpoints
-    of the run that trained them, and is not saved.
+    Args:
+        weights: The arrays of equation 3.
+        alphabet: The symbol of each output unit; or, with one unit, those below and above 0.5.
+        start: The starting state for seed 0.
+        starts: Where other seeds start; by default beside `start`.
+        origin: Whether the weights were trained or constructed.
+        history: The checkpoints of the run that trained them. They are not saved.
     """
 
     weights: Weights
     alphabet: tuple[Symbol, ...]
     start: Floats
-    starts: Starts | None = None
+    starts: StartBoxes | None = None
     origin: str = UNKNOWN
     history: Sequence[Checkpoint] = ()
 
@@ -115,9 +123,15 @@ class Network:
         self._check_alphabet()
 
     def _shapes(self) -> dict[str, tuple[int, ...]]:
-        state, boxes = self.sizes[0], self.starts.start_shares.size if self.starts else 0
-        shapes = [*Weights.shapes(*self.sizes), (state,), (boxes, state), (boxes, state), (boxes,)]
-        return dict(zip([*Weights._fields, "start", *Starts._fields], shapes, strict=True))
+        state = self.sizes[0]
+        boxes = self.starts.start_shares.size if self.starts else 0
+        return {
+            **dict(zip(Weights._fields, Weights.shapes(*self.sizes), strict=True)),
+            "start": (state,),
+            "start_lows": (boxes, state),
+            "start_highs": (boxes, state),
+            "start_shares": (boxes,),
+        }
 
     def _check_alphabet(self) -> None:
         needed = max(2, self.sizes[2])
@@ -139,6 +153,7 @@ class Network:
 
     @cached_property
     def layers(self) -> kernels.Layers:
+        """The weights in the kernels' layout."""
         return self.weights.layers()
 
     def starting_state(self, seed: int = 0) -> Floats:
@@ -146,7 +161,7 @@ class Network:
         random = seeded(seed)
         if seed == 0:
             return self.start.astype(np.float64)
-        lows, highs, shares = self.starts or Starts.around(self.start[None], 1e-9)
+        lows, highs, shares = self.starts or StartBoxes.around(self.start[None], 1e-9)
         box = random.choice(len(shares), p=shares / shares.sum())
         state: Floats = lows[box] + (highs[box] - lows[box]) * random.random(len(self.start))
         return state
@@ -160,38 +175,55 @@ class Network:
             return
         with progress("running", steps, " steps") as advance:
             for done in range(0, steps, most):
-                yield (batch := min(most, steps - done))
+                batch = min(most, steps - done)
+                yield batch
                 advance(batch)
 
-    def stretches(self, steps: int, state: Floats) -> Iterator[Orbit]:
-        """An orbit of any length, a piece at a time."""
+    def orbit_pieces(self, steps: int, state: Floats) -> Iterator[Orbit]:
+        """The orbit of `steps` steps from `state`, a piece at a time, so of any length."""
         for batch in self.batches(steps):
             piece = Orbit(*kernels.run(self.layers, state, batch))
             state = piece.states[-1]
             yield piece
 
     def orbit(self, steps: int, seed: int = 0, discard: int = 0) -> Orbit:
-        """The states and outputs of `steps` steps, after `discard` that let the state settle."""
+        """The states that the network passes through, and its outputs.
+
+        Args:
+            steps: How many steps to keep.
+            seed: Picks the starting state.
+            discard: How many steps to run first, so that the state settles on the attractor.
+        """
         check_count(steps)
         check_count(steps * len(self.start))
         state = self.starting_state(seed)
-        for piece in self.stretches(discard, state):
+        for piece in self.orbit_pieces(discard, state):
             state = piece.states[-1]
         return Orbit(*kernels.run(self.layers, state, steps))
 
     def generate(self, n: int, seed: int = 0) -> list[Symbol]:
-        """The first `n` symbols. The seed picks the starting state, and nothing else is random."""
+        """The first symbols that the network says.
+
+        Args:
+            n: How many.
+            seed: Picks the starting state. Nothing else is random.
+        """
         symbols: list[Symbol] = []
-        for piece in self.stretches(n, self.starting_state(seed)):
+        for piece in self.orbit_pieces(n, self.starting_state(seed)):
             symbols += self.decode(piece.codes)
         return symbols
 
     def decode(self, codes: Ints) -> list[Symbol]:
+        """The symbols at these places of the alphabet."""
         symbols: list[Symbol] = np.array(self.alphabet, dtype=object)[codes].tolist()
         return symbols
 
     def save(self, path: PathLike) -> None:
-        """Write an .npz that `load_network` reads. An old file is replaced whole or not at all."""
+        """Write an .npz that `load_network` reads. An old file is replaced whole or not at all.
+
+        Args:
+            path: The file to write.
+        """
         alphabet = np.frombuffer(json.dumps(self.alphabet).encode(), np.uint8)
         extras = {"alphabet": alphabet, "origin": np.array(self.origin), "format": np.array(FORMAT)}
         write_archive(path, {**self.arrays(), **extras})
@@ -201,49 +233,5 @@ class Network:
         return f"<Network, {self.origin}: {state} state, {hidden} hidden, {output} output units>"
 
     def _repr_html_(self) -> str:
-        rows = [[str(seed), spell(self.generate(30, seed))] for seed in range(3)]
+        rows = [[str(seed), write_symbols(self.generate(30, seed))] for seed in range(3)]
         return html_table(["seed", "first symbols"], rows, repr(self)[1:-1])
-
-
-def load_network(path: PathLike) -> Network:
-    """The network that `Network.save` wrote. Loading runs no code."""
-    arrays = read_archive(path)
-    if "hidden_weights" not in arrays:
-        kind = "an IRAAM model or decoder" if "format" in arrays else "a foreign archive"
-        raise FileError(
-            f"{path} is {kind}, not a chaotic network; "
-            "make one with `fraclog chaos learn`, `train` or `compile`"
-        )
-    check_format(path, arrays, FORMAT)
-    try:
-        return _network(arrays)
-    except KeyError as error:
-        raise FileError(f"{path} is a damaged network: it has no array {error}") from None
-    except ModelError as error:
-        raise FileError(f"{path} is a damaged network: {error}") from None
-
-
-def _network(arrays: Mapping[str, NDArray[Any]]) -> Network:
-    def floats(name: str) -> Floats:
-        if arrays[name].dtype.kind not in "fiu":
-            raise ModelError(f"{name} does not hold real numbers")
-        return arrays[name].astype(np.float64)
-
-    origin = str(arrays.get("origin"))
-    return Network(
-        Weights(*map(floats, Weights._fields)),
-        _alphabet(arrays["alphabet"]),
-        floats("start"),
-        Starts(*map(floats, Starts._fields)) if "start_shares" in arrays else None,
-        origin if origin in (TRAINED, CONSTRUCTED, COUNTING) else UNKNOWN,
-    )
-
-
-def _alphabet(array: NDArray[Any]) -> tuple[Symbol, ...]:
-    try:
-        symbols = json.loads(array.tobytes().decode())
-    except (ValueError, RecursionError):
-        symbols = None
-    if not isinstance(symbols, list):
-        raise ModelError("the alphabet is not a JSON list in UTF-8")
-    return tuple(symbols)

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
-from fraclog.chaos.chains import Chain, Configuration, Move, long_run
+from fraclog.chaos.machines.chains import Chain, Configuration, Move, long_run
 from fraclog.chaos.symbols import (
     Symbol,
     Word,
@@ -20,7 +20,7 @@ from fraclog.chaos.symbols import (
     check_count,
     is_symbol,
     seeded,
-    spell,
+    write_symbols,
 )
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.support.errors import FraclogError
@@ -44,10 +44,12 @@ class Transition(NamedTuple):
     change: int = 0
 
     def __str__(self) -> str:
-        counts = (self.test, self.change) != ("any", 0)
-        return write_term(("transition", *(self if counts else self[:4])), spacing=True)
+        uses_counter = (self.test, self.change) != ("any", 0)
+        fields = self if uses_counter else self[:4]
+        return write_term(("transition", *fields), spacing=True)
 
     def check(self) -> None:
+        """Raise a FraclogError that names the field, if one is not what it should be."""
         if not all(map(is_symbol, self[:3])):
             raise FraclogError("a transition's states and symbol must be atoms or numbers")
         if not isinstance(self.probability, int | float) or not 0 <= self.probability <= 1:
@@ -62,7 +64,12 @@ class Transition(NamedTuple):
 
 @dataclass(frozen=True, init=False, repr=False)
 class Machine:
-    """Transitions and a start state, by default the first transition's source.
+    """A stochastic state machine, which says a symbol at each transition.
+
+    Args:
+        transitions: Tuples (source, symbol, target, probability), each perhaps with a test of the
+            counter and a change to it.
+        start: The start state; by default the first transition's source.
 
     >>> coin = Machine([("s", "heads", "s", 0.5), ("s", "tails", "s", 0.5)])
     >>> round(coin.entropy_rate(), 4), coin.accepts(["heads", "heads"])
@@ -92,7 +99,7 @@ class Machine:
         for situation in self._reachable():
             if situation not in self.choices:
                 raise FraclogError(
-                    f"{self.describe(situation)} is a dead end: no transition leaves it; "
+                    f"{self._describe(situation)} is a dead end: no transition leaves it; "
                     "a machine runs for ever, so add one, say back to the start"
                 )
 
@@ -111,9 +118,11 @@ class Machine:
         total = math.fsum(edge.probability for edge in edges)
         if abs(total - 1) > _TOLERANCE:
             raise FraclogError(
-                f"the probabilities that leave {self.describe(situation)} sum to {total:.6g}, not 1"
+                f"the probabilities that leave {self._describe(situation)} "
+                f"sum to {total:.6g}, not 1"
             )
-        return [e._replace(probability=e.probability / total) for e in edges if e.probability]
+        possible = [edge for edge in edges if edge.probability]
+        return [edge._replace(probability=edge.probability / total) for edge in possible]
 
     def _reachable(self) -> Iterator[Situation]:
         """The situations that can arise, counting on past 1 as far as there are states."""
@@ -126,21 +135,25 @@ class Machine:
                     seen.add(following)
                     waiting.append(following)
 
-    def describe(self, situation: Situation) -> str:
-        counter = f" with the counter {'zero' if situation[1] else 'positive'}"
-        return f"state {write_term(situation[0])}{counter if self.has_counter else ''}"
+    def _describe(self, situation: Situation) -> str:
+        state, is_zero = situation
+        counter = f" with the counter {'zero' if is_zero else 'positive'}"
+        return f"state {write_term(state)}{counter if self.has_counter else ''}"
 
     @cached_property
     def states(self) -> tuple[Symbol, ...]:
+        """The states, in the order in which the transitions first leave them."""
         sources = [edge.source for edge in self.transitions]
         return tuple(dict.fromkeys(sources + [edge.target for edge in self.transitions]))
 
     @cached_property
     def alphabet(self) -> tuple[Symbol, ...]:
+        """The symbols, in Prolog's standard order."""
         return alphabet_of(edge.symbol for edge in self.transitions)
 
     @cached_property
     def has_counter(self) -> bool:
+        """Whether any transition tests or changes the counter."""
         return any(edge.change or edge.test != "any" for edge in self.transitions)
 
     def moves(self, configuration: Configuration) -> list[Move]:
@@ -152,26 +165,35 @@ class Machine:
         ]
 
     def check_unifilar(self, purpose: str) -> None:
-        """Refuse a machine in which a state and a symbol do not settle the next state."""
+        """Refuse a machine in which a state and a symbol do not settle the next state.
+
+        Args:
+            purpose: What needs a unifilar machine, to follow "cannot" in the message.
+        """
         for situation, edges in self.choices.items():
             symbol, count = Counter(edge.symbol for edge in edges).most_common(1)[0]
             if count > 1:
                 raise FraclogError(
                     f"cannot {purpose}: the machine is not unifilar, since {count} transitions "
-                    f"leave {self.describe(situation)} on the symbol {spell([symbol])}; keep one, "
-                    "or sample the machine and learn from the sample"
+                    f"leave {self._describe(situation)} on the symbol {write_symbols([symbol])}; "
+                    "keep one, or sample the machine and learn from the sample"
                 )
 
     def sample(self, n: int, seed: int = 0) -> list[Symbol]:
-        """`n` symbols from the start state on, drawn with a random number generator."""
+        """`n` symbols from the start state on, drawn with a random number generator.
+
+        Args:
+            n: How many.
+            seed: The same seed gives the same symbols.
+        """
         check_count(n)
-        menus = {
+        open_edges = {
             situation: (edges, list(accumulate(edge.probability for edge in edges[:-1])))
             for situation, edges in self.choices.items()
         }
         state, count, symbols = self.start, 0, []
         for draw in seeded(seed).random(n):
-            edges, bounds = menus[state, count == 0]
+            edges, bounds = open_edges[state, count == 0]
             edge = edges[bisect(bounds, draw)]
             state, count = edge.target, count + edge.change
             symbols.append(edge.symbol)
@@ -189,6 +211,8 @@ class Machine:
         return sum(1 for _ in self._faults(symbols, self.states))
 
     def _faults(self, symbols: Iterable[Symbol], starts: Iterable[Symbol]) -> Iterator[Symbol]:
+        """The symbols that no state still possible can say. Each makes every state possible."""
+
         @lru_cache(maxsize=1 << 16)
         def after(possible: frozenset[Configuration], symbol: Symbol) -> frozenset[Configuration]:
             moves = (move for configuration in possible for move in self.moves(configuration))

@@ -1,0 +1,1 @@
+"""Stochastic state machines: what they are, their long-run statistics, and their files."""

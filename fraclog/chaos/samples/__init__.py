@@ -1,0 +1,1 @@
+"""Samples: observed symbols, read from text or taken from Python values."""
