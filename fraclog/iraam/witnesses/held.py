@@ -25,6 +25,11 @@ class HeldTree:
     symbols: list[Symbol]
     witness: tuple[float, float]
 
+    @property
+    def circles(self) -> Discs:
+        """The centre and radius of each leaf's disc."""
+        return self.discs
+
     def __str__(self) -> str:
         return bracket(self.shape, map(symbol_text, self.symbols))
 
