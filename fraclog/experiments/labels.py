@@ -11,6 +11,7 @@ male(albert). male(edward). female(alice). female(victoria). parent(victoria). p
 
 
 def run(folder: Path) -> str:
+    """Draw the experiment's figures in `folder`, and return its report."""
     kb = loads(FACTS)
     save_figure(kb.plot(view="regions"), folder / "tree-regions.png")
     kb.fit("climb")

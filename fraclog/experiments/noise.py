@@ -15,6 +15,7 @@ TRIALS = 1000
 
 
 def run(folder: Path) -> str:
+    """Draw the experiment's figures in `folder`, and return its report."""
     curves, lines = {}, ["method  discs  most noise that 90% of the facts survive"]
     for method in ("pack", "climb", "learn"):
         kb = loads(FACTS)

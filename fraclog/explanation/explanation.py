@@ -9,25 +9,28 @@ from typing import NamedTuple
 
 from fraclog.explanation import wording
 from fraclog.explanation.evidence import Evidence
+from fraclog.explanation.failures import FailureExplainer
 from fraclog.explanation.lookup import Lookup, look_up
 from fraclog.explanation.miss import Miss
-from fraclog.explanation.steps import Inquest, Step, proof_steps, walk
-from fraclog.explanation.tracer import LOOKUPS, Goal, Tracer
+from fraclog.explanation.outline import OutlineLine, proof_outline, walk
+from fraclog.explanation.recorder import MOST_FACT_CALLS, CallRecorder, FrozenGoal
 from fraclog.iraam.model import Model
 from fraclog.iraam.store.store import FractalStore
 from fraclog.prolog.engine.engine import Engine, Solutions
 from fraclog.prolog.engine.proofs import Proof
 from fraclog.prolog.terms import Term
-from fraclog.support.errors import FraclogError
+from fraclog.support.checks import whole_number
 from fraclog.support.text import printable
 
-FACTS, MISSES = 8, 3
+DETAILED_FACTS, DETAILED_MISSES = 8, 3
 """How many are told in full. Each of the rest gets a line, with its point or its gap."""
 
 
-class Answer(NamedTuple):
+class ProvedAnswer(NamedTuple):
+    """An answer's bindings as text, and the outline of its proof."""
+
     bindings: str
-    steps: list[Step]
+    steps: list[OutlineLine]
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,10 +39,10 @@ class Explanation:
 
     goal: str
     model: Model
-    answers: list[Answer]
+    answers: list[ProvedAnswer]
     more: bool
     """Whether the search stopped at its limit with choices left."""
-    failure: list[Step]
+    failure: list[OutlineLine]
     """For a false goal, the calls that failed."""
     lookups: list[Lookup]
     """The first few goals that facts answered, on the way to the first answer or miss."""
@@ -85,15 +88,19 @@ class Explanation:
         if self and self.lookups and self.lookups[0].goal == self.goal:
             verdict += wording.sentence(wording.telling(self.lookups[0]))
         yield verdict
-        for bindings, steps in self.answers or [Answer("", self.failure)]:
-            lines = wording.outline(steps, numbers)
+        for bindings, steps in self.answers or [ProvedAnswer("", self.failure)]:
+            lines = wording.outline_table(steps, numbers)
             yield [bindings, *(f"  {line}" for line in lines)] if bindings else lines
         if self.more:
             yield [f"The search stopped at {len(self.answers):,}; there may be more answers."]
 
     def _notes(self) -> Iterator[list[str]]:
-        notes = [wording.evidence_lines(e, brief=n >= FACTS) for n, e in enumerate(self.facts)]
-        notes += (wording.miss_lines(m, brief=n >= MISSES) for n, m in enumerate(self.misses))
+        notes = [
+            wording.evidence_lines(e, brief=n >= DETAILED_FACTS) for n, e in enumerate(self.facts)
+        ]
+        notes += (
+            wording.miss_lines(m, brief=n >= DETAILED_MISSES) for n, m in enumerate(self.misses)
+        )
         for number, (heading, *rest) in enumerate(notes, 1):
             yield [f"[{number}] {heading}", *rest]
 
@@ -107,56 +114,71 @@ def explain(
     limit: int = 10,
     timeout: float | None = None,
 ) -> Explanation:
-    """Run a goal once, for at most `limit` answers. `variables` are the ones that they show."""
-    if not isinstance(limit, int) or limit < 1:
-        raise FraclogError(f"the limit must be a whole number of at least 1, not {limit!r}")
-    tracer = Tracer(engine, variables)
-    text, answers = tracer.text(goal), list[Answer]()
-    asked: Sequence[Goal] = ()
-    solutions = Solutions(tracer, goal, timeout, tracer.proofs)
+    """Run a goal once, and say why it is true or false.
+
+    Args:
+        engine: The program.
+        store: Its clauses.
+        goal: The goal.
+        variables: The variables that the answers show, by name.
+        limit: The most answers to look for.
+        timeout: The most seconds that the goal may run, if there is a limit.
+    """
+    limit = whole_number(limit, "the limit", least=1)
+    recorder = CallRecorder(engine, variables)
+    text = recorder.text(goal)
+    answers: list[ProvedAnswer] = []
+    fact_calls: Sequence[FrozenGoal] = ()
+    solutions = Solutions(recorder, goal, timeout, recorder.proofs)
     try:
         for proofs in islice(solutions, limit):
-            asked = asked if answers else tracer.asked() or _facts_used(tracer, proofs)
-            answers.append(Answer(_bindings(tracer, variables), proof_steps(proofs, tracer)))
+            if not answers:
+                fact_calls = recorder.fact_calls() or _facts_used(recorder, proofs)
+            outline = proof_outline(proofs, recorder)
+            answers.append(ProvedAnswer(_bindings(recorder, variables), outline))
         more = solutions.more
     finally:
         solutions.close()
     model = store.model()
-    inquest = Inquest(engine, store, model, timeout)
-    failure = [] if answers else inquest.steps(tracer.query)
-    asked = next((s.asked[1 - LOOKUPS :] for s in failure if s.miss or s.asked), asked)
-    answers = _evidenced(inquest, answers)
-    if not (asked or any(step.miss for step in (answers[0].steps if answers else failure))):
-        asked = tracer.first_use
-    lookups = [found for goal in asked if (found := look_up(store, goal.term, goal.text()))]
-    return Explanation(text, model, answers, more, failure, lookups)
+    failures = FailureExplainer(engine, store, model, timeout)
+    failure = [] if answers else failures.outline(recorder.query)
+    for line in failure:
+        if line.miss or line.fact_calls:
+            fact_calls = line.fact_calls[1 - MOST_FACT_CALLS :]  # leaving a place for the miss
+            break
+    answers = _with_evidence(failures, answers)
+    first_outline = answers[0].steps if answers else failure
+    if not fact_calls and not any(line.miss for line in first_outline):
+        fact_calls = recorder.first_fact_call  # as inside findall/3, whose proof shows no fact
+    lookups = [look_up(store, call.term, call.text()) for call in fact_calls]
+    return Explanation(text, model, answers, more, failure, [found for found in lookups if found])
 
 
-def _facts_used(tracer: Tracer, proofs: Sequence[Proof]) -> list[Goal]:
+def _facts_used(recorder: CallRecorder, proofs: Sequence[Proof]) -> list[FrozenGoal]:
     """Under a table, facts are known only as they were found."""
     facts = (proof.goal for _, proof, _ in walk(proofs) if proof.kind == "fact")
-    return list(map(tracer.freeze, islice(facts, LOOKUPS)))
+    return list(map(recorder.freeze, islice(facts, MOST_FACT_CALLS)))
 
 
-def _bindings(tracer: Tracer, variables: Mapping[str, Term]) -> str:
-    values = {name: tracer.text(value, 699) for name, value in variables.items()}
-    return ", ".join(f"{n} = {wording.clipped(v)}" for n, v in values.items() if n != v)
+def _bindings(recorder: CallRecorder, variables: Mapping[str, Term]) -> str:
+    # Each value stands to the right of an =, whose priority is 700.
+    values = {name: recorder.text(value, 699) for name, value in variables.items()}
+    bound = {name: value for name, value in values.items() if value != name}
+    return ", ".join(f"{name} = {wording.clipped(value)}" for name, value in bound.items())
 
 
-def _evidenced(inquest: Inquest, answers: list[Answer]) -> list[Answer]:
+def _with_evidence(failures: FailureExplainer, answers: list[ProvedAnswer]) -> list[ProvedAnswer]:
+    """The answers, with the evidence for each fact and the failure under each negation."""
     known: dict[int, Evidence] = {}
-
-    def evidenced(step: Step) -> Step:
-        if step.order is None:
-            return step
-        if step.order not in known:
-            own, *parts = inquest.store.trees(step.order)
-            known[step.order] = Evidence(step.goal, own, parts, inquest.model)
-        return step._replace(evidence=known[step.order])
-
-    return [
-        Answer(
-            bindings, [line for step in steps for line in (evidenced(step), *inquest.under(step))]
-        )
-        for bindings, steps in answers
-    ]
+    completed = []
+    for bindings, outline in answers:
+        lines: list[OutlineLine] = []
+        for line in outline:
+            if line.clause_id is not None:
+                if line.clause_id not in known:
+                    own, *parts = failures.store.trees(line.clause_id)
+                    known[line.clause_id] = Evidence(line.goal, own, parts, failures.model)
+                line = line._replace(evidence=known[line.clause_id])
+            lines += line, *failures.under_negation(line)
+        completed.append(ProvedAnswer(bindings, lines))
+    return completed

@@ -10,7 +10,7 @@ from shapely import Geometry
 from fraclog.explanation.evidence import Evidence, digits_for, short_point
 from fraclog.explanation.lookup import Lookup, pulled_back
 from fraclog.explanation.miss import Miss
-from fraclog.explanation.steps import Step
+from fraclog.explanation.outline import OutlineLine
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.shapes import bracket
 from fraclog.iraam.symbols import Symbol
@@ -48,7 +48,7 @@ def sentence(text: str) -> list[str]:
     return wrap(f"{text}.", 92, break_long_words=False, break_on_hyphens=False)
 
 
-def outline(steps: Sequence[Step], numbers: Mapping[int, int]) -> list[str]:
+def outline_table(steps: Sequence[OutlineLine], numbers: Mapping[int, int]) -> list[str]:
     """Steps indented by depth. `numbers` has each evidence's and miss's number, by its id."""
     levels = sorted({step.depth for step in steps})
     rows = []

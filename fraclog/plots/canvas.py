@@ -32,6 +32,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
+    """Write `figure` to `path`, in the format that the name's extension gives."""
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise FileError(f"cannot write {path}: a picture's name must end in .png, .svg or .pdf")

@@ -14,7 +14,12 @@ FAMILY = "DejaVu Sans"
 
 
 def literal(text: str, **style: Any) -> dict[str, Any]:
-    """The properties with which a matplotlib Text shows `text` as it is, in this style."""
+    """The properties with which a matplotlib Text shows `text` as it is.
+
+    Args:
+        text: Any text, in which a `$` starts no mathematics.
+        **style: Further properties, which are passed through.
+    """
     text = drawable(text)
     families = list(dict.fromkeys([FAMILY, *map(_family, text)]))
     if len(families) > 1:  # few fonts for other scripts have a bold face, and matplotlib complains
@@ -23,7 +28,7 @@ def literal(text: str, **style: Any) -> dict[str, Any]:
 
 
 def drawable(text: str) -> str:
-    """A character that no installed font has is written as its Prolog escape, with a warning."""
+    """`text` with a Prolog escape, and a warning, for any character that no installed font has."""
     escapes = {ord(c): f"\\x{ord(c):X}\\" for c in printable(text) if not _family(c)}
     if escapes:
         warnings.warn(
@@ -37,6 +42,7 @@ def drawable(text: str) -> str:
 
 @cache
 def _family(character: str) -> str | None:
+    """The first font family that has the character."""
     if character.isascii() or _has(font_manager.findfont(FAMILY), character):
         return FAMILY
     return next((name for name, path in _fonts() if _has(path, character)), None)

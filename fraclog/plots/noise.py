@@ -19,7 +19,13 @@ def plot_noise(
     *,
     ax: Axes | None = None,
 ) -> Figure:
-    """A line for each name in `curves`, whose values are what `survival` gave for `noises`."""
+    """Plot the share of facts that survive each amount of noise.
+
+    Args:
+        noises: The standard deviations of the noise.
+        curves: For each line's name, what `fraclog.iraam.noise.survival` gave for `noises`.
+        ax: Where to draw. By default the picture gets a figure of its own.
+    """
     if not curves or any(len(shares) != len(noises) for shares in curves.values()):
         raise FraclogError("give at least one curve, each with one share for each noise")
     if not any(noise > 0 for noise in noises):
@@ -29,6 +35,7 @@ def plot_noise(
         ax.plot(noises, shares, color=color, marker=marker, markersize=4)[0]
         for shares, color, marker in zip(curves.values(), cycle(PALETTE), cycle("os^Dv"))
     ]
+    # The names go in afterwards, as matplotlib would drop any that starts with an underscore.
     legend = ax.legend(
         lines,
         [""] * len(lines),

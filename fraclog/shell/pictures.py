@@ -48,6 +48,16 @@ def draw(
     output: Path | None,
     timeout: float | None,
 ) -> None:
+    """Draw one picture, for `fraclog plot` and the REPL's `:plot`.
+
+    Args:
+        kb: The knowledge base.
+        goal: A query to draw, or None.
+        view: A view of the model to draw, or None.
+        point: A point whose derivation to draw, or None.
+        output: The file to write. Without one the picture opens in a window.
+        timeout: The most seconds that the goal may run, if there is a limit.
+    """
     if sum(subject is not None for subject in (goal, view, point)) > 1:
         raise click.UsageError("a picture is of a goal, a --view or a --point: give only one")
     figure = kb.plot(goal, view=view or "labels", point=point, timeout=timeout)

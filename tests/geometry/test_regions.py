@@ -3,13 +3,24 @@ import pytest
 import shapely
 
 from fraclog.geometry.decoder import DEFAULT_DECODER
-from fraclog.geometry.regions import approximant, image, inverse_image, regions, tree_region
+from fraclog.geometry.regions import approximant, image, inverse_image, region, tree_region
+from fraclog.geometry.shapes import LEAF, pair
 from fraclog.geometry.survey import survey
 from tests.geometry.models import bare, crowded_model, nested, random_decoder
 from tests.plain import decode, on_attractor, step
 from tests.seeds import seeds
 
 POINTS = np.random.default_rng(0).random((4000, 2))
+
+
+def regions(attractor):
+    """The region of every shape that has one of a millionth of the square or more."""
+    shapes = [LEAF]
+    for _ in range(attractor.depth):
+        trees = (pair(left, right) for left in shapes for right in shapes)
+        shapes = [LEAF, *(tree for tree in trees if region(attractor, tree).area > 0)]
+    areas = {shape: region(attractor, shape) for shape in shapes}
+    return {shape: area for shape, area in areas.items() if area.area >= 1e-6}
 
 
 def agreement(polygon, truth):

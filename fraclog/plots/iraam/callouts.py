@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from fraclog.plots.canvas import MUTED
-from fraclog.plots.iraam.lens import Lens
+from fraclog.plots.iraam.panel import Panel
 from fraclog.plots.iraam.sheet import Cell, Sheet
 from fraclog.plots.lettering import drawable
 from fraclog.support.arrays import Floats
@@ -23,12 +23,12 @@ def is_crowded(names: Sequence[str], cell: Cell) -> bool:
 
 
 def call_out(
-    sheet: Sheet, lens: Lens, names: Sequence[str], centers: Sequence[Floats], **style: Any
+    sheet: Sheet, panel: Panel, names: Sequence[str], centers: Sequence[Floats], **style: Any
 ) -> None:
     """Name the discs at `centers` in a column to the right of their panel."""
-    left, top, width, height = lens.cell
+    left, top, width, height = panel.cell
     points = [
-        (left, top + height) + (center - lens.low) / lens.inch * (1, -1) for center in centers
+        (left, top + height) + (center - panel.low) / panel.inch * (1, -1) for center in centers
     ]
     step = min(height / len(names), 1.3 * LEADING)
     x, first = left + width + 0.06, top + (height - step * (len(names) - 1)) / 2
@@ -37,8 +37,8 @@ def call_out(
         # Taking the highest disc as seen from here leaves the rest below, so no leaders cross.
         n = min(waiting, key=lambda n: (points[n][1] - y) / (x - points[n][0]))
         waiting.remove(n)
-        end = lens.low + lens.inch * np.array([x - left, top + height - y])
-        lens.keep_clear(shapely.LineString([centers[n], end]))
+        end = panel.low + panel.inch * np.array([x - left, top + height - y])
+        panel.keep_clear(shapely.LineString([centers[n], end]))
         line: dict[str, Any] = {"lw": 0.5 * sheet.scale, "ms": 2 * sheet.scale, "mew": 0}
         sheet.ax.plot(
             *zip(points[n], (x, y), strict=True), "o-", markevery=[0], c=MUTED, zorder=6, **line

@@ -7,7 +7,7 @@ import numpy as np
 from fraclog.geometry.discs import Discs
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import FACT
-from fraclog.plots.iraam.lens import spoken
+from fraclog.plots.iraam.panel import program_symbols
 from fraclog.support.arrays import Ints
 
 LEGIBLE = 70
@@ -28,7 +28,7 @@ def find_clusters(model: Model) -> list[Cluster]:
     """Those with the predicates of facts come first, then those with most names of the program."""
 
     def interest(rows: Ints) -> tuple[bool, int]:
-        return bool(FACT in model.kinds[rows]), len(spoken(model, rows))
+        return bool(FACT in model.kinds[rows]), len(program_symbols(model, rows))
 
     return [
         _cluster(model, rows) for rows in sorted(_split(model.discs), key=interest, reverse=True)
@@ -36,7 +36,7 @@ def find_clusters(model: Model) -> list[Cluster]:
 
 
 def _cluster(model: Model, rows: Ints) -> Cluster:
-    named = spoken(model, rows)
+    named = program_symbols(model, rows)
     named = named if len(named) else rows
     if _is_legible(model.discs[rows], len(named)):
         return Cluster(rows, named, whole=True)

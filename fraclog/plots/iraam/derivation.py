@@ -12,14 +12,12 @@ from fraclog.geometry.decoder import Path
 from fraclog.geometry.shapes import Shape, bracket, inner_nodes
 from fraclog.iraam.code import decode
 from fraclog.iraam.model import Model
-from fraclog.plots.canvas import BLUE, GREEN, INK, MUTED, RED
-from fraclog.plots.iraam.lens import Lens, around, around_discs
+from fraclog.plots.canvas import GREEN, INK, MUTED
+from fraclog.plots.derivation import DASHES, MapStep, draw_derivation
+from fraclog.plots.iraam.panel import Panel, around, around_discs
 from fraclog.plots.iraam.sheet import GUTTER, Cell, Sheet
 from fraclog.support.arrays import Floats
 from fraclog.support.errors import FraclogError
-
-STROKES = {"L": (BLUE, (0, (3, 1.5))), "R": (RED, "solid")}
-"""Each map's colour and dashes."""
 
 MAGNIFIED = 6
 """The most leaves that each get a close-up."""
@@ -44,17 +42,16 @@ def plot_derivation(model: Model, point: tuple[float, float], *, ax: Axes | None
         f"From ({start}), the left map (dashed) and the right (solid) lead to the attractor"
         + ("; ? is in no disc." if None in decoded.symbols else "."),
     )
-    overview = Lens.overview(sheet, Cell(0.2, 0.8, 4.3, 4.3), model)
+    overview = Panel.overview(sheet, Cell(0.2, 0.8, 4.3, 4.3), model)
     overview.fractal()
-    for path, place in nodes.items():
-        overview.dot(place, GREEN if path in shape else INK, 5 if path else 8)
-        if path:
-            color, dashes = STROKES[path[-1]]
-            overview.arrow(nodes[path[:-1]], place, color, 0.12, linestyle=dashes)
-    if len(shape) > 1:
-        overview.name("root", (x, y), weight="bold")
-    for path, text in zip(shape[:32], names, strict=False):
-        overview.name(text, nodes[path])
+    points = {path: (float(node[0]), float(node[1])) for path, node in nodes.items()}
+    leaves = dict(zip(shape, names, strict=True))
+    steps = [
+        MapStep(points[path[:-1]], end, path[-1], leaves.get(path))
+        for path, end in points.items()
+        if path
+    ]
+    draw_derivation(overview.ax, (x, y), steps, sheet.scale)
     if len(shape) > MAGNIFIED:
         _draw_tree(sheet, Cell(4.8, 0.8, 5.1, 4.3), shape, names)
         return sheet.figure
@@ -74,9 +71,9 @@ def _close_up(sheet: Sheet, cell: Cell, model: Model, point: Floats, disc: int) 
         nearest = (np.hypot(*(model.centers - point).T) - model.radii).argmin()
         row = int(nearest) if disc < 0 else disc
         subject = around([around_discs(model.discs[row : row + 1]), shapely.Point(point)])
-    lens = Lens.zoom(sheet, cell, model, subject, 1.9)
-    lens.labels()
-    lens.dot(point, INK)
+    panel = Panel.zoom(sheet, cell, model, subject, 1.9)
+    panel.labels()
+    panel.dot(point, INK)
 
 
 def _draw_tree(sheet: Sheet, cell: Cell, shape: Shape, names: Sequence[str]) -> None:
@@ -96,8 +93,8 @@ def _draw_tree(sheet: Sheet, cell: Cell, shape: Shape, names: Sequence[str]) -> 
         size = (5 if path else 8) * sheet.scale
         sheet.ax.plot(x, y, "o", color=GREEN if path in shape else INK, ms=size, mew=0, zorder=3)
         if path:
-            (color, dashes), (above_x, above_y) = STROKES[path[-1]], places[path[:-1]]
-            sheet.ax.plot([above_x, x], [above_y, y], c=color, ls=dashes, lw=1.3 * sheet.scale)
+            above_x, above_y = places[path[:-1]]
+            sheet.ax.plot([above_x, x], [above_y, y], c=INK, ls=DASHES[path[-1]], lw=sheet.scale)
     for path, text in zip(shape, names, strict=True) if step > 0.1 else ():
         style = {"color": MUTED if text == "?" else INK, "rotation": 0 if upright else 90}
         size = min(10, step * 55)

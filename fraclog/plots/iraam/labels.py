@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from fraclog.iraam.model import Model
 from fraclog.plots.iraam import callouts
 from fraclog.plots.iraam.clusters import READABLE, Cluster, find_clusters
-from fraclog.plots.iraam.lens import (
-    Lens,
+from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, magnification
+from fraclog.plots.iraam.panel import (
+    Panel,
     around_discs,
     disc_name,
 )
-from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, power
 from fraclog.plots.iraam.sheet import Cell, Sheet
 from fraclog.support.arrays import Ints
 from fraclog.support.text import counted
@@ -42,17 +42,17 @@ def plot_labels(model: Model, ax: Axes | None) -> Sheet:
     for cluster, cell in placed:
         key, column = next(keys), _needs_column(model, cluster, cell)
         margin = 1.2 if column or len(cluster.rows) > READABLE else 1.6
-        lens = _magnify(sheet, cell, overview, cluster.rows, key, margin)
-        sheet.caption(cell, f"{counted(len(cluster.rows), 'disc')}, {power(lens)}", key)
+        panel = _magnify(sheet, cell, overview, cluster.rows, key, margin)
+        sheet.caption(cell, f"{counted(len(cluster.rows), 'disc')}, {magnification(panel)}", key)
         if not cluster.whole:
             cell, inner = cell._replace(left=cell.left + PITCH), next(keys)
-            lens = _magnify(sheet, cell, lens, cluster.named, inner, margin)
-            sheet.caption(cell, f"A detail of {key}, {power(lens)}", inner)
+            panel = _magnify(sheet, cell, panel, cluster.named, inner, margin)
+            sheet.caption(cell, f"A detail of {key}, {magnification(panel)}", inner)
         if column:
             names = [disc_name(model, row) for row in cluster.named]
-            callouts.call_out(sheet, lens, names, list(model.centers[cluster.named]))
+            callouts.call_out(sheet, panel, names, list(model.centers[cluster.named]))
         else:
-            lens.name_labels(cluster.named, size=10 if cell.width > SIDE else 9)
+            panel.name_labels(cluster.named, size=10 if cell.width > SIDE else 9)
     return sheet
 
 
@@ -85,11 +85,11 @@ def _needs_column(model: Model, cluster: Cluster, cell: Cell) -> bool:
     return not cluster.whole or (len(names) <= READABLE and callouts.is_crowded(names, cell))
 
 
-def _magnify(sheet: Sheet, cell: Cell, wider: Lens, rows: Ints, key: str, margin: float) -> Lens:
-    lens = Lens.zoom(sheet, cell, wider.model, around_discs(wider.model.discs[rows]), margin)
-    lens.labels()
-    wider.mark(lens.frame, key)
-    return lens
+def _magnify(sheet: Sheet, cell: Cell, wider: Panel, rows: Ints, key: str, margin: float) -> Panel:
+    panel = Panel.zoom(sheet, cell, wider.model, around_discs(wider.model.discs[rows]), margin)
+    panel.labels()
+    wider.mark(panel.frame, key)
+    return panel
 
 
 def _census(model: Model) -> str:

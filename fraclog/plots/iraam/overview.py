@@ -6,16 +6,16 @@ import shapely
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import CONSTANT, FACT, RULE
 from fraclog.plots.canvas import MUTED
-from fraclog.plots.iraam.lens import KINDS, Lens
+from fraclog.plots.iraam.panel import KINDS, Panel
 from fraclog.plots.iraam.sheet import Cell, Sheet
 
 OVERVIEW = Cell(0.2, 1.05, 5.05, 5.05)
 BESIDE = OVERVIEW._replace(left=5.45)
 
 
-def draw_overview(sheet: Sheet, model: Model) -> Lens:
+def draw_overview(sheet: Sheet, model: Model) -> Panel:
     sheet.caption(OVERVIEW, "The unit square, with the attractor in grey")
-    overview = Lens.overview(sheet, OVERVIEW, model)
+    overview = Panel.overview(sheet, OVERVIEW, model)
     overview.fractal()
     overview.labels()
     plain = np.isin(model.kinds, (CONSTANT, FACT, RULE)).all()
@@ -30,6 +30,6 @@ def is_wide(subject: shapely.Geometry) -> bool:
     return bool(np.ptp(shapely.bounds(subject).reshape(2, 2), axis=0).max() > 0.5)
 
 
-def power(lens: Lens) -> str:
-    """A lens's magnification over the overview's, to two figures."""
-    return f"×{float(f'{1 / OVERVIEW.width / lens.inch:.2g}'):,.10g}"
+def magnification(panel: Panel) -> str:
+    """A panel's magnification over the overview's, to two figures."""
+    return f"×{float(f'{1 / OVERVIEW.width / panel.inch:.2g}'):,.10g}"

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fraclog.explanation import Explanation
-from fraclog.explanation.wording import outline, verdict
+from fraclog.explanation.wording import outline_table, verdict
 from fraclog.plots.canvas import MUTED
 from fraclog.plots.iraam import callouts
-from fraclog.plots.iraam.row import SIDE, Row
+from fraclog.plots.iraam.lookup import SIDE, LookupPanels
 from fraclog.plots.iraam.sheet import Cell, Sheet, room_in
 
 ACROSS, DOWN, LINE = SIDE + 0.17, SIDE + 0.45, 0.19
@@ -22,14 +22,14 @@ def plot_query(explanation: Explanation, *, ax: Axes | None = None) -> Figure:
     """The steps to a goal's first answer, or to the first fact that it lacks."""
     steps = explanation.answers[0].steps if explanation else explanation.failure
     misses = [step.miss for step in steps if step.miss][:1]
-    rows = [Row(explanation.model, lookup) for lookup in explanation.lookups]
-    rows += [Row(explanation.model, miss.lookup, miss) for miss in misses]
+    rows = [LookupPanels(explanation.model, lookup) for lookup in explanation.lookups]
+    rows += [LookupPanels(explanation.model, miss.lookup, miss) for miss in misses]
     direct = len(rows) == 1 and rows[0].lookup.goal == explanation.goal
     room = room_in(ax)
     columns = 2 if room and len(rows) <= 1 and room[0] < 1.7 * room[1] else 4
     width = 0.1 + columns * ACROSS + callouts.WIDTH * any(row.crowded for row in rows)
     height = 4 // columns * DOWN + (0 if direct else 0.35)
-    proof = [] if direct else outline(steps, {})
+    proof = [] if direct else outline_table(steps, {})
     top = 0.7 + LINE * len(proof) + (0.1 if proof else 0)
     sheet = Sheet(width, top + (height * len(rows) or 0.3) + 0.1, ax)
     sheet.heading(f"?- {explanation.goal}.", _outcome(explanation))

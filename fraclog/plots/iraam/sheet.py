@@ -49,7 +49,7 @@ class Sheet:
     def figure(self) -> Figure:
         return self.ax.figure.figure  # past a subfigure, if the Axes is in one
 
-    def panel(self, cell: Cell) -> Axes:
+    def inset(self, cell: Cell) -> Axes:
         ax = self.ax.inset_axes(cell, transform=self.ax.transData)
         ax.set(xticks=[], yticks=[], in_layout=False)
         return ax

@@ -15,8 +15,8 @@ from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.witnesses.held import HeldTree
 from fraclog.plots.canvas import BLUE, GREEN, ORANGE
 from fraclog.plots.iraam import callouts
-from fraclog.plots.iraam.lens import NAMED, Lens, around, darker, middle, with_context
-from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, power
+from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, magnification
+from fraclog.plots.iraam.panel import NAMED, Panel, around, darker, middle, with_context
 from fraclog.plots.iraam.sheet import Sheet
 
 DRAWN, CONSIDERED = 12, 60
@@ -47,33 +47,33 @@ def _neighbours(store: FractalStore) -> list[HeldTree]:
     return sorted(alike, key=lambda tree: dist(tree.witness, trees[0].witness))[:DRAWN]
 
 
-def _draw(sheet: Sheet, overview: Lens, trees: list[HeldTree], crowded: bool) -> None:
+def _draw(sheet: Sheet, overview: Panel, trees: list[HeldTree], crowded: bool) -> None:
     areas = [tree_region(tree.attractor, tree.shape, tree.discs) for tree in trees]
     places = range(len(trees[0].shape))
     leaves = {(n, *tree.discs.centers[:, n]): Leaf(tree, n) for tree in trees for n in places}
     inverses = [pulled_back(*leaf) for leaf in leaves.values()]
     held = shapely.union_all(areas)
-    lens = _frame(sheet, overview, with_context(around(areas), inverses), held)
+    panel = _frame(sheet, overview, with_context(around(areas), inverses), held)
     for leaf, inverse in zip(leaves.values(), inverses, strict=True):
         color = ORANGE if leaf.place else BLUE
-        lens.area(inverse, color, 0.2)
+        panel.area(inverse, color, 0.2)
         hidden = shapely.area(inverse) < 1.5 * shapely.area(shapely.intersection(inverse, held))
         if leaf.place == 0 or not (hidden or crowded):
-            lens.name_area(name(leaf.symbol), inverse, areas, weight="bold", color=darker(color))
+            panel.name_area(name(leaf.symbol), inverse, areas, weight="bold", color=darker(color))
     for tree, area in zip(trees, areas, strict=True):
-        lens.tree(area)
+        panel.tree(area)
         if not crowded:
-            lens.name_area(tree_text(tree), area, size=9)
+            panel.name_area(tree_text(tree), area, size=9)
     if crowded:
-        callouts.call_out(sheet, lens, list(map(tree_text, trees)), list(map(middle, areas)))
+        callouts.call_out(sheet, panel, list(map(tree_text, trees)), list(map(middle, areas)))
 
 
-def _frame(sheet: Sheet, overview: Lens, subject: Geometry, held: Geometry) -> Lens:
+def _frame(sheet: Sheet, overview: Panel, subject: Geometry, held: Geometry) -> Panel:
     if is_wide(subject):
         sheet.caption(BESIDE, CAPTION)
-        return Lens.overview(sheet, BESIDE, overview.model)
-    lens = Lens.zoom(sheet, BESIDE, overview.model, subject, 1.3)
-    sheet.caption(BESIDE, f"{CAPTION}, {power(lens)}", "A")
-    overview.mark(lens.frame, "A")
+        return Panel.overview(sheet, BESIDE, overview.model)
+    panel = Panel.zoom(sheet, BESIDE, overview.model, subject, 1.3)
+    sheet.caption(BESIDE, f"{CAPTION}, {magnification(panel)}", "A")
+    overview.mark(panel.frame, "A")
     overview.area(held, GREEN, 0.6)
-    return lens
+    return panel

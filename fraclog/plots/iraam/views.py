@@ -16,7 +16,7 @@ from fraclog.geometry.shapes import LEAF, Shape, bracket
 from fraclog.iraam.model import Model
 from fraclog.plots.canvas import BLUE, INK, MUTED, ORANGE, PALETTE
 from fraclog.plots.iraam.labels import plot_labels
-from fraclog.plots.iraam.lens import GROUND, Lens
+from fraclog.plots.iraam.panel import GROUND, Panel
 from fraclog.plots.iraam.sheet import Cell, Sheet
 from fraclog.plots.iraam.trees import plot_trees
 from fraclog.support.errors import FraclogError
@@ -44,17 +44,17 @@ def plot_attractor(model: Model, ax: Axes | None) -> Sheet:
     )
     cell = Cell(0.2, 1.05, 4.75, 4.75)
     sheet.caption(cell, "The approximants nest; the dots are their limit")
-    lens = Lens.overview(sheet, cell, model)
+    panel = Panel.overview(sheet, cell, model)
     for level in range(1, depth + 1):
         shade = to_hex(colormaps["Blues"](0.05 + 0.3 * level / depth))
-        lens.fill(approximant(decoder, level), facecolor=shade, edgecolor="white")
-    lens.fractal("#08306B", zorder=2)
+        panel.fill(approximant(decoder, level), facecolor=shade, edgecolor="white")
+    panel.fractal("#08306B", zorder=2)
     for n, level in enumerate(sorted({*range(1, min(depth, 3) + 1), depth} - {0})):
         cell = Cell(5.25 + n % 2 * 2.45, 1.05 + n // 2 * 2.55, 2.2, 2.2)
         sheet.caption(cell, _approximant_name(level))
-        lens = Lens(sheet, cell, model, approximant(decoder, 0), 1.0)
+        panel = Panel(sheet, cell, model, approximant(decoder, 0), 1.0)
         for side, color in zip(SIDES, (BLUE, ORANGE), strict=True):
-            lens.area(image(decoder, side, approximant(decoder, level - 1)), color, 0.4)
+            panel.area(image(decoder, side, approximant(decoder, level - 1)), color, 0.4)
     return sheet
 
 
@@ -72,14 +72,14 @@ def plot_regions(model: Model, ax: Axes | None) -> Sheet:
         f"All points of a region decode to trees of one shape. A grid of points finds "
         f"{len(shapes) + 1:,} at depth {model.depth}; X is the attractor.",
     )
-    lens = Lens.overview(sheet, Cell(0.2, 0.8, 5.5, 5.5), model)
-    lens.name_area("X", region(model.attractor, LEAF), size=13)
+    panel = Panel.overview(sheet, Cell(0.2, 0.8, 5.5, 5.5), model)
+    panel.name_area("X", region(model.attractor, LEAF), size=13)
     _key(sheet, 0, "", "X", GROUND)
     areas = [region(model.attractor, shape) for shape in shapes[:DRAWN]]
     for n, (shape, area, color) in enumerate(zip(shapes, areas, _colors(areas), strict=False), 1):
-        lens.fill(area, facecolor=(color, 0.65 if n <= KEYED else 0.18), edgecolor="white")
+        panel.fill(area, facecolor=(color, 0.65 if n <= KEYED else 0.18), edgecolor="white")
         if n <= KEYED:
-            lens.name_area(str(n), area, size=9)
+            panel.name_area(str(n), area, size=9)
             _key(sheet, n, str(n), bracket(shape), color + "A6")
     if len(shapes) > KEYED:
         sheet.write(6.55, 1 + 0.25 * (KEYED + 1), "and smaller ones, drawn pale", 9.5, color=MUTED)

@@ -16,7 +16,7 @@ from fraclog.geometry.regions import image, outlines, region, tree_region
 from fraclog.iraam.model import Model
 from fraclog.plots.canvas import BLUE, GREEN, INK, MUTED, ORANGE, PINK, RED, SKY
 from fraclog.plots.iraam.callouts import call_out, is_crowded
-from fraclog.plots.iraam.lens import Lens, around, darker, middle, with_context
+from fraclog.plots.iraam.panel import Panel, around, darker, middle, with_context
 from fraclog.plots.iraam.sheet import Cell, Sheet
 
 SIDE = 2.55
@@ -36,7 +36,7 @@ class _Label(NamedTuple):
         return tuple(self.disc.centers[:, 0].tolist())
 
 
-class Row:
+class LookupPanels:
     def __init__(self, model: Model, lookup: Lookup, miss: Miss | None = None) -> None:
         self.model, self.miss, self.gap = model, miss, miss and miss.gap
         # As the paper tells it, a goal without variables is a question about its last leaf.
@@ -67,7 +67,7 @@ class Row:
 
     def draw(self, sheet: Sheet, cells: list[Cell]) -> None:
         sheet.caption(cells[0], "The square and its attractor")
-        overview = Lens.overview(sheet, cells[0], self.model)
+        overview = Panel.overview(sheet, cells[0], self.model)
         overview.fractal()
         starts = self._find(sheet, cells[1])
         roots = self._pull_back(sheet, cells[2])
@@ -102,10 +102,10 @@ class Row:
         for labels, part in zip(groups, cell.split(len(groups)), strict=True):
             subject = around(outline for label in labels for outline in outlines(label.disc))
             margin = 1.6 if len(labels) > 1 else 5.5 * min(part.width, part.height) / SIDE + 0.5
-            lens = Lens.zoom(sheet, part, self.model, subject, margin)
-            _pick_out(lens, labels)
-            _name(lens, labels[0])  # they are all one symbol's
-            _name_others(lens, labels)
+            panel = Panel.zoom(sheet, part, self.model, subject, margin)
+            _pick_out(panel, labels)
+            _name(panel, labels[0])  # they are all one symbol's
+            _name_others(panel, labels)
             found.append((subject, labels[0]))
         return found
 
@@ -115,32 +115,32 @@ class Row:
         sheet.caption(cell, "Intersect their inverses" if several else "Take its left inverse", "2")
         core = around([self.common, gap.inverse] if gap else [self.common])
         subject = with_context(core, chain.from_iterable(self.inverses.values()))
-        lens = Lens.zoom(sheet, cell, self.model, subject, 1.25)
+        panel = Panel.zoom(sheet, cell, self.model, subject, 1.25)
         for place, mine in self.inverses.items():
             for area in mine:
-                lens.area(area, self.colors[place], 0.22)
-                lens.edge(area, self.colors[place])
+                panel.area(area, self.colors[place], 0.22)
+                panel.edge(area, self.colors[place])
         held = [tree_region(tree.attractor, tree.shape, tree.discs) for tree in trees]
         for area in held:
-            lens.tree(area)
-        self._show_gap(lens)
+            panel.tree(area)
+        self._show_gap(panel)
         for place in reversed(self.given):
             inner = [*held, *(a for n in self.given if n > place for a in self.inverses[n])]
             text = name(self.lookup.trees[0].symbols[place])
             area, color = shapely.union_all(self.inverses[place]), darker(self.colors[place])
-            lens.name_area(text, area, inner, weight="bold", color=color)
+            panel.name_area(text, area, inner, weight="bold", color=color)
         for tree, area in zip(trees, held, strict=True) if len(held) <= WINDOWS else ():
             text = ", ".join(name(tree.symbols[place]) for place in self.sought)
-            lens.name_area(text, area, size=9)
+            panel.name_area(text, area, size=9)
         return core
 
-    def _show_gap(self, lens: Lens) -> None:
+    def _show_gap(self, panel: Panel) -> None:
         if (gap := self.gap) and self.miss and self.miss.symbol is not None:
-            lens.area(gap.inverse, RED, linestyle="--")
-            lens.name_area(name(self.miss.symbol), gap.inverse, weight="bold", color=darker(RED))
-            lens.ax.plot(*gap.line.xy, color=INK, linewidth=1.3 * lens.scale, zorder=4)
-            lens.keep_clear(gap.line)
-            lens.name(f"gap {gap.line.length:.2g}", middle(gap.line), size=9)
+            panel.area(gap.inverse, RED, linestyle="--")
+            panel.name_area(name(self.miss.symbol), gap.inverse, weight="bold", color=darker(RED))
+            panel.ax.plot(*gap.line.xy, color=INK, linewidth=1.3 * panel.scale, zorder=4)
+            panel.keep_clear(gap.line)
+            panel.name(f"gap {gap.line.length:.2g}", middle(gap.line), size=9)
 
     def _push_forward(self, sheet: Sheet, cell: Cell) -> list[Geometry]:
         shape, color = self.lookup.shape, self.colors[self.given[-1]]
@@ -156,23 +156,23 @@ class Row:
             area = image(self.model.decoder, path, roots)
             subject = around([area, *(outlines(hit.disc)[0] for hit in hits)])
             view = subject if self.crowded else self._with_neighbours(subject)
-            lens = Lens.zoom(sheet, part, self.model, view, 1.3)
-            lens.area(area, color, 0.22, zorder=2)
-            lens.edge(area, color)
-            lens.keep_out(area)
-            self._show_hits(sheet, lens, hits)
+            panel = Panel.zoom(sheet, part, self.model, view, 1.3)
+            panel.area(area, color, 0.22, zorder=2)
+            panel.edge(area, color)
+            panel.keep_out(area)
+            self._show_hits(sheet, panel, hits)
             found.append(subject)
         return found
 
-    def _show_hits(self, sheet: Sheet, lens: Lens, hits: list[_Label]) -> None:
-        _pick_out(lens, hits)
+    def _show_hits(self, sheet: Sheet, panel: Panel, hits: list[_Label]) -> None:
+        _pick_out(panel, hits)
         if self.crowded:
             centers = [hit.disc.centers[:, 0] for hit in hits]
-            call_out(sheet, lens, [hit.text for hit in hits], centers, weight="bold")
+            call_out(sheet, panel, [hit.text for hit in hits], centers, weight="bold")
             return
         for hit in hits:
-            _name(lens, hit)
-        _name_others(lens, hits)
+            _name(panel, hit)
+        _name_others(panel, hits)
 
     def _with_neighbours(self, subject: Geometry) -> Geometry:
         """Room for the nearest labels that are not hit, if that costs little magnification."""
@@ -187,16 +187,16 @@ class Row:
         return [_Label(name(t.symbols[place]), t.discs[place : place + 1], color) for t in trees]
 
 
-def _pick_out(lens: Lens, labels: list[_Label]) -> None:
+def _pick_out(panel: Panel, labels: list[_Label]) -> None:
     """Some labels in colour, among their neighbours in grey."""
-    lens.labels(faint=True)
+    panel.labels(faint=True)
     for label in labels:
-        lens.area(outlines(label.disc)[0], label.color, 0.5, zorder=3)
+        panel.area(outlines(label.disc)[0], label.color, 0.5, zorder=3)
 
 
-def _name(lens: Lens, label: _Label) -> None:
-    lens.name(label.text, label.center, label.disc.radii[0], weight="bold")
+def _name(panel: Panel, label: _Label) -> None:
+    panel.name(label.text, label.center, label.disc.radii[0], weight="bold")
 
 
-def _name_others(lens: Lens, labels: list[_Label]) -> None:
-    lens.name_bystanders({label.center for label in labels}, size=9, color=MUTED)
+def _name_others(panel: Panel, labels: list[_Label]) -> None:
+    panel.name_bystanders({label.center for label in labels}, size=9, color=MUTED)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgb, to_rgba
-from matplotlib.patches import FancyArrowPatch, Rectangle
+from matplotlib.patches import Rectangle
 from shapely import Geometry
 from shapely.plotting import patch_from_polygon
 
@@ -21,7 +21,7 @@ from fraclog.iraam.symbols import CONSTANT, FACT, FUNCTOR, RULE
 from fraclog.plots.canvas import BLUE, GREEN, GREY, INK, MUTED, ORANGE, PINK
 from fraclog.plots.iraam.sheet import Cell, Sheet
 from fraclog.plots.lettering import drawable
-from fraclog.plots.tags import Tags
+from fraclog.plots.names import NamePlacer
 from fraclog.support.arrays import Floats, Ints
 
 GROUND = "#F0F1F3"
@@ -39,13 +39,13 @@ SPECK = 0.012
 """In inches, the radius below which a shape is drawn as a dot."""
 
 
-class Lens:
+class Panel:
     def __init__(
         self, sheet: Sheet, cell: Cell, model: Model, subject: Geometry, margin: float
     ) -> None:
         """Frame `subject`, enlarged by the factor `margin`."""
-        self.ax, self.model, self.scale = sheet.panel(cell), model, sheet.scale
-        self.cell, self.tags = cell, Tags(self.ax)
+        self.ax, self.model, self.scale = sheet.inset(cell), model, sheet.scale
+        self.cell, self.names = cell, NamePlacer(self.ax)
         low, high = shapely.bounds(subject).reshape(2, 2)
         size = np.array([cell.width, cell.height])
         self.inch: float = max(((high - low) / size).max() * margin, 1e-13)
@@ -59,21 +59,21 @@ class Lens:
         self.ax.spines[:].set(color=GREY, linewidth=0.8 * self.scale)
 
     @staticmethod
-    def overview(sheet: Sheet, cell: Cell, model: Model) -> "Lens":
-        lens = Lens(sheet, cell, model, UNIT_SQUARE, 1.0)
-        lens.ax.set(xticks=[0, 1], yticks=[0, 1])
-        lens.ax.tick_params(length=0, labelsize=8 * sheet.scale, labelcolor=MUTED, pad=3)
-        lens.ground()
-        return lens
+    def overview(sheet: Sheet, cell: Cell, model: Model) -> "Panel":
+        panel = Panel(sheet, cell, model, UNIT_SQUARE, 1.0)
+        panel.ax.set(xticks=[0, 1], yticks=[0, 1])
+        panel.ax.tick_params(length=0, labelsize=8 * sheet.scale, labelcolor=MUTED, pad=3)
+        panel.ground()
+        return panel
 
     @staticmethod
     def zoom(
         sheet: Sheet, cell: Cell, model: Model, subject: Geometry, margin: float = 1.6
-    ) -> "Lens":
-        lens = Lens(sheet, cell, model, subject, margin)
-        lens.ground()
-        lens._scale_bar()
-        return lens
+    ) -> "Panel":
+        panel = Panel(sheet, cell, model, subject, margin)
+        panel.ground()
+        panel._scale_bar()
+        return panel
 
     def ground(self) -> None:
         terminals = approximant(self.model.decoder, self.model.depth)
@@ -113,28 +113,28 @@ class Lens:
 
     def keep_clear(self, figure: Geometry) -> None:
         """Ask names to stay off a line, or the edge of an area."""
-        self.tags.lines.append(shapely.get_coordinates(shapely.segmentize(figure, self.inch / 20)))
+        self.names.lines.append(shapely.get_coordinates(shapely.segmentize(figure, self.inch / 20)))
 
     def keep_out(self, area: Geometry) -> None:
         """Ask names to stay out of an area, where they would seem to be its own."""
         x, y = np.meshgrid(*np.linspace(self.low, self.high, 30).T)
-        self.tags.lines.append(np.stack([x, y], axis=-1)[shapely.contains_xy(area, x, y)])
+        self.names.lines.append(np.stack([x, y], axis=-1)[shapely.contains_xy(area, x, y)])
 
     def tree(self, area: Geometry) -> None:
         """The points of a held tree, which no other name should cover."""
         self.area(area, GREEN, 0.6, zorder=3)
         if shapely.area(area):
-            self.tags.marks.append(np.append(*_roomiest(area)))
+            self.names.marks.append(np.append(*_roomiest(area)))
 
     def dot(self, point: Any, color: str, size: float = 5) -> None:
         self.ax.plot(*point, "o", color=color, markersize=size * self.scale, mew=0, zorder=6)
-        self.tags.marks.append(np.array([*point, size / 144 * self.inch]))
+        self.names.marks.append(np.array([*point, size / 144 * self.inch]))
 
     def name(
         self, text: str, point: Any, radius: float = 0, size: float = 10, **style: Any
     ) -> None:
         style = {"color": INK, "fontsize": size * self.scale, **style}
-        self.tags.add(clipped(drawable(text), max(len(text), 16)), point, radius, **style)
+        self.names.add(clipped(drawable(text), max(len(text), 16)), point, radius, **style)
 
     def name_area(
         self, text: str, area: Geometry, avoid: Iterable[Geometry] = (), **style: Any
@@ -150,32 +150,18 @@ class Lens:
             rim = shapely.get_coordinates(seen)
             self.name(text, rim[rim[:, 1].argmax()], pointed=True, **style)
 
-    def arrow(self, start: Any, end: Any, color: str, bend: float = 0.2, **style: Any) -> None:
-        style = {"shrinkA": 5 * self.scale, "shrinkB": 5 * self.scale, "zorder": 5, **style}
-        t, (dx, dy) = np.linspace(0, 1, 60)[:, None], np.subtract(end, start)
-        self.tags.lines.append(start + t * [dx, dy] + 2 * t * (1 - t) * bend * np.array([dy, -dx]))
-        self.ax.add_artist(
-            FancyArrowPatch(
-                tuple(start),
-                tuple(end),
-                arrowstyle="-|>",
-                connectionstyle=f"arc3,rad={bend}",
-                mutation_scale=11 * self.scale,
-                linewidth=1.3 * self.scale,
-                color=color,
-                **style,
-            )
-        )
+    def arrow(self, start: Any, end: Any, color: str) -> None:
+        self.names.arrow(start, end, self.scale, bend=0.2, color=color)
 
     def mark(self, subject: Geometry, key: str, color: str = INK) -> None:
-        """Box what another lens shows, at least large enough to see."""
+        """Box what another panel shows, at least large enough to see."""
         low, high = shapely.bounds(subject).reshape(2, 2)
         center, half = (low + high) / 2, np.maximum((high - low) / 2, 0.05 * self.inch)
         box = Rectangle(tuple(center - half), *2 * half, fill=False, edgecolor=color, zorder=7)
         self.ax.add_artist(box).set(linewidth=self.scale)
         style: dict[str, Any] = {"weight": "bold", "color": darker(color)}
         if half.max() < self.inch / 3:
-            self.tags.marks.append(np.append(center, half.max()))
+            self.names.marks.append(np.append(center, half.max()))
             self.name(key, center, half.max(), **style)
         else:
             self.keep_clear(subject)
@@ -196,7 +182,7 @@ class Lens:
         for color, mine in reversed(list(zip(KINDS.values(), groups, strict=True))):
             self._discs(self.model.discs[rows[mine]], pale if faint else color, dot)
         if len(rows) <= CROWD:
-            self.tags.marks.append(np.column_stack([centers[rows], radii[rows]]))
+            self.names.marks.append(np.column_stack([centers[rows], radii[rows]]))
 
     def name_labels(self, rows: Ints, **style: Any) -> None:
         """Name these discs, the largest first."""
@@ -210,7 +196,9 @@ class Lens:
         if len(rows) <= NAMED:
             centers = map(tuple, self.model.centers[rows].tolist())
             rest = [c not in but and shapely.contains_xy(self.frame, *c) for c in centers]
-            self.name_labels(spoken(self.model, rows[np.flatnonzero(rest)]), optional=True, **style)
+            self.name_labels(
+                program_symbols(self.model, rows[np.flatnonzero(rest)]), optional=True, **style
+            )
 
     def _discs(self, discs: Discs, color: str, dot: float) -> None:
         small = discs.radii < SPECK * self.inch
@@ -244,7 +232,7 @@ class Lens:
         text = self.ax.text(x, y + 0.06 * self.inch, f"{length:.1g}", **style)
         backing = {"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 0.5}
         text.set(fontsize=7.5 * self.scale, bbox=backing)
-        self.tags.fixed.append(text)
+        self.names.fixed.append(text)
         self.keep_clear(shapely.LineString([(x, y), (x + length, y)]))
 
 
@@ -260,7 +248,7 @@ def _roomiest(area: Geometry) -> tuple[tuple[float, ...], float]:
     return radius.coords[0], radius.length
 
 
-def spoken(model: Model, rows: Ints) -> Ints:
+def program_symbols(model: Model, rows: Ints) -> Ints:
     """Those of the discs whose symbols have a name in the user's program."""
     named: Ints = rows[np.isin(model.kinds[rows], (CONSTANT, FUNCTOR, FACT, RULE))]
     return named
