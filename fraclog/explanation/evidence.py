@@ -27,12 +27,12 @@ class Evidence:
 
     @cached_property
     def inverse_images(self) -> list[Geometry]:
-        return inverse_images(self.model.decoder, self.tree.shape, self.tree.discs)
+        return inverse_images(self.model.decoder, self.tree.shape, self.tree.circles)
 
     @cached_property
     def intersection(self) -> Geometry:
         """The points that decode to the tree."""
-        return tree_region(self.tree.attractor, self.tree.shape, self.tree.discs)
+        return tree_region(self.tree.attractor, self.tree.shape, self.tree.circles)
 
     @cached_property
     def point(self) -> tuple[float, float] | None:

@@ -51,7 +51,7 @@ class Lookup:
 
     def distinct(self, places: list[int]) -> list[HeldTree]:
         """One tree for each choice of discs at these leaves."""
-        trees = {tree.discs.centers[:, places].tobytes(): tree for tree in self.trees}
+        trees = {tree.circles.centers[:, places].tobytes(): tree for tree in self.trees}
         return list(trees.values())
 
     def common(self, tree: HeldTree) -> Geometry:
@@ -62,7 +62,7 @@ class Lookup:
 def pulled_back(tree: HeldTree, place: int) -> Geometry:
     """The inverse image of one leaf's disc."""
     leaf = slice(place, place + 1)
-    return inverse_images(tree.attractor.decoder, tree.shape[leaf], tree.discs[leaf])[0]
+    return inverse_images(tree.attractor.decoder, tree.shape[leaf], tree.circles[leaf])[0]
 
 
 def look_up(store: FractalStore, goal: Term, text: str) -> Lookup | None:

@@ -84,7 +84,7 @@ def evidence_lines(evidence: Evidence, *, brief: bool) -> list[str]:
     if brief:
         return [f"{fact}  {command}"]
     rows = [
-        _row(path, tree.symbols[place], tree.discs[place : place + 1], inverse)
+        _row(path, tree.symbols[place], tree.circles[place : place + 1], inverse)
         for place, (path, inverse) in enumerate(
             zip(tree.shape, evidence.inverse_images, strict=True)
         )
@@ -117,7 +117,7 @@ def miss_lines(miss: Miss, *, brief: bool) -> list[str]:
     if gap:
         tree = gap.tree
         rows = [
-            _row(tree.shape[p], tree.symbols[p], tree.discs[p : p + 1], pulled_back(tree, p))
+            _row(tree.shape[p], tree.symbols[p], tree.circles[p : p + 1], pulled_back(tree, p))
             for p in lookup.given
         ]
         rows.append(_row(tree.shape[lookup.sought[0]], miss.symbol, gap.disc, gap.inverse))

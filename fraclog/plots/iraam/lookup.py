@@ -120,7 +120,7 @@ class LookupPanels:
             for area in mine:
                 panel.area(area, self.colors[place], 0.22)
                 panel.edge(area, self.colors[place])
-        held = [tree_region(tree.attractor, tree.shape, tree.discs) for tree in trees]
+        held = [tree_region(tree.attractor, tree.shape, tree.circles) for tree in trees]
         for area in held:
             panel.tree(area)
         self._show_gap(panel)
@@ -184,7 +184,7 @@ class LookupPanels:
 
     def _labels(self, place: int, color: str) -> list[_Label]:
         trees = self.lookup.distinct([place])
-        return [_Label(name(t.symbols[place]), t.discs[place : place + 1], color) for t in trees]
+        return [_Label(name(t.symbols[place]), t.circles[place : place + 1], color) for t in trees]
 
 
 def _pick_out(panel: Panel, labels: list[_Label]) -> None:

@@ -48,9 +48,9 @@ def _neighbours(store: FractalStore) -> list[HeldTree]:
 
 
 def _draw(sheet: Sheet, overview: Panel, trees: list[HeldTree], crowded: bool) -> None:
-    areas = [tree_region(tree.attractor, tree.shape, tree.discs) for tree in trees]
+    areas = [tree_region(tree.attractor, tree.shape, tree.circles) for tree in trees]
     places = range(len(trees[0].shape))
-    leaves = {(n, *tree.discs.centers[:, n]): Leaf(tree, n) for tree in trees for n in places}
+    leaves = {(n, *tree.circles.centers[:, n]): Leaf(tree, n) for tree in trees for n in places}
     inverses = [pulled_back(*leaf) for leaf in leaves.values()]
     held = shapely.union_all(areas)
     panel = _frame(sheet, overview, with_context(around(areas), inverses), held)
