@@ -14,6 +14,11 @@ TREES = "(a b) (a (a b))"
 
 
 def run(folder: Path) -> str:
+    """Draw the galaxy with two of its trees, its iterations and its addresses; return the report.
+
+    Args:
+        folder: Where the figures are saved.
+    """
     galaxy = PixelDecoder(GALAXY, RESOLUTION)
     lines = [
         f"Our galaxy at {RESOLUTION} × {RESOLUTION} pixels (the paper prints no weights)",
@@ -41,4 +46,5 @@ def _clearest(galaxy: PixelDecoder, tree: Tree) -> Derivation:
 
 
 def _clearance(derivation: Derivation) -> float:
+    """The distance between the two closest nodes."""
     return float(pdist([(node.x, node.y) for node in derivation.nodes]).min())

@@ -1,4 +1,4 @@
-"""Classic RAAM's threshold test, and the attractor test that replaces it (sections 3 and 4)."""
+"""The threshold test, and the attractor test that replaces it (Levy and Pollack, sections 3, 4)."""
 
 from collections import Counter
 from pathlib import Path
@@ -17,8 +17,14 @@ SEEDS = range(10)
 
 
 def run(folder: Path) -> str:
+    """Train at three widths, try unseen trees, compare the terminal tests; return the report.
+
+    Args:
+        folder: Where the figures are saved.
+    """
     trained = read_trees(TRAINING)
-    others = [t for n in range(2, LEAVES + 1) for t in trees_with(n, "ab") if t not in trained]
+    small = [tree for leaves in range(2, LEAVES + 1) for tree in trees_with(leaves, "ab")]
+    others = [tree for tree in small if tree not in trained]
     raams = [train_raam(trained, width, closest=True) for width in (2, 4, 16)]
     lines = [f"Classic RAAM trained on {TRAINING}, and tried on trees of up to {LEAVES} leaves"]
     for raam in raams:
@@ -37,7 +43,8 @@ def _examples(raams: list[Raam], trees: list[Tree]) -> list[str]:
     examples: dict[Outcome, str] = {}
     for tree in trees:
         for raam in raams:
-            if (outcome := raam.outcome(tree)) in (Outcome.EARLY, Outcome.ENDLESS):
+            outcome = raam.outcome(tree)
+            if outcome in (Outcome.EARLY, Outcome.ENDLESS):
                 decoded = raam.decode(raam.encode(tree))
                 result = "never stops" if decoded is None else f"gives {write_tree(decoded)}"
                 text = f"{outcome}: at width {raam.width}, decoding {write_tree(tree)} {result}"

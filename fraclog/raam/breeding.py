@@ -1,16 +1,27 @@
-"""Blind Watchmaker selection of decoders, by eye (Levy and Pollack, section 4, after Dawkins)."""
+"""Blind Watchmaker selection of decoders, by eye (Levy and Pollack, section 4, after Dawkins).
+
+It puts out sheets of mutant decoders, from which a person picks the parent of the next sheet.
+"""
 
 from math import isfinite
 
+import numpy as np
+
 from fraclog.geometry.decoder import Decoder
-from fraclog.raam.genes import express, genes_of, mutate, seeded
+from fraclog.raam.mutation import decoder_of, genes_of, mutate
+from fraclog.support.checks import whole_number
 from fraclog.support.errors import FraclogError
 
-LITTER = 8
+MUTANTS = 8  # with their parent, they fill a sheet of three by three
 
 
 class Breeder:
-    """A line of descent. `sheet` holds the current parent, at 0, and then its eight mutants.
+    """A line of descent, in which the caller chooses each parent.
+
+    Args:
+        start: The first parent.
+        seed: Fixes the mutations.
+        scale: The standard deviation of a mutation.
 
     >>> from fraclog.raam import GALAXY
     >>> breeder = Breeder(GALAXY)
@@ -23,32 +34,40 @@ class Breeder:
     def __init__(self, start: Decoder, *, seed: int = 0, scale: float = 0.3) -> None:
         if not (isfinite(scale) and scale > 0):
             raise FraclogError(f"the scale of mutations must be above 0, not {scale}")
-        self._rng, self._scale = seeded(seed), scale
-        self._sheets = [self._litter(start)]
+        self._rng = np.random.default_rng(whole_number(seed, "the seed"))
+        self._scale = scale
+        self._sheets = [self._new_sheet(start)]
 
     @property
     def sheet(self) -> list[Decoder]:
+        """The current parent, at 0, and then its eight mutants."""
         return self._sheets[-1]
 
     @property
     def parent(self) -> Decoder:
+        """The decoder that was picked last."""
         return self.sheet[0]
 
     @property
     def generation(self) -> int:
+        """How many picks have led to the current sheet."""
         return len(self._sheets) - 1
 
     def pick(self, number: int) -> None:
-        """Breed from this decoder of the sheet. 0 keeps the parent and draws new mutants."""
-        if number not in range(len(self.sheet)):
-            raise FraclogError(f"pick a number from 0 to {LITTER}, not {number}")
-        self._sheets.append(self._litter(self.sheet[number]))
+        """Breed the next sheet from a decoder of this one.
+
+        Args:
+            number: Its place on the sheet. 0 keeps the parent and draws new mutants.
+        """
+        picked = self.sheet[whole_number(number, "the pick", most=MUTANTS)]
+        self._sheets.append(self._new_sheet(picked))
 
     def undo(self) -> None:
         """Return to the previous sheet, if there is one."""
         if self.generation:
             self._sheets.pop()
 
-    def _litter(self, parent: Decoder) -> list[Decoder]:
+    def _new_sheet(self, parent: Decoder) -> list[Decoder]:
         genes = genes_of(parent)
-        return [parent, *(express(mutate(genes, self._scale, self._rng)) for _ in range(LITTER))]
+        mutants = [decoder_of(mutate(genes, self._scale, self._rng)) for _ in range(MUTANTS)]
+        return [parent, *mutants]

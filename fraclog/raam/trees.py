@@ -13,10 +13,13 @@ Tree: TypeAlias = "str | tuple[Tree, Tree]"
 def read_trees(text: str) -> list[Tree]:
     """The trees of a text, which white space may separate.
 
+    Args:
+        text: Symbols, and pairs of trees in round brackets.
+
     >>> read_trees("(a b) (a (a b))")
     [('a', 'b'), ('a', ('a', 'b'))]
     """
-    levels: list[list[Tree]] = [[]]
+    levels: list[list[Tree]] = [[]]  # the trees read so far, and those inside each open bracket
     for number, line in enumerate(text.splitlines(), 1):
         for token in re.findall(r"[()]|[^\s()]+", line):
             if token == "(":
@@ -44,29 +47,44 @@ def _pair(parts: list[Tree], line: int) -> Tree:
 def write_tree(tree: Tree) -> str:
     """The tree in the paper's notation.
 
+    Args:
+        tree: A symbol, or a pair of trees.
+
     >>> write_tree(("a", ("a", "b")))
     '(a (a b))'
     """
     pieces, pending = [], [tree]
     while pending:
-        if isinstance(item := pending.pop(), str):
+        item = pending.pop()
+        if isinstance(item, str):  # a symbol, or punctuation
             pieces.append(item)
         else:
-            pending += ")", item[1], " ", item[0], "("
+            left, right = item
+            pending += [")", right, " ", left, "("]
     return "".join(pieces)
 
 
 def subtrees(tree: Tree) -> Iterator[Tree]:
-    """Every node of the tree, parents before children and left before right."""
+    """Every node of the tree, parents before children and left before right.
+
+    Args:
+        tree: A symbol, or a pair of trees.
+    """
     pending = [tree]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         if not isinstance(node, str):
             pending += reversed(node)
 
 
 def trees_with(leaves: int, symbols: str) -> list[Tree]:
-    """Every tree with this many leaves, each one of the letters of `symbols`."""
+    """Every tree with a given number of leaves.
+
+    Args:
+        leaves: How many.
+        symbols: The letters that a leaf may be.
+    """
     if leaves == 1:
         return list(symbols)
     return [

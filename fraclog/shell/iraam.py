@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 PRESET_RESOLUTIONS = {"galaxy": 512, "default": 512, "anbn": 16}
 
-_source = click.argument("source", metavar="[DECODER]", default="galaxy")
-_resolution = click.option(
+_decoder_argument = click.argument("source", metavar="[DECODER]", default="galaxy")
+_resolution_option = click.option(
     "--resolution", type=int, metavar="N", help="Pixels a side.  [default: the decoder's own]"
 )
-_file = click.option("-f", "--file", metavar="FILE", help="Read them from a text file too.")
+_file_option = click.option("-f", "--file", metavar="FILE", help="Read them from a text file too.")
 
 
 @click.group()
@@ -53,7 +53,7 @@ def anbn(resolution: int, output: Path | None) -> None:
       fraclog iraam anbn --resolution 16
       fraclog iraam anbn --resolution 256 -o anbn.npz
     """
-    decoder = _open("anbn", resolution)
+    decoder = _open_decoder("anbn", resolution)
     if output is not None:
         decoder.save(output)
     for sentence in decoder.sentences():
@@ -62,7 +62,7 @@ def anbn(resolution: int, output: Path | None) -> None:
 
 @iraam.command()
 @click.argument("strings", nargs=-1)
-@_file
+@_file_option
 @options.encoding
 @click.option("-o", "--output", type=options.MODEL, metavar="FILE.npz", help="Save the decoder.")
 @click.option("--resolution", type=int, metavar="N", help="Pixels a side.  [default: try 4 to 32]")
@@ -90,7 +90,7 @@ def climb(
     """
     from fraclog.raam import climb_strings
 
-    target = _gather(strings, file, encoding).split()
+    target = _input_text(strings, file, encoding).split()
     found = climb_strings(target, resolution, seed=seed, steps=steps, closest=closest)
     if output is not None:
         found.decoder.save(output)
@@ -101,7 +101,7 @@ def climb(
 
 @iraam.command()
 @click.argument("trees", nargs=-1)
-@_file
+@_file_option
 @options.encoding
 @click.option("--test", "unseen", multiple=True, metavar="TREES", help="Try, but do not learn.")
 @click.option("--width", type=int, metavar="N", help="[default: twice the symbols, 10 at least]")
@@ -135,7 +135,7 @@ def classic(
 
     if output is not None and width != 2:
         raise FraclogError("only a RAAM of width 2 can be drawn; add --width 2")
-    training, tests = read_trees(_gather(trees, file, encoding)), read_trees(" ".join(unseen))
+    training, tests = read_trees(_input_text(trees, file, encoding)), read_trees(" ".join(unseen))
     raam = train_raam(training, width, seed=seed, epochs=epochs, closest=True)
     for tree in training + tests:
         decoded = raam.decode(raam.encode(tree))
@@ -150,7 +150,7 @@ def classic(
 
 
 @iraam.command()
-@_source
+@_decoder_argument
 @click.option(
     "-o",
     "--output",
@@ -160,7 +160,7 @@ def classic(
     help="A .png, .svg or .pdf.",
 )
 @click.option("--digits", type=int, metavar="K", help="Colour by K digits of the address.")
-@_resolution
+@_resolution_option
 def attractor(source: str, output: Path, digits: int | None, resolution: int | None) -> None:
     """Draw a decoder's attractor.
 
@@ -172,7 +172,7 @@ def attractor(source: str, output: Path, digits: int | None, resolution: int | N
     from fraclog.plots.canvas import save_figure
     from fraclog.plots.pixels import plot_attractor
 
-    save_figure(plot_attractor(_open(source, resolution), digits), output)
+    save_figure(plot_attractor(_open_decoder(source, resolution), digits), output)
 
 
 @iraam.command()
@@ -182,7 +182,7 @@ def attractor(source: str, output: Path, digits: int | None, resolution: int | N
 @click.option(
     "-o", "--output", type=options.PICTURE, metavar="PICTURE", help="Draw the derivation too."
 )
-@_resolution
+@_resolution_option
 def derive(source: str, x: float, y: float, output: Path | None, resolution: int | None) -> None:
     """Print the tree that the point (X, Y) decodes to.
 
@@ -191,7 +191,7 @@ def derive(source: str, x: float, y: float, output: Path | None, resolution: int
       fraclog iraam derive anbn 0.99 0.7
       fraclog iraam derive anbn 0.99 0.4 --resolution 64 -o zigzag.png
     """
-    decoder = _open(source, resolution)
+    decoder = _open_decoder(source, resolution)
     derivation = decoder.derive(x, y)
     click.echo(derivation)
     if output is not None:
@@ -202,7 +202,7 @@ def derive(source: str, x: float, y: float, output: Path | None, resolution: int
 
 
 @iraam.command()
-@_source
+@_decoder_argument
 @click.option(
     "-o",
     "--output",
@@ -213,7 +213,7 @@ def derive(source: str, x: float, y: float, output: Path | None, resolution: int
 )
 @click.option("--sheet", type=options.PICTURE, metavar="PICTURE", help="[default: FILE-sheet.png]")
 @click.option("--scale", default=0.3, show_default=True, help="The size of a mutation.")
-@_resolution
+@_resolution_option
 @options.seed
 def breed(
     source: str, output: Path, sheet: Path | None, scale: float, resolution: int | None, seed: int
@@ -228,17 +228,18 @@ def breed(
       fraclog iraam breed galaxy -o mine.npz
       fraclog iraam breed mine.npz -o mine.npz --scale 0.1
     """
-
     from fraclog.plots.canvas import save_figure
     from fraclog.plots.pixels import plot_sheet
     from fraclog.raam import Breeder
 
-    start = _open(source, resolution)
+    start = _open_decoder(source, resolution)
     breeder = Breeder(start.decoder, seed=seed, scale=scale)
     sheet = sheet or output.with_name(f"{output.stem}-sheet.png")
     while True:
         save_figure(plot_sheet(breeder.sheet, start.resolution), sheet)
-        choice = _ask(f"Generation {breeder.generation} is in {sheet}. Pick", len(breeder.sheet))
+        choice = _ask_for_pick(
+            f"Generation {breeder.generation} is in {sheet}. Pick", len(breeder.sheet)
+        )
         if choice == "q":
             return
         if choice == "u":
@@ -248,7 +249,7 @@ def breed(
         replace(start, decoder=breeder.parent).save(output)
 
 
-def _ask(question: str, count: int) -> str:
+def _ask_for_pick(question: str, count: int) -> str:
     choices = click.Choice([*map(str, range(count)), "u", "q"], case_sensitive=False)
     try:
         return str(click.prompt(question, type=choices, err=True))
@@ -256,9 +257,8 @@ def _ask(question: str, count: int) -> str:
         return "q"
 
 
-def _open(source: str, resolution: int | None) -> "PixelDecoder":
+def _open_decoder(source: str, resolution: int | None) -> "PixelDecoder":
     """A preset or a saved decoder, on its own grid unless another is asked for."""
-
     from fraclog import raam
 
     if is_archive(source):
@@ -273,7 +273,7 @@ def _open(source: str, resolution: int | None) -> "PixelDecoder":
     return raam.PixelDecoder(raam.GALAXY if source == "galaxy" else DEFAULT_DECODER, size)
 
 
-def _gather(arguments: tuple[str, ...], file: str | None, encoding: str | None) -> str:
+def _input_text(arguments: tuple[str, ...], file: str | None, encoding: str | None) -> str:
     """The file's text, and then the arguments, a line each."""
-
-    return "\n".join(arguments if file is None else (read_text(file, encoding), *arguments))
+    from_file = [] if file is None else [read_text(file, encoding)]
+    return "\n".join([*from_file, *arguments])

@@ -49,7 +49,7 @@ def test_a_seed_fixes_the_climb():
 @pytest.mark.parametrize("seed", seeds(10))
 def test_fingerprints_stand_for_the_strings(seed):
     grid = random_grid(seed)
-    said = fingerprints(*grid.tables, grid.transients, grid.attractor, grid.letters)
+    said = fingerprints(*grid.children, grid.transients, grid.attractor, grid.letters)
     expected = [fingerprint(["ab?".index(c) for c in s]) for s in Plain(grid).language()]
     assert sorted(said.tolist()) == sorted(expected)
 
@@ -73,7 +73,7 @@ def test_the_closest_decoder_is_reported_truly():
         ([""], {}, FraclogError, "one letter"),
         (["a?"], {}, FraclogError, "ambiguous"),
         (["ab"], {"seed": -1}, FraclogError, "seed"),
-        (["ab"], {"steps": 0}, FraclogError, "one step"),
+        (["ab"], {"steps": 0}, FraclogError, "steps must be.*1 or more"),
     ],
 )
 def test_climbing_refuses(strings, options, error, message):

@@ -98,7 +98,7 @@ def test_a_language_too_large_to_spell_still_gives_its_first_sentences(monkeypat
         (lambda: PixelDecoder(GALAXY, 8, "a\x1b"), ModelError, "alphabet"),
         (lambda: anbn(8).derive(1.5, 0), FraclogError, "unit square"),
         (lambda: anbn(8).derive(float("nan"), 0), FraclogError, "unit square"),
-        (lambda: anbn(8).addresses(0), FraclogError, "one digit"),
+        (lambda: anbn(8).addresses(0), FraclogError, "digits must be.*1 or more"),
         (lambda: anbn(8).addresses(10**6), LimitError, "FRACLOG_MAX_ADDRESS_DIGITS"),
         (lambda: anbn(8).generate(-1), FraclogError, "0 or more"),
     ],
