@@ -1,21 +1,25 @@
-"""The predicates that are written in Python, a module to a topic. Importing one registers them."""
+"""The predicates that are written in Python, a module to a topic. Importing one registers them.
+
+A new built-in goes into the module of its topic, under one of the decorators of
+engine/registry.py. Its docstring is a line with its modes and what it does, which help/1 prints:
+`+` marks an argument that must be given, `-` a result, `?` either, and `:` a goal. A predicate
+that is as short and as quick in Prolog belongs in prolog/library instead.
+"""
 
 from fraclog.prolog.builtins import (  # noqa: F401
-    atoms,
-    characters,
     clocks,
     comparison,
-    database,
     dif,
-    formatting,
+    global_variables,
     inspection,
     io,
     lists,
     meta,
     numbers,
+    program,
     solutions,
-    strings,
     system,
+    text,
 )
 from fraclog.prolog.engine.registry import BUILTINS, RESERVED
 

@@ -1,4 +1,4 @@
-"""Clocks and dates."""
+"""Clocks and dates. A time stamp is the seconds since the start of 1970, UTC."""
 
 import time
 from collections.abc import Callable
@@ -12,12 +12,15 @@ from fraclog.prolog.terms import Ref, Term, make_list
 from fraclog.support.budget import check_budget
 
 _STARTED = time.monotonic()
+_LONGEST_NAP = 0.02
+"""Seconds for which sleep/1 may leave the query's timeout unchecked."""
 
 
-def _lap(m: Machine, name: str, seconds: float) -> Term:
-    """Milliseconds in all, and since this clock was last read."""
-    now, before = round(1000 * seconds), m.engine.settings.get(("clock", name), 0)
-    m.engine.settings["clock", name] = now
+def _total_and_lap(m: Machine, clock: str, seconds: float) -> Term:
+    """The list of the milliseconds in all, and of those since this clock was last read."""
+    now = round(1000 * seconds)
+    before = m.engine.settings.get(("clock", clock), 0)
+    m.engine.settings["clock", clock] = now
     return make_list([now, now - before])
 
 
@@ -25,34 +28,46 @@ _STATISTICS: dict[str, Callable[[Machine], Term]] = {
     "cputime": lambda m: time.process_time(),
     "process_cputime": lambda m: time.process_time(),
     "inferences": lambda m: m.inferences,
-    "runtime": lambda m: _lap(m, "runtime", time.process_time()),
-    "walltime": lambda m: _lap(m, "walltime", time.monotonic() - _STARTED),
-    "real_time": lambda m: _lap(m, "real_time", time.time() / 1000),
+    "runtime": lambda m: _total_and_lap(m, "runtime", time.process_time()),
+    "walltime": lambda m: _total_and_lap(m, "walltime", time.monotonic() - _STARTED),
+    # This one counts whole seconds, not milliseconds.
+    "real_time": lambda m: _total_and_lap(m, "real_time", time.time() / 1000),
 }
 
 
 @builtin("statistics/2")
 def _statistics(m: Machine, key: Term, value: Term) -> bool:
+    """statistics(+Key, -Value): reads cputime, runtime, walltime, real_time or inferences."""
     if atom(key) not in _STATISTICS:
         raise domain_error("key", key)
     return m.unify(value, _STATISTICS[key](m))
 
 
-builtin("get_time/1")(lambda m, seconds: m.unify(seconds, time.time()))
-builtin("date/1")(lambda m, today: m.unify(today, ("date", *time.localtime()[:3])))
+@builtin("get_time/1")
+def _get_time(m: Machine, stamp: Term) -> bool:
+    """get_time(-Stamp): Stamp is the seconds since the start of 1970."""
+    return m.unify(stamp, time.time())
+
+
+@builtin("date/1")
+def _date(m: Machine, today: Term) -> bool:
+    """date(-Today): Today is date(Year, Month, Day)."""
+    now = time.localtime()
+    return m.unify(today, ("date", now.tm_year, now.tm_mon, now.tm_mday))
 
 
 @builtin("sleep/1")
 def _sleep(m: Machine, seconds: Term) -> bool:
+    """sleep(+Seconds): waits."""
     end = time.monotonic() + FUNCTIONS["float", 1](evaluate(seconds))
     m.engine.streams.output.flush()
     while (left := end - time.monotonic()) > 0:
-        time.sleep(min(left, 0.02))
+        time.sleep(min(left, _LONGEST_NAP))
         check_budget()
     return True
 
 
-def _broken_down(stamp: Term, convert: Callable[[float], time.struct_time]) -> time.struct_time:
+def _calendar_time(stamp: Term, convert: Callable[[float], time.struct_time]) -> time.struct_time:
     try:
         return convert(evaluate(stamp))
     except (OverflowError, OSError, ValueError):
@@ -61,9 +76,10 @@ def _broken_down(stamp: Term, convert: Callable[[float], time.struct_time]) -> t
 
 @builtin("stamp_date_time/3")
 def _stamp_date_time(m: Machine, stamp: Term, date: Term, zone: Term) -> bool:
+    """stamp_date_time(+Stamp, -Date, +Zone): Date is date(Y, M, D, H, Min, S, Offset, TZ, DST)."""
     if type(zone) is not Ref and zone not in ("local", "UTC"):
         raise domain_error("timezone", zone)
-    now = _broken_down(stamp, time.gmtime if zone == "UTC" else time.localtime)
+    now = _calendar_time(stamp, time.gmtime if zone == "UTC" else time.localtime)
     seconds = now.tm_sec + float(evaluate(stamp) % 1)
     summer = "-" if zone == "UTC" else "true" if now.tm_isdst > 0 else "false"
     name = zone if zone == "UTC" else now.tm_zone
@@ -72,7 +88,8 @@ def _stamp_date_time(m: Machine, stamp: Term, date: Term, zone: Term) -> bool:
 
 @control("format_time/3")
 def _format_time(m: Machine, k: Frame, sink: Term, template: Term, stamp: Term) -> Frame:
-    now = _broken_down(stamp, time.localtime)
+    """format_time(+Sink, +Template, +Stamp): writes a time, by the codes of C's strftime."""
+    now = _calendar_time(stamp, time.localtime)
     try:
         written = time.strftime(text(template), now)
     except ValueError:

@@ -1,6 +1,4 @@
-"""Testing the type of a term, taking it apart and putting it together."""
-
-from collections.abc import Callable
+"""Testing a term's type, taking it apart and putting it together (ISO/IEC 13211-1, 8.3, 8.5)."""
 
 from fraclog.prolog.builtins.arguments import atom, fresh_variables, integer, items, natural
 from fraclog.prolog.engine.machine import Frame, Machine
@@ -12,36 +10,114 @@ from fraclog.prolog.terms.walks import copy, is_acyclic, is_ground, unroll, vari
 _ATOMIC = (str, int, float, String, Nil)
 
 
-def _is_of(*kinds: type) -> Callable[[Machine, Term], bool]:
-    return lambda m, term: type(deref(term)) in kinds
+@pure_test("var/1")
+def _is_var(m: Machine, term: Term) -> bool:
+    """var(?Term): Term is an unbound variable."""
+    return type(deref(term)) is Ref
 
 
-pure_test("var/1", _is_of(Ref))
-pure_test("nonvar/1", _is_of(tuple, *_ATOMIC))
-pure_test("atom/1", _is_of(str))
-pure_test("number/1", _is_of(int, float))
-pure_test("integer/1", _is_of(int))
-pure_test("float/1", _is_of(float))
-pure_test("atomic/1", _is_of(*_ATOMIC))
-pure_test("compound/1", _is_of(tuple))
-pure_test("callable/1", _is_of(tuple, str))
-pure_test("ground/1", lambda m, term: is_ground(term))
-builtin("rational/1")(_is_of(int))
-builtin("string/1")(_is_of(String))
-builtin("is_list/1")(lambda m, term: unroll(term)[1] is NIL)
-builtin("acyclic_term/1")(lambda m, term: is_acyclic(term))
-builtin("cyclic_term/1")(lambda m, term: not is_acyclic(term))
-builtin("copy_term_nat/2")(lambda m, term, other: m.unify(other, copy(term)))
+@pure_test("nonvar/1")
+def _is_nonvar(m: Machine, term: Term) -> bool:
+    """nonvar(?Term): Term is not an unbound variable."""
+    return type(deref(term)) is not Ref
+
+
+@pure_test("atom/1")
+def _is_atom(m: Machine, term: Term) -> bool:
+    """atom(?Term): Term is an atom."""
+    return type(deref(term)) is str
+
+
+@pure_test("number/1")
+def _is_number(m: Machine, term: Term) -> bool:
+    """number(?Term): Term is an integer or a float."""
+    return type(deref(term)) in (int, float)
+
+
+@pure_test("integer/1")
+def _is_integer(m: Machine, term: Term) -> bool:
+    """integer(?Term): Term is an integer."""
+    return type(deref(term)) is int
+
+
+@pure_test("float/1")
+def _is_float(m: Machine, term: Term) -> bool:
+    """float(?Term): Term is a float."""
+    return type(deref(term)) is float
+
+
+@pure_test("atomic/1")
+def _is_atomic(m: Machine, term: Term) -> bool:
+    """atomic(?Term): Term is an atom, a number, a string or []."""
+    return type(deref(term)) in _ATOMIC
+
+
+@pure_test("compound/1")
+def _is_compound(m: Machine, term: Term) -> bool:
+    """compound(?Term): Term has a name and arguments."""
+    return type(deref(term)) is tuple
+
+
+@pure_test("callable/1")
+def _is_callable(m: Machine, term: Term) -> bool:
+    """callable(?Term): Term is an atom or a compound term."""
+    return type(deref(term)) in (tuple, str)
+
+
+@pure_test("ground/1")
+def _is_ground(m: Machine, term: Term) -> bool:
+    """ground(?Term): Term has no unbound variable."""
+    return is_ground(term)
+
+
+@builtin("rational/1")
+def _is_rational(m: Machine, term: Term) -> bool:
+    """rational(?Term): Term is an integer, since there are no other rationals here."""
+    return type(term) is int
+
+
+@builtin("string/1")
+def _is_string(m: Machine, term: Term) -> bool:
+    """string(?Term): Term is a string."""
+    return type(term) is String
+
+
+@builtin("is_list/1")
+def _is_list(m: Machine, term: Term) -> bool:
+    """is_list(?Term): Term is a list that ends in []."""
+    _, tail = unroll(term)
+    return tail is NIL
+
+
+@builtin("acyclic_term/1")
+def _is_acyclic(m: Machine, term: Term) -> bool:
+    """acyclic_term(?Term): no part of Term contains itself."""
+    return is_acyclic(term)
+
+
+@builtin("cyclic_term/1")
+def _is_cyclic(m: Machine, term: Term) -> bool:
+    """cyclic_term(?Term): some part of Term contains itself."""
+    return not is_acyclic(term)
+
+
+@builtin("copy_term_nat/2")
+def _copy_term_nat(m: Machine, term: Term, duplicate: Term) -> bool:
+    """copy_term_nat(?Term, -Copy): as copy_term/2, but Copy has no constraints."""
+    return m.unify(duplicate, copy(term))
 
 
 @builtin("functor/3")
 def _functor(m: Machine, term: Term, name: Term, arity: Term) -> bool:
-    if type(term) is not Ref:
-        return m.unify(("/", name, arity), ("/", *key_of(term)))
-    return m.unify(term, _build(name, fresh_variables(natural(arity))))
+    """functor(?Term, ?Name, ?Arity): Term has this Name, and Arity arguments."""
+    if type(term) is Ref:
+        return m.unify(term, _build(name, fresh_variables(natural(arity))))
+    own_name, own_arity = key_of(term)
+    return m.unify(name, own_name) and m.unify(arity, own_arity)
 
 
 def _build(name: Term, arguments: list[Term]) -> Term:
+    """The term of this name and these arguments. With none, the name may be any constant."""
     if type(name) not in _ATOMIC:
         raise type_error("atomic", name)
     return (atom(name), *arguments) if arguments else name
@@ -49,6 +125,7 @@ def _build(name: Term, arguments: list[Term]) -> Term:
 
 @builtin("=../2")
 def _univ(m: Machine, term: Term, parts: Term) -> bool:
+    """=..(?Term, ?List): List is Term's name followed by its arguments."""
     if type(term) is not Ref:
         return m.unify(parts, make_list(term if type(term) is tuple else [term]))
     if parts is NIL:
@@ -65,36 +142,44 @@ def _compound(term: Term) -> tuple[Term, ...]:
 
 @builtin("compound_name_arguments/3")
 def _compound_name_arguments(m: Machine, term: Term, name: Term, arguments: Term) -> bool:
-    if type(term) is Ref:
-        if arguments is NIL:
-            raise domain_error("non_empty_list", arguments)
-        return m.unify(term, (atom(name), *items(arguments)))
-    return m.unify(name, _compound(term)[0]) and m.unify(arguments, make_list(term[1:]))
+    """compound_name_arguments(?Compound, ?Name, ?Arguments): as =../2, for compound terms."""
+    if type(term) is not Ref:
+        own_name, *own_arguments = _compound(term)
+        return m.unify(name, own_name) and m.unify(arguments, make_list(own_arguments))
+    if arguments is NIL:
+        raise domain_error("non_empty_list", arguments)
+    return m.unify(term, (atom(name), *items(arguments)))
 
 
 @builtin("compound_name_arity/3")
 def _compound_name_arity(m: Machine, term: Term, name: Term, arity: Term) -> bool:
-    if type(term) is Ref and arity == 0:
+    """compound_name_arity(?Compound, ?Name, ?Arity): as functor/3, for compound terms."""
+    if type(term) is not Ref:
+        _compound(term)
+    elif arity == 0:
         raise domain_error("not_less_than_one", arity)
-    return _functor(m, term if type(term) is Ref else _compound(term), name, arity)
+    return _functor(m, term, name, arity)
 
 
 @control("arg/3")
 def _arg(m: Machine, k: Frame, place: Term, term: Term, argument: Term) -> Frame | None:
-    size = len(_compound(term))
+    """arg(?Place, +Term, ?Argument): Argument is at this Place in Term, counting from 1."""
+    places = range(1, len(_compound(term)))
     if type(place) is Ref:
-        rows: Rows = ((i, term[i]) for i in range(1, size))
+        rows: Rows = ((each, term[each]) for each in places)
         return m.answers((None, k, place, argument), rows)
-    return k if 0 < integer(place) < size and m.unify(argument, term[place]) else None
+    return k if integer(place) in places and m.unify(argument, term[place]) else None
 
 
 @builtin("term_variables/2 term_variables/3")
 def _term_variables(m: Machine, term: Term, found: Term, tail: Term = NIL) -> bool:
+    """term_variables(?Term, -Variables[, ?Tail]): lists Term's variables, each once."""
     return m.unify(found, make_list(list(variables(term)), tail))
 
 
 @builtin("numbervars/1 numbervars/3")
 def _numbervars(m: Machine, term: Term, start: Term = 0, end: Term = None) -> bool:
+    """numbervars(?Term[, +Start, -End]): binds Term's variables to '$VAR'(N), written A, B, C."""
     unbound = list(variables(term))
     for number, variable in enumerate(unbound, integer(start)):
         m.unify(variable, ("$VAR", number))

@@ -1,4 +1,4 @@
-"""The list predicates that gain most from being in Python. The rest are in the library."""
+"""The list predicates that gain most from being in Python. The rest are in library/lists.pl."""
 
 from collections.abc import Callable
 from itertools import count, groupby
@@ -20,68 +20,85 @@ from fraclog.prolog.terms.order import FlatKey, sort_key
 from fraclog.prolog.terms.walks import is_compound, unroll
 from fraclog.support.budget import CELL_BYTES, paced, reserve
 
+_SORT_ORDERS = ("@<", "@=<", "@>", "@>=", "<", "=<", ">", ">=")
+
 
 @control("length/2")
 def _length(m: Machine, k: Frame, whole: Term, length: Term) -> Frame | None:
-    found, tail = unroll(whole)
+    """length(?List, ?Length): List has Length items."""
+    known, tail = unroll(whole)
     natural_or_none(length)
     if tail is NIL:
-        return k if m.unify(length, len(found)) else None
+        return k if m.unify(length, len(known)) else None
     if type(tail) is not Ref:
         raise type_error("list", whole)
     if type(length) is int:
-        return k if length >= len(found) and m.unify(tail, _unknowns(length - len(found))) else None
+        missing = length - len(known)
+        return k if missing >= 0 and m.unify(tail, _list_of_variables(missing)) else None
     if tail is length:
+        # In length(L, L), every list that is tried would fail, for ever.
         raise Fault(("resource_error", "infinite_list"))
-    return m.answers((None, k, tail, length), ((_unknowns(n), len(found) + n) for n in count()))
+    rows = ((_list_of_variables(extra), len(known) + extra) for extra in count())
+    return m.answers((None, k, tail, length), rows)
 
 
-def _unknowns(length: int) -> Term:
+def _list_of_variables(length: int) -> Term:
     return make_list(fresh_variables(length))
 
 
 @builtin("numlist/3")
 def _numlist(m: Machine, low: Term, high: Term, numbers: Term) -> bool:
-    length = 1 - integer(low) + integer(high)
-    reserve(length * CELL_BYTES)
-    return length > 0 and m.unify(numbers, make_list(range(low, high + 1)))
+    """numlist(+Low, +High, -List): List is the integers from Low to High."""
+    first, last = integer(low), integer(high)
+    reserve((last - first + 1) * CELL_BYTES)
+    return first <= last and m.unify(numbers, make_list(range(first, last + 1)))
 
 
-def _ordered(
+def _sorted(
     terms: list[Term], key: Callable[[Term], FlatKey], *, unique: bool, reverse: bool = False
 ) -> list[Term]:
-    keyed = sorted(((key(t), t) for t in paced(terms)), key=itemgetter(0), reverse=reverse)
+    """A stable sort. With `unique`, only the first term of each key is kept."""
+    keyed = [(key(term), term) for term in paced(terms)]
+    keyed.sort(key=itemgetter(0), reverse=reverse)
     if unique:
-        return [next(equals)[1] for _, equals in groupby(paced(keyed), itemgetter(0))]
+        keyed = [next(equals) for _, equals in groupby(paced(keyed), itemgetter(0))]
     return [term for _, term in keyed]
 
 
 def ordered_set(terms: list[Term]) -> list[Term]:
-    return _ordered(terms, sort_key, unique=True)
+    """The dereferenced terms in the standard order, without duplicates."""
+    return _sorted(terms, sort_key, unique=True)
 
 
 @builtin("sort/2 list_to_ord_set/2")
 def _sort(m: Machine, given: Term, result: Term) -> bool:
+    """sort(+List, -Sorted): sorts in the standard order, and drops duplicates.
+    list_to_ord_set(+List, -Set): Set is List as an ordered set."""
     return m.unify(result, make_list(ordered_set(items(given))))
 
 
 @builtin("msort/2")
 def _msort(m: Machine, given: Term, result: Term) -> bool:
-    return m.unify(result, make_list(_ordered(items(given), sort_key, unique=False)))
+    """msort(+List, -Sorted): sorts in the standard order, and keeps duplicates."""
+    return m.unify(result, make_list(_sorted(items(given), sort_key, unique=False)))
 
 
 @builtin("keysort/2")
 def _keysort(m: Machine, given: Term, result: Term) -> bool:
-    def key(pair: Term) -> FlatKey:
-        if not is_compound(pair, "-", 2):
-            raise type_error("pair", pair)
-        return sort_key(deref(pair[1]))
+    """keysort(+Pairs, -Sorted): sorts Key-Value pairs by Key. Equal keys keep their order."""
+    return m.unify(result, make_list(_sorted(items(given), _pair_key, unique=False)))
 
-    return m.unify(result, make_list(_ordered(items(given), key, unique=False)))
+
+def _pair_key(pair: Term) -> FlatKey:
+    if not is_compound(pair, "-", 2):
+        raise type_error("pair", pair)
+    return sort_key(deref(pair[1]))
 
 
 @builtin("sort/4")
 def _sort_by(m: Machine, place: Term, order: Term, given: Term, result: Term) -> bool:
+    """sort(+Place, +Order, +List, -Sorted): sorts by an argument (0 for all), as @<, @>= ..."""
+
     def argument_key(term: Term) -> FlatKey:
         if type(term) is not tuple:
             raise type_error("compound", term)
@@ -89,15 +106,17 @@ def _sort_by(m: Machine, place: Term, order: Term, given: Term, result: Term) ->
             raise existence_error("argument", place)
         return sort_key(deref(term[place]))
 
-    if atom(order) not in ("@<", "@=<", "@>", "@>=", "<", "=<", ">", ">="):
+    if atom(order) not in _SORT_ORDERS:
         raise domain_error("order", order)
-    key = argument_key if natural(place) else sort_key
-    terms = _ordered(items(given), key, unique="=" not in order, reverse=">" in order)
+    key = argument_key if natural(place) > 0 else sort_key
+    # A strict order has no room for two equal keys.
+    terms = _sorted(items(given), key, unique="=" not in order, reverse=">" in order)
     return m.unify(result, make_list(terms))
 
 
 @builtin("list_to_set/2")
 def _list_to_set(m: Machine, given: Term, result: Term) -> bool:
+    """list_to_set(+List, -Set): Set is List with only the first of each duplicate."""
     firsts: dict[FlatKey, Term] = {}
     for item in paced(items(given)):
         firsts.setdefault(sort_key(item), item)

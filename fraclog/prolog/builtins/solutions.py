@@ -1,4 +1,4 @@
-"""Collecting solutions: findall/3, bagof/3, setof/3 and distinct/2."""
+"""Collecting the solutions of a goal (ISO/IEC 13211-1, 8.10)."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -16,59 +16,71 @@ from fraclog.prolog.terms.walks import is_compound, resolve, unqualified, variab
 from fraclog.support.budget import paced
 
 _Report: TypeAlias = Callable[[list[Term], Frame], Frame | None]
+"""Takes the copies that were collected and the continuation, and returns the next frame."""
+
+_Arrange: TypeAlias = Callable[[list[Term]], list[Term]]
 
 
 def _collect(m: Machine, k: Frame, template: Term, goal: Term, report: _Report) -> Frame:
-    found: list[Term] = []
-    difs: list[Term] = []
-    return exhaust(
-        m,
-        k,
-        goal,
-        lambda: found.append(copy_constrained(m, template, difs)),
-        lambda: report(found, imposing(m, k, difs) if difs else k),
-    )
+    """Copy the template at each solution of the goal, and then report the copies."""
+    copies: list[Term] = []
+    constraints: list[Term] = []
+
+    def keep() -> None:
+        copies.append(copy_constrained(m, template, constraints))
+
+    def finish() -> Frame | None:
+        return report(copies, imposing(m, k, constraints) if constraints else k)
+
+    return exhaust(m, k, goal, keep, finish)
 
 
 @control("findall/3 findall/4")
 def _findall(
     m: Machine, k: Frame, template: Term, goal: Term, bag: Term, tail: Term = NIL
 ) -> Frame:
-    return _collect(
-        m, k, template, goal, lambda found, k: k if m.unify(bag, make_list(found, tail)) else None
-    )
+    """findall(?Template, :Goal, -List[, ?Tail]): List has Template for each solution of Goal."""
+
+    def report(copies: list[Term], k: Frame) -> Frame | None:
+        return k if m.unify(bag, make_list(copies, tail)) else None
+
+    return _collect(m, k, template, goal, report)
 
 
 @control("bagof/3")
 def _bagof(m: Machine, k: Frame, template: Term, goal: Term, bag: Term) -> Frame:
+    """bagof(?Template, :Goal, -List): a findall for each value of Goal's other variables."""
     return _grouped(m, k, template, goal, bag, list)
 
 
 @control("setof/3")
 def _setof(m: Machine, k: Frame, template: Term, goal: Term, bag: Term) -> Frame:
+    """setof(?Template, :Goal, -Set): as bagof/3, but sorted and without duplicates."""
     return _grouped(m, k, template, goal, bag, ordered_set)
 
 
 def _grouped(
-    m: Machine, k: Frame, template: Term, goal: Term, bag: Term, arrange: Callable[..., list[Term]]
+    m: Machine, k: Frame, template: Term, goal: Term, bag: Term, arrange: _Arrange
 ) -> Frame:
     """One solution for each binding of the goal's free variables, in their standard order."""
     check_partial_list(bag)
+    # A variable is free unless it is in the template, or to the left of a ^.
     quantified, goal = [template], unqualified(resolve(goal))
     while is_compound(goal, "^", 2):
         quantified.append(goal[1])
         goal = unqualified(goal[2])
-    hidden = set(variables(("", *quantified)))
-    witness = ("v", *(variable for variable in variables(goal) if variable not in hidden))
+    not_free = set(variables(("", *quantified)))
+    witness = ("v", *(variable for variable in variables(goal) if variable not in not_free))
 
-    def report(found: list[Term], k: Frame) -> Frame | None:
-        rows = ((free, make_list(arrange(group))) for free, group in _groups(found))
+    def report(pairs: list[Term], k: Frame) -> Frame | None:
+        rows = ((free, make_list(arrange(group))) for free, group in _groups(pairs))
         return m.branch(k, ((match, k, row, (witness, bag)) for row in rows))
 
     return _collect(m, k, ("-", witness, template), goal, report)
 
 
 def _groups(pairs: list[Term]) -> list[tuple[Term, list[Term]]]:
+    """The values of Witness-Value pairs under each witness. Variants count as one witness."""
     groups: dict[FlatKey, tuple[Term, list[Term]]] = {}
     for _, witness, value in paced(pairs):
         first, values = groups.setdefault(variant_key(witness), (witness, []))
@@ -79,12 +91,15 @@ def _groups(pairs: list[Term]) -> list[tuple[Term, list[Term]]]:
 
 
 @control("distinct/1 distinct/2")
-def _distinct(m: Machine, k: Frame, *witness_and_goal: Term) -> Frame:
+def _distinct(m: Machine, k: Frame, witness: Term, goal: Term = None) -> Frame:
+    """distinct([?Witness, ]:Goal): the solutions of Goal, but none that repeats Witness or Goal."""
     seen: set[FlatKey] = set()
 
     def is_new() -> bool:
-        before = len(seen)
-        seen.add(variant_key(witness_and_goal[0]))
-        return len(seen) > before
+        key = variant_key(witness)
+        if key in seen:
+            return False
+        seen.add(key)
+        return True
 
-    return (call, (act, k, is_new), witness_and_goal[-1])
+    return (call, (act, k, is_new), witness if goal is None else goal)

@@ -1,14 +1,13 @@
-"""Flags, operators, global variables and messages, and what a program may not do."""
+"""Flags, operators and messages, and what a program may not do."""
 
-from fraclog.prolog.builtins.arguments import atom, atomic_text, integer
-from fraclog.prolog.builtins.io import written
-from fraclog.prolog.engine.arithmetic import evaluate
+from fraclog.prolog.builtins.arguments import atom, integer
+from fraclog.prolog.builtins.io.writing import written
 from fraclog.prolog.engine.machine import Frame, Machine
 from fraclog.prolog.engine.messages import describe_error
 from fraclog.prolog.engine.registry import Rows, builtin, control, relation
 from fraclog.prolog.errors import Halt, domain_error, existence_error, permission_error
 from fraclog.prolog.loading.directives import LIBRARIES
-from fraclog.prolog.terms import NIL, Term, key_of, make_list
+from fraclog.prolog.terms import NIL, Term
 from fraclog.prolog.terms.walks import copy, is_compound
 
 FORBIDDEN = """
@@ -37,29 +36,37 @@ _FIXED_FLAGS = {
     "iso": "false",
     "dialect": "swi",
 }
+"""Flags that a program may read, but may not change."""
 
 
 @builtin(FORBIDDEN)
 def _refuse(m: Machine, *arguments: Term) -> bool:
+    """Refused: a program cannot run commands, open files or reach the network."""
     raise permission_error("call", "sandboxed", "system")
 
 
 @builtin("halt/0 halt/1")
 def _halt(m: Machine, status: Term = 0) -> bool:
+    """halt[(+Status)]: ends the program, with this exit status or 0."""
     raise Halt(integer(status))
 
 
 @builtin("op/3")
 def _op(m: Machine, priority: Term, kind: Term, names: Term) -> bool:
+    """op(+Priority, +Type, +Names): declares operators, of a Type such as xfx or fy."""
     m.engine.declarations.declare_op(priority, kind, names)
     return True
 
 
-relation("current_op/3")(lambda m, priority, kind, name: m.engine.declarations.operators)
+@relation("current_op/3")
+def _current_op(m: Machine, priority: Term, kind: Term, name: Term) -> Rows:
+    """current_op(?Priority, ?Type, ?Name): Name is an operator of this Priority and Type."""
+    return m.engine.declarations.operators
 
 
 @builtin("set_prolog_flag/2")
 def _set_prolog_flag(m: Machine, flag: Term, value: Term) -> bool:
+    """set_prolog_flag(+Flag, +Value): changes a setting, such as double_quotes or unknown."""
     if atom(flag) == "double_quotes":
         m.engine.declarations.double_quotes = value
     elif flag == "unknown" and value not in ("error", "fail"):
@@ -73,77 +80,30 @@ def _set_prolog_flag(m: Machine, flag: Term, value: Term) -> bool:
 
 @relation("current_prolog_flag/2")
 def _current_prolog_flag(m: Machine, flag: Term, value: Term) -> Rows:
-    flags = {"double_quotes": m.engine.declarations.double_quotes, "unknown": "error", "argv": NIL}
-    flags |= {
-        name: copy(v) for (kind, name), v in m.engine.settings.copy().items() if kind == "flag"
-    }
-    return [
-        row for row in (_FIXED_FLAGS | flags).items() if type(flag) is not str or flag == row[0]
-    ]
-
-
-@builtin("nb_setval/2")
-def _nb_setval(m: Machine, name: Term, value: Term) -> bool:
-    m.engine.settings["global", atom(name)] = copy(value)
-    m.state.pop(("global", name), None)
-    return True
-
-
-@builtin("b_setval/2")
-def _b_setval(m: Machine, name: Term, value: Term) -> bool:
-    key = ("global", atom(name))
-    before = m.state.get(key)
-    m.on_backtrack(lambda: m.state.update({key: before}))
-    m.state[key] = value
-    return True
-
-
-@builtin("nb_delete/1")
-def _nb_delete(m: Machine, name: Term) -> bool:
-    for place in m.engine.settings, m.state:
-        place.pop(("global", atom(name)), None)
-    return True
-
-
-@builtin("nb_current/2")
-def _nb_current(m: Machine, name: Term, value: Term) -> bool:
-    found = _global(m, name)
-    return found is not None and m.unify(value, found)
-
-
-@builtin("nb_getval/2 b_getval/2")
-def _getval(m: Machine, name: Term, value: Term) -> bool:
-    found = _global(m, name)
-    if found is None:
-        raise existence_error("variable", name)
-    return m.unify(value, found)
-
-
-def _global(m: Machine, name: Term) -> Term:
-    key = ("global", atom(name))
-    own = m.state.get(key)
-    # Other queries may be reading the engine's value, so this one must not bind its variables.
-    return copy(m.engine.settings.get(key)) if own is None else own
-
-
-@builtin("flag/3")
-def _flag(m: Machine, name: Term, old: Term, new: Term) -> bool:
-    key = ("counter", atomic_text(key_of(name)[0]))
-    if not m.unify(old, m.engine.settings.get(key, 0)):
-        return False
-    m.engine.settings[key] = new if type(new) is str else evaluate(new)
-    return True
+    """current_prolog_flag(?Flag, ?Value): the setting Flag has this Value."""
+    flags = _FIXED_FLAGS | {"double_quotes": m.engine.declarations.double_quotes}
+    flags |= {"unknown": "error", "argv": NIL}
+    # Another thread may set a flag meanwhile, so the settings are listed first.
+    for (kind, name), setting in list(m.engine.settings.items()):
+        if kind == "flag":
+            flags[name] = copy(setting)
+    if type(flag) is str:
+        return [(flag, flags[flag])] if flag in flags else []
+    return flags.items()
 
 
 @control("print_message/2")
 def _print_message(m: Machine, k: Frame, kind: Term, message: Term) -> Frame:
+    """print_message(+Kind, +Message): puts an error or a warning in words, on user_error."""
     if kind not in ("error", "warning", "informational"):
         return k
     prefix = "% " if kind == "informational" else f"{kind}: "
-    say = m.engine.system_procedure(("format", 3)).enter
+    format_to = m.engine.system_procedure(("format", 3)).enter
     if is_compound(message, "format", 2):
         m.engine.streams.error.write(prefix)
-        return (say, (say, k, "user_error", "~N", make_list([])), "user_error", *message[1:])
+        _, template, arguments = message
+        end_line = (format_to, k, "user_error", "~N", NIL)
+        return (format_to, end_line, "user_error", template, arguments)
     is_error = is_compound(message, "error", 2)
     words = describe_error(m.engine, copy(message)) if is_error else written(m, message, "print")
     m.engine.streams.error.write(f"{prefix}{words}\n")
@@ -152,6 +112,7 @@ def _print_message(m: Machine, k: Frame, kind: Term, message: Term) -> Frame:
 
 @control("use_module/1 use_module/2")
 def _use_module(m: Machine, k: Frame, spec: Term, imports: Term = None) -> Frame:
+    """use_module(+File[, +Imports]): loads a file once. The libraries are there without it."""
     if not is_compound(spec, "library", 1):
         return m.goal(("ensure_loaded", spec), k)
     if written(m, spec[1], "write") not in LIBRARIES:
@@ -159,4 +120,7 @@ def _use_module(m: Machine, k: Frame, spec: Term, imports: Term = None) -> Frame
     return k
 
 
-builtin(_WITHOUT_EFFECT)(lambda m, *arguments: True)
+@builtin(_WITHOUT_EFFECT)
+def _do_nothing(m: Machine, *arguments: Term) -> bool:
+    """Accepted, so that programs for SWI-Prolog run. It has no effect."""
+    return True

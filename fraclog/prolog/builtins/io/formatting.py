@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 
 from fraclog.prolog.builtins.arguments import atomic_text, character, integer, natural, text
-from fraclog.prolog.builtins.atoms import sink_maker
-from fraclog.prolog.builtins.io import current_output, output, written
+from fraclog.prolog.builtins.io.streams import current_output, output_stream
+from fraclog.prolog.builtins.io.writing import written
+from fraclog.prolog.builtins.text.conversions import sink_converter
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
 from fraclog.prolog.engine.machine import Machine
 from fraclog.prolog.engine.registry import builtin
@@ -15,36 +16,44 @@ from fraclog.prolog.terms import NIL, Ref, Term
 from fraclog.prolog.terms.walks import unroll
 from fraclog.support.budget import check_budget, paced, reserve
 
+# Plain text, or a directive: a tilde, any number (as digits, * or `c), and a letter.
 _PIECE = r"(?s)([^~]+)|~(\*|`.|[0-9]{0,15}):?(.?)"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 @builtin("format/1 format/2")
 def _format(m: Machine, template: Term, arguments: Term = NIL) -> bool:
+    """format(+Template[, +Arguments]): writes Template, with an argument for each ~w, ~a, ~d ..."""
     return _Formatter(m, current_output(m), arguments).format(text(template))
 
 
 @builtin("format/3")
 def _format_to(m: Machine, sink: Term, template: Term, arguments: Term) -> bool:
+    """format(+Sink, +Template, +Arguments): as format/2, to a stream, or atom(A) or the like."""
     if type(sink) is not tuple:
-        return _Formatter(m, output(m, sink), arguments).format(text(template))
-    make, capture = sink_maker(sink), Capture()
+        return _Formatter(m, output_stream(m, sink), arguments).format(text(template))
+    make, capture = sink_converter(sink), Capture()
     _Formatter(m, capture, arguments).format(text(template))
     return m.unify(sink[1], make(capture.text()))
 
 
 class _Formatter:
+    """One call of format/2. Text is held back until the next column stop, which may pad it."""
+
     def __init__(self, m: Machine, stream: Output, arguments: Term) -> None:
         given, tail = unroll(arguments)
         self._machine = m
         self._stream = stream
+        # The next argument is the last. One that is not a list stands for a list of itself.
         self._arguments = given[::-1] if tail is NIL else [arguments]
-        self._stop = 0
+        self._last_stop = 0
         self._cells = [""]
         """The text since the last column stop, split where padding may go."""
         self._fills: list[str] = []
+        """The character that pads each cell but the last."""
 
     def format(self, template: str) -> bool:
+        """Write the template. What comes before a faulty directive is written all the same."""
         try:
             for piece in paced(re.finditer(_PIECE, template)):
                 literal, option, directive = piece.groups()
@@ -55,38 +64,42 @@ class _Formatter:
             raise Fault(("format", "too many arguments"))
         return True
 
-    def _next(self) -> Term:
+    def _next_argument(self) -> Term:
         if not self._arguments:
             raise Fault(("format", "not enough arguments"))
         return self._arguments.pop()
 
     def _number(self, option: str) -> int | None:
-        if not option or option[0] == "`":
-            return ord(option[1]) if option else None
-        number = natural(self._next()) if option == "*" else int(option)
-        reserve(4 * number)
+        """The number between a directive's tilde and its letter, if there is one."""
+        if not option:
+            return None
+        if option[0] == "`":
+            return ord(option[1])
+        number = natural(self._next_argument()) if option == "*" else int(option)
+        reserve(4 * number)  # it may be a width or a count, of characters of up to four bytes
         return number
 
     def _obey(self, directive: str, number: int | None) -> str:
-        times = 1 if number is None else number
-        if directive in _OF_ARGUMENT:
-            return _OF_ARGUMENT[directive](self._machine, self._next(), number)
+        """Carry out a directive, and return the text that it adds."""
+        if directive in _ARGUMENT_DIRECTIVES:
+            return _ARGUMENT_DIRECTIVES[directive](self._machine, self._next_argument(), number)
         match directive:
             case "~":
                 return "~"
             case "n":
-                return "\n" * times
+                return "\n" * (1 if number is None else number)
             case "N":
                 return "\n" if self._column() else ""
             case "W":
-                return written(self._machine, self._next(), self._next())
+                term, options = self._next_argument(), self._next_argument()
+                return written(self._machine, term, options)
             case "t":
                 self._fills.append(" " if number is None else character(number))
                 self._cells.append("")
             case "|":
                 self._pad_to(self._column() if number is None else number)
             case "+":
-                self._pad_to(self._stop + (8 if number is None else number))
+                self._pad_to(self._last_stop + (8 if number is None else number))
             case "":
                 raise Fault(("format", "the template ends in the middle of a directive"))
             case _:
@@ -102,56 +115,64 @@ class _Formatter:
         return column_after(self._stream.column, "".join(self._cells))
 
     def _pad_to(self, column: int) -> None:
+        """Share the padding among the ~t's, or with none put it after the text."""
         fills = self._fills or [" "]
-        share, spare = divmod(max(column - self._column(), 0), len(fills))
+        padding = max(column - self._column(), 0)
+        share, spare = divmod(padding, len(fills))
+        # What does not divide evenly goes to the last of them.
+        widths = [share] * (len(fills) - spare) + [share + 1] * spare
         for place, fill in enumerate(fills):
-            self._cells[place] += fill * (share + (place >= len(fills) - spare))
+            self._cells[place] += fill * widths[place]
         self._flush()
-        self._stop = self._stream.column
+        self._last_stop = self._stream.column
 
     def _flush(self) -> None:
         self._stream.write("".join(self._cells))
         self._cells, self._fills = [""], []
 
 
-def _whole(directive: str, term: Term) -> int:
+def _integer_argument(directive: str, term: Term) -> int:
     number = evaluate(term) if type(term) in (tuple, Ref) else term
     if type(number) is not int:
         raise Fault(("format_argument_type", directive, term))
     return number
 
 
-def _decimal(number: int, places: int | None, *, grouped: bool = False) -> str:
-    digits = atomic_text(abs(number)).rjust((places or 0) + 1, "0")
-    whole, fraction = (digits[:-places], "." + digits[-places:]) if places else (digits, "")
-    if grouped:
-        whole = ",".join(re.findall(".{1,3}", whole[::-1]))[::-1]
-    return "-" * (number < 0) + whole + fraction
+def _decimal(number: int, places: int | None, separator: str = "") -> str:
+    """An integer with a point before its last `places` digits, and its thousands separated."""
+    digits, fraction = atomic_text(abs(number)), ""
+    if places:
+        digits = digits.rjust(places + 1, "0")
+        digits, fraction = digits[:-places], "." + digits[-places:]
+    if separator:
+        threes_from_the_right = re.findall(".{1,3}", digits[::-1])
+        digits = separator.join(threes_from_the_right)[::-1]
+    return ("-" if number < 0 else "") + digits + fraction
 
 
-def _real(style: str) -> Callable[[Machine, Term, int | None], str]:
-    def real(m: Machine, term: Term, places: int | None) -> str:
-        number, places = evaluate(term), 6 if places is None else places
-        if type(number) is int and style == "f":
-            return atomic_text(number) + "." * (places > 0) + "0" * places
-        return f"{FUNCTIONS['float', 1](number):.{places}{style}}"
+def _real(style: str, term: Term, places: int | None) -> str:
+    """A number as C's printf writes it for the style e, f or g."""
+    number = evaluate(term)
+    places = 6 if places is None else places
+    if type(number) is int and style == "f":
+        # A float would lose the digits of a large integer.
+        return atomic_text(number) + ("." + "0" * places if places else "")
+    return f"{FUNCTIONS['float', 1](number):.{places}{style}}"
 
-    return real
 
-
-def _radix(m: Machine, term: Term, base: int | None) -> str:
+def _radix(term: Term, base: int | None) -> str:
     if base is None or not 2 <= base <= len(_DIGITS):
         raise Fault(("format", "~r needs a radix from 2 to 36, as in ~16r"))
-    number = _whole("r", term)
+    number = _integer_argument("r", term)
     rest, digits = abs(number), []
     while rest:
         rest, digit = divmod(rest, base)
         digits.append(_DIGITS[digit])
         check_budget()
-    return "-" * (number < 0) + ("".join(reversed(digits)) or "0")
+    return ("-" if number < 0 else "") + ("".join(reversed(digits)) or "0")
 
 
-_OF_ARGUMENT: dict[str, Callable[[Machine, Term, int | None], str]] = {
+_ARGUMENT_DIRECTIVES: dict[str, Callable[[Machine, Term, int | None], str]] = {
     "w": lambda m, term, _: written(m, term, "write"),
     "p": lambda m, term, _: written(m, term, "print"),
     "q": lambda m, term, _: written(m, term, "writeq"),
@@ -159,13 +180,14 @@ _OF_ARGUMENT: dict[str, Callable[[Machine, Term, int | None], str]] = {
     "a": lambda m, term, _: atomic_text(term) if term is NIL else text(term),
     "s": lambda m, term, _: text(term),
     "c": lambda m, term, times: character(integer(term)) * (1 if times is None else times),
-    "d": lambda m, term, places: _decimal(_whole("d", term), places),
-    "D": lambda m, term, places: _decimal(_whole("D", term), places, grouped=True),
-    "I": lambda m, term, _: _decimal(_whole("I", term), 0, grouped=True).replace(",", "_"),
-    "e": _real("e"),
-    "f": _real("f"),
-    "g": _real("g"),
-    "r": _radix,
-    "R": lambda m, term, base: _radix(m, term, base).upper(),
+    "d": lambda m, term, places: _decimal(_integer_argument("d", term), places),
+    "D": lambda m, term, places: _decimal(_integer_argument("D", term), places, ","),
+    "I": lambda m, term, _: _decimal(_integer_argument("I", term), 0, "_"),
+    "e": lambda m, term, places: _real("e", term, places),
+    "f": lambda m, term, places: _real("f", term, places),
+    "g": lambda m, term, places: _real("g", term, places),
+    "r": lambda m, term, base: _radix(term, base),
+    "R": lambda m, term, base: _radix(term, base).upper(),
     "i": lambda m, term, _: "",
 }
+"""The directives that take one argument. Each gives its text, from that and its number."""

@@ -1,0 +1,167 @@
+"""Measuring, joining and cutting atoms. Strings are joined and cut by the same code."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from fraclog.prolog.builtins.arguments import atomic_text, items, natural_or_none, text
+from fraclog.prolog.builtins.text.conversions import FromText
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.registry import Rows, builtin, relation
+from fraclog.prolog.errors import domain_error, instantiation_error
+from fraclog.prolog.terms import Ref, Term, make_list
+from fraclog.prolog.terms.walks import unroll
+from fraclog.support.budget import CELL_BYTES, joined, reserve
+
+_Span: TypeAlias = tuple[int, int]
+"""Where a part of a text starts, and its length."""
+
+
+@builtin("atom_length/2 string_length/2")
+def _text_length(m: Machine, source: Term, length: Term) -> bool:
+    """atom_length(+Atom, ?Length): Atom has Length characters.
+    string_length(+String, ?Length): String has Length characters."""
+    size = len(text(source))
+    natural_or_none(length)
+    return m.unify(length, size)
+
+
+@builtin("upcase_atom/2")
+def _upcase_atom(m: Machine, source: Term, upper: Term) -> bool:
+    """upcase_atom(+Text, -Upper): Upper is the atom of Text in capitals."""
+    return m.unify(upper, atomic_text(source).upper())
+
+
+@builtin("downcase_atom/2")
+def _downcase_atom(m: Machine, source: Term, lower: Term) -> bool:
+    """downcase_atom(+Text, -Lower): Lower is the atom of Text in small letters."""
+    return m.unify(lower, atomic_text(source).lower())
+
+
+@relation("atom_concat/3")
+def _atom_concat(m: Machine, front: Term, back: Term, whole: Term) -> Rows:
+    """atom_concat(?Front, ?Back, ?Whole): Whole is Front followed by Back."""
+    return concatenations(str, front, back, whole)
+
+
+def concatenations(make: FromText, front: Term, back: Term, whole: Term) -> Rows:
+    """Each (front, back, whole) in which two texts join into a third.
+
+    Args:
+        make: Makes those of the three that are unbound. One that is given may be of any kind.
+        front: The first text.
+        back: The second.
+        whole: Both together. It must be given unless the other two are.
+    """
+    if type(front) is not Ref and type(back) is not Ref:
+        both = joined("", [atomic_text(front), atomic_text(back)])
+        if type(whole) is Ref:
+            yield front, back, make(both)
+        elif atomic_text(whole) == both:
+            yield front, back, whole
+        return
+    both = atomic_text(whole)
+    if type(front) is not Ref:
+        prefix = atomic_text(front)
+        if both.startswith(prefix):
+            yield front, make(both.removeprefix(prefix)), whole
+    elif type(back) is not Ref:
+        suffix = atomic_text(back)
+        if both.endswith(suffix):
+            yield make(both.removesuffix(suffix)), back, whole
+    else:
+        for cut in range(len(both) + 1):
+            yield make(both[:cut]), make(both[cut:]), whole
+
+
+@relation("sub_atom/5")
+def _sub_atom(m: Machine, whole: Term, before: Term, length: Term, after: Term, part: Term) -> Rows:
+    """sub_atom(+Atom, ?Before, ?Length, ?After, ?Part): Part lies in Atom, by these counts."""
+    return subtexts(str, whole, before, length, after, part)
+
+
+def subtexts(
+    make: FromText, whole: Term, before: Term, length: Term, after: Term, part: Term
+) -> Rows:
+    """Each solution of sub_atom/5, from the left and the shortest first.
+
+    Args:
+        make: Makes the part if it is unbound. One that is given may be of any kind.
+        whole: The text to look in.
+        before: The number of characters before the part, or a variable.
+        length: The number in the part, or a variable.
+        after: The number after the part, or a variable.
+        part: The part, or a variable.
+    """
+    source = atomic_text(whole)
+    wanted = None if type(part) is Ref else atomic_text(part)
+    start, size, rest = map(natural_or_none, (before, length, after))
+    if wanted is None:
+        spans = _spans(len(source), start, size, rest)
+    elif start is None and rest is None:
+        spans = _occurrences(source, wanted)
+    else:
+        spans = _spans(len(source), start, len(wanted), rest)
+    for start, size in spans:
+        rest = len(source) - start - size
+        if wanted is None:
+            yield whole, start, size, rest, make(source[start : start + size])
+        elif source.startswith(wanted, start):
+            yield whole, start, size, rest, part
+
+
+def _occurrences(source: str, part: str) -> Iterator[_Span]:
+    """Everywhere that the part occurs, overlaps included."""
+    start = source.find(part)
+    while start >= 0:
+        yield start, len(part)
+        start = source.find(part, start + 1)
+
+
+def _spans(total: int, start: int | None, size: int | None, rest: int | None) -> Iterator[_Span]:
+    """The parts of a text of `total` characters that agree with the counts that are given."""
+    if start is None and size is not None and rest is not None:
+        start = total - size - rest
+    starts: Iterable[int] = range(total - (size or 0) - (rest or 0) + 1)
+    if start is not None:
+        starts = [start] if start in starts else []
+    for start in starts:
+        if size is not None:
+            yield start, size
+        elif rest is not None:
+            yield start, total - rest - start
+        else:
+            yield from ((start, length) for length in range(total - start + 1))
+
+
+@builtin("atomic_list_concat/2 concat_atom/2")
+def _concatenate(m: Machine, parts: Term, whole: Term) -> bool:
+    """atomic_list_concat(+Parts, -Atom): Atom is the texts of Parts, end to end.
+    concat_atom(+Parts, -Atom): an older name for atomic_list_concat/2."""
+    return _unify_text(m, whole, join_list("", parts))
+
+
+@builtin("atomic_list_concat/3 concat_atom/3")
+def _join_or_split(m: Machine, parts: Term, separator: Term, whole: Term) -> bool:
+    """atomic_list_concat(?Parts, +Separator, ?Atom): joins Parts, or splits Atom, at Separator.
+    concat_atom(?Parts, +Separator, ?Atom): an older name for atomic_list_concat/3."""
+    between = atomic_text(separator)
+    given, tail = unroll(parts)
+    if type(tail) is not Ref and Ref not in map(type, given):
+        return _unify_text(m, whole, join_list(between, parts))
+    if type(whole) is Ref:
+        raise instantiation_error()
+    if not between:
+        raise domain_error("non_empty_atom", separator)
+    source = atomic_text(whole)
+    reserve(source.count(between) * CELL_BYTES)
+    return m.unify(parts, make_list(source.split(between)))
+
+
+def join_list(separator: str, parts: Term) -> str:
+    """The texts of `parts`, a Prolog list of constants, with the separator between them."""
+    return joined(separator, [atomic_text(part) for part in items(parts)])
+
+
+def _unify_text(m: Machine, term: Term, wanted: str) -> bool:
+    """Bind the term to an atom or, if it is a constant of any kind, compare its spelling."""
+    return m.unify(term, wanted) if type(term) in (Ref, tuple) else atomic_text(term) == wanted

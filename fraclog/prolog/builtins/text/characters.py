@@ -1,0 +1,112 @@
+"""Classes of characters: char_type/2 and code_type/2."""
+
+import string
+from collections.abc import Callable, Iterable
+
+from fraclog.prolog.builtins.arguments import character
+from fraclog.prolog.builtins.text.conversions import FromText
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.registry import Rows, relation
+from fraclog.prolog.errors import domain_error, instantiation_error
+from fraclog.prolog.terms import Ref, Term, deref, key_of
+
+# An unbound character ranges over Latin-1 only: all of Unicode would take seconds a call.
+_ENUMERATED = range(256)
+
+_CLASSES: dict[str, Callable[[str], bool]] = {
+    "alpha": str.isalpha,
+    "alnum": str.isalnum,
+    "csym": lambda c: c.isalnum() or c == "_",
+    "csymf": lambda c: c.isalpha() or c == "_",
+    "ascii": str.isascii,
+    "white": lambda c: c in " \t",
+    "space": str.isspace,
+    "cntrl": lambda c: c < " " or "\x7f" <= c <= "\x9f",
+    "digit": lambda c: c in string.digits,
+    "lower": str.islower,
+    "upper": str.isupper,
+    "graph": lambda c: c.isprintable() and c != " ",
+    "print": str.isprintable,
+    "punct": lambda c: c.isprintable() and c != " " and not c.isalnum(),
+    "end_of_line": lambda c: c in "\n\r",
+    "newline": lambda c: c == "\n",
+    "period": lambda c: c in ".?!",
+    "quote": lambda c: c in "'\"`",
+    "paren": lambda c: c in "()[]{}",
+}
+"""The types with no argument, each with its test."""
+
+
+def _recased(char: str, change: Callable[[str], str]) -> str:
+    """The character in another case, or itself if that would take two, as for ß."""
+    changed = change(char)
+    return changed if len(changed) == 1 else char
+
+
+_ARGUMENTS: dict[str, Callable[[str], int | str | None]] = {
+    "digit": lambda c: int(c) if c in string.digits else None,
+    "xdigit": lambda c: int(c, 16) if c in string.hexdigits else None,
+    "upper": lambda c: _recased(c, str.lower) if c.isupper() else None,
+    "lower": lambda c: _recased(c, str.upper) if c.islower() else None,
+    "to_lower": lambda c: _recased(c, str.upper),
+    "to_upper": lambda c: _recased(c, str.lower),
+}
+"""The types with an argument. Each gives a character's weight or other case, or None."""
+
+
+@relation("char_type/2")
+def _char_type(m: Machine, char: Term, kind: Term) -> Rows:
+    """char_type(?Char, +Type): Char is of a Type such as alpha, space, digit(W) or upper(L)."""
+    return _classify(char, kind, str)
+
+
+@relation("code_type/2")
+def _code_type(m: Machine, code: Term, kind: Term) -> Rows:
+    """code_type(?Code, +Type): as char_type/2, but it gives character codes."""
+    return _classify(code, kind, ord)
+
+
+def _classify(char: Term, kind: Term, make: FromText) -> Rows:
+    if type(kind) is Ref:
+        raise instantiation_error()
+    name, arity = key_of(kind)
+    if name == "end_of_file":
+        # get_code/1 and get_char/1 mark the end differently. Both marks count, but one is given.
+        return [(-1, kind)] if type(char) is Ref else [(-1, kind), (name, kind)]
+    is_known = (arity == 0 and name in _CLASSES) or (arity == 1 and name in _ARGUMENTS)
+    if not is_known:
+        raise domain_error("char_type", kind)
+    if char in (-1, "end_of_file"):
+        return []
+    if arity == 1:
+        return _with_argument(char, name, deref(kind[1]), make)
+    belongs = _CLASSES[name]
+    return ((term, kind) for candidate, term in _candidates(char, make) if belongs(candidate))
+
+
+def _candidates(char: Term, make: FromText) -> Iterable[tuple[str, Term]]:
+    """The characters that the argument may be, each as text and as the argument would have it."""
+    if type(char) is Ref:
+        return ((chr(code), make(chr(code))) for code in _ENUMERATED)
+    return [(character(char), char)]
+
+
+def _with_argument(char: Term, name: str, given: Term, make: FromText) -> Rows:
+    """The solutions for the type `name(given)`."""
+    if type(char) is Ref and type(given) is not Ref and "digit" not in name:
+        # One case follows from the other, so this needs no search and reaches past Latin-1.
+        other = _recased(character(given), str.lower if "lower" in name else str.upper)
+        if name.startswith("to_") or other != character(given):
+            yield make(other), (name, given)
+        return
+    for candidate, term in _candidates(char, make):
+        value = _ARGUMENTS[name](candidate)
+        if value is None:
+            continue
+        if type(given) is Ref:
+            yield term, (name, make(value) if type(value) is str else value)
+        elif type(value) is str:
+            if value == character(given):
+                yield term, (name, given)
+        elif value == given:
+            yield term, (name, value)
