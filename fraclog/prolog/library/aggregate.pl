@@ -1,6 +1,9 @@
 % Counting, summing, limiting and ordering solutions.
 
-%! aggregate_all/3, aggregate_all/4, aggregate/3, aggregate/4
+%! aggregate_all(+Spec, :Goal, -Result): count, sum(X), max(X), min(X), bag(X) or set(X) over Goal.
+%! aggregate_all(+Spec, ?Witness, :Goal, -Result): the same, with each Witness counted once.
+%! aggregate(+Spec, :Goal, -Result): an aggregate for each value of Goal's other variables.
+%! aggregate(+Spec, ?Witness, :Goal, -Result): the same, with each Witness counted once.
 aggregate_all(Spec, Goal, Result) :-
     aggregate_template(Spec, Template),
     unquantified(Goal, Plain), findall(Template, Plain, Values),
@@ -55,7 +58,7 @@ aggregate_columns([Spec|Specs], Rows, [Result|Results]) :-
 
 aggregate_cell([Value|Rest], Value, Rest).
 
-%! foreach/2
+%! foreach(:Generator, :Goal): calls one copy of Goal for each solution of Generator, together.
 foreach(Generator, Goal) :-
     term_variables(Generator, Own), term_variables(Own-Goal, All), append(Own, Shared, All),
     findall(Shared-Goal, Generator, Instances),
@@ -63,7 +66,8 @@ foreach(Generator, Goal) :-
 
 call_sharing(Shared, Shared-Goal) :- call(Goal).
 
-%! limit/2, offset/2
+%! limit(+Count, :Goal): the first Count solutions of Goal.
+%! offset(+Count, :Goal): the solutions of Goal after the first Count.
 limit(Count, Goal) :-
     (   Count == infinite
     ->  call(Goal)
@@ -71,7 +75,7 @@ limit(Count, Goal) :-
     ).
 offset(Count, Goal) :- must_be(nonneg, Count), call_nth(Goal, Nth), Nth > Count.
 
-%! order_by/2
+%! order_by(+Specs, :Goal): the solutions of Goal, sorted by a list of asc(Term) and desc(Term).
 order_by(Specs, Goal) :-
     must_be(list, Specs), term_variables(Goal, Variables),
     findall(row(Variables, Specs), Goal, Rows),

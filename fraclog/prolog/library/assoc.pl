@@ -1,7 +1,9 @@
 % Association lists as AVL trees (Adelson-Velsky and Landis 1962).
 % A tree is t, or t(Key, Value, Height, Left, Right).
 
-%! empty_assoc/1, is_assoc/1, get_assoc/3
+%! empty_assoc(?Assoc): Assoc has no keys.
+%! is_assoc(?Term): Term is an association list.
+%! get_assoc(+Key, +Assoc, ?Value): Assoc has this Value under Key.
 empty_assoc(t).
 is_assoc(Tree) :- nonvar(Tree), ( Tree == t -> true ; Tree = t(_, _, _, _, _) ).
 
@@ -15,7 +17,12 @@ assoc_find(t(K, V, _, Left, Right), Key, Value) :-
     ;   assoc_find(Right, Key, Value)
     ).
 
-%! put_assoc/4, list_to_assoc/2, ord_list_to_assoc/2, del_assoc/4, del_min_assoc/4, del_max_assoc/4
+%! put_assoc(+Key, +Assoc, ?Value, -New): New is Assoc with Value under Key.
+%! list_to_assoc(+Pairs, -Assoc): Assoc has the Key-Value Pairs, whose keys must differ.
+%! ord_list_to_assoc(+Pairs, -Assoc): as list_to_assoc/2, for pairs in the order of their keys.
+%! del_assoc(+Key, +Assoc, ?Value, -New): New is Assoc without Key, which had this Value.
+%! del_min_assoc(+Assoc, ?Key, ?Value, -New): New is Assoc without its least Key.
+%! del_max_assoc(+Assoc, ?Key, ?Value, -New): New is Assoc without its greatest Key.
 put_assoc(Key, Tree, Value, New) :-
     ( is_assoc(Tree) -> assoc_put(Tree, Key, Value, New) ; get_assoc(Key, Tree, _) ).
 
@@ -71,13 +78,17 @@ assoc_taller(A, B) :- assoc_height(A, HeightA), assoc_height(B, HeightB), Height
 assoc_height(t, 0).
 assoc_height(t(_, _, Height, _, _), Height).
 
-%! min_assoc/3, max_assoc/3
+%! min_assoc(+Assoc, ?Key, ?Value): Key is the least in Assoc.
+%! max_assoc(+Assoc, ?Key, ?Value): Key is the greatest in Assoc.
 min_assoc(t(K, V, _, Left, _), Key, Value) :-
     ( Left == t -> Key = K, Value = V ; min_assoc(Left, Key, Value) ).
 max_assoc(t(K, V, _, _, Right), Key, Value) :-
     ( Right == t -> Key = K, Value = V ; max_assoc(Right, Key, Value) ).
 
-%! assoc_to_list/2, assoc_to_keys/2, assoc_to_values/2, gen_assoc/3
+%! assoc_to_list(+Assoc, -Pairs): lists the Key-Value pairs in the order of their keys.
+%! assoc_to_keys(+Assoc, -Keys): lists the keys in order.
+%! assoc_to_values(+Assoc, -Values): lists the values in the order of their keys.
+%! gen_assoc(?Key, +Assoc, ?Value): each Key and Value of Assoc in turn.
 assoc_to_list(Tree, Pairs) :- must_be(nonvar, Tree), assoc_pairs(Tree, Pairs, []).
 assoc_to_keys(Tree, Keys) :- assoc_to_list(Tree, Pairs), pairs_keys(Pairs, Keys).
 assoc_to_values(Tree, Values) :- assoc_to_list(Tree, Pairs), pairs_values(Pairs, Values).
@@ -86,7 +97,8 @@ gen_assoc(Key, Tree, Value) :- assoc_to_list(Tree, Pairs), member(Key-Value, Pai
 assoc_pairs(t) --> [].
 assoc_pairs(t(K, V, _, Left, Right)) --> assoc_pairs(Left), [K-V], assoc_pairs(Right).
 
-%! map_assoc/2, map_assoc/3
+%! map_assoc(:Goal, +Assoc): call(Goal, Value) holds for each value.
+%! map_assoc(:Goal, +Assoc, -New): New has the keys of Assoc, and values by call(Goal, Old, New).
 map_assoc(Goal, Tree) :- assoc_to_values(Tree, Values), maplist(Goal, Values).
 
 map_assoc(_, t, t).

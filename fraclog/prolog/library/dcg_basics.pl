@@ -1,6 +1,9 @@
 % Nonterminals over character codes, with the names and meanings of library(dcg/basics).
 
-%! eos/2, remainder/3, string/3, string_without/4
+%! eos//: the end of the input.
+%! remainder(-Rest)//: all that is left of the input.
+%! string(-Codes)//: any codes, as few as will do.
+%! string_without(+Ends, -Codes)//: the codes before the first that is in Ends.
 eos([], []).
 remainder(Rest, Rest, []).
 
@@ -12,7 +15,17 @@ string_without(Ends, Codes) --> { string_codes(Ends, Stops) }, codes_before(Stop
 codes_before(Stops, [C|Cs]) --> [C], { \+ memberchk(C, Stops) }, !, codes_before(Stops, Cs).
 codes_before(_, []) --> [].
 
-%! blank/2, blanks/2, white/2, whites/2, nonblank/3, nonblanks/3, blanks_to_nl/2, eol/2, digit/3, digits/3, alpha_to_lower/3
+%! blank//: one space, tab or newline.
+%! blanks//: any spaces, tabs and newlines.
+%! white//: one space or tab.
+%! whites//: any spaces and tabs.
+%! nonblank(-Code)//: one visible character.
+%! nonblanks(-Codes)//: all the visible characters that come next.
+%! blanks_to_nl//: blanks, up to and with the end of the line.
+%! eol//: the end of a line, or of the input.
+%! digit(-Code)//: one digit.
+%! digits(-Codes)//: all the digits that come next.
+%! alpha_to_lower(-Lower)//: one letter, given in lower case.
 blank --> code_of(space, _).
 blanks --> codes_of(space, _).
 white --> code_of(white, _).
@@ -31,7 +44,10 @@ code_of(Type, C) --> [C], { nonvar(C), code_type(C, Type) }.
 codes_of(Type, [C|Cs]) --> code_of(Type, C), !, codes_of(Type, Cs).
 codes_of(_, []) --> [].
 
-%! integer/3, float/3, number/3, atom/3
+%! integer(?Integer)//: an integer, with any sign.
+%! float(?Float)//: a number with a fraction or an exponent.
+%! number(?Number)//: an integer or a float.
+%! atom(+Atom)//: the codes of Atom.
 atom(Atom, Codes, Rest) :- atom_codes(Atom, Own), append(Own, Rest, Codes).
 
 integer(N) --> { integer(N) }, !, atom(N).

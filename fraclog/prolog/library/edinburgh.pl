@@ -1,6 +1,10 @@
 % Predicates from before the standard, which older textbooks and their readers still use.
 
-%! get0/1, get/1, put/1, skip/1, ttyflush/0
+%! get0(-Code): reads the next character's code.
+%! get(-Code): reads the code of the next character that is not blank.
+%! put(+Char): writes a character, given as an atom or a code.
+%! skip(+Char): reads up to and with Char.
+%! ttyflush: sends on whatever has been written.
 get0(Code) :- get_code(Code).
 get(Code) :- get_code(Next), ( between(0, 32, Next) -> get(Code) ; Code = Next ).
 put(Code) :- put_char(Code).
@@ -9,8 +13,7 @@ skip(Char) :-
     repeat, get_code(Next), memberchk(Next, [Code, -1]), !.
 ttyflush :- flush_output.
 
-%! readln/1
-% A line as its words and numbers, with each mark of punctuation as a word of its own.
+%! readln(-Words): reads a line as its words and numbers, and each mark of punctuation as a word.
 readln(Words) :-
     read_line_to_codes(user_input, Line),
     ( Line == end_of_file -> Words = [end_of_file] ; line_words(Found, Line, []), Words = Found ).
@@ -27,7 +30,10 @@ line_word(Mark) --> [C], { char_code(Mark, C) }.
 line_letters(Codes) -->
     ( [C], { code_type(C, csym) } -> { Codes = [C|Cs] }, line_letters(Cs) ; { Codes = [] } ).
 
-%! writef/1, writef/2, swritef/2, swritef/3
+%! writef(+Template): writes Template, with \n or \l for a newline.
+%! writef(+Template, +Arguments): the same, with an argument for each %w, %d, %s or %10l.
+%! swritef(-String, +Template): String is what writef/1 would write.
+%! swritef(-String, +Template, +Arguments): String is what writef/2 would write.
 writef(Template) :- writef(Template, []).
 writef(Template, Arguments) :- atom_codes(Template, Codes), writef_codes(Arguments, Codes, []).
 swritef(String, Template) :- swritef(String, Template, []).
@@ -50,12 +56,17 @@ writef_directive(Directive) -->
         )
     }.
 
-%! concat/3, atomic_concat/3, sformat/3
+%! concat(?Front, ?Back, ?Atom): an older name for atom_concat/3.
+%! atomic_concat(+Front, +Back, -Atom): Atom is the text of Front followed by that of Back.
+%! sformat(-String, +Template, +Arguments): String is what format/2 would write.
 concat(Front, Back, Atom) :- atom_concat(Front, Back, Atom).
 atomic_concat(Front, Back, Atom) :- atomic_list_concat([Front, Back], Atom).
 sformat(String, Template, Arguments) :- format(string(String), Template, Arguments).
 
-%! checklist/2, sublist/3, merge/3, merge_set/3
+%! checklist(:Test, ?List): an older name for maplist/2.
+%! sublist(:Test, +List, -Kept): an older name for include/3.
+%! merge(+Xs, +Ys, -Merged): merges two sorted lists, and keeps duplicates.
+%! merge_set(+Xs, +Ys, -Merged): an older name for ord_union/3.
 checklist(Test, List) :- maplist(Test, List).
 sublist(Test, List, Kept) :- include(Test, List, Kept).
 merge_set(Xs, Ys, Merged) :- ord_union(Xs, Ys, Merged).
@@ -65,7 +76,15 @@ merge(Xs, [], Xs) :- !.
 merge([X|Xs], [Y|Ys], [Z|Zs]) :-
     ( X @=< Y -> Z = X, merge(Xs, [Y|Ys], Zs) ; Z = Y, merge([X|Xs], Ys, Zs) ).
 
-%! is_alpha/1, is_alnum/1, is_digit/1, is_lower/1, is_upper/1, is_space/1, is_punct/1, to_lower/2, to_upper/2
+%! is_alpha(?Code): Code is of the type alpha.
+%! is_alnum(?Code): Code is a letter or a digit.
+%! is_digit(?Code): Code is a digit.
+%! is_lower(?Code): Code is a small letter.
+%! is_upper(?Code): Code is a capital.
+%! is_space(?Code): Code is a space, a tab or a newline.
+%! is_punct(?Code): Code is visible, but no letter or digit.
+%! to_lower(+Code, -Lower): Lower is Code in lower case.
+%! to_upper(+Code, -Upper): Upper is Code in upper case.
 is_alpha(Code) :- code_type(Code, alpha).
 is_alnum(Code) :- code_type(Code, alnum).
 is_digit(Code) :- code_type(Code, digit).

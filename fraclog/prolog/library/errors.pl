@@ -1,13 +1,18 @@
 % Checking arguments, raising errors and cleaning up after them.
 
-%! instantiation_error/1, type_error/2, domain_error/2, existence_error/2, permission_error/3
+%! instantiation_error(?Culprit): raises the error for an argument that has no value yet.
+%! type_error(+Type, +Culprit): raises the error for an argument of the wrong type.
+%! domain_error(+Domain, +Culprit): raises the error for a value that is not allowed.
+%! existence_error(+Kind, +Culprit): raises the error for something that is not there.
+%! permission_error(+Action, +Kind, +Culprit): raises the error for an action that is not allowed.
 instantiation_error(_) :- throw(error(instantiation_error, _)).
 type_error(Type, Culprit) :- throw(error(type_error(Type, Culprit), _)).
 domain_error(Domain, Culprit) :- throw(error(domain_error(Domain, Culprit), _)).
 existence_error(Kind, Culprit) :- throw(error(existence_error(Kind, Culprit), _)).
 permission_error(Action, Kind, Culprit) :- throw(error(permission_error(Action, Kind, Culprit), _)).
 
-%! must_be/2, is_of_type/2
+%! must_be(+Type, ?Term): raises an error unless Term is of a Type such as integer or list(atom).
+%! is_of_type(+Type, ?Term): Term is of a Type that must_be/2 knows.
 must_be(Type, X) :- ( is_of_type(Type, X) -> true ; type_refused(Type, X) ).
 
 is_of_type(Type, _) :- var(Type), !, instantiation_error(Type).
@@ -43,9 +48,9 @@ type_refused(Type, X) :-
     type_error(integer, X).
 type_refused(Type, X) :- type_error(Type, X).
 
-%! assertion/1
+%! assertion(:Goal): raises an error unless Goal holds. It binds nothing.
 assertion(Goal) :-
     ( \+ \+ catch(Goal, _, fail) -> true ; throw(error(assertion_failed(user:Goal), _)) ).
 
-%! setup_call_cleanup/3
+%! setup_call_cleanup(:Setup, :Goal, :Cleanup): calls Setup, Goal and, however Goal ends, Cleanup.
 setup_call_cleanup(Setup, Goal, Cleanup) :- once(Setup), call_cleanup(Goal, Cleanup).

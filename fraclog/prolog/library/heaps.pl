@@ -1,7 +1,11 @@
 % Priority queues as pairing heaps (Fredman, Sedgewick, Sleator and Tarjan 1986).
 % A heap is heap(Tree, Size), and a tree is nil or t(Key, Priority, Subtrees).
 
-%! empty_heap/1, add_to_heap/4, get_from_heap/4, min_of_heap/3, heap_size/2
+%! empty_heap(?Heap): Heap has no keys.
+%! add_to_heap(+Heap, +Priority, ?Key, -New): New is Heap with Key at this Priority.
+%! get_from_heap(+Heap, ?Priority, ?Key, -New): New is Heap without the Key of least Priority.
+%! min_of_heap(+Heap, ?Priority, ?Key): Key has the least Priority in Heap.
+%! heap_size(+Heap, -Size): Heap has Size keys.
 empty_heap(heap(nil, 0)).
 heap_size(heap(_, Size), Size).
 min_of_heap(heap(t(Key, Priority, _), _), Priority, Key).
@@ -25,7 +29,8 @@ heap_pair([Tree], Tree) :- !.
 heap_pair([A, B|Trees], Tree) :-
     heap_meld(A, B, Pair), heap_pair(Trees, Rest), heap_meld(Pair, Rest, Tree).
 
-%! list_to_heap/2, heap_to_list/2
+%! list_to_heap(+Pairs, -Heap): Heap has the Priority-Key Pairs.
+%! heap_to_list(+Heap, -Pairs): lists the Priority-Key pairs, the least priority first.
 list_to_heap(Pairs, Heap) :- foldl(system:heap_add_pair, Pairs, heap(nil, 0), Heap).
 
 heap_add_pair(Priority-Key, Heap, Larger) :- add_to_heap(Heap, Priority, Key, Larger).

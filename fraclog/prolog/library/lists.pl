@@ -1,28 +1,29 @@
 % Lists. A helper takes its list first, so that the last answer leaves no choice point.
 
-%! append/3
+%! append(?Front, ?Back, ?List): List is Front followed by Back.
 append([], List, List).
 append([X|Front], Back, [X|List]) :- append(Front, Back, List).
 
-%! append/2
+%! append(+Lists, ?List): List is all the Lists, end to end.
 append(Lists, List) :- must_be(list, Lists), append_all(Lists, List).
 
 append_all([], []).
 append_all([First|Lists], List) :- append(First, Rest, List), append_all(Lists, Rest).
 
-%! prefix/2
+%! prefix(?Front, ?List): List starts with Front.
 prefix(Front, List) :- append(Front, _, List).
 
-%! member/2
+%! member(?X, ?List): X is an item of List.
 member(X, [First|Rest]) :- member_after(Rest, First, X).
 
 member_after(_, X, X).
 member_after([Next|Rest], _, X) :- member_after(Rest, Next, X).
 
-%! memberchk/2
+%! memberchk(?X, ?List): X unifies with an item of List. Only the first counts.
 memberchk(X, [First|Rest]) :- ( X = First -> true ; memberchk(X, Rest) ).
 
-%! select/3, selectchk/3
+%! select(?X, ?List, ?Others): Others is List without one X.
+%! selectchk(?X, ?List, ?Others): Others is List without its first X.
 select(X, [First|Rest], Others) :- select_after(Rest, First, X, Others).
 
 select_after(Rest, X, X, Rest).
@@ -30,23 +31,25 @@ select_after([Next|Rest], First, X, [First|Others]) :- select_after(Rest, Next, 
 
 selectchk(X, List, Others) :- select(X, List, Found), !, Others = Found.
 
-%! select/4, selectchk/4
+%! select(?X, ?Xs, ?Y, ?Ys): Ys is Xs with Y in place of one X.
+%! selectchk(?X, ?Xs, ?Y, ?Ys): Ys is Xs with Y in place of its first X.
 select(X, [X|Rest], Y, [Y|Rest]).
 select(X, [First|Xs], Y, [First|Ys]) :- select(X, Xs, Y, Ys).
 
 selectchk(X, Xs, Y, Ys) :- select(X, Xs, Y, Ys), !.
 
-%! nextto/3
+%! nextto(?X, ?Y, ?List): Y comes straight after X in List.
 nextto(X, Y, [X, Y|_]).
 nextto(X, Y, [_|Rest]) :- nextto(X, Y, Rest).
 
-%! delete/3
+%! delete(+List, ?X, -Kept): Kept is List without the items that would unify with X.
 delete([], _, []).
 delete([X|Xs], Unwanted, Kept) :-
     ( X \= Unwanted -> Kept = [X|Rest] ; Kept = Rest ),
     delete(Xs, Unwanted, Rest).
 
-%! nth0/3, nth1/3
+%! nth0(?Index, ?List, ?X): X is the item at Index, counting from 0.
+%! nth1(?Index, ?List, ?X): X is the item at Index, counting from 1.
 nth0(Index, List, X) :- nth_from(0, Index, List, X).
 nth1(Index, List, X) :- nth_from(1, Index, List, X).
 
@@ -64,7 +67,8 @@ nth_after(Skip, [First|Rest], X) :-
 nth_each(_, X, Index, Index, X).
 nth_each([Next|Rest], _, Here, Index, X) :- There is Here + 1, nth_each(Rest, Next, There, Index, X).
 
-%! nth0/4, nth1/4
+%! nth0(?Index, ?List, ?X, ?Others): as nth0/3, and Others is List without that item.
+%! nth1(?Index, ?List, ?X, ?Others): as nth1/3, and Others is List without that item.
 nth0(Index, List, X, Others) :- nth_without(0, Index, List, X, Others).
 nth1(Index, List, X, Others) :- nth_without(1, Index, List, X, Others).
 
@@ -80,27 +84,27 @@ nth_removed([X|Rest], Index, Index, X, Rest).
 nth_removed([First|Rest], Here, Index, X, [First|Others]) :-
     There is Here + 1, nth_removed(Rest, There, Index, X, Others).
 
-%! last/2
+%! last(?List, ?Last): Last is the last item of List.
 last([First|Rest], Last) :- last_after(Rest, First, Last).
 
 last_after([], Last, Last).
 last_after([Next|Rest], _, Last) :- last_after(Rest, Next, Last).
 
-%! same_length/2
+%! same_length(?Xs, ?Ys): the two lists have as many items.
 same_length([], []).
 same_length([_|Xs], [_|Ys]) :- same_length(Xs, Ys).
 
-%! proper_length/2
+%! proper_length(?List, -Length): List ends in [], and has Length items.
 proper_length(List, Length) :- is_list(List), length(List, Length).
 
-%! reverse/2
+%! reverse(?List, ?Reversed): Reversed is List backwards.
 % The third argument counts the result down, so that either list may be the one that is known.
 reverse(List, Reversed) :- reverse_onto(List, [], Reversed, Reversed).
 
 reverse_onto([], Reversed, [], Reversed).
 reverse_onto([X|Xs], Done, [_|Room], Reversed) :- reverse_onto(Xs, [X|Done], Room, Reversed).
 
-%! permutation/2
+%! permutation(?Xs, ?Ys): Ys has the items of Xs, in any order.
 permutation(Xs, Ys) :-
     ( is_list(Ys), \+ is_list(Xs) -> same_length(Ys, Xs) ; same_length(Xs, Ys) ),
     permuted(Xs, Ys).
@@ -108,7 +112,7 @@ permutation(Xs, Ys) :-
 permuted([], []).
 permuted([X|Xs], [Y|Ys]) :- select(Y, [X|Xs], Others), permuted(Others, Ys).
 
-%! flatten/2
+%! flatten(+Nested, -Flat): Flat has the items of Nested and of all the lists within it.
 flatten(Nested, Flat) :- flatten_onto(Nested, Found, []), Flat = Found.
 
 flatten_onto(Term, Flat, Tail) :-
@@ -118,21 +122,23 @@ flatten_onto(Term, Flat, Tail) :-
     ;   Flat = [Term|Tail]
     ).
 
-%! clumped/2
+%! clumped(+List, -Runs): Runs has Item-Count for each run of identical items.
 clumped([], []).
 clumped([X|Xs], [X-Count|Runs]) :- run_of(Xs, X, 1, Count, Rest), clumped(Rest, Runs).
 
 run_of([Y|Ys], X, Seen, Count, Rest) :- X == Y, !, More is Seen + 1, run_of(Ys, X, More, Count, Rest).
 run_of(Rest, _, Count, Count, Rest).
 
-%! sum_list/2, sumlist/2
+%! sum_list(+Numbers, -Sum): Sum is the total of Numbers.
+%! sumlist(+Numbers, -Sum): an older name for sum_list/2.
 sum_list(Numbers, Sum) :- sum_onto(Numbers, 0, Sum).
 sumlist(Numbers, Sum) :- sum_onto(Numbers, 0, Sum).
 
 sum_onto([], Sum, Sum).
 sum_onto([X|Xs], SoFar, Sum) :- Next is SoFar + X, sum_onto(Xs, Next, Sum).
 
-%! max_list/2, min_list/2
+%! max_list(+Numbers, -Max): Max is the greatest of Numbers.
+%! min_list(+Numbers, -Min): Min is the least of Numbers.
 max_list([X|Xs], Max) :- max_onto(Xs, X, Max).
 min_list([X|Xs], Min) :- min_onto(Xs, X, Min).
 
@@ -142,7 +148,10 @@ max_onto([X|Xs], SoFar, Max) :- Next is max(SoFar, X), max_onto(Xs, Next, Max).
 min_onto([], Min, Min).
 min_onto([X|Xs], SoFar, Min) :- Next is min(SoFar, X), min_onto(Xs, Next, Min).
 
-%! max_member/2, min_member/2, max_member/3, min_member/3
+%! max_member(-Max, +List): Max is the last item in the standard order of terms.
+%! min_member(-Min, +List): Min is the first item in the standard order of terms.
+%! max_member(:AtMost, -Max, +List): Max is the greatest item by a test such as @=<.
+%! min_member(:AtMost, -Min, +List): Min is the least item by a test such as @=<.
 max_member(Max, List) :- max_member(@=<, Max, List).
 min_member(Min, List) :- min_member(@=<, Min, List).
 max_member(AtMost, Max, [X|Xs]) :- foldl(system:greater_by(AtMost), Xs, X, Max).
@@ -151,32 +160,32 @@ min_member(AtMost, Min, [X|Xs]) :- foldl(system:lesser_by(AtMost), Xs, X, Min).
 greater_by(AtMost, X, SoFar, Max) :- ( call(AtMost, X, SoFar) -> Max = SoFar ; Max = X ).
 lesser_by(AtMost, X, SoFar, Min) :- ( call(AtMost, SoFar, X) -> Min = SoFar ; Min = X ).
 
-%! is_set/1
+%! is_set(?List): List is a list without duplicates.
 is_set(List) :- is_list(List), sort(List, Set), same_length(List, Set).
 
-%! subset/2
+%! subset(+Items, +Set): each of Items is in Set.
 subset([], _).
 subset([X|Xs], Set) :- memberchk(X, Set), subset(Xs, Set).
 
-%! subtract/3
+%! subtract(+Items, +Set, -Kept): Kept has the Items that are not in Set.
 subtract([], _, []).
 subtract([X|Xs], Set, Kept) :-
     ( memberchk(X, Set) -> Kept = Rest ; Kept = [X|Rest] ),
     subtract(Xs, Set, Rest).
 
-%! intersection/3
+%! intersection(+Items, +Set, -Both): Both has the Items that are in Set.
 intersection([], _, []).
 intersection([X|Xs], Set, Both) :-
     ( memberchk(X, Set) -> Both = [X|Rest] ; Both = Rest ),
     intersection(Xs, Set, Rest).
 
-%! union/3
+%! union(+Items, +Set, -Either): Either has the Items that are not in Set, and then Set.
 union([], Set, Set).
 union([X|Xs], Set, Either) :-
     ( memberchk(X, Set) -> Either = Rest ; Either = [X|Rest] ),
     union(Xs, Set, Rest).
 
-%! predsort/3
+%! predsort(:Order, +List, -Sorted): sorts by call(Order, Sign, X, Y), and drops items that are =.
 predsort(Order, List, Sorted) :- length(List, Length), sort_front(Length, Order, List, [], Sorted).
 
 sort_front(0, _, Rest, Rest, []) :- !.

@@ -1,13 +1,17 @@
 % Sets as sorted lists without duplicates.
 
-%! is_ordset/1, ord_empty/1
+%! is_ordset(?Term): Term is a sorted list without duplicates.
+%! ord_empty(?Set): Set is [].
 is_ordset(Set) :- is_list(Set), sort(Set, Sorted), Set == Sorted.
 ord_empty([]).
 
-%! ord_memberchk/2
+%! ord_memberchk(+X, +Set): X is in the ordered Set.
 ord_memberchk(X, [Y|Ys]) :- ( X == Y -> true ; X @> Y, ord_memberchk(X, Ys) ).
 
-%! ord_union/2, ord_union/3, ord_add_element/3, ord_insert/3
+%! ord_union(+Sets, -Union): Union has what is in any of the ordered Sets.
+%! ord_union(+Xs, +Ys, -Union): Union has what is in either ordered set.
+%! ord_add_element(+Set, +X, -More): More is the ordered Set with X.
+%! ord_insert(+Set, +X, -More): an older name for ord_add_element/3.
 ord_union(Sets, Union) :- append(Sets, All), sort(All, Union).
 ord_union(Xs, Ys, Union) :- append(Xs, Ys, All), sort(All, Union).
 ord_insert(Set, X, More) :- ord_add_element(Set, X, More).
@@ -19,7 +23,13 @@ ord_add_element([Y|Ys], X, More) :-
     ;   More = [X, Y|Ys]
     ).
 
-%! ord_subtract/3, ord_intersection/3, ord_symdiff/3, ord_del_element/3, ord_subset/2, ord_disjoint/2, ord_intersect/2
+%! ord_subtract(+Xs, +Ys, -Only): Only has what is in the ordered set Xs but not in Ys.
+%! ord_intersection(+Xs, +Ys, -Both): Both has what is in both ordered sets.
+%! ord_symdiff(+Xs, +Ys, -Either): Either has what is in just one of the ordered sets.
+%! ord_del_element(+Set, +X, -Fewer): Fewer is the ordered Set without X.
+%! ord_subset(+Xs, +Ys): all of the ordered set Xs is in Ys.
+%! ord_disjoint(+Xs, +Ys): the ordered sets share nothing.
+%! ord_intersect(+Xs, +Ys): the ordered sets share something.
 ord_subtract(Xs, Ys, Only) :- ord_split(Xs, Ys, Only, _).
 ord_intersection(Xs, Ys, Both) :- ord_split(Xs, Ys, _, Both).
 ord_symdiff(Xs, Ys, Either) :-
@@ -39,7 +49,10 @@ ord_split([X|Xs], Set, Only, Both) :-
     ;   Only = [X|Xs], Both = []
     ).
 
-%! ord_union/4, ord_intersection/2, ord_selectchk/3, ord_seteq/2
+%! ord_union(+Xs, +Ys, -Union, -New): as ord_union/3, and New is what Ys added.
+%! ord_intersection(+Sets, -Common): Common has what is in all of the ordered Sets.
+%! ord_selectchk(+X, +Set, -Others): X is in the ordered Set, and Others is the rest.
+%! ord_seteq(+Xs, +Ys): the ordered sets are the same.
 ord_union(Xs, Ys, Union, New) :- ord_union(Xs, Ys, Union), ord_subtract(Ys, Xs, New).
 ord_intersection([], []).
 ord_intersection([Set|Sets], Common) :- foldl(system:ord_intersection, Sets, Set, Common).

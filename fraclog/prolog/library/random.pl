@@ -1,6 +1,10 @@
 % Random choices.
 
-%! random/1, random/3, random_between/3, maybe/0, maybe/1
+%! random(-X): X is a random float between 0 and 1.
+%! random(+Low, +High, -X): X is a random number from Low up to, but not, High.
+%! random_between(+Low, +High, -X): X is a random integer from Low to High.
+%! maybe: succeeds half of the time.
+%! maybe(+Chance): succeeds with this probability.
 random(X) :- X is random_float.
 random_between(Low, High, X) :-
     must_be(integer, Low), must_be(integer, High), Low =< High, X is Low + random(High - Low + 1).
@@ -12,7 +16,11 @@ random(Low, High, X) :-
 maybe :- maybe(0.5).
 maybe(Chance) :- random_float < Chance.
 
-%! random_member/2, random_select/3, random_permutation/2, randseq/3, randset/3
+%! random_member(-X, +List): X is an item of List, chosen at random.
+%! random_select(-X, +List, -Others): X is a random item of List, and Others is the rest.
+%! random_permutation(+List, -Shuffled): Shuffled is List in a random order.
+%! randseq(+Count, +High, -Numbers): Numbers are Count different integers from 1 to High.
+%! randset(+Count, +High, -Set): as randseq/3, but sorted.
 random_member(X, List) :- random_select(X, List, _).
 random_select(X, List, Others) :-
     must_be(list, List), length(List, Length),

@@ -1,10 +1,11 @@
 % Small conveniences.
 
-%! gensym/2, reset_gensym/1
+%! gensym(+Base, -Atom): Atom is Base followed by the next number: a1, a2 and so on.
+%! reset_gensym(+Base): has gensym/2 count from 1 again.
 gensym(Base, Atom) :- atom_concat('$gensym ', Base, Key), flag(Key, N, N + 1), Next is N + 1, atom_concat(Base, Next, Atom).
 reset_gensym(Base) :- atom_concat('$gensym ', Base, Key), flag(Key, _, 0).
 
-%! time/1
+%! time(:Goal): calls Goal, and reports its inferences and CPU time.
 time(Goal) :-
     statistics(inferences, Before), Start is cputime,
     ( call(Goal) *-> time_since(Before, Start) ; time_since(Before, Start), fail ).
@@ -13,10 +14,11 @@ time_since(Before, Start) :-
     statistics(inferences, After), Inferences is After - Before, Seconds is cputime - Start,
     format(user_error, "% ~D inferences, ~3f CPU seconds~n", [Inferences, Seconds]).
 
-%! divmod/4
+%! divmod(+X, +Y, -Quotient, -Remainder): Quotient is X div Y, and Remainder is X mod Y.
 divmod(X, Y, Quotient, Remainder) :- Quotient is X div Y, Remainder is X mod Y.
 
-%! option/2, option/3
+%! option(?Option, +Options): Option, such as depth(D), is in the list Options.
+%! option(?Option, +Options, +Default): the same, but with the value Default if it is not.
 option(Option, Options) :-
     functor(Option, Name, Arity), functor(General, Name, Arity),
     memberchk(General, Options), Option = General.
@@ -24,21 +26,27 @@ option(Option, Options, Default) :-
     functor(Option, Name, Arity), functor(General, Name, Arity),
     ( memberchk(General, Options) -> Option = General ; arg(1, Option, Default) ).
 
-%! ansi_format/3
+%! ansi_format(+Attributes, +Template, +Arguments): as format/2. The Attributes are ignored.
 ansi_format(_, Template, Arguments) :- format(Template, Arguments).
 
-%! tty_clear/0
+%! tty_clear: clears the screen.
 tty_clear :- write('\e[H\e[2J').
 
-%! main/0
+%! main: calls the program's main/1 with its arguments.
 main :-
     ( current_predicate(main/1) -> true ; existence_error(procedure, main/0) ),
     current_prolog_flag(argv, Arguments), call(main, Arguments).
 
-%! initialization/1
+%! initialization(:Goal): calls Goal once. As a directive, it waits until the file has loaded.
 initialization(Goal) :- once(Goal).
 
-%! recorda/2, recordz/2, recorded/2, recorda/3, recordz/3, recorded/3, erase/1
+%! recorda(+Key, +Term): records Term first under Key.
+%! recordz(+Key, +Term): records Term last under Key.
+%! recorded(?Key, ?Term): Term is recorded under Key.
+%! recorda(+Key, +Term, -Reference): as recorda/2, with a Reference for erase/1.
+%! recordz(+Key, +Term, -Reference): as recordz/2, with a Reference for erase/1.
+%! recorded(?Key, ?Term, ?Reference): as recorded/2, with a Reference for erase/1.
+%! erase(+Reference): removes a record.
 % Records are facts of '$recorded'/3, so that they too are held in the model.
 recorda(Key, Term) :- recorda(Key, Term, _).
 recordz(Key, Term) :- recordz(Key, Term, _).
@@ -53,7 +61,7 @@ record_for(Key, Term, Reference, '$recorded'(Key, Term, Reference)) :-
     must_be(nonvar, Key),
     repeat, gensym('$record', Reference), \+ recorded(_, _, Reference), !.
 
-%! read_string/5
+%! read_string(+Stream, +Separators, +Padding, -Separator, -String): reads up to a separator.
 read_string(Stream, Separators, Padding, Separator, String) :-
     string_codes(Separators, Stops), codes_until(Stream, [-1|Stops], Separator, Codes),
     string_codes(Padded, Codes), split_string(Padded, "", Padding, [String]).
@@ -65,13 +73,13 @@ codes_until(Stream, Stops, Stop, Codes) :-
     ;   Codes = [Code|More], codes_until(Stream, Stops, Stop, More)
     ).
 
-%! date_time_value/3
+%! date_time_value(?Field, +Date, ?Value): Date has this year, month, day, hour, minute or second.
 date_time_value(Field, date(Y, M, D, H, Mn, S, _, _, _), Value) :-
     member(Field-Value,
            [year-Y, month-M, day-D, hour-H, minute-Mn, second-S, date-date(Y, M, D), time-time(H, Mn, S)]).
 
-%! abort/0
+%! abort: ends the query.
 abort :- throw('$aborted').
 
-%! dcg_translate_rule/2
+%! dcg_translate_rule(+Rule, -Clause): Clause is what the grammar Rule stands for.
 dcg_translate_rule(Rule, Clause) :- Rule = (_ --> _), expand_term(Rule, Clause).

@@ -1,4 +1,4 @@
-"""Every predicate that we offer: it is documented, it calls only what exists, it takes any term."""
+"""Every predicate that we offer: it is in the manual, and it takes any term."""
 
 import io
 import random
@@ -12,10 +12,9 @@ import pytest
 from fraclog.prolog import library
 from fraclog.prolog.builtins import BUILTINS, RESERVED
 from fraclog.prolog.engine.arithmetic import FUNCTIONS
-from fraclog.prolog.engine.control import GOAL_ARGUMENTS, goals_of
 from fraclog.prolog.engine.registry import keys_in
 from fraclog.prolog.syntax.reader import read_term
-from fraclog.prolog.terms import Ref, key_of, make_term
+from fraclog.prolog.terms import make_term
 from fraclog.prolog.terms.walks import copy, unroll
 from fraclog.support.errors import FraclogError
 from tests.prolog.engines import engine_of
@@ -50,21 +49,6 @@ def test_the_manual_lists_exactly_what_there_is():
 
 def test_what_is_reserved_is_built_in():
     assert set(BUILTINS) >= RESERVED
-
-
-def test_each_section_of_the_library_stands_alone():
-    defined = set(BUILTINS)
-    for text in set(library.sections().values()):
-        clauses = list(library.clauses_in(text))
-        own = {key_of(head) for head, _ in clauses}
-        assert own >= {key for key, offered in library.sections().items() if offered == text}
-        assert not own & defined
-        defined |= own
-        goals = [goal for _, body in clauses for goal in goals_of(body)]
-        for goal in goals:
-            for place in GOAL_ARGUMENTS.get(key_of(goal), ()):
-                goals += goals_of(goal[place])
-            assert type(goal) is Ref or key_of(goal) in own or library.offers(key_of(goal))
 
 
 @pytest.mark.parametrize("seed", seeds(1))

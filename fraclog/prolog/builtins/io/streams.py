@@ -1,6 +1,5 @@
 """Finding the stream that a term names, and sending the current output elsewhere."""
 
-
 from fraclog.prolog.builtins.text.conversions import sink_converter
 from fraclog.prolog.engine.control import act, call, commit
 from fraclog.prolog.engine.machine import Frame, Machine
@@ -82,5 +81,3 @@ def _with_output_to(m: Machine, k: Frame, sink: Term, goal: Term) -> Frame:
     m.on_backtrack(restore)
     m.state[Output] = capture
     return (call, (commit, (act, k, finish), len(m.choices)), goal)
-
-

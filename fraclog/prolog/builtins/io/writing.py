@@ -92,4 +92,3 @@ _writer("nl", 0, lambda m: "\n")
 _writer("tab", 1, _spaces)
 _writer("put_char", 1, lambda m, char: character(char))
 _writer("put_code", 1, lambda m, code: character(integer(code)))
-

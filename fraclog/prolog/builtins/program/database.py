@@ -133,7 +133,7 @@ def _clause(m: Machine, k: Frame, head: Term, body: Term) -> Frame | None:
 
 @builtin("dynamic/1")
 def _dynamic(m: Machine, spec: Term) -> bool:
-    """dynamic(+Name/Arity): declares predicates that fail, with no error, if they have no clause."""
+    """dynamic(+Name/Arity): declares predicates that just fail if they have no clauses."""
     for key in indicated_keys(spec):
         _check_changeable(key)
         m.engine.declarations.dynamic.add(key)

@@ -13,7 +13,7 @@ from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
 from fraclog.prolog.terms.walks import is_compound, is_ground
 
 FromText: TypeAlias = Callable[[str], Term]
-"""Makes a term of one kind from text: `str` an atom, `make_list` a list of characters, and so on."""
+"""Makes one kind of term from text: `str` an atom, `make_list` a list of characters, and so on."""
 
 _SINKS: dict[str, FromText] = {"atom": str, "string": String, "codes": codes, "chars": make_list}
 
