@@ -35,6 +35,10 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
 
     A byte order mark decides the encoding; failing that the file's `:- encoding(...)` directive,
     then `encoding`, then UTF-8. Nothing is guessed.
+
+    Args:
+        path: The file.
+        encoding: One of Python's names for an encoding, or one of SWI-Prolog's.
     """
     data = _read_bytes(path)
     name = _declared_encoding(data) or encoding or "utf-8"
@@ -58,6 +62,7 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
 
 
 def unify_newlines(text: str) -> str:
+    """`text` with Windows' and old Macs' line endings as newlines."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -71,6 +76,11 @@ def printable(text: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, which takes an s unless the number is 1.
+
+    >>> counted(1, "disc"), counted(1200, "disc")
+    ('1 disc', '1,200 discs')
+    """
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -26,7 +26,8 @@ def as_clause(term: Term) -> Term:
     if is_compound(term, "=>", 2):
         raise ClauseError("rules written with => are not supported; use :- and a cut")
     if is_compound(term, ":-", 2):
-        return (":-", _head(term[1]), trampoline(_body(term[2])))
+        body = term[2] if _is_plain(term[2]) else trampoline(_body(term[2]))
+        return (":-", _head(term[1]), body)
     return _head(term)
 
 
@@ -58,6 +59,15 @@ def _head(head: Term) -> Term:
         advice = "; start the name in lower case, or quote it" if type(head) is Ref else ""
         raise ClauseError(f"{_KINDS[type(head)]} cannot be the head of a clause{advice}")
     return head
+
+
+def _is_plain(body: Term) -> bool:
+    """Whether a body is only a conjunction of calls, as most are, and so needs no more checks."""
+    while type(body) is tuple and len(body) == 3 and body[0] == ",":
+        goal, body = body[1:]
+        if type(goal) is not str and (type(goal) is not tuple or goal[0] in _SYNTAX):
+            return False
+    return type(body) is str or (type(body) is tuple and body[0] not in _SYNTAX)
 
 
 def _body(goal: Term) -> Recursion:

@@ -10,15 +10,16 @@ from pathlib import Path
 
 from fraclog.prolog.loading.admission import as_clause, clause_key, indicator_text
 from fraclog.prolog.loading.directives import Conditions, Directives, Load
-from fraclog.prolog.store import Clauses, FactRun
+from fraclog.prolog.store import Clauses
 from fraclog.prolog.syntax.characters import SYMBOLS
 from fraclog.prolog.syntax.declarations import Declarations
-from fraclog.prolog.syntax.diagnosis import Problem, PrologSyntaxError
+from fraclog.prolog.syntax.diagnosis import PrologSyntaxError, SyntaxProblem
 from fraclog.prolog.syntax.operators import Operators
-from fraclog.prolog.syntax.reader import Clause, Reader
-from fraclog.prolog.syntax.runs import ConstantTable
+from fraclog.prolog.syntax.reader import Reader, SourceTerm
+from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun
 from fraclog.prolog.terms import Key, Term
 from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline
+from fraclog.support.collector import collector_paused
 from fraclog.support.errors import FileError, FraclogError
 from fraclog.support.files import PathLike
 from fraclog.support.limits import Limit
@@ -105,7 +106,7 @@ class _Loader:
         self.prove, self.is_reserved, self.encoding = prove, is_reserved, encoding
         self.directives = Directives(self.program.declarations, is_reserved, self.warn)
         self.table = ConstantTable(self.program.clauses.constants)
-        self.problems: list[Problem] = []
+        self.problems: list[SyntaxProblem] = []
         self.home = ""
         """The file being read, or the one that includes it."""
         self.homes: dict[Key, str] = {}
@@ -115,7 +116,8 @@ class _Loader:
         self.place = ""
 
     def run(self, reading: Recursion) -> Program:
-        trampoline(reading)
+        with collector_paused():
+            trampoline(reading)
         if self.problems:
             raise PrologSyntaxError(self.problems)
         program = self.program
@@ -156,14 +158,14 @@ class _Loader:
             self.problems.append(reader.problem(conditions.unclosed, "this if has no endif"))
         self.open -= {real}
 
-    def terms(self, reader: Reader, conditions: Conditions) -> Iterator[Clause]:
+    def terms(self, reader: Reader, conditions: Conditions) -> Iterator[SourceTerm]:
         """The single terms of a text. Runs of flat facts go straight into the program."""
         known, done = len(self.problems), 0
         with progress(f"reading {printable(reader.name)}", len(reader.text), "B") as advance:
             for item in reader.clauses(self.problems, self.table):
                 if conditions.skipping:  # what is skipped may be in another Prolog's syntax
                     del self.problems[known:]
-                if not isinstance(item, FactRun):
+                if not isinstance(item, PrefixRun):
                     yield item
                 elif not conditions.skipping:
                     self.add_run(item, reader)
@@ -171,16 +173,16 @@ class _Loader:
                 advance(reader.position - done)
                 done = reader.position
 
-    def add_run(self, run: FactRun, reader: Reader) -> None:
+    def add_run(self, run: PrefixRun, reader: Reader) -> None:
         keys = self.table.keys(run)
         new = (key for key in keys if self.homes.get(key) != self.home)
         if any(map(self.is_reserved, keys)) or any(map(self.concern, new)):
             reader.unread_run()  # so that the warning has a line
         else:
             self.homes.update(dict.fromkeys(keys, self.home))
-            self.program.clauses.items.append(run)
+            self.program.clauses.items += self.table.clauses(run)
 
-    def take(self, clause: Clause, conditions: Conditions) -> list[Load]:
+    def take(self, clause: SourceTerm, conditions: Conditions) -> list[Load]:
         term = clause.term
         if is_compound(term, ":-", 1) or is_compound(term, "?-", 1):
             if conditions.follow(term[1], clause.position) or conditions.skipping:

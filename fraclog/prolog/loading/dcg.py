@@ -16,6 +16,9 @@ from fraclog.prolog.terms.walks import (
 def translate_rule(term: Term) -> Term:
     """The clause for `Head --> Body` or `Head, Pushback --> Body`.
 
+    Args:
+        term: The grammar rule.
+
     >>> from fraclog.prolog.syntax.reader import read_term
     >>> from fraclog.prolog.syntax.writer import letter_names
     >>> clause = translate_rule(read_term("greeting --> [hello], name")[0])
@@ -31,10 +34,16 @@ def translate_rule(term: Term) -> Term:
     return (":-", _head(deref(head[1]), before, after), body)
 
 
-def translate_body(body: Term, s0: Term, s: Term) -> Term:
-    """The goal that holds when `body` spans the list `s0` up to its remainder `s`."""
+def translate_body(body: Term, before: Term, after: Term) -> Term:
+    """The goal that parses with the body of a grammar rule.
+
+    Args:
+        body: Terminals, nonterminals and control constructs.
+        before: The list to be parsed.
+        after: What the body leaves of it.
+    """
     check_size(body)
-    return trampoline(_body(body, s0, s))
+    return trampoline(_body(body, before, after))
 
 
 def _body(body: Term, before: Term, after: Term) -> Recursion:
@@ -42,13 +51,18 @@ def _body(body: Term, before: Term, after: Term) -> Recursion:
     name = body[0] if type(body) is tuple and len(body) == 3 else None
     if name in (",", "->", "*->"):
         middle = Ref()
-        return (name, (yield _body(body[1], before, middle)), (yield _body(body[2], middle, after)))
+        first = yield _body(body[1], before, middle)
+        second = yield _body(body[2], middle, after)
+        return (name, first, second)
     if name in (";", "|"):
-        return (";", (yield _body(body[1], before, after)), (yield _body(body[2], before, after)))
+        first = yield _body(body[1], before, after)
+        second = yield _body(body[2], before, after)
+        return (";", first, second)
     if name == ":":
         return (yield _body(body[2], before, after))
     if is_compound(body, "\\+", 1):
-        return (",", ("\\+", (yield _body(body[1], before, Ref()))), ("=", after, before))
+        negated = yield _body(body[1], before, Ref())
+        return (",", ("\\+", negated), ("=", after, before))
     return _element(body, before, after)
 
 

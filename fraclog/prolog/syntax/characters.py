@@ -10,23 +10,29 @@ SYMBOLS = frozenset("#$&*+-./:<=>?@\\^~")
 def silhouette(text: str) -> str:
     """`text` with each character beyond ASCII replaced by one that plays the same part.
 
-    `re` knows no Unicode categories, so patterns match the silhouette and values are cut from the
-    text at the same positions.
+    `re` knows no Unicode categories, so patterns match this ASCII twin, and values are cut from
+    the real text at the same positions.
+
+    Args:
+        text: Any text.
 
     >>> silhouette("Été → 夏")
     'Qtq ~ q'
     """
     if text.isascii():
         return text
+    # Only from the first such character to the end of its line: `translate` is slow on the rest.
     return re.sub("[^\0-\x7f].*", lambda rest: rest[0].translate(_STAND_INS), text)
 
 
 @cache
 def is_variable_start(character: str) -> bool:
+    """Whether a name that starts with this character is a variable's."""
     return character == "_" or silhouette(character).isupper()
 
 
 def _stand_in(character: str) -> str:
+    """Q for a capital, q for another letter, ~ for a sign, ! for one that stands alone, or DEL."""
     category = unicodedata.category(character)
     if character.isspace():
         return " "
@@ -40,6 +46,8 @@ def _stand_in(character: str) -> str:
 
 
 class _StandIns(dict[int, str]):
+    """A table for `str.translate` that fills itself as characters are met."""
+
     def __missing__(self, code: int) -> str:
         stand_in = self[code] = chr(code) if code < 128 else _stand_in(chr(code))
         return stand_in

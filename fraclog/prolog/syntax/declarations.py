@@ -41,6 +41,7 @@ class Declarations:
 
     @property
     def double_quotes(self) -> str:
+        """What text in double quotes reads as: one of `DOUBLE_QUOTES`."""
         return self._double_quotes
 
     @double_quotes.setter
@@ -54,20 +55,36 @@ class Declarations:
         self._double_quotes = value
 
     def declare_op(self, priority: Term, kind: Term, names: Term) -> None:
-        """Do as op/3 does."""
+        """Do as op/3 does.
+
+        Args:
+            priority: An integer from 0 to 1200.
+            kind: An atom such as `xfy`.
+            names: An atom, or a list of them.
+        """
         priority = _expect(priority, int, "an operator's priority")
         kind = _expect(kind, str, "an operator's type")
         items, tail = unroll(unqualified(names))
-        items += [] if tail is NIL else [tail]
-        for name in [_expect(unqualified(item), str, "an operator's name") for item in items]:
+        if tail is not NIL:  # a single name, and no list
+            items.append(tail)
+        checked = [_expect(unqualified(item), str, "an operator's name") for item in items]
+        for name in checked:
             self.operators.define(priority, kind, name)
 
     def declare_dynamic(self, spec: Term) -> None:
-        """Do as dynamic/1 does."""
+        """Do as dynamic/1 does.
+
+        Args:
+            spec: Predicate indicators, joined by commas or in a list.
+        """
         self.dynamic.update(indicated_keys(spec))
 
     def declare_tabled(self, spec: Term) -> None:
-        """Do as table/1 does."""
+        """Do as table/1 does.
+
+        Args:
+            spec: Predicate indicators or moded heads, joined by commas or in a list.
+        """
         self.tabled.update([_table_entry(part) for part in _listed(spec)])
 
     def update(self, other: "Declarations") -> None:
@@ -79,6 +96,7 @@ class Declarations:
         self.tabled |= other.tabled
 
     def copy(self) -> "Declarations":
+        """The same declarations, to be changed without changing these."""
         twin = Declarations()
         twin.update(self)
         # A copy that takes its original's place must never repeat one of its versions.
@@ -86,6 +104,7 @@ class Declarations:
         return twin
 
     def to_json(self) -> str:
+        """The declarations as a saved model keeps them."""
         return json.dumps(
             {
                 "operators": self.operators.changes,
@@ -142,6 +161,7 @@ def _is_indicator(term: Term) -> bool:
 
 
 def indicated_key(indicator: Term) -> Key:
+    """The predicate that `name/arity` or `name//arity` stands for."""
     indicator = unqualified(indicator)
     if not _is_indicator(indicator):
         raise _wrong_type(indicator, "predicate_indicator", "expected Name/Arity, as in parent/2")
@@ -152,6 +172,7 @@ def indicated_key(indicator: Term) -> Key:
         raise TermError("an arity cannot be negative", formal)
     if arity >= _MAX_ARITY:
         raise TermError("this arity is too large", ("representation_error", "max_arity"))
+    # A grammar rule's predicate has two more arguments than its nonterminal.
     return name, arity + (2 if indicator[0] == "//" else 0)
 
 

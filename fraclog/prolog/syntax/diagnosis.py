@@ -7,20 +7,22 @@ from typing import NamedTuple
 
 from fraclog.prolog.syntax.characters import SYMBOLS, silhouette
 from fraclog.prolog.syntax.scanner import STRAY, Scanner
-from fraclog.prolog.syntax.tokens import OPERATOR_EXPECTED, FaultError
+from fraclog.prolog.syntax.tokens import OPERATOR_EXPECTED, ParseError
 from fraclog.support.errors import FraclogError
 from fraclog.support.text import printable
 
-_CURLY = "‘’‚“”„´"
+_CURLY_QUOTES = "‘’‚“”„´"
+# Other languages' operators, and how Prolog writes them.
 _MEANT = {"<=": "=<", "&&": ",", "<-": ":-", "and": ",", "or": ";"}
 _MEANT |= dict.fromkeys(["!=", "<>", "=/=", "/="], "\\= or =\\=")
 _LOOKALIKES = "–—−，（）。；："
 _NO_STOP = "a full stop is missing here"
 _CONTEXT = 60
-_SHORT = 2000
+"""How many characters are shown on each side of an error."""
+_MOST_TOKENS_REREAD = 2000
 
 
-class Problem(NamedTuple):
+class SyntaxProblem(NamedTuple):
     """One error in a text. Lines and columns count from 1."""
 
     source: str
@@ -47,7 +49,7 @@ def _width(character: str) -> int:
 class PrologSyntaxError(FraclogError):
     """Text that is not Prolog. `problems` holds each error found."""
 
-    def __init__(self, problems: Sequence[Problem]) -> None:
+    def __init__(self, problems: Sequence[SyntaxProblem]) -> None:
         super().__init__(problems)
         self.problems = list(problems)
 
@@ -62,15 +64,20 @@ class _Token(NamedTuple):
     end: int
 
 
-def diagnose(scanner: Scanner, start: int, fault: FaultError) -> tuple[FaultError, int]:
-    """A better account of a fault in the clause at `start`, and where reading can resume."""
+def diagnose(scanner: Scanner, start: int, fault: ParseError) -> tuple[ParseError, int]:
+    """A better account of an error, and the position from which reading can resume.
+
+    Args:
+        scanner: Holds the text.
+        start: Where the clause starts.
+        fault: Where and why the parser stopped.
+    """
     tokens = _clause_tokens(scanner, start)
     text = scanner.text
     for place, token in enumerate(tokens):
         if token.kind == "STRAY" and text.startswith("/*", token.start):
-            return FaultError(token.start, "this comment is never closed; end it with */"), len(
-                text
-            )
+            message = "this comment is never closed; end it with */"
+            return ParseError(token.start, message), len(text)
         if _is_open_quote(token) and (token.start <= fault.position or token.kind == "STRAY"):
             # What follows was cut up inside out, so trust only a full stop at the end of a line.
             stop = re.compile(r"\.[ \t]*$", re.MULTILINE).search(text, token.start)
@@ -79,7 +86,7 @@ def diagnose(scanner: Scanner, start: int, fault: FaultError) -> tuple[FaultErro
                 return cause, stop.end() if stop else len(text)
     cause = _curly_quote(tokens) or _likely_cause(tokens, fault, text)
     # What follows a missing stop is a clause of its own, worth a second reading if it is short.
-    resume = cause.message == _NO_STOP and len(tokens) < _SHORT
+    resume = cause.message == _NO_STOP and len(tokens) < _MOST_TOKENS_REREAD
     return cause, fault.position if resume else tokens[-1].end
 
 
@@ -87,7 +94,8 @@ def _clause_tokens(scanner: Scanner, start: int) -> list[_Token]:
     tokens = []
     for match in scanner.matches(start):
         kind = match.lastgroup or ""
-        tokens.append(_Token(kind, scanner.text[slice(*match.span(kind))], *match.span(kind)))
+        first, end = match.span(kind)
+        tokens.append(_Token(kind, scanner.text[first:end], first, end))
         if kind in ("END", "EOF") or (kind == "STRAY" and match[kind] in "/'\"`"):
             break
     return tokens
@@ -96,44 +104,40 @@ def _clause_tokens(scanner: Scanner, start: int) -> list[_Token]:
 def _is_open_quote(token: _Token) -> bool:
     if token.kind == "STRAY":
         return token.text in "'\"`"
-    return token.kind in ("QUOTED", "FUNCTOR", "CONSTANTS", "PLAIN_TERM") and bool(
-        re.match(r"""(?:[^'"`]|'[^'\n]*')*+['"`].*\n""", token.text)
-    )
+    return token.kind in ("QUOTED", "FUNCTOR") and "\n" in token.text
 
 
-def _open_quote(token: _Token, text: str) -> FaultError:
-    position = token.start + (
-        token.text.find("'") if token.kind in ("CONSTANTS", "PLAIN_TERM") else 0
-    )
+def _open_quote(token: _Token, text: str) -> ParseError:
+    position = token.start
     advice = ""
     if text[position] == "'" and text[position - 1 : position].isalpha():
         advice = "; an apostrophe in a name is written 'O''Brien'"
-    return FaultError(position, f"this quote is not closed on its line{advice}")
+    return ParseError(position, f"this quote is not closed on its line{advice}")
 
 
-def _curly_quote(tokens: list[_Token]) -> FaultError | None:
+def _curly_quote(tokens: list[_Token]) -> ParseError | None:
     for token in tokens:
         if token.kind in ("NAME", "FUNCTOR") and token.text[0] != "'":
             for offset, character in enumerate(token.text):
-                if character in _CURLY:
+                if character in _CURLY_QUOTES:
                     message = f"{character} is a curly quote; Prolog needs the straight ' or \""
-                    return FaultError(token.start + offset, message)
+                    return ParseError(token.start + offset, message)
     return None
 
 
-def _likely_cause(tokens: list[_Token], fault: FaultError, text: str) -> FaultError:
+def _likely_cause(tokens: list[_Token], fault: ParseError, text: str) -> ParseError:
     if fault.message == STRAY:
-        return FaultError(
+        return ParseError(
             fault.position, f"{_named(text[fault.position])} cannot stand outside quotes"
         )
     if tokens[0].text.startswith(("//", "#")):
-        return FaultError(tokens[0].start, "a comment starts with %, or stands between /* and */")
+        return ParseError(tokens[0].start, "a comment starts with %, or stands between /* and */")
     place = next((i for i, token in enumerate(tokens) if token.start == fault.position), 0)
     if fault.message != OPERATOR_EXPECTED or place == 0:
         return fault
     before, token = tokens[place - 1], tokens[place]
     if "\n" in text[before.end : token.start] and _misspelt(token, text) is None:
-        return FaultError(before.end, _missing_at_line_end(tokens[:place], text[token.start - 1]))
+        return ParseError(before.end, _missing_at_line_end(tokens[:place], text[token.start - 1]))
     return _adjoining(before, token) or _misspelt(token, text) or fault
 
 
@@ -144,25 +148,25 @@ def _missing_at_line_end(tokens: list[_Token], indentation: str) -> str:
     return _NO_STOP if indentation == "\n" else "a comma or a full stop is missing here"
 
 
-def _adjoining(before: _Token, token: _Token) -> FaultError | None:
+def _adjoining(before: _Token, token: _Token) -> ParseError | None:
     """Why two terms stand side by side."""
     touching = before.end == token.start
     if token.kind == "OPEN" and before.kind == "VARIABLE":
-        return FaultError(
+        return ParseError(
             before.start,
             f"{before.text} is a variable, as it starts with a capital or _, and cannot name a "
             f"term; start it in lower case, or quote it: '{before.text}'",
         )
     if before.kind == "NAME" and before.text == "not":
-        return FaultError(before.start, "not is not an operator; write \\+ Goal, or not(Goal)")
+        return ParseError(before.start, "not is not an operator; write \\+ Goal, or not(Goal)")
     if token.kind == "OPEN" and before.kind in ("NAME", "QUOTED") and not touching:
-        return FaultError(before.end, f"remove the space between {before.text} and its (")
-    if token.kind == "OPEN_CURLY" and before.kind in ("NAME", "VARIABLE") and touching:
-        return FaultError(before.start, "dicts are not supported; use a list of Key-Value pairs")
+        return ParseError(before.end, f"remove the space between {before.text} and its (")
+    if token.kind == "OPEN_CURLY_QUOTES" and before.kind in ("NAME", "VARIABLE") and touching:
+        return ParseError(before.start, "dicts are not supported; use a list of Key-Value pairs")
     if before.kind == "NUMBER" and touching and token.text[0].isalpha():
-        return FaultError(before.start, "a name that starts with a digit needs quotes, as in '3rd'")
+        return ParseError(before.start, "a name that starts with a digit needs quotes, as in '3rd'")
     if before.kind in ("NAME", "VARIABLE") and before.text[0].isalpha() and token.text.isalnum():
-        return FaultError(
+        return ParseError(
             token.start,
             f"{OPERATOR_EXPECTED}; a name with a space in it needs quotes, "
             "and a new operator needs op/3",
@@ -170,7 +174,7 @@ def _adjoining(before: _Token, token: _Token) -> FaultError | None:
     return None
 
 
-def _misspelt(token: _Token, text: str) -> FaultError | None:
+def _misspelt(token: _Token, text: str) -> ParseError | None:
     """Why a token that looks like punctuation is none."""
     name = "!=" if text.startswith("!=", token.start) else token.text.removesuffix("(")
     if token.kind == "NAME" and (lookalikes := [c for c in name if c in _LOOKALIKES]):
@@ -190,7 +194,7 @@ def _misspelt(token: _Token, text: str) -> FaultError | None:
         message = f"{name} is not an operator; if it is two signs, put a space between them"
     else:
         return None
-    return FaultError(token.start, message)
+    return ParseError(token.start, message)
 
 
 def _named(character: str) -> str:

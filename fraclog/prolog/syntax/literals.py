@@ -10,12 +10,15 @@ from fraclog.prolog.terms.integers import integer_text, parse_integer
 from fraclog.support.budget import paced
 from fraclog.support.errors import FraclogError
 
+# Escapes: the letter that each character is written with, and the character that each letter means.
 _WRITTEN = dict(zip("\a\b\t\n\v\f\r\\", "abtnvfr\\", strict=True))
 _READ = {letter: character for character, letter in _WRITTEN.items()}
 _READ |= {"e": "\x1b", "s": " ", "'": "'", '"': '"', "`": "`"}
+# Groups 1 to 3 hold a hexadecimal code, 4 an octal one, and 5 a letter. `\c` and an escaped line
+# end have no group, and stand for nothing.
 _ESCAPE = r"\\(?:x([\da-fA-F]+)\\?|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([0-7]+)\\?|c\s*|\n[ \t]*|(.))"
 _RADIX = {"0x": 16, "0o": 8, "0b": 2}
-_BARE = re.compile(r"[a-z]\w*|(?!/\*|\.\Z)[-#$&*+./:<=>?@\\^~]+|[!;]|\{\}", re.ASCII)
+_NEEDS_NO_QUOTES = re.compile(r"[a-z]\w*|(?!/\*|\.\Z)[-#$&*+./:<=>?@\\^~]+|[!;]|\{\}", re.ASCII)
 
 
 class LiteralError(FraclogError):
@@ -24,6 +27,9 @@ class LiteralError(FraclogError):
 
 def parse_number(spelling: str) -> int | float:
     """The value of a number token.
+
+    Args:
+        spelling: What the grammar's NUMBER matched.
 
     >>> [parse_number(s) for s in ["-12", "0'a", "0xff", "2'101", "1_000", "1.5e3"]]
     [-12, 97, 255, 5, 1000, 1500.0]
@@ -68,7 +74,11 @@ def _float(spelling: str) -> float:
 
 
 def unquote(spelling: str) -> str:
-    """The text between a pair of quotes, with its escapes and doubled quotes resolved."""
+    """The text between a pair of quotes, with its escapes and doubled quotes resolved.
+
+    Args:
+        spelling: A quoted token, with its quotes.
+    """
     quote, inside = spelling[0], spelling[1:-1]
     if "\\" not in inside:
         return inside.replace(quote * 2, quote)
@@ -90,7 +100,12 @@ def _unescape(escape: re.Match[str]) -> str:
 
 
 def constant_text(constant: Term, quoted: bool = True) -> str:
-    """A constant as writeq/1 spells it, or as write/1 does."""
+    """A constant as writeq/1 spells it, or as write/1 does.
+
+    Args:
+        constant: An atom, a number, a string or the empty list.
+        quoted: Whether to quote what would otherwise not read back.
+    """
     kind = type(constant)
     if kind is str:
         return atom_text(constant) if quoted else constant
@@ -108,14 +123,21 @@ def constant_text(constant: Term, quoted: bool = True) -> str:
 def atom_text(name: str) -> str:
     """An atom, in quotes if it needs them."""
     if name.isascii():
-        bare = _BARE.fullmatch(name) is not None
+        bare = _NEEDS_NO_QUOTES.fullmatch(name) is not None
     else:
+        # A combining mark or a foreign digit may continue a name, but not start one.
         starts_well = name[0].isalpha() or not silhouette(name[0]).isalpha()
-        bare = starts_well and _BARE.fullmatch(silhouette(name)) is not None
+        bare = starts_well and _NEEDS_NO_QUOTES.fullmatch(silhouette(name)) is not None
     return name if bare else quote(name, "'")
 
 
 def quote(text: str, mark: str) -> str:
+    """Text in quotes, with escapes where it needs them.
+
+    Args:
+        text: Any text.
+        mark: The quote to use.
+    """
     if text.isprintable() and "\\" not in text and mark not in text:
         return mark + text + mark
     return mark + "".join(_escape(character, mark) for character in paced(text)) + mark
@@ -139,5 +161,9 @@ def float_text(number: float) -> str:
     if not exponent:
         if abs(number) < 1e15 or not number.is_integer():
             return digits
-        digits, exponent = f"{number:.15e}".partition("e")[0].rstrip("0").rstrip("."), "15"
-    return f"{digits}{'' if '.' in digits else '.0'}e{int(exponent):+d}"
+        # SWI-Prolog takes to exponents at 1e15, and Python only at 1e16.
+        digits, _, exponent = f"{number:.15e}".partition("e")
+        digits = digits.rstrip("0").rstrip(".")
+    if "." not in digits:
+        digits += ".0"
+    return f"{digits}e{int(exponent):+d}"

@@ -52,6 +52,7 @@ class Uses(NamedTuple):
 
     @property
     def priority(self) -> int:
+        """The highest of their priorities."""
         return max(operator.priority for operator in self if operator)
 
 
@@ -66,11 +67,15 @@ class Operators:
 
     def __init__(self) -> None:
         self.uses = dict(_DEFAULT_USES)
+        """For each name that is an operator, the ways in which it is one."""
         self.version = 0
+        """A number that each definition raises."""
         self._changes: dict[tuple[str, str], tuple[int, str, str]] = {}
 
     def __iter__(self) -> Iterator[tuple[int, str, str]]:
-        return iter([(o.priority, o.kind, o.name) for u in self.uses.values() for o in u if o])
+        # A list, since op/3 may be called while current_op/3 is still going through it.
+        operators = [operator for uses in self.uses.values() for operator in uses if operator]
+        return ((operator.priority, operator.kind, operator.name) for operator in operators)
 
     @property
     def changes(self) -> list[tuple[int, str, str]]:
@@ -78,7 +83,13 @@ class Operators:
         return list(self._changes.values())
 
     def define(self, priority: int, kind: str, name: str) -> None:
-        """Do as op/3 does. Priority 0 removes the operator."""
+        """Do as op/3 does.
+
+        Args:
+            priority: From 1 to 1200, or 0 to remove the operator.
+            kind: Such as "xfy", where f is the operator and x and y are its operands.
+            name: The operator.
+        """
         _check(priority, kind, name)
         _enter(self.uses, priority, kind, name)
         self._changes[name, _FIXITY[kind]] = (priority, kind, name)
@@ -101,8 +112,9 @@ def _check(priority: int, kind: str, name: str) -> None:
 
 
 def _enter(table: dict[str, Uses], priority: int, kind: str, name: str) -> None:
-    left, right = ({"x": priority - 1, "y": priority, "": -1}[side] for side in kind.split("f"))
-    operator = Operator(name, kind, priority, left, right) if priority else None
+    highest = {"x": priority - 1, "y": priority, "": -1}
+    left, _, right = kind.partition("f")
+    operator = Operator(name, kind, priority, highest[left], highest[right]) if priority else None
     table[name] = table.get(name, Uses())._replace(**{_FIXITY[kind]: operator})
     if not any(table[name]):
         del table[name]

@@ -10,25 +10,24 @@ from typing import Any
 from lark import Lark, UnexpectedToken
 from lark.lexer import Lexer
 
-from fraclog.prolog.syntax.precedence import fold
-from fraclog.prolog.syntax.tokens import FaultError, Item
+from fraclog.prolog.syntax.precedence import fold, fold_arguments
+from fraclog.prolog.syntax.tokens import Item, ParseError
 from fraclog.prolog.terms import NIL, Term, make_list
-from fraclog.support.budget import paced
 
 _OPENERS = {"FUNCTOR": "(", "OPEN": "(", "OPEN_LIST": "[", "OPEN_CURLY": "{"}
 _CLOSERS = {"CLOSE": ")", "CLOSE_LIST": "]", "CLOSE_CURLY": "}"}
-_BRACKETS = frozenset(_OPENERS | _CLOSERS)
 
 
-def parse(items: Iterable[Item]) -> Term:
-    """The term that one clause's tokens spell."""
-    tokens: Any = list(paced(items))
-    if len(tokens) > 1 and _BRACKETS.isdisjoint([token.type for token in tokens]):
-        return fold(tokens[:-1])  # a row with no brackets to match, as most clauses are
+def parse(tokens: list[Item]) -> Term:
+    """The term that one clause spells.
+
+    Args:
+        tokens: The clause's tokens, of which the last is END.
+    """
     try:
-        return _lark().parse(tokens)
+        return _lark().parse(tokens, "clause")
     except UnexpectedToken as error:
-        raise _unexpected(error.token, error.state.value_stack) from None
+        raise _bracket_error(error.token, error.state.value_stack) from None
 
 
 @cache
@@ -47,6 +46,11 @@ def token_pattern() -> re.Pattern[str]:
 
 @cache
 def terminal_pattern(name: str) -> re.Pattern[str]:
+    """The pattern of one terminal.
+
+    Args:
+        name: Its name in the grammar, such as "LAYOUT".
+    """
     return re.compile(_lark().get_terminal(name).pattern.to_regexp(), re.ASCII)
 
 
@@ -56,8 +60,9 @@ def _lark() -> Lark:
     # The tables take longer to build than most files to read. They are kept beside this module's
     # bytecode, and not in lark's default place, where another user could plant a pickle.
     tables = f"{cache_from_source(__file__)}.lark"
-    builder: Any = _Builder
-    return Lark(grammar, parser="lalr", lexer=_Scanned, transformer=builder, cache=tables)
+    plugins: dict[str, Any] = {"lexer": _Scanned, "transformer": _TermBuilder}
+    starts = ["clause", "in_a_row", "facts"]  # lark drops the terminals that no start leads to
+    return Lark(grammar, start=starts, parser="lalr", cache=tables, **plugins)
 
 
 class _Scanned(Lexer):
@@ -70,47 +75,65 @@ class _Scanned(Lexer):
     def __init__(self, _configuration: object) -> None:
         pass
 
-    def lex(self, items: Iterable[Item]) -> Iterator[Item]:  # type: ignore[override]
-        return paced(items)
+    def lex(self, tokens: Iterable[Item]) -> Iterator[Item]:  # type: ignore[override]
+        return iter(tokens)
 
 
-class _Builder:
+class _TermBuilder:
     """A function for each rule of the grammar. Each turns its opening token into its result."""
 
     @staticmethod
-    def clause(row: list[Item]) -> Term:
-        return fold(row[:-1])
+    def clause(children: list[Item]) -> Term:
+        row, _ = children
+        return fold(row.value)
 
     @staticmethod
-    def facts(row: list[Item]) -> Term:
-        return row[0].value
+    def nested(children: list[Item]) -> Item:
+        first = children[0]
+        row = first if first.type == "ROW" else Item("ROW", [first], first.start_pos)
+        for child in children[1:]:
+            if child.type == "ROW":
+                row.value += child.value
+            else:
+                row.value.append(child)
+        return row
 
     @staticmethod
-    def compound(row: list[Item]) -> Item:
-        functor = row[0]
+    def compound(children: list[Item]) -> Item:
+        functor, row, closer = children
+        functor.value = (functor.value, *fold_arguments(row.value, closer))
         if functor.uses is None:
-            return _finished(functor, (functor.value, *_arguments(row)))
-        functor.value, functor.inside = (functor.value, *_arguments(row)), row[1:-1]
+            functor.type = "TERM"
+        else:  # it may yet turn out to be an infix operator, as in `X is(a, b)`
+            functor.inside = row.value
         return functor
 
     @staticmethod
-    def group(row: list[Item]) -> Item:
-        return _finished(row[0], fold(row[1:-1]))
+    def group(children: list[Item]) -> Item:
+        opener, row, _ = children
+        return _finished(opener, fold(row.value))
 
     @staticmethod
-    def curly(row: list[Item]) -> Item:
-        return _finished(row[0], ("{}", fold(row[1:-1])) if len(row) > 2 else "{}")
+    def curly(children: list[Item]) -> Item:
+        opener, *rows, _ = children
+        return _finished(opener, ("{}", fold(rows[0].value)) if rows else "{}")
 
     @staticmethod
-    def list(row: list[Item]) -> Item:
-        kinds = [item.type for item in row]
+    def list(children: list[Item]) -> Item:
+        opener, *rows, closer = children
+        if not rows:
+            return _finished(opener, NIL)
+        inside = rows[0].value
+        kinds = [item.type for item in inside]
         if "BAR" not in kinds:
-            return _finished(row[0], make_list(_arguments(row)) if len(row) > 2 else NIL)
-        bar = kinds.index("BAR")
-        items, tail = _arguments(row[: bar + 1]), _arguments(row[bar:])
+            return _finished(opener, make_list(fold_arguments(inside, closer)))
+        place = kinds.index("BAR")
+        bar = inside[place]
+        elements = fold_arguments(inside[:place], bar)
+        tail = fold_arguments(inside[place + 1 :], closer)
         if len(tail) > 1 or kinds.count("BAR") > 1:
-            raise FaultError(row[bar].start_pos, "only one term, the list's tail, may follow a |")
-        return _finished(row[0], make_list(items, tail[0]))
+            raise ParseError(bar.start_pos, "only one term, the list's tail, may follow a |")
+        return _finished(opener, make_list(elements, tail[0]))
 
 
 def _finished(opener: Item, term: Term) -> Item:
@@ -118,26 +141,9 @@ def _finished(opener: Item, term: Term) -> Item:
     return opener
 
 
-def _arguments(row: list[Item]) -> list[Term]:
-    """The terms between the commas of a row, whose first and last items are its brackets."""
-    terms: list[Term] = []
-    start, last = 1, len(row) - 1
-    for place in range(1, len(row)):
-        item = row[place]
-        if item.type in ("COMMA", "CONSTANTS") or place == last:
-            if place > start:
-                terms.append(fold(row[start:place]))
-            elif row[place - 1].type != "CONSTANTS":
-                raise FaultError(item.start_pos, "an argument is missing here; is a comma astray?")
-            if item.type == "CONSTANTS":
-                terms += item.value
-            start = place + 1
-    return terms
-
-
-def _unexpected(token: Any, stack: list[Any]) -> FaultError:
+def _bracket_error(token: Any, stack: list[Any]) -> ParseError:
     """Explain a token that the grammar has no place for, which is always a matter of brackets."""
-    # Finished terms are folded into a row by now, but for the last, which has a tuple as value.
+    # A FUNCTOR whose value is a tuple is a finished term, and so is not open.
     unclosed = [
         item
         for item in stack
@@ -146,12 +152,12 @@ def _unexpected(token: Any, stack: list[Any]) -> FaultError:
     closer = _CLOSERS.get(token.type)
     if not unclosed:
         message = f"this {closer} closes nothing" if closer else "a term is missing here"
-        return FaultError(token.start_pos, message)
+        return ParseError(token.start_pos, message)
     opener = _OPENERS[unclosed[-1].type]
     if closer is None:
-        return FaultError(unclosed[-1].start_pos, f"the clause ends before this {opener} is closed")
+        return ParseError(unclosed[-1].start_pos, f"the clause ends before this {opener} is closed")
     if opener + closer != "()":
-        return FaultError(token.start_pos, f"this {closer} does not match the {opener} still open")
+        return ParseError(token.start_pos, f"this {closer} does not match the {opener} still open")
     if unclosed[-1].type == "OPEN":
-        return FaultError(token.start_pos, "a term is missing between these brackets")
-    return FaultError(token.start_pos, "a compound with no arguments is not supported; drop the ()")
+        return ParseError(token.start_pos, "a term is missing between these brackets")
+    return ParseError(token.start_pos, "a compound with no arguments is not supported; drop the ()")

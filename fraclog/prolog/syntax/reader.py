@@ -1,32 +1,44 @@
 """Reading Prolog text: one term, or a clause at a time.
 
 scanner.py cuts the tokens of grammars/prolog.lark, parser.py matches the brackets, precedence.py
-ranks the operators, and diagnosis.py explains what went wrong.
+ranks the operators, and diagnosis.py explains what went wrong. The only other route is runs.py,
+which takes runs of ground facts in bulk.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fraclog.prolog.store import FactRun
 from fraclog.prolog.syntax.declarations import Declarations
-from fraclog.prolog.syntax.diagnosis import Problem, PrologSyntaxError, diagnose
+from fraclog.prolog.syntax.diagnosis import PrologSyntaxError, SyntaxProblem, diagnose
 from fraclog.prolog.syntax.parser import parse, terminal_pattern
-from fraclog.prolog.syntax.runs import ConstantTable
+from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun, cut, cut_with_operators
 from fraclog.prolog.syntax.scanner import Scanner
-from fraclog.prolog.syntax.tokens import FaultError, Item
+from fraclog.prolog.syntax.tokens import ParseError
 from fraclog.prolog.terms import Ref, Term
 from fraclog.support.text import unify_newlines
 
-__all__ = ["Clause", "PrologSyntaxError", "Reader", "clause_end", "read_clauses", "read_term"]
+__all__ = ["PrologSyntaxError", "Reader", "SourceTerm", "clause_end", "read_clauses", "read_term"]
 
 MOST_PROBLEMS = 100
 """A text with this many errors is probably not Prolog at all, and reading stops."""
 
+SHORTEST_RUN = 60
+"""Fewer characters of facts than this are quicker read one by one than handed to numpy."""
+
 _STANDARD = Declarations()
 
 
-class Clause(NamedTuple):
-    """A term that a full stop ended. `position` is where it starts in the reader's text."""
+class SourceTerm(NamedTuple):
+    """A term that a full stop ended.
+
+    Attributes:
+        term: The term.
+        variables: Its named variables, in order.
+        singletons: The names that occur only once.
+        line: The line on which it starts, counted from 1.
+        position: Where it starts in the reader's text.
+    """
 
     term: Term
     variables: dict[str, Ref]
@@ -39,6 +51,11 @@ def read_term(
     text: str, declarations: Declarations | None = None, *, name: str = "<goal>"
 ) -> tuple[Term, dict[str, Ref]]:
     """The one term in `text`, and its named variables in order. The full stop is optional.
+
+    Args:
+        text: Prolog text.
+        declarations: The operators and flags in force; by default the standard ones.
+        name: What an error calls the text.
 
     >>> read_term("1 + 2 * f(x)")
     (('+', 1, ('*', 2, ('f', 'x'))), {})
@@ -55,15 +72,20 @@ def read_term(
 
 def read_clauses(
     text: str, declarations: Declarations | None = None, *, name: str = "<text>"
-) -> list[Clause]:
+) -> list[SourceTerm]:
     """Every clause of a text, directives included but not obeyed. All errors come together.
+
+    Args:
+        text: Prolog text.
+        declarations: The operators and flags in force; by default the standard ones.
+        name: What an error calls the text.
 
     >>> [(clause.line, clause.term) for clause in read_clauses("a.\\n\\nb :- a.")]
     [(1, 'a'), (3, (':-', 'b', 'a'))]
     """
     reader = Reader(text, declarations, name=name)
-    problems: list[Problem] = []
-    clauses = [clause for clause in reader.clauses(problems) if isinstance(clause, Clause)]
+    problems: list[SyntaxProblem] = []
+    clauses = [clause for clause in reader.clauses(problems) if isinstance(clause, SourceTerm)]
     if problems:
         raise PrologSyntaxError(problems)
     return clauses
@@ -79,12 +101,18 @@ def clause_end(text: str) -> int | None:
         if match.lastgroup == "END":
             return match.end()
         if match.lastgroup == "STRAY" and match["STRAY"] in "/'\"`":
-            break
+            break  # a comment or a quote is still open
     return None
 
 
 class Reader:
-    """Reads clause after clause, each with `declarations` as they then stand."""
+    """Reads clause after clause, each with `declarations` as they then stand.
+
+    Args:
+        text: Prolog text.
+        declarations: The operators and flags in force; by default the standard ones.
+        name: What an error calls the text.
+    """
 
     def __init__(
         self, text: str, declarations: Declarations | None = None, *, name: str = "<text>"
@@ -93,12 +121,14 @@ class Reader:
         self.text = unify_newlines(text).removeprefix("\ufeff")
         self._scanner = Scanner(self.text, declarations or _STANDARD)
         self._counted = (0, 1)  # a position and its line, from which to count on
-        self._runs_from = 0
+        self._run_start = 0
+        self._runs_from = 0  # the text before this is read by the grammar's rules alone
         if self.text.startswith("#!"):
             self._scanner.position = len(self.text.partition("\n")[0])
 
     @property
     def position(self) -> int:
+        """How far the text has been read."""
         return self._scanner.position
 
     def next_token(self) -> int | None:
@@ -106,25 +136,34 @@ class Reader:
         start = self._scanner.skip_layout(self.position)
         return start if start < len(self.text) else None
 
-    def read(self, *, stop_optional: bool = False) -> Clause | None:
-        """The next clause, or None at the end. After an error, reading may go on."""
+    def read(self, *, stop_optional: bool = False) -> SourceTerm | None:
+        """The next clause, or None at the end. After an error, reading may go on.
+
+        Args:
+            stop_optional: Whether the end of the text may stand for the full stop.
+        """
         scanner, start = self._scanner, self.next_token()
         if start is None:
             return None
         scanner.position = start
         try:
             term = parse(scanner.clause(stop_optional=stop_optional))
-        except FaultError as fault:
+        except ParseError as fault:
             cause, scanner.position = diagnose(scanner, start, fault)
             problem = self.problem(cause.position, f"syntax error: {cause.message}")
             raise PrologSyntaxError([problem]) from None
         singletons = [name for name in scanner.variables if name not in scanner.repeated]
-        return Clause(term, scanner.variables, singletons, self.line(start), start)
+        return SourceTerm(term, scanner.variables, singletons, self.line(start), start)
 
     def clauses(
-        self, problems: list[Problem], table: ConstantTable | None = None
-    ) -> Iterator[Clause | FactRun]:
-        """The remaining clauses. Errors go to `problems`. With a `table`, facts come in runs."""
+        self, problems: list[SyntaxProblem], table: ConstantTable | None = None
+    ) -> Iterator[SourceTerm | PrefixRun]:
+        """The remaining clauses.
+
+        Args:
+            problems: The list to which errors are added.
+            table: If given, ground facts come in runs, whose constants it numbers.
+        """
         while len(problems) < MOST_PROBLEMS:
             if table and (run := self._read_run(table)):
                 yield run
@@ -144,25 +183,42 @@ class Reader:
         """Have the run just read come again as single clauses, which know their lines."""
         self._scanner.position, self._runs_from = self._run_start, self.position
 
-    def _read_run(self, table: ConstantTable) -> FactRun | None:
+    def _read_run(self, table: ConstantTable) -> PrefixRun | None:
         scanner, start = self._scanner, self.position
-        match = start >= self._runs_from and terminal_pattern("FACTS").match(scanner.outline, start)
+        if start < self._runs_from:
+            return None
+        match = terminal_pattern("FACTS").match(scanner.ascii_text, start)
         if not match:
             return None
         self._run_start, scanner.position = start, match.end()
-        run = self.text[start : match.end()]
-        if scanner.declarations.double_quotes != "string" and '"' in run:
+        run = self._convert_run(match, table)
+        if run is None:
             self.unread_run()
+        return run
+
+    def _convert_run(self, match: re.Match[str], table: ConstantTable) -> PrefixRun | None:
+        text, declarations = self.text[match.start() : match.end()], self._scanner.declarations
+        if len(text) < SHORTEST_RUN or (declarations.double_quotes != "string" and '"' in text):
             return None
-        facts: FactRun = parse([Item("FACTS", table.convert(run), start)])
-        return facts
+        if match["expression"] is None:
+            return table.convert(cut(text))
+        try:
+            pieces = cut_with_operators(text, lambda argument: read_term(argument, declarations)[0])
+        except PrologSyntaxError:
+            return None
+        return table.convert(pieces)
 
     def line(self, position: int) -> int:
+        """The line of a position in the text, counted from 1."""
         counted, line = self._counted if self._counted[0] <= position else (0, 1)
         self._counted = (position, line + self.text.count("\n", counted, position))
         return self._counted[1]
 
-    def problem(self, position: int, message: str) -> Problem:
-        start, end = self.text.rfind("\n", 0, position) + 1, self.text.find("\n", position)
+    def problem(self, position: int, message: str) -> SyntaxProblem:
+        """An error at a position in the text."""
+        start = self.text.rfind("\n", 0, position) + 1
+        end = self.text.find("\n", position)
         line_text = self.text[start : end if end >= 0 else None]
-        return Problem(self.name, self.line(position), position - start + 1, message, line_text)
+        return SyntaxProblem(
+            self.name, self.line(position), position - start + 1, message, line_text
+        )

@@ -1,99 +1,217 @@
-"""Converting the grammar's short cuts, without a step of the parser for each token."""
+"""The bulk route: a run of ground facts as arrays, without a step of the parser for each token.
+
+The grammar's FACTS terminal vouches for the text, so it can be cut into pieces by string methods:
+
+    car(1, [red, a-b]).    car(   1   [   red   '-'(   'a'   'b'   )   ]   .
+
+Each distinct piece is converted once, and numpy matches the brackets. An argument with operators,
+such as `a-b`, is read by the grammar, once for each spelling, and replaced by its term's pieces.
+"""
 
 import itertools
 import re
-import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from fraclog.prolog.store import FactRun
-from fraclog.prolog.syntax.characters import is_variable_start
-from fraclog.prolog.syntax.literals import unquote
-from fraclog.prolog.terms import NIL, Key, Ref, String, Term, make_list
+from fraclog.prolog.syntax.literals import constant_text, quote, unquote
+from fraclog.prolog.terms import NESTING, NIL, Key, String, Term, make_list
+from fraclog.support.arrays import Ints
 
-# The grammar has vouched for the text, so these need only find where each spelling ends.
+# The kinds of piece. A closer's kind is its opener's negated, so the sign is the change of depth.
+_CONSTANT, _FUNCTOR, _OPEN_LIST, _CLOSE, _CLOSE_LIST = 0, 1, 2, -1, -2
+_PUNCTUATION = {".": _CLOSE, ")": _CLOSE, "]": _CLOSE_LIST, "[": _OPEN_LIST, "[]": _CONSTANT}
+_FULL_STOP = 0
+"""The number of the piece ".", which stands for the `).` that ends a fact."""
+
+# These need only find where each piece ends.
 _QUOTED = r"""(?:'[^'\\]*+(?:\\.[^'\\]*+)*')+|"[^"\\]*+(?:\\.[^"\\]*+)*\""""
-_SPELLING = rf"""[\s,).]*+(?:%.*|/\*[\s\S]*?\*/|((?:[^\s,()'"]++|{_QUOTED})\(?)|\Z)"""
-_PIECE = re.compile(rf"[\s,]*+([^\s,()\[\]|']++\(?|[)\[\]]|\|[^\]]*\]|{_QUOTED})")
+_UNBRACKETED = rf"""[^,()\[\]'"]++|{_QUOTED}"""
+_GROUP = rf"\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED})*\))*\))*\)"
+_PIECE = rf"""(?x)
+    (?: [\s,]++ | \)(?=\.) | %.*+ | /\*[\s\S]*?\*/ )*   # what lies between pieces
+    (   [^\s!-/:-@\[-^]++\( | '[^'\\]*+'\(              # a functor, bare or in quotes
+    |   \[\] | [.)\[\]]                                 # punctuation
+    |   (?: {_UNBRACKETED} | {_GROUP} )+                # a constant, or a term with operators
+    )"""
 
 
-def spellings(run: str) -> list[str]:
-    """The constants of a run as they are spelled. A fact's name keeps its opening bracket."""
-    parts = run.split("'")
-    outside = "'".join(parts[::2])  # with one quote in place of each quoted atom
-    if "\\'" in run or any(mark in outside for mark in ("''", '"', "%", "/")):
-        return list(filter(None, re.findall(_SPELLING, run)))
-    spelled = outside.replace("(", "( ").replace(").", " ").replace(",", " ").split()
-    if len(parts) == 1:
-        return spelled
-    inside = iter(parts[1::2])
-    return [f"'{next(inside)}{s}" if s[0] == "'" else s for s in spelled]
+class PrefixRun(NamedTuple):
+    """Consecutive ground facts, as the nodes of their terms in prefix order."""
 
-
-def values(spelled: list[str]) -> list[Term]:
-    """The constants that plain spellings stand for. A name stands for itself."""
-    return [s if s[0] > "9" else _quoted_or_number(s) for s in spelled]
-
-
-def plain_term(spelling: str, variable: Callable[[str], Ref]) -> Term:
-    """The term that a PLAIN_TERM token spells."""
-    outer: list[list[Term]] = []
-    row: list[Term] = []
-    term: Term
-    for piece in _PIECE.findall(spelling):
-        if piece[-1] in "([":
-            outer.append(row)
-            row = [] if piece == "[" else [sys.intern(piece[:-1])]
-            continue
-        if piece == ")":
-            term, row = tuple(row), outer.pop()
-        elif piece[-1] == "]":
-            tail = variable(piece[1:-1].strip()) if piece[0] == "|" else NIL
-            term, row = make_list(row, tail), outer.pop()
-        elif piece[0] <= "9":
-            term = _quoted_or_number(piece)
-        else:
-            term = variable(piece) if is_variable_start(piece[0]) else piece
-        row.append(term)
-    return row[0]
-
-
-def _quoted_or_number(spelling: str) -> Term:
-    if spelling[0] > "'":
-        return float(spelling) if "." in spelling else int(spelling)
-    return unquote(spelling) if spelling[0] == "'" else String(unquote(spelling))
+    symbols: Ints
+    """Each node's constant or name, as an index into the table. A list's name is `[]`."""
+    sizes: Ints
+    """How many arguments or elements each node has; 0 for a constant."""
+    starts: Ints
+    """The node at which each fact starts."""
 
 
 class ConstantTable:
-    """Numbers the constants of FACTS tokens, converting each distinct spelling once.
+    """Converts runs of facts, and numbers their constants.
 
     Two spellings of one constant, such as `a` and `'a'`, get two numbers.
+
+    Args:
+        constants: An empty list, which is kept filled with the constant that each number means.
     """
 
     def __init__(self, constants: list[Term]) -> None:
         self.constants = constants
-        self._numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-        self._is_name = bytearray()
+        self._numbers: dict[str, int] = defaultdict(itertools.count(_FULL_STOP + 1).__next__)
+        self._numbers["."] = _FULL_STOP
+        self._kinds = bytearray()
 
-    def convert(self, run: str) -> FactRun:
-        spelled = spellings(run)
-        numbers = np.fromiter(map(self._numbers.__getitem__, spelled), np.int32, len(spelled))
-        self._add_new_spellings()
-        is_name = np.frombuffer(self._is_name, np.bool_)[numbers]
-        bounds = np.flatnonzero(np.append(is_name, True)).astype(np.int32)
-        return FactRun(numbers[is_name], bounds[1:] - bounds[:-1] - 1, numbers[~is_name])
+    def convert(self, pieces: list[str]) -> PrefixRun | None:
+        """The facts that some pieces spell, or None if their brackets do not match.
 
-    def keys(self, run: FactRun) -> set[Key]:
+        Args:
+            pieces: What `cut` made of a FACTS token, with no operators left in it.
+        """
+        numbers = np.fromiter(map(self._numbers.__getitem__, pieces), np.int32, len(pieces))
+        self._convert_new_pieces()
+        kinds = np.frombuffer(self._kinds, np.int8).take(numbers)
+        stops = np.flatnonzero(numbers == _FULL_STOP)
+        is_node = kinds >= _CONSTANT
+        starts = np.append(0, stops[:-1] + 1)
+        if np.count_nonzero(kinds) == 2 * len(stops):  # no brackets but each fact's own
+            first_nodes = starts - np.arange(len(starts))
+            sizes = np.zeros(len(numbers) - len(stops), np.int32)
+            sizes[first_nodes] = stops - starts - 1
+            return PrefixRun(numbers.compress(is_node), sizes, first_nodes)
+        nested_sizes = _count_arguments(kinds, stops)
+        if nested_sizes is None:
+            return None
+        return PrefixRun(numbers[is_node], nested_sizes[is_node], np.cumsum(is_node)[starts] - 1)
+
+    def keys(self, run: PrefixRun) -> set[Key]:
         """The predicates that a run has facts for."""
-        names, arities = run.names, run.arities
+        names, arities = run.symbols[run.starts], run.sizes[run.starts]
         changes = np.append(True, (names[1:] != names[:-1]) | (arities[1:] != arities[:-1]))
         pairs = set(zip(names[changes].tolist(), arities[changes].tolist(), strict=True))
         return {(self.constants[name], arity) for name, arity in pairs}
 
-    def _add_new_spellings(self) -> None:
-        count = len(self._numbers) - len(self.constants)
-        new = list(itertools.islice(reversed(self._numbers.keys()), count))[::-1]
-        self._is_name.extend([spelling[-1] == "(" for spelling in new])
-        self.constants += values([spelling.removesuffix("(") for spelling in new])
+    def clauses(self, run: PrefixRun) -> list[FactRun | Term]:
+        """A run as the store takes it: whole if its facts are flat, and otherwise as terms."""
+        if np.count_nonzero(run.sizes) == len(run.starts):
+            arguments = run.symbols[run.sizes == 0]
+            return [FactRun(run.symbols[run.starts], run.sizes[run.starts], arguments)]
+        stack: list[Term] = []
+        for symbol, size in zip(run.symbols[::-1].tolist(), run.sizes[::-1].tolist(), strict=True):
+            name = self.constants[symbol]
+            if size:
+                items = stack[: -size - 1 : -1]
+                stack[-size:] = [make_list(items) if name is NIL else (name, *items)]
+            else:
+                stack.append(name)
+        return stack[::-1]
+
+    def _convert_new_pieces(self) -> None:
+        first = len(self.constants)
+        newest_first = itertools.islice(reversed(self._numbers.keys()), len(self._numbers) - first)
+        new = list(newest_first)[::-1]
+        self._kinds.extend([piece[-1] == "(" for piece in new])  # _FUNCTOR, or else _CONSTANT
+        # An atom that needs no quotes stands for itself. Every other constant sorts before "a".
+        self.constants += [
+            piece if piece >= "a" and piece[-1] != "(" else _constant(piece) for piece in new
+        ]
+        for piece, kind in _PUNCTUATION.items():
+            if self._numbers.get(piece, -1) >= first:
+                self._kinds[self._numbers[piece]] = kind % 256
+
+
+def cut(run: str) -> list[str]:
+    """The pieces of a FACTS token that has no operators.
+
+    >>> cut("p(a, [1, 'B c']).")
+    ['p(', 'a', '[', '1', "'B c'", ']', '.']
+    """
+    parts = run.split("'")
+    outside = "'".join(parts[::2])  # with one quote in place of each quoted atom
+    if "\\'" in run or any(mark in outside for mark in ("''", '"', "%", "/")):
+        return [piece.strip() for piece in re.findall(_PIECE, run)]
+    # Each pair is of one length where it can be, since `replace` is then much faster.
+    outside = outside.replace("(", "( ").replace(").", " .").replace(",", " ")
+    if any(bracket in outside for bracket in ")[]"):
+        outside = outside.replace(")", " ) ").replace("[", "[ ").replace("]", " ] ")
+        outside = outside.replace("[  ]", "[]")
+    pieces = outside.split()
+    if len(parts) == 1:
+        return pieces
+    inside = iter(parts[1::2])
+    return [f"'{next(inside)}{piece}" if piece[0] == "'" else piece for piece in pieces]
+
+
+def cut_with_operators(run: str, read_argument: Callable[[str], Term]) -> list[str]:
+    """The pieces of any FACTS token, with operators written as functors.
+
+    Args:
+        run: The token's text.
+        read_argument: Gives the term that an argument spells.
+    """
+    pieces = re.findall(_PIECE, run)
+    expansions = {
+        piece: [piece] if _is_plain(piece) else list(_pieces_of(read_argument(piece)))
+        for piece in set(pieces)
+    }
+    return list(itertools.chain.from_iterable(map(expansions.__getitem__, pieces)))
+
+
+def _is_plain(piece: str) -> bool:
+    if piece in _PUNCTUATION or piece[-1] == "(":
+        return True
+    return re.fullmatch(r"[a-z]\w*|\d{1,40}|'[^'\\]*'", piece, re.ASCII) is not None
+
+
+def _pieces_of(term: Term) -> Iterator[str]:
+    """The pieces of a term that has no lists or variables."""
+    closer = None
+    pending = [term]
+    while pending:
+        term = pending.pop()
+        if term is closer:
+            yield ")"
+        elif type(term) is tuple:
+            yield quote(term[0], "'") + "("
+            pending += [closer, *reversed(term[1:])]
+        else:
+            yield quote(term, "'") if type(term) is str else constant_text(term)
+
+
+def _constant(piece: str) -> Term:
+    """What a piece stands for: a constant, a functor's name, or `[]` for a bracket."""
+    if piece[-1] == "(":
+        return piece[:-1] if piece >= "a" else unquote(piece[:-1])
+    if piece.isdigit():
+        return int(piece)
+    if piece[0] == "'":
+        return unquote(piece)
+    if piece[0] == '"':
+        return String(unquote(piece))
+    if piece in _PUNCTUATION:
+        return NIL
+    return float(piece) if "." in piece else int(piece)
+
+
+def _count_arguments(kinds: Ints, stops: Ints) -> Ints | None:
+    """How many arguments each piece has, or None unless each fact's brackets match."""
+    change = np.sign(kinds)
+    depth_after = np.cumsum(change, dtype=np.int32)
+    if not np.array_equal(np.flatnonzero(depth_after <= 0), stops) or depth_after[stops].any():
+        return None
+    # Operators add to this depth but not to the scanner's, so the grammar has the last word.
+    if depth_after.max() > NESTING.value:
+        return None
+    # Sorted by the depth at which they stand, a term's arguments lie side by side, followed by its
+    # closer. The openers keep the same order as their closers, and the facts' own come first.
+    by_depth = np.argsort(depth_after - change, kind="stable")
+    sorted_kinds = kinds[by_depth]
+    openers, closers = np.flatnonzero(sorted_kinds > 0), np.flatnonzero(sorted_kinds < 0)
+    if not np.array_equal(sorted_kinds[openers], -sorted_kinds[closers]):
+        return None
+    sizes = np.zeros(len(kinds), np.int32)
+    sizes[by_depth[openers]] = np.diff(closers, prepend=len(stops) - 1) - 1
+    return sizes

@@ -4,111 +4,128 @@ import re
 import sys
 from collections.abc import Iterator
 
-from fraclog.prolog.syntax import runs
 from fraclog.prolog.syntax.characters import silhouette
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.literals import LiteralError, parse_number, unquote
 from fraclog.prolog.syntax.parser import terminal_pattern, token_pattern
-from fraclog.prolog.syntax.tokens import FaultError, Item
+from fraclog.prolog.syntax.tokens import Item, ParseError
 from fraclog.prolog.terms import NESTING, Ref, String, Term, make_list
-from fraclog.support.budget import OverBudgetError, check_budget
+from fraclog.support.budget import LONG, OverBudgetError, check_budget
 from fraclog.support.errors import LimitError
 
 STRAY = "this character cannot stand outside quotes"
 UNFINISHED = "the text ends before this clause does; a full stop is missing"
 
+_DEPTH_CHANGE = {
+    **dict.fromkeys(["FUNCTOR", "OPEN", "OPEN_LIST", "OPEN_CURLY"], 1),
+    **dict.fromkeys(["CLOSE", "CLOSE_LIST", "CLOSE_CURLY"], -1),
+}
+
 
 class Scanner:
-    """A position in a text, and the named variables of the clause last scanned."""
+    """A position in a text, and the named variables of the clause last scanned.
+
+    Args:
+        text: Prolog text, whose lines end in a newline alone.
+        declarations: The operators and flags, which may change between clauses.
+    """
 
     def __init__(self, text: str, declarations: Declarations) -> None:
         self.text = text
-        self.outline = silhouette(text)
+        self.ascii_text = silhouette(text)
         self.declarations = declarations
         self.position = 0
-        self._deepest = NESTING.value
         self.variables: dict[str, Ref] = {}
         self.repeated: set[str] = set()
+        """The names in `variables` that occur more than once."""
+        self._max_depth = NESTING.value
 
     def matches(self, start: int) -> Iterator[re.Match[str]]:
         """Tokens without their values. Each is the `lastgroup` of its match; the last is EOF."""
-        return token_pattern().finditer(self.outline, start)
+        return token_pattern().finditer(self.ascii_text, start)
 
     def skip_layout(self, start: int) -> int:
-        layout = terminal_pattern("LAYOUT").match(self.outline, start)
+        """The first position from `start` on that is in no space or comment."""
+        layout = terminal_pattern("LAYOUT").match(self.ascii_text, start)
         return layout.end() if layout else start
 
-    def clause(self, *, stop_optional: bool = False) -> Iterator[Item]:
-        """The tokens up to the next full stop, after which `position` then stands."""
-        text, uses = self.text, self.declarations.operators.uses.get
+    def clause(self, *, stop_optional: bool = False) -> list[Item]:
+        """The brackets and rows up to the next full stop, after which `position` then stands.
+
+        Args:
+            stop_optional: Whether the end of the text may stand for the full stop.
+        """
+        text, operator_uses = self.text, self.declarations.operators.uses.get
         self.variables, self.repeated = {}, set()
-        depth, deepest, start, end = 0, self._deepest, self.position, self.position
+        tokens: list[Item] = []
+        row: list[Item] = []
+        depth, start, next_budget_check = 0, self.position, self.position + LONG
         try:
+            # This loop is much of the cost of reading, so the commonest tokens are tried first.
             for match in self.matches(self.position):
                 kind = match.lastgroup or ""
                 start, end = match.span(kind)
                 spelling = text[start:end]
-                if kind == "PLAIN_TERM":
-                    yield self._plain_term(spelling, start)
-                elif kind == "FUNCTOR":
-                    depth += 1
-                    if spelling[0] == "'":
-                        yield Item(kind, unquote(spelling[:-1]), start)
+                if kind == "VARIABLE":
+                    row.append(Item(kind, self._variable(spelling), start))
+                elif kind in {"COMMA", "NAME", "BAR"}:
+                    row.append(Item(kind, sys.intern(spelling), start, operator_uses(spelling)))
+                elif kind == "NUMBER":
+                    number = parse_number(spelling)
+                    row.append(Item(kind, number, start, operator_uses(spelling[0])))
+                elif kind == "QUOTED":
+                    row.append(Item(kind, self._quoted(spelling), start))
+                else:
+                    if row:
+                        tokens.append(Item("ROW", row, start))
+                        row = []
+                    if kind not in _DEPTH_CHANGE:
+                        tokens.append(self._full_stop(match, stop_optional))
+                        break
+                    depth += _DEPTH_CHANGE[kind]
+                    if depth > self._max_depth:
+                        NESTING.check(depth)
+                    if kind != "FUNCTOR":
+                        tokens.append(Item(kind, spelling, start))
+                    elif spelling[0] == "'":
+                        tokens.append(Item(kind, unquote(spelling[:-1]), start))
                     else:
                         name = sys.intern(spelling[:-1])
-                        yield Item(kind, name, start, uses(name))
-                elif kind in ("CLOSE", "CLOSE_LIST", "CLOSE_CURLY"):
-                    depth -= 1
-                    yield Item(kind, spelling, start)
-                elif kind in ("NAME", "COMMA", "BAR"):
-                    yield Item(kind, sys.intern(spelling), start, uses(spelling))
-                elif kind == "VARIABLE":
-                    yield Item(kind, self._variable(spelling), start)
-                elif kind == "CONSTANTS":
+                        tokens.append(Item(kind, name, start, operator_uses(name)))
+                if end > next_budget_check:
                     check_budget()
-                    yield Item(kind, runs.values(runs.spellings(spelling)), start, uses(","))
-                elif kind == "NUMBER":
-                    yield Item(kind, parse_number(spelling), start, uses(spelling[0]))
-                elif kind == "QUOTED":
-                    yield Item(kind, self._quoted(spelling), start)
-                elif kind in ("OPEN", "OPEN_LIST", "OPEN_CURLY"):
-                    depth += 1
-                    yield Item(kind, spelling, start)
-                elif kind == "STRAY":
-                    raise FaultError(start, STRAY)
-                else:
-                    self.position = end
-                    yield Item("END", spelling, start if kind == "END" else match.start())
-                    if kind == "EOF" and not stop_optional:
-                        raise FaultError(match.start(), UNFINISHED)
-                    return
-                if depth > deepest:
-                    NESTING.check(depth)
+                    next_budget_check = end + LONG
         except OverBudgetError:  # of the query that is reading, and no fault of the text
             raise
         except (LiteralError, LimitError) as error:
-            raise FaultError(start, str(error)) from None
+            raise ParseError(start, str(error)) from None
+        return tokens
 
-    def _plain_term(self, spelling: str, start: int) -> Item:
-        term, uses = runs.plain_term(spelling, self._variable), self.declarations.operators.uses
-        item = Item("PLAIN_TERM", term, start, uses.get(term[0]))
-        if item.uses:
-            rest = Item("CONSTANTS", term[2:], start, uses[","])
-            item.inside = [Item("TERM", term[1], start), rest]
-        return item
+    def _full_stop(self, match: re.Match[str], stop_optional: bool) -> Item:
+        """The END token, given a match that is neither a bracket nor part of a row."""
+        if match.lastgroup == "STRAY":
+            raise ParseError(match.start("STRAY"), STRAY)
+        self.position = match.end()
+        if match.lastgroup == "END":
+            return Item("END", ".", match.start("END"))
+        if not stop_optional:
+            raise ParseError(match.start(), UNFINISHED)
+        return Item("END", "", match.start())
 
     def _variable(self, name: str) -> Ref:
-        if name == "_":
-            return Ref()
         if name in self.variables:
             self.repeated.add(name)
-        else:
-            self.variables[name] = Ref()
-        return self.variables[name]
+            return self.variables[name]
+        variable = Ref()
+        if name != "_":
+            self.variables[name] = variable
+        return variable
 
     def _quoted(self, spelling: str) -> Term:
         text = unquote(spelling)
-        reading = {"'": "atom", "`": "codes", '"': self.declarations.double_quotes}[spelling[0]]
+        if spelling[0] == "'":
+            return text
+        reading = "codes" if spelling[0] == "`" else self.declarations.double_quotes
         if reading == "atom":
             return text
         if reading == "string":

@@ -3,13 +3,21 @@
 from fraclog.prolog.syntax.operators import Uses
 from fraclog.prolog.terms import Term
 
+OPERATOR_EXPECTED = "an operator or a comma is missing before this"
+
 
 class Item:
-    """A token, or a bracketed term that the parser has finished.
+    """A token, a row of tokens, or a bracketed term that the parser has finished.
 
-    `type` names a terminal of the grammar. `uses` is set if the item may be an operator. That
-    includes `-1` and `-(a, b)`, which after an operand are an infix operator and its right side;
-    the latter keeps the items `inside` its brackets for that case.
+    The attributes `type` and `start_pos` are named as lark names them.
+
+    Attributes:
+        type: A terminal of the grammar, or TERM for a finished term.
+        value: The term, the name of a FUNCTOR, or the items of a ROW.
+        start_pos: Where it starts in the text.
+        uses: The ways in which it may be an operator, if any. `-1` and `-(a, b)` have some too,
+            since after an operand they are an infix operator and its right side.
+        inside: For a term such as `-(a, b)`, the items between its brackets.
     """
 
     __slots__ = ("inside", "start_pos", "type", "uses", "value")
@@ -25,12 +33,9 @@ class Item:
         self.uses = uses
 
 
-class FaultError(Exception):
+class ParseError(Exception):
     """The place where reading stopped, before diagnosis.py looks for the likely cause."""
 
     def __init__(self, position: int, message: str) -> None:
         self.position = position
         self.message = message
-
-
-OPERATOR_EXPECTED = "an operator or a comma is missing before this"

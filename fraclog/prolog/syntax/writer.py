@@ -14,7 +14,7 @@ from fraclog.prolog.terms.walks import check_long, is_compound, occurrences, unr
 from fraclog.support.budget import LONG, joined, paced
 
 _STANDARD = Operators()
-_ARGUMENT = 999
+_ARGUMENT_PRIORITY = 999
 
 
 class _Prefix(str):
@@ -43,16 +43,25 @@ def write_term(
 ) -> str:
     """A term's text. The options are those of write_term/2.
 
-    `spacing` puts a space after each comma, as the toplevel does. `names` names variables. Below
-    `priority` 999 the term is an operand, so an atom that is an operator goes in brackets.
+    Args:
+        term: Any acyclic term.
+        operators: The operators in force; by default the standard ones.
+        quoted: Whether to quote atoms and strings so that they read back.
+        ignore_ops: Whether to write operators as functors.
+        numbervars: Whether to write `'$VAR'(0)` as `A`, and so on.
+        priority: The highest priority that needs no brackets. Below 999 the term is an operand,
+            so an atom that is an operator goes in brackets.
+        max_depth: The depth below which `...` is written.
+        names: The names of variables.
+        spacing: Whether to put a space after each comma, as the toplevel does.
 
     >>> write_term(("-", ("f", "Ann", 1.0), ("-", 2, -3)), spacing=True)
     "f('Ann', 1.0)-(2- -3)"
     """
     term = deref(term)
     operators = operators or _STANDARD
-    kind = type(term)
-    if kind is not tuple and kind is not Ref and not (kind is str and term in operators.uses):
+    is_operator = type(term) is str and term in operators.uses
+    if type(term) not in (tuple, Ref) and not is_operator:
         return constant_text(term, quoted)
     comma = ", " if spacing else ","
     writer = _Writer(operators, quoted, ignore_ops, numbervars, max_depth, comma, names or {})
@@ -73,6 +82,8 @@ def _letter(number: int) -> str:
 
 @dataclass(slots=True)
 class _Writer:
+    """Writes from a stack of parts, since a term may nest deeper than Python can recurse."""
+
     operators: Operators
     quoted: bool
     ignore_ops: bool
@@ -83,22 +94,25 @@ class _Writer:
 
     def write(self, term: Term, priority: int) -> str:
         pieces: list[str] = []
-        pending: list[_Part] = [(term, priority, 1, priority < _ARGUMENT)]
-        last, steps, due = " ", 0, LONG
+        pending: list[_Part] = [(term, priority, 1, priority < _ARGUMENT_PRIORITY)]
+        last, steps, next_check = " ", 0, LONG
         while pending:
             part = pending.pop()
             if isinstance(part, tuple):
-                pending += reversed(parts := self.expand(*part))
+                parts = self.expand(*part)
+                pending += reversed(parts)
                 steps += len(parts)
-                if steps > due:
-                    due = check_long(None if self.max_depth else term, due)
+                if steps > next_check:  # for a cycle, unless the depth is bounded anyway
+                    next_check = check_long(None if self.max_depth else term, next_check)
             elif part:
-                bracket = part == "(" and type(last) is _Infix
-                if not bracket and _would_fuse(last[-1], part[0], type(last) is _Prefix and last):
+                opens_operand = part == "(" and type(last) is _Infix
+                prefix = last if type(last) is _Prefix else None
+                if not opens_operand and _would_fuse(last[-1], part[0], prefix):
                     pieces.append(" ")
                     if type(part) is _Infix:
                         part += " "
-                pieces.append(last := part)
+                pieces.append(part)
+                last = part
         return joined("", pieces)
 
     def expand(self, term: Term, priority: int, depth: int, operand: bool) -> list[_Part]:
@@ -150,7 +164,7 @@ class _Writer:
         if operator.right < 0:
             return [left, name]
         if name in (",", "|"):
-            return [left, name + self.comma[1:], right]
+            return [left, self.comma.replace(",", name), right]
         return [left, _Infix(name), right]
 
     def right_priority(self, operator: Operator, operand: Term) -> int:
@@ -170,15 +184,16 @@ class _Writer:
         if self.max_depth and is_compound(tail, CONS, 2):
             parts.append("|...")
         elif tail is not NIL:
-            parts += ["|", (tail, _ARGUMENT, depth, False)]
+            parts += ["|", (tail, _ARGUMENT_PRIORITY, depth, False)]
         return [*parts, "]"]
 
     def arguments(self, terms: Term, depth: int) -> list[_Part]:
         terms = [deref(term) for term in terms]
         if not self.max_depth and not any(type(term) in (tuple, Ref) for term in terms):
             return [joined(self.comma, [constant_text(t, self.quoted) for t in paced(terms)])]
+        # Commas throughout, and then the terms in every other place.
         parts: list[_Part] = [self.comma] * (2 * len(terms) - 1)
-        parts[::2] = [(term, _ARGUMENT, depth, False) for term in terms]
+        parts[::2] = [(term, _ARGUMENT_PRIORITY, depth, False) for term in terms]
         return parts
 
     def atom(self, name: str) -> str:
@@ -186,6 +201,7 @@ class _Writer:
 
 
 def _first(cells: Term, count: int) -> tuple[list[Term], Term]:
+    """The first `count` items of a list, and the rest of it."""
     items: list[Term] = []
     while len(items) < count and is_compound(cells, CONS, 2):
         items.append(cells[1])
@@ -194,7 +210,7 @@ def _first(cells: Term, count: int) -> tuple[list[Term], Term]:
 
 
 @lru_cache(maxsize=4096)
-def _would_fuse(before: str, after: str, prefix: str | bool) -> bool:
+def _would_fuse(before: str, after: str, prefix: str | None) -> bool:
     """Whether two tokens need a space to read as two. `prefix` is the first, if an operator."""
     before, after = silhouette(before), silhouette(after)
     if prefix and (after in "({" or (prefix == "-" and after.isdigit())):

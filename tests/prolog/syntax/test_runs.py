@@ -1,11 +1,11 @@
-"""The grammar's short cuts read exactly as the token-by-token route does."""
+"""The bulk route reads exactly as the grammar's rules do."""
 
 import random
 
 import pytest
 
-from fraclog.prolog.store import FactRun
-from fraclog.prolog.syntax.reader import read_clauses
+from fraclog.prolog.syntax.reader import PrologSyntaxError, Reader, read_clauses
+from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun
 from tests.prolog.syntax.helpers import canonical, listed, program
 from tests.seeds import seeds
 
@@ -16,6 +16,7 @@ QUOTED = [
     "'A, b). c('",
     "'it''s'",
     r"'\'\\\n'",
+    r"'\'('",
     "'%'",
     "'/*'",
     "'\"'",
@@ -42,63 +43,96 @@ SPACES = ["", "", " ", "\t", "\r\n ", "\u00a0"]
 BETWEEN = [" ", "\n", "\r\n", "% it's p(a).\n", " /* q(b). ' */ ", "\n\n%\n"]
 
 
-@pytest.mark.parametrize("seed", seeds(40))
-def test_every_route_reads_alike(seed):
+EXPRESSIONS = [
+    "a-1",
+    "a - -1",
+    "- a",
+    "-(1)",
+    "1 -2.5",
+    "(s:d*np)/'N P'",
+    "x is (1)",
+    "(a:-b)",
+    "[]",
+]
+SOUP = [*"aB1[](),,,-+/*:|. %é→", "1.5", "'q'", '"s"', "f(", "g(", "[]", "mod", "0'", "/*", "*/"]
+
+
+@pytest.fixture(autouse=True)
+def _short_runs_too(monkeypatch):
+    monkeypatch.setattr("fraclog.prolog.syntax.reader.SHORTEST_RUN", 0)
+
+
+def by_the_rules(text):
+    return [canonical(clause.term) for clause in read_clauses(text)]
+
+
+def in_bulk(text):
+    """The clauses of a text, and how many of them came in runs."""
+    table, problems = ConstantTable([]), []
+    items = list(Reader(text).clauses(problems, table))
+    if problems:
+        raise PrologSyntaxError(problems)
+    loaded = program("")
+    loaded.clauses.constants = table.constants
+    for item in items:
+        loaded.clauses.items += table.clauses(item) if type(item) is PrefixRun else [item.term]
+    return listed(loaded), sum(len(item.starts) for item in items if type(item) is PrefixRun)
+
+
+def argument(rng, spellings, depth):
+    if depth == 0 or rng.random() < 0.5:
+        text = rng.choice(spellings)
+    else:
+        opening, closing = rng.choice([("f(", ")"), ("mod(", ")"), ("'A b'(", ")"), ("[", "]")])
+        inside = [argument(rng, spellings, depth - 1) for _ in range(rng.randint(1, 3))]
+        text = opening + ",".join(inside) + closing
+    return rng.choice(SPACES) + text + rng.choice(SPACES)
+
+
+@pytest.mark.parametrize("seed", seeds(48))
+def test_both_routes_read_alike(seed):
     rng = random.Random(seed)
-    spellings = [PLAIN, PLAIN + QUOTED + STRINGS, PLAIN * 3 + QUOTED + STRINGS + OTHER][seed % 3]
-    between, names = (BETWEEN[:3], NAMES[:2]) if seed % 6 == 0 else (BETWEEN, NAMES)
-    text = bracketed = ""
+    ground = PLAIN + QUOTED + STRINGS
+    spellings = [[*PLAIN, "[]"], ground, ground + EXPRESSIONS, ground * 3 + OTHER][seed % 4]
+    between, names = (BETWEEN[:3], NAMES[:2]) if seed % 8 == 0 else (BETWEEN, NAMES)
+    text = ""
     for _ in range(40):
-        name, after = rng.choice(names), rng.choice(between)
-        arguments = [
-            rng.choice(SPACES) + rng.choice(spellings) + rng.choice(SPACES)
-            for _ in range(rng.randint(1, 4))
-        ]
-        text += f"{name}({','.join(arguments)}).{after}"
-        # No short cut matches an argument in brackets.
-        bracketed += f"{name}(({'),('.join(arguments)})).{after}"
-    expected = [canonical(clause.term) for clause in read_clauses(bracketed)]
-    loaded = program(text)
-    assert any(isinstance(item, FactRun) for item in loaded.clauses.items)
-    assert listed(loaded) == expected
-    assert [canonical(clause.term) for clause in read_clauses(text)] == expected
+        arguments = [argument(rng, spellings, seed % 3 * 2) for _ in range(rng.randint(1, 4))]
+        text += f"{rng.choice(names)}({','.join(arguments)}).{rng.choice(between)}"
+    clauses, in_runs = in_bulk(text)
+    assert clauses == by_the_rules(text)
+    assert in_runs == 40 if seed % 4 < 2 else in_runs > 0
 
 
-@pytest.mark.parametrize("atom", [*QUOTED, "'http://a/b%20c'", "'(', ')'", r"'a\\'"])
-def test_a_run_with_one_kind_of_quoted_atom(atom):
-    text = f"p({atom}, 1.5). 'q r'(a,{atom} , 'B')."
-    assert listed(program(text)) == [canonical(clause.term) for clause in read_clauses(text)]
+@pytest.mark.parametrize("seed", seeds(3))
+def test_both_routes_refuse_alike(seed):
+    def outcome(read, text):
+        try:
+            return read(text)
+        except PrologSyntaxError as error:
+            return str(error)
 
-
-def nested(rng, depth):
-    """A term's text, and the same with every argument in brackets."""
-    if depth == 0 or rng.random() < 0.4:
-        text = rng.choice([*PLAIN, *QUOTED, "X", "Y", "_", "[]", "'|]'", rng.choice(OTHER)])
-        return text, text
-    plain, bracketed = zip(*(nested(rng, depth - 1) for _ in range(rng.randint(1, 3))), strict=True)
-    opening, closing = rng.choice([("f(", ")"), ("mod(", ")"), ("[", "]"), ("[", " | X ]")])
-    comma = rng.choice(SPACES) + "," + rng.choice(SPACES)
-    return opening + comma.join(plain) + closing, f"{opening}({'),('.join(bracketed)}){closing}"
-
-
-@pytest.mark.parametrize("seed", seeds(5))
-def test_nested_terms_read_alike(seed):
     rng = random.Random(seed)
-    for _ in range(100):
-        texts = (f"p({text})." for text in nested(rng, 4))
-        short, long = (canonical(read_clauses(text)[0].term) for text in texts)
-        assert short == long
+    for _ in range(1500):
+        text = f"p({''.join(rng.choices(SOUP, k=rng.randint(1, 6)))}). q(b)."
+        assert outcome(lambda text: in_bulk(text)[0], text) == outcome(by_the_rules, text), text
+
+
+@pytest.mark.parametrize("atom", [*QUOTED, "'http://a/b%20c'", "'(', ')'", r"'a\\'", *EXPRESSIONS])
+def test_a_run_with_one_kind_of_argument(atom):
+    text = f"p({atom}, 1.5). 'q r'(a,{atom} , 'B')."
+    assert in_bulk(text) == (by_the_rules(text), 2)
 
 
 def test_many_facts_come_in_a_few_runs_and_each_spelling_once():
     loaded = program("".join(f"e(n{i % 50}, {i % 7}).\n" for i in range(10_000)))
     assert len(loaded.clauses.items) == 3
-    assert len(loaded.clauses.constants) == 1 + 50 + 7
+    assert len(loaded.clauses.constants) == 2 + 50 + 7  # with the name and the full stop
     assert listed(loaded) == [f"e(n{i % 50},{i % 7})" for i in range(10_000)]
 
 
-@pytest.mark.parametrize("arity", [100, 101, 1000, 1001, 2500])
-def test_facts_wider_than_a_short_cut(arity):
+@pytest.mark.parametrize("arity", [1000, 100_001])
+def test_facts_of_any_width(arity):
     fact = f"p({','.join(map(str, range(arity)))})"
     assert listed(program(f"{fact}.")) == [fact]
 
