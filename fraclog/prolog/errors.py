@@ -6,7 +6,12 @@ from fraclog.support.errors import FraclogError
 
 
 class PrologError(FraclogError):
-    """A thrown term. If no catch/3 takes it, the caller gets it with a message."""
+    """A thrown term. If no catch/3 takes it, the caller gets it with a message.
+
+    Args:
+        term: What was thrown.
+        message: What it means, in plain words.
+    """
 
     def __init__(self, term: Term, message: str = "") -> None:
         super().__init__(term, message)
@@ -18,7 +23,12 @@ class PrologError(FraclogError):
 
 
 class TermError(FraclogError):
-    """A bad declaration or grammar rule, which loading words and catch/3 sees as `formal`."""
+    """A bad declaration or grammar rule.
+
+    Args:
+        message: What is said if a file is being loaded.
+        formal: What catch/3 sees, as error(Formal, _), if a program is running.
+    """
 
     def __init__(self, message: str, formal: Term = None) -> None:
         super().__init__(message)
@@ -37,7 +47,12 @@ class Halt(FraclogError):  # noqa: N818 - a request, not a fault
 
 
 class Fault(PrologError):  # noqa: N818
-    """The term error(Formal, Context). If it names no culprit, the machine names the built-in."""
+    """The term error(Formal, Context), as ISO has built-ins throw it.
+
+    Args:
+        formal: What is wrong, such as type_error(integer, a).
+        culprit: The predicate to name in the context. By default it is the running built-in.
+    """
 
     def __init__(self, formal: Term, culprit: Key | None = None) -> None:
         super().__init__(("error", formal, Ref()))
@@ -45,41 +60,50 @@ class Fault(PrologError):  # noqa: N818
             self.blame(culprit)
 
     def blame(self, culprit: Key) -> "Fault":
+        """Name the predicate `culprit` in the context, unless one is named already."""
         if type(self.term[2]) is Ref:
-            self.term = (*self.term[:2], ("context", (":", "system", indicator(culprit)), Ref()))
+            context = ("context", (":", "system", indicator(culprit)), Ref())
+            self.term = ("error", self.term[1], context)
         return self
 
 
 def indicator(key: Key) -> Term:
+    """The term Name/Arity."""
     return ("/", *key)
 
 
 def instantiation_error() -> Fault:
+    """The error for an unbound variable where a value is needed."""
     return Fault("instantiation_error")
 
 
 def type_error(kind: str, culprit: Term) -> Fault:
-    """The error for a dereferenced term that is not of this kind, or not yet anything."""
+    """The error for a dereferenced `culprit` that is not of this `kind`, or is still unbound."""
     return instantiation_error() if type(culprit) is Ref else Fault(("type_error", kind, culprit))
 
 
 def domain_error(domain: str, culprit: Term) -> Fault:
+    """The error for a `culprit` of the right type whose value is outside `domain`."""
     return Fault(("domain_error", domain, culprit))
 
 
 def existence_error(kind: str, culprit: Term) -> Fault:
+    """The error for a `culprit` that names no procedure, stream or other `kind` of thing."""
     return Fault(("existence_error", kind, culprit))
 
 
 def permission_error(action: str, kind: str, culprit: Term) -> Fault:
+    """The error for an `action` that may not be done to `culprit`, a thing of this `kind`."""
     return Fault(("permission_error", action, kind, culprit))
 
 
 def evaluation_error(kind: str) -> Fault:
+    """The error for arithmetic that has no value, of a `kind` such as zero_divisor."""
     return Fault(("evaluation_error", kind))
 
 
 CATCHABLE = (PrologError, CyclicTermError, TermError)
+"""What catch/3 can take. A limit, a timeout and halt/0 pass it by."""
 
 
 def as_thrown(error: FraclogError) -> PrologError:

@@ -1,4 +1,8 @@
-"""The protocol through which the resolver meets its clauses, wherever they are held."""
+"""The protocol through which the resolver meets its clauses, wherever they are held.
+
+Each clause has a *clause id*, an integer that is its alone. A predicate's clauses are tried in the
+order of their ids. Each constant has a *code*, an integer by which batches of goals name it.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +12,7 @@ from fraclog.prolog.terms import Key, Term
 from fraclog.support.arrays import Ints
 
 Fact: TypeAlias = tuple[int, Sequence[Term]]
-"""A fact's place in its predicate's order, and its arguments, whose variables are fresh."""
+"""A fact's clause id, and its arguments, whose variables are fresh."""
 
 
 @dataclass(slots=True, eq=False)
@@ -47,7 +51,8 @@ class Predicate(Protocol):
         """The rules in order. A change replaces the sequence and never alters it."""
 
     @property
-    def fact_count(self) -> int: ...
+    def fact_count(self) -> int:
+        """The number of facts."""
 
     @property
     def version(self) -> int:
@@ -65,15 +70,25 @@ class Predicate(Protocol):
         """Whether every argument of every fact is a constant, as `select` needs."""
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
-        """Answer `count` goals at once, given the codes of their `bound` arguments.
+        """Answer many goals at once.
 
-        Returns the number of the goal that each answer is for, then a column of codes for each
-        `wanted` argument. Answers come goal by goal, in clause order. Raises JoinTooLargeError if
-        the goals should be put fewer at a time.
+        Args:
+            count: The number of goals.
+            bound: For each argument that the goals bind, by position, its code in each goal.
+            wanted: The positions of the arguments to report.
+
+        Returns:
+            The number of the goal that each answer is for, then a column of codes for each
+            wanted argument. Answers come goal by goal, in clause order.
+
+        Raises:
+            JoinTooLargeError: The goals should be put fewer at a time.
         """
 
 
 class Store(Protocol):
+    """All the clauses of a program."""
+
     @property
     def version(self) -> int:
         """A number that every change to any predicate raises."""
@@ -83,12 +98,18 @@ class Store(Protocol):
         """Every predicate that has, or has had, a clause."""
 
     def add(self, clause: Term, *, first: bool = False) -> None:
-        """Add a copy of an acyclic clause with a callable head, last or first in its predicate."""
+        """Add a copy of a clause.
 
-    def erase(self, key: Key, order: int) -> bool:
-        """Remove a clause. False if it has gone already."""
+        Args:
+            clause: An acyclic clause with a callable head.
+            first: Whether it goes before its predicate's other clauses, and not after them.
+        """
+
+    def erase(self, key: Key, clause_id: int, /) -> bool:
+        """Remove a clause of the predicate `key`. False if it has gone already."""
 
     def codes(self, constants: Sequence[Term]) -> Ints:
         """Each constant's code: equal for identical constants, and -1 if no clause has it."""
 
-    def constants(self, codes: Ints) -> list[Term]: ...
+    def constants(self, codes: Ints) -> list[Term]:
+        """The constant that each code stands for."""

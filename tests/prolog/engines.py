@@ -4,6 +4,8 @@ import warnings
 
 import fraclog
 from fraclog.kb.knowledge_base import loader_of
+from fraclog.prolog.engine.engine import Solutions
+from fraclog.prolog.engine.proofs import Prover
 from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.values import to_python
 
@@ -17,6 +19,12 @@ def solve(engine, text, **options):
     """The solutions of a goal, and its variables by name."""
     goal, names = read_term(text, engine.declarations)
     return engine.solve(goal, **options), names
+
+
+def prove(engine, goal, timeout=None):
+    """At each solution of a term, the proofs of its conjuncts."""
+    prover = Prover(engine)
+    return Solutions(prover, goal, timeout, prover.proofs)
 
 
 def answers(engine, text, **options):

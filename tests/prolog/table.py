@@ -17,6 +17,7 @@ from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import String
 from fraclog.prolog.terms.walks import is_compound, variables
+from tests.prolog.engines import prove
 
 HERE = Path(__file__).parent
 CASE = re.compile(r"^\?- (.*)\n((?: {3}\S.*\n)*)", re.MULTILINE)
@@ -50,7 +51,7 @@ def fraclog_outcome(engine, goal, *, proving=False, as_rule=False):
     answers = []
     with redirect_stdout(io.StringIO()) as printed:
         try:
-            solutions = (engine.prove if proving else engine.solve)(term, timeout=60)
+            solutions = prove(engine, term, 60) if proving else engine.solve(term, timeout=60)
             answers.extend(_bindings(shown) for _ in islice(solutions, MOST_ANSWERS))
         except PrologError as error:
             ball = error.term

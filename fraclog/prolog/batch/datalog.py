@@ -1,215 +1,204 @@
-"""Tabled Datalog, evaluated bottom up.
+"""Tabled Datalog, evaluated bottom up. It puts out the relation that holds a goal's answers.
 
 Evaluation is semi-naive: each round joins only what the last one found. Where calls have bound
-arguments, the magic-sets rewriting first confines the rules to what those calls can reach.
+arguments, the magic-sets rewriting first confines the rules to what those calls can reach: each
+predicate gets a second relation, of the calls that are made to it, which guards its rules.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from fraclog.prolog.batch.joins import BATCH, UNIT, Selectable, conjoin
-from fraclog.prolog.batch.literals import DIFFER, Literal, conjuncts, is_safe, literal
-from fraclog.prolog.store import Store
+from fraclog.prolog.batch.joins import EMPTY_ANSWER, Selectable, conjoin
+from fraclog.prolog.batch.literals import INEQUALITIES, Literal, conjuncts, is_safe, literal
+from fraclog.prolog.batch.relations import DerivedRelation, PackedRows, UnsuitedError
+from fraclog.prolog.store import Rule, Store
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.terms import Key, Ref, Term
-from fraclog.support.arrays import Ints, join_rows, run_starts
+from fraclog.support.arrays import Ints
 from fraclog.support.limits import Limit
 
 TABLE_ROWS = Limit("TABLE_ROWS", 40_000_000, "the number of answers in a table")
 
 LONGEST_BODY = 64
+"""A join recurses once for each goal, and ordering the goals is quadratic."""
+
 ROWS_PER_ROUND = 32
 """A round costs about as much as the resolver spends on this many answers."""
 
-Pattern = tuple[int, ...]
-"""The arguments that a call binds."""
+FREE_ROUNDS = 48
+"""Rounds that need not pay their way, since a closure may start slowly."""
+
+CallPattern: TypeAlias = tuple[int, ...]
+"""The positions of the arguments that a call binds."""
 
 
-class UnsuitedError(Exception):
-    """The resolver will do this better: the rounds find too little, or the rows are too wide."""
+class Subgoal(NamedTuple):
+    """A goal in a Datalog rule, or the rule's head."""
 
-
-class Atom(NamedTuple):
     goal: Literal
-    table: Hashable = None
-    """The derived relation that the goal reads; None for facts and tests."""
+    relation: Hashable = None
+    """The name of the derived relation that it reads or adds to; None for facts and tests."""
 
 
-class Rule(NamedTuple):
-    head: Atom
-    body: list[Atom]
+class DatalogRule(NamedTuple):
+    """A rule of literals, each of whose head's variables is bound by its body."""
+
+    head: Subgoal
+    body: list[Subgoal]
 
 
-Program = dict[Key, list[Rule]]
+DatalogProgram: TypeAlias = dict[Key, list[DatalogRule]]
 
 
-def program_of(root: Key, store: Store, declarations: Declarations) -> Program | None:
-    """The rules that `root` depends on, if they are Datalog over flat facts."""
-    program: Program = {}
+def program_of(root: Key, store: Store, declarations: Declarations) -> DatalogProgram | None:
+    """The rules that a predicate depends on, or None unless they are Datalog over flat facts.
+
+    Args:
+        root: The predicate.
+        store: Holds the clauses.
+        declarations: Says which tables are moded, and so are not Datalog.
+    """
+    program: DatalogProgram = {}
     pending, seen = [root], {root}
     while pending:
-        predicate = store.predicates.get(key := pending.pop())
+        key = pending.pop()
+        predicate = store.predicates.get(key)
         if predicate is None or not predicate.is_flat() or declarations.tabled.get(key):
             return None
         if not predicate.rules and key != root:
             continue
-        stored = Literal(key, tuple(Ref() for _ in range(key[1])))
-        program[key] = [Rule(Atom(stored), [Atom(stored)])] if predicate.fact_count else []
-        for rule in predicate.rules:
-            head, goals = literal(rule.head), conjuncts(rule.body)
-            body = [goal for goal in map(literal, goals) if goal]
-            if not (head and len(goals) == len(body) <= LONGEST_BODY):
+        program[key] = [_rule_for_facts(key)] if predicate.fact_count else []
+        for stored in predicate.rules:
+            rule = _as_datalog(stored)
+            if rule is None:
                 return None
-            if not is_safe(body, head.variables):
-                return None
-            program[key].append(Rule(Atom(head), [Atom(goal, goal.key) for goal in body]))
-            called = {goal.key for goal in body} - DIFFER - seen
-            pending, seen = [*pending, *called], seen | called
+            program[key].append(rule)
+            called = {subgoal.goal.key for subgoal in rule.body} - INEQUALITIES - seen
+            pending += called
+            seen |= called
     return program
 
 
-def evaluate(program: Program, key: Key, calls: Mapping[int, Ints], store: Store) -> "Table":
-    """A table with every answer to the calls, which all bind the same arguments."""
+def _rule_for_facts(key: Key) -> DatalogRule:
+    """The rule that copies a predicate's stored facts into its derived relation."""
+    any_fact = Subgoal(Literal(key, tuple(Ref() for _ in range(key[1]))))
+    return DatalogRule(any_fact, [any_fact])
+
+
+def _as_datalog(rule: Rule) -> DatalogRule | None:
+    head, goals = literal(rule.head), conjuncts(rule.body)
+    body = [goal for goal in map(literal, goals) if goal]
+    if head is None or len(body) < len(goals) or len(body) > LONGEST_BODY:
+        return None
+    if not is_safe(body, head.variables):
+        return None
+    return DatalogRule(Subgoal(head), [Subgoal(goal, goal.key) for goal in body])
+
+
+def evaluate(
+    program: DatalogProgram, key: Key, calls: Mapping[int, Ints], store: Store
+) -> DerivedRelation:
+    """A relation with every answer to some calls of one predicate.
+
+    Args:
+        program: The rules, from `program_of`.
+        key: The predicate.
+        calls: A column of codes for each argument that the calls bind. With none, all is wanted.
+        store: Holds the facts.
+
+    Raises:
+        UnsuitedError: The resolver would be quicker.
+    """
     pattern = tuple(sorted(calls))
     rules = list(_magic_rules(program, key, pattern))
-    tables: dict[Hashable, Table] = defaultdict(Table)
+    relations: dict[Hashable, DerivedRelation] = defaultdict(DerivedRelation)
     if pattern:
-        tables["calls", key, pattern].add(len(calls[pattern[0]]), [calls[p] for p in pattern])
+        columns = [calls[place] for place in pattern]
+        relations["calls", key, pattern].add(len(columns[0]), columns)
     for rule in rules:
-        if not any(atom.table for atom in rule.body):
-            _fire(rule, tables, store)
-    rounds, joins = 0, [(r, atom) for r in rules for atom in r.body if atom.table]
-    while sum(table.advance() for table in tables.values()):
-        for rule, atom in joins:
-            for recent in tables[atom.table].recent:
-                _fire(rule, tables, store, atom, recent)
-        rounds, rows = rounds + 1, sum(table.size for table in tables.values())
+        if not any(subgoal.relation for subgoal in rule.body):
+            _fire(rule, relations, store)
+    joins = [(rule, subgoal) for rule in rules for subgoal in rule.body if subgoal.relation]
+    rounds = 0
+    while sum(relation.advance() for relation in relations.values()):  # every one must advance
+        for rule, subgoal in joins:
+            for recent in relations[subgoal.relation].recent:
+                _fire(rule, relations, store, subgoal, recent)
+        rounds += 1
+        rows = sum(relation.size for relation in relations.values())
         TABLE_ROWS.check(rows)
-        if rounds > 48 + rows // ROWS_PER_ROUND:
+        if rounds > FREE_ROUNDS + rows // ROWS_PER_ROUND:
             raise UnsuitedError
-    return tables[key, pattern]
+    return relations[key, pattern]
 
 
-def _magic_rules(program: Program, root: Key, pattern: Pattern) -> Iterator[Rule]:
+def _magic_rules(program: DatalogProgram, root: Key, start: CallPattern) -> Iterator[DatalogRule]:
     """Each rule once for each pattern of call, guarded by those calls, and rules for the calls."""
-    needed = [(root, pattern)]
-    for key, pattern in needed:
+    needed = [(root, start)]
+    for key, pattern in needed:  # the list grows as new patterns are met
         for (head, _), body in program[key]:
             guarded = [_calls(head, pattern)] if pattern else []
-            for goal, table in body:
-                if table not in program:
-                    guarded.append(Atom(goal))
+            for goal, relation in body:
+                if relation not in program:
+                    guarded.append(Subgoal(goal))
                     continue
-                known = {variable for atom in guarded for variable in atom.goal.variables}
+                known = {variable for earlier in guarded for variable in earlier.goal.variables}
                 # A predicate that is wanted in full anyway answers its own narrower calls.
                 called = () if (goal.key, ()) in needed else goal.known_places(known)
                 if called:
-                    yield Rule(_calls(goal, called), guarded.copy())
+                    yield DatalogRule(_calls(goal, called), guarded.copy())
                 if (goal.key, called) not in needed:
                     needed.append((goal.key, called))
-                guarded.append(Atom(goal, (goal.key, called)))
-            yield Rule(Atom(head, (key, pattern)), guarded)
+                guarded.append(Subgoal(goal, (goal.key, called)))
+            yield DatalogRule(Subgoal(head, (key, pattern)), guarded)
 
 
-def _calls(goal: Literal, pattern: Pattern) -> Atom:
+def _calls(goal: Literal, pattern: CallPattern) -> Subgoal:
+    """The goal's bound arguments, as a goal on the relation of its predicate's calls."""
     arguments = tuple(goal.arguments[place] for place in pattern)
-    return Atom(Literal(goal.key, arguments), ("calls", goal.key, pattern))
+    return Subgoal(Literal(goal.key, arguments), ("calls", goal.key, pattern))
 
 
 def _fire(
-    rule: Rule,
-    tables: Mapping[Hashable, "Table"],
+    rule: DatalogRule,
+    relations: Mapping[Hashable, DerivedRelation],
     store: Store,
-    lead: Atom | None = None,
-    recent: "Rows | None" = None,
+    lead: Subgoal | None = None,
+    recent: PackedRows | None = None,
 ) -> None:
     """Derive what follows from the rule, with `lead` reading only the `recent` rows."""
     goals: list[tuple[Literal, Selectable | None]] = []
-    for atom in _join_order(rule.body, lead):
-        if atom.table:
-            goals.append((atom.goal, recent if atom is lead else tables[atom.table]))
+    for subgoal in _join_order(rule.body, lead):
+        if subgoal is lead:
+            goals.append((subgoal.goal, recent))
+        elif subgoal.relation:
+            goals.append((subgoal.goal, relations[subgoal.relation]))
         else:
-            goals.append((atom.goal, store.predicates.get(atom.goal.key)))
-    head, table = rule.head.goal.arguments, tables[rule.head.table]
-    for _, found in conjoin(UNIT, goals, store):
-        table.add(found.size, [found.column(term, store) for term in head])
-        TABLE_ROWS.check(table.size)
+            goals.append((subgoal.goal, store.predicates.get(subgoal.goal.key)))
+    derived = relations[rule.head.relation]
+    for _, found in conjoin(EMPTY_ANSWER, goals, store):
+        derived.add(found.size, [found.column(term, store) for term in rule.head.goal.arguments])
+        TABLE_ROWS.check(derived.size)
 
 
-def _join_order(body: list[Atom], lead: Atom | None) -> Iterator[Atom]:
+def _join_order(body: list[Subgoal], lead: Subgoal | None) -> Iterator[Subgoal]:
     """The lead first; then tests as soon as they can run, and goals that share a variable."""
     known: set[Term] = set()
 
-    def promise(atom: Atom) -> int:
-        free = set(atom.goal.variables) - known
-        if atom.goal.key in DIFFER:
-            return -1 if free else 3
-        return 4 if atom is lead else 2 if not free else len(free) < len(set(atom.goal.variables))
+    def priority(subgoal: Subgoal) -> int:
+        own = set(subgoal.goal.variables)
+        if subgoal is lead:
+            return 4
+        if subgoal.goal.key in INEQUALITIES:
+            return 3 if own <= known else -1
+        if own <= known:
+            return 2  # it can only remove rows
+        return 1 if own & known else 0  # with nothing shared it is a cross product
 
     waiting = dict(enumerate(body))
     while waiting:
-        atom = waiting.pop(max(waiting, key=lambda place: promise(waiting[place])))
-        known.update(atom.goal.variables)
-        yield atom
-
-
-class Rows:
-    """Rows of codes, each packed into one integer."""
-
-    def __init__(self, arity: int = 0, runs: Sequence[Ints] = ()) -> None:
-        self.arity, self.runs = arity, list(runs)
-
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.runs))
-
-    @property
-    def bits(self) -> int:
-        return 62 // max(self.arity, 1)
-
-    def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
-        keys = np.concatenate([np.zeros(0, np.int64), *self.runs])
-        if not len(keys):
-            return [keys] * (len(wanted) + 1)
-        shifts, mask = [self.bits * k for k in reversed(range(self.arity))], (1 << self.bits) - 1
-        mine = [keys >> shifts[place] & mask for place in bound]
-        goal, row = join_rows(count, list(bound.values()), len(keys), mine)
-        keys = keys[row]
-        return [goal, *(keys >> shifts[place] & mask for place in wanted)]
-
-
-class Table(Rows):
-    """A growing set of rows, in sorted runs of falling length so that adding stays cheap."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.recent: list[Rows] = []
-        """What the last round added, in pieces that bound the memory of a join."""
-        self._fresh: list[Ints] = []
-
-    def add(self, count: int, columns: Sequence[Ints]) -> None:
-        self.arity = len(columns)
-        keys = np.zeros(count, dtype=np.int64)
-        for column in columns:
-            if column.max(initial=0) >> self.bits:
-                raise UnsuitedError
-            keys = keys << self.bits | column
-        keys.sort()
-        keys = keys[run_starts(keys) & (keys >= 0)]  # a constant that no clause has is negative
-        for run in self.runs:
-            keys = keys[run[np.searchsorted(run, keys).clip(max=len(run) - 1)] != keys]
-        if len(keys):
-            self._fresh.append(keys)
-            while self.runs and len(self.runs[-1]) <= 2 * len(keys):
-                keys = np.sort(np.concatenate([self.runs.pop(), keys]))
-            self.runs.append(keys)
-
-    def advance(self) -> bool:
-        """Begin a new round. False if the last one added nothing."""
-        fresh, self._fresh = np.concatenate([np.zeros(0, np.int64), *self._fresh]), []
-        starts = range(0, len(fresh), 2 * BATCH)
-        self.recent = [Rows(self.arity, [fresh[start : start + 2 * BATCH]]) for start in starts]
-        return bool(self.recent)
+        best = max(waiting, key=lambda place: priority(waiting[place]))
+        subgoal = waiting.pop(best)
+        known.update(subgoal.goal.variables)
+        yield subgoal

@@ -5,25 +5,32 @@ from typing import NamedTuple
 
 from fraclog.prolog.terms import Key, Ref, Term, key_of
 
-DIFFER: frozenset[Key] = frozenset({("\\=", 2), ("\\==", 2)})
-"""Tests that, between two constants, only compare codes."""
+INEQUALITIES: frozenset[Key] = frozenset({("\\=", 2), ("\\==", 2)})
+"""The tests that a batch can run, since between two constants they only compare codes."""
 
 
 class Literal(NamedTuple):
+    """A goal of Datalog: each argument is a constant or an unbound variable."""
+
     key: Key
     arguments: tuple[Term, ...]
 
     @property
     def variables(self) -> list[Ref]:
+        """Its variables from left to right, with repeats."""
         return [argument for argument in self.arguments if type(argument) is Ref]
 
     def known_places(self, known: Container[Ref]) -> tuple[int, ...]:
-        """The arguments that have a value once the variables `known` do."""
-        arguments = enumerate(self.arguments)
-        return tuple(place for place, a in arguments if type(a) is not Ref or a in known)
+        """The positions of the arguments that have a value once the variables `known` do."""
+        return tuple(
+            place
+            for place, argument in enumerate(self.arguments)
+            if type(argument) is not Ref or argument in known
+        )
 
 
 def literal(goal: Term) -> Literal | None:
+    """The goal as a literal, or None if it is not callable or has a compound argument."""
     if type(goal) is str:
         return Literal((goal, 0), ())
     if type(goal) is tuple and not any(type(argument) is tuple for argument in goal):
@@ -32,6 +39,7 @@ def literal(goal: Term) -> Literal | None:
 
 
 def conjuncts(body: Term) -> list[Term]:
+    """The goals that commas join in `body`, from left to right."""
     goals, pending = [], [body]
     while pending:
         goal = pending.pop()
@@ -43,10 +51,15 @@ def conjuncts(body: Term) -> list[Term]:
 
 
 def is_safe(body: Iterable[Literal], outputs: Iterable[Ref]) -> bool:
-    """Whether earlier calls give every test its values, and some call gives each output its own."""
+    """Whether earlier calls give every test its values, and some call gives each output its own.
+
+    Args:
+        body: The goals, in the order in which they run.
+        outputs: The variables that each answer must bind.
+    """
     found: set[Ref] = set()
     for goal in body:
-        if goal.key not in DIFFER:
+        if goal.key not in INEQUALITIES:
             found.update(goal.variables)
         elif not (goal.variables and found.issuperset(goal.variables)):
             return False

@@ -1,14 +1,15 @@
 """Queries that are conjunctions of facts, answered in batches and in Prolog's order."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
 from fraclog.prolog.batch.joins import Bindings, conjoin, extend
-from fraclog.prolog.batch.literals import DIFFER, Literal, conjuncts, is_safe, literal
+from fraclog.prolog.batch.literals import is_safe
 from fraclog.prolog.batch.tabled import TabledDatalog, TabledRelation
-from fraclog.prolog.store import Predicate
+from fraclog.prolog.batch.unfolding import Conjunct, unfold
+from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import NIL, Ref, Term
 from fraclog.prolog.terms.unify import identical
 from fraclog.prolog.terms.walks import Renaming, substitute
@@ -16,53 +17,17 @@ from fraclog.prolog.values import Value, Var, to_python
 from fraclog.support.arrays import Ints, chunks
 from fraclog.support.budget import check_budget
 
-MOST_GOALS = 64
 ONE_BY_ONE = 32
 """A goal's first facts are followed singly, which is quicker for a few and answers at once."""
 
-Answer = dict[str, Value]
-Values = dict[Ref, Term]
+Answer: TypeAlias = dict[str, Value]
+"""The value of each named variable, as users get it."""
 
+Substitution: TypeAlias = dict[Ref, Term]
+"""The constant that each of some variables stands for. The variables themselves stay unbound."""
 
-class Step(NamedTuple):
-    goal: Literal
-    relation: Predicate | TabledRelation | None
-    """None for a test."""
-    rest: list[Term]
-    """The goals that follow, as they were written."""
-
-
-def steps_of(goal: Term, tabled: TabledDatalog) -> list[Step] | None:
-    """The goal's conjuncts, with each predicate of one rule unfolded; None if any needs more."""
-    store, declarations = tabled.engine.store, tabled.engine.declarations
-    steps: list[Step] = []
-    pending = conjuncts(goal)
-    for _ in range(MOST_GOALS):
-        if not pending:
-            return steps
-        call, pending = literal(pending[0]), pending[1:]
-        if call is None:
-            return None
-        predicate = store.predicates.get(call.key)
-        if call.key in DIFFER:
-            steps.append(Step(call, None, pending))
-        elif predicate is None:
-            return None
-        elif call.key in declarations.tabled:
-            if (relation := tabled.relation(call.key)) is None:
-                return None
-            steps.append(Step(call, relation, pending))
-        elif not predicate.rules and predicate.is_flat():
-            steps.append(Step(call, predicate, pending))
-        elif len(predicate.rules) == 1 and not predicate.fact_count:
-            head = literal(predicate.rules[0].head)
-            if head is None or len(set(head.variables)) < len(head.arguments):
-                return None
-            renaming = Renaming(zip(head.arguments, call.arguments, strict=True))
-            pending = conjuncts(substitute(predicate.rules[0].body, renaming.__getitem__)) + pending
-        else:
-            return None
-    return None
+_Interruptible: TypeAlias = Generator[Answer, None, int | None]
+"""Answers for some rows. If the clauses change meanwhile, it returns the last row it finished."""
 
 
 class Plan:
@@ -73,120 +38,123 @@ class Plan:
     """
 
     def __init__(
-        self, goal: Term, steps: list[Step], outputs: Mapping[str, Ref], tabled: TabledDatalog
+        self,
+        query: Term,
+        conjuncts: list[Conjunct],
+        outputs: Mapping[str, Ref],
+        tabled: TabledDatalog,
     ) -> None:
-        self._steps, self._outputs, self._engine = steps, outputs, tabled.engine
+        self._conjuncts = conjuncts
+        self._outputs = outputs
+        self._engine = tabled.engine
         self._store = tabled.engine.store
         self._version = self._store.version
-        self._goals = [[goal], *(step.rest for step in steps)]
-        """What is left to prove before each step."""
-        first, relation, _ = steps[0]
-        single = len(steps) == 1 and not isinstance(relation, TabledRelation)
-        self._places: list[tuple[str, int]] = []
-        """For one goal on facts with no repeated variable, the argument that each output is."""
-        if single and len(set(first.variables)) == len(first.variables):
-            self._places = [(name, first.arguments.index(ref)) for name, ref in outputs.items()]
+        self._unproved = [[query], *(conjunct.rest for conjunct in conjuncts)]
+        """What is left to prove before each conjunct."""
 
     @staticmethod
-    def of(goal: Term, outputs: Mapping[str, Ref], tabled: TabledDatalog) -> "Plan | None":
-        steps = steps_of(goal, tabled)
-        if steps and is_safe((step.goal for step in steps), outputs.values()):
-            return Plan(goal, steps, outputs, tabled)
+    def of(query: Term, outputs: Mapping[str, Ref], tabled: TabledDatalog) -> "Plan | None":
+        """The plan for a query, or None if only the resolver can answer it.
+
+        Args:
+            query: The query, with no bound variable in it.
+            outputs: The variables that answers show, by name.
+            tabled: The engine's tabled Datalog.
+        """
+        conjuncts = unfold(query, tabled)
+        if conjuncts and is_safe((conjunct.goal for conjunct in conjuncts), outputs.values()):
+            return Plan(query, conjuncts, outputs, tabled)
         return None
 
     def columns(self, count: int, given: Mapping[Ref, Sequence[Term]]) -> dict[str, list[Value]]:
-        """Every answer to `count` goals, whose `given` variables are constants."""
+        """Every answer to many queries, as a list for each output.
+
+        Args:
+            count: The number of queries.
+            given: For some variables, the constant that each query gives them.
+        """
         start = Bindings(count, {ref: self._store.codes(terms) for ref, terms in given.items()})
         found: dict[str, list[Value]] = {name: [] for name in self._outputs}
-        goals = [(step.goal, step.relation) for step in self._steps]
+        goals = [(conjunct.goal, conjunct.relation) for conjunct in self._conjuncts]
         for _, bindings in conjoin(start, goals, self._store):
             for name, ref in self._outputs.items():
                 found[name] += self._values(bindings.columns[ref])
         return found
 
-    def answers(self, values: Values) -> Iterator[Answer]:
-        return self._look_up(values) if self._places else self._answers(values, 0)
+    def answers(self, values: Substitution, depth: int = 0) -> Iterator[Answer]:
+        """The answers to one query, lazily.
 
-    def _look_up(self, values: Values) -> Iterator[Answer]:
-        """One goal with a few answers, which is the commonest query, by the shortest way."""
-        goal, relation, _ = self._steps[0]
-        arguments, known = list(goal.arguments), []
-        for place, term in enumerate(arguments):
-            if type(term) is not Ref or (term := values.get(term)) is not None:
-                arguments[place] = term
-                known.append((place, term))
-        facts = relation.facts(arguments)  # type: ignore[union-attr]
-        if type(facts) is not list or self._version != self._store.version:
-            yield from self._answers(values, 0)
-            return
-        for _, row in facts:
-            for place, term in known:
-                if row[place] is not term and not identical(row[place], term):
-                    break
-            else:
-                answer = {}
-                for name, place in self._places:
-                    answer[name] = [] if (term := row[place]) is NIL else term
-                yield answer
-
-    def _answers(self, values: Values, depth: int) -> Iterator[Answer]:
+        Args:
+            values: The constants that some variables have.
+            depth: How many conjuncts have been proved already.
+        """
         if self._version != self._store.version:
-            yield from self._by_resolver(self._goals[depth], values)
+            yield from self._by_resolver(self._unproved[depth], values)
             return
-        goal, relation, _ = self._steps[depth]
+        goal, relation, _ = self._conjuncts[depth]
         if isinstance(relation, TabledRelation):
             yield from self._in_batches(values, depth, skip=0)
             return
-        arguments = [values.get(term, term) for term in goal.arguments]
+        arguments = list(map(values.get, goal.arguments, goal.arguments))
+        facts: Iterable[Fact]
         if relation is not None:
             facts = relation.facts(arguments)
-        else:
+        else:  # an inequality that holds is as good as a fact that binds nothing
             facts = [] if identical(*arguments) else [(0, arguments)]
-        last, seen = depth + 1 == len(self._steps), 0
+        is_last = depth + 1 == len(self._conjuncts)
+        matches = 0
         for _, row in facts:
-            if (found := _matched(values, arguments, row)) is None:
+            found = _matched(values, arguments, row)
+            if found is None:
                 continue
-            if seen == ONE_BY_ONE and self._version == self._store.version:
-                yield from self._in_batches(values, depth, skip=seen)
+            if matches == ONE_BY_ONE and self._version == self._store.version:
+                yield from self._in_batches(values, depth, skip=matches)
                 return
-            seen += 1
-            if last:
-                yield {n: [] if found[r] is NIL else found[r] for n, r in self._outputs.items()}
+            matches += 1
+            if is_last:
+                answer = {}
+                for name, ref in self._outputs.items():
+                    constant = found[ref]
+                    answer[name] = [] if constant is NIL else constant
+                yield answer
             else:
                 check_budget()
-                yield from self._answers(found, depth + 1)
+                yield from self.answers(found, depth + 1)
 
-    def _in_batches(self, values: Values, depth: int, skip: int) -> Iterator[Answer]:
+    def _in_batches(self, values: Substitution, depth: int, skip: int) -> Iterator[Answer]:
         start = Bindings(1, {ref: self._store.codes([term]) for ref, term in values.items()})
         yield from self._batch(values, start, depth, skip)
 
     def _batch(
-        self, given: Values, rows: Bindings, depth: int, skip: int = 0
-    ) -> Generator[Answer, None, int | None]:
-        """The answers for these rows. If the clauses change, returns the last row finished."""
-        if depth == len(self._steps):
+        self, given: Substitution, rows: Bindings, depth: int, skip: int = 0
+    ) -> _Interruptible:
+        """Prove the conjuncts from `depth` on, without the first `skip` facts that match there."""
+        if depth == len(self._conjuncts):
             return (yield from self._delivered(rows))
-        goal, relation, rest = self._steps[depth]
-        for owner, grown in extend(rows, goal, relation, self._store):
+        goal, relation, rest = self._conjuncts[depth]
+        for parents, extended in extend(rows, goal, relation, self._store):
             if skip:
-                owner, grown = owner[skip:], grown.take(np.arange(skip, grown.size))
-            if (row := (yield from self._batch(given, grown, depth + 1))) is not None:
-                siblings = grown.take(np.arange(row + 1, owner.searchsorted(owner[row], "right")))
-                for values in self._rows(siblings):
+                parents = parents[skip:]
+                extended = extended.take(np.arange(skip, extended.size))
+            interrupted = yield from self._batch(given, extended, depth + 1)
+            if interrupted is not None:
+                # The call that gave that row is still open, so its later facts stand.
+                parent = int(parents[interrupted])
+                end = parents.searchsorted(parent, "right")
+                for values in self._substitutions(extended.take(np.arange(interrupted + 1, end))):
                     yield from self._by_resolver(rest, values | given)
-                return int(owner[row])
+                return parent
         return None
 
-    def _delivered(self, rows: Bindings) -> Generator[Answer, None, int | None]:
+    def _delivered(self, rows: Bindings) -> _Interruptible:
         store, version = self._store, self._version
         for part in chunks(rows.size):
             check_budget()
             numbers = range(rows.size)[part]
             answers: list[Answer] = [{} for _ in numbers]
             for name, ref in self._outputs.items():
-                for answer, value in zip(
-                    answers, self._values(rows.columns[ref][part]), strict=True
-                ):
+                column = self._values(rows.columns[ref][part])
+                for answer, value in zip(answers, column, strict=True):
                     answer[name] = value
             for row, answer in zip(numbers, answers, strict=True):
                 yield answer
@@ -194,33 +162,38 @@ class Plan:
                     return row
         return None
 
-    def _rows(self, rows: Bindings) -> Iterator[Values]:
+    def _substitutions(self, rows: Bindings) -> Iterator[Substitution]:
         columns = {ref: self._store.constants(codes) for ref, codes in rows.columns.items()}
         return ({ref: terms[row] for ref, terms in columns.items()} for row in range(rows.size))
 
-    def _by_resolver(self, goals: list[Term], values: Values) -> Iterator[Answer]:
+    def _by_resolver(self, goals: list[Term], values: Substitution) -> Iterator[Answer]:
         renaming = Renaming(values)
-        goal: Term = "true"
-        for first in reversed(goals):
-            goal = (",", substitute(first, renaming.__getitem__), goal)
-        for _ in self._engine.solve(goal):
+        conjunction: Term = "true"
+        for goal in reversed(goals):
+            conjunction = (",", substitute(goal, renaming.__getitem__), conjunction)
+        for _ in self._engine.solve(conjunction):
             yield answer_of({name: renaming[ref] for name, ref in self._outputs.items()})
 
     def _values(self, codes: Ints) -> list[Value]:
+        """Every constant is its own Python value, except the empty list."""
         terms = self._store.constants(codes)
         has_nil = (codes == self._store.codes([NIL])).any()
         return list(map(to_python, terms)) if has_nil else terms
 
 
 def answer_of(variables: Mapping[str, Term]) -> Answer:
-    """The values that the variables have now."""
+    """The values that `variables` have now. Those that are unbound keep their sharing."""
     free: dict[Ref, Var] = {}
     return {name: to_python(variable, free) for name, variable in variables.items()}
 
 
-def _matched(values: Values, arguments: Sequence[Term], row: Sequence[Term]) -> Values | None:
+def _matched(
+    values: Substitution, arguments: Sequence[Term], row: Sequence[Term]
+) -> Substitution | None:
+    """`values` with what makes the arguments equal a fact's row, or None if nothing does."""
     found = values.copy()
-    for argument, constant in zip(arguments, row, strict=True):
+    for place, argument in enumerate(arguments):
+        constant = row[place]
         if type(argument) is Ref:
             argument = found.setdefault(argument, constant)
         if argument is not constant and not identical(argument, constant):

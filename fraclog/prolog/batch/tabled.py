@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from fraclog.prolog.batch.datalog import Program, Table, UnsuitedError, evaluate, program_of
+from fraclog.prolog.batch.datalog import DatalogProgram, evaluate, program_of
+from fraclog.prolog.batch.relations import DerivedRelation, UnsuitedError
 from fraclog.prolog.engine.engine import Engine
-from fraclog.prolog.terms import Key, Ref, Term, deref, key_of
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.support.arrays import Ints, distinct, join_rows, row_keys
 
 FEW_CALLS, FEW_ROWS = 16, 1000
@@ -14,7 +15,7 @@ FEW_CALLS, FEW_ROWS = 16, 1000
 
 
 class TabledDatalog:
-    """The tabled predicates of one engine that can be evaluated bottom up."""
+    """The tabled predicates of one engine that can be evaluated bottom up. It is a `BottomUp`."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -23,72 +24,97 @@ class TabledDatalog:
         self._relations: dict[Key, tuple[object, TabledRelation | None]] = {}
 
     def relation(self, key: Key) -> "TabledRelation | None":
-        """It serves until the next change to the clauses or to the tabled predicates."""
+        """The tabled predicate `key` as a relation, or None if it is not Datalog.
+
+        It serves until the next change to the clauses or to the tabled predicates.
+        """
         store, declarations = self.engine.store, self.engine.declarations
         state = store.version, len(declarations.tabled)
-        seen, relation = self._relations.get(key, (None, None))
-        if seen != state:
+        state_then, relation = self._relations.get(key, (None, None))
+        if state_then != state:
             program = program_of(key, store, declarations)
             relation = None if program is None else TabledRelation(self, key, program)
             self._relations[key] = state, relation
         return relation
 
     def accelerate(self, goal: Term) -> Iterable[Sequence[Term]] | None:
-        """For the resolver: all the answers to a call that binds nothing, or None."""
-        arguments = goal[1:] if type(goal) is tuple else ()
+        """The arguments of all the answers to `goal` if it binds nothing, and otherwise None."""
+        arguments = arguments_of(goal)
         free = {argument for argument in arguments if type(argument) is Ref}
         if not free or len(free) < len(arguments):
             return None
         relation = self.relation(key_of(goal))
-        if relation is None or (table := relation.table({})) is None:
+        derived = None if relation is None else relation.derive({})
+        if derived is None:
             return None
-        _, *columns = table.select(1, {}, range(len(arguments)))
+        _, *columns = derived.select(1, {}, range(len(arguments)))
         return zip(*map(self.engine.store.constants, columns), strict=True)
 
 
 class TabledRelation:
-    def __init__(self, owner: TabledDatalog, key: Key, program: Program) -> None:
-        self._owner, self._key, self._program = owner, key, program
-        self._store = owner.engine.store
-        self._whole: Table | None = None
-        self._unsuited: set[frozenset[int]] = set()
+    """One tabled Datalog predicate, which answers bottom up where that pays."""
 
-    def table(self, calls: Mapping[int, Ints]) -> Table | None:
-        """The answers to some calls, or None if they are better left to the resolver."""
+    def __init__(self, owner: TabledDatalog, key: Key, program: DatalogProgram) -> None:
+        self._owner = owner
+        self._key = key
+        self._program = program
+        self._store = owner.engine.store
+        self._whole: DerivedRelation | None = None
+        self._unsuited: set[frozenset[int]] = set()
+        """The patterns of call for which evaluation gave up."""
+
+    def derive(self, calls: Mapping[int, Ints]) -> DerivedRelation | None:
+        """The answers to some calls, or None if they are better left to the resolver.
+
+        Args:
+            calls: A column of codes for each argument that the calls bind.
+        """
         if self._whole is not None and not calls:
             return self._whole
         if frozenset(calls) in self._unsuited:
             return None
         try:
-            table = evaluate(self._program, self._key, calls, self._store)
+            derived = evaluate(self._program, self._key, calls, self._store)
         except UnsuitedError:
             self._unsuited.add(frozenset(calls))
             return None
         if not calls:
-            self._whole = table
-        elif table.size < FEW_ROWS:
+            self._whole = derived
+        elif derived.size < FEW_ROWS:
             self._owner.narrow.add(self._key)
-        return table
+        return derived
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
-        light = bound and count < FEW_CALLS and self._key in self._owner.narrow
-        table = None if light else self.table(bound)
-        if table is not None:
-            return table.select(count, bound, wanted)
-        rows = self._resolved(bound)
-        columns = [self._store.codes([row[p] for row in rows]) for p in range(self._key[1])]
-        goal, row = join_rows(count, list(bound.values()), len(rows), [columns[p] for p in bound])
-        return [goal, *(columns[place][row] for place in wanted)]
+        """As `Predicate.select`."""
+        is_small = bound and count < FEW_CALLS and self._key in self._owner.narrow
+        derived = None if is_small else self.derive(bound)
+        if derived is not None:
+            return derived.select(count, bound, wanted)
+        answers = self._by_resolver(bound)
+        _, arity = self._key
+        columns = [self._store.codes([row[place] for row in answers]) for place in range(arity)]
+        held = [columns[place] for place in bound]
+        goals, rows = join_rows(count, list(bound.values()), len(answers), held)
+        return [goals, *(columns[place][rows] for place in wanted)]
 
-    def _resolved(self, bound: Mapping[int, Ints]) -> list[list[Term]]:
+    def _by_resolver(self, bound: Mapping[int, Ints]) -> list[list[Term]]:
         """The answers to each distinct call, by the resolver's own tabling."""
         name, arity = self._key
-        rows: list[list[Term]] = []
-        calls = np.array(list(bound.values())) if bound else np.zeros((0, 1), dtype=np.int64)
-        calls = calls[:, (calls >= 0).all(axis=0)]
-        for codes in (calls[:, distinct(row_keys(list(calls)))[0]] if bound else calls).T:
-            given = dict(zip(bound, self._store.constants(codes), strict=True))
+        answers: list[list[Term]] = []
+        for given in self._distinct_calls(bound):
             arguments = [given.get(place, Ref()) for place in range(arity)]
-            solutions = self._owner.engine.solve((name, *arguments) if arity else name)
-            rows += ([deref(argument) for argument in arguments] for _ in solutions)
-        return rows
+            for _ in self._owner.engine.solve(make_term(name, arguments)):
+                answers.append([deref(argument) for argument in arguments])
+        return answers
+
+    def _distinct_calls(self, bound: Mapping[int, Ints]) -> list[dict[int, Term]]:
+        """Each call's bound arguments, without calls on constants that no clause has."""
+        if not bound:
+            return [{}]
+        calls = np.array(list(bound.values()))  # a column for each call
+        calls = calls[:, (calls >= 0).all(axis=0)]
+        firsts, _ = distinct(row_keys(list(calls)))
+        return [
+            dict(zip(bound, self._store.constants(codes), strict=True))
+            for codes in calls[:, firsts].T
+        ]

@@ -26,17 +26,51 @@ from fraclog.prolog.terms.walks import (
     variables,
 )
 
-_OUR_MODULES = frozenset({"system", "lists", "apply", "pairs", "ordsets", "assoc", "aggregate"})
+_SYSTEM_MODULES = frozenset({"system", "lists", "apply", "pairs", "ordsets", "assoc", "aggregate"})
 
-builtin("true/0 otherwise/0 !/0")(lambda m: True)
-builtin("fail/0 false/0")(lambda m: False)
+_CONNECTIVE_HELP = {
+    ",": "First is true, and then Second.",
+    ";": "First is true, or else Second. With (If -> Then) as First, Second is the else branch.",
+    "|": "The same as (First ; Second).",
+    "->": "Second is true for the first solution of First.",
+    "*->": "Second is true for each solution of First. An else branch runs only if there is none.",
+}
+
+
+@builtin("true/0 otherwise/0 !/0")
+def _true(m: Machine) -> bool:
+    """true: Succeed.
+    otherwise: Succeed.
+    !: Cut: give up the other clauses, and the other solutions of the goals before it.
+    """
+    return True
+
+
+@builtin("fail/0 false/0")
+def _fail(m: Machine) -> bool:
+    """fail: Fail.
+    false: Fail.
+    """
+    return False
+
+
+def _register_connective(name: str) -> None:
+    """Bodies are taken apart without this. It serves calls such as call(',', First, Second)."""
+
+    def connective(m: Machine, k: Frame, first: Term, second: Term) -> Frame:
+        return (call, k, (name, first, second))
+
+    connective.__doc__ = f"{name}(:First, :Second): {_CONNECTIVE_HELP[name]}"
+    control(f"{name}/2")(connective)
+
 
 for _name in CONNECTIVES:
-    control(f"{_name}/2")(lambda m, k, left, right, name=_name: (call, k, (name, left, right)))
+    _register_connective(_name)
 
 
 @control(" ".join(f"call/{arity}" for arity in range(1, 11)))
 def _call(m: Machine, k: Frame, goal: Term, *extra: Term) -> Frame | None:
+    """call(:Goal[, +Extra...]): Run Goal with more arguments. A cut in it is local."""
     return call(m, (call, k, _extended(goal, extra) if extra else goal))
 
 
@@ -48,36 +82,47 @@ def _extended(closure: Term, extra: tuple[Term, ...]) -> Term:
 
 @control("apply/2")
 def _apply(m: Machine, k: Frame, goal: Term, extra: Term) -> Frame | None:
+    """apply(:Goal, +Extras): Run Goal with the items of a list as more arguments."""
     return _call(m, k, goal, *items(extra))
 
 
 @control(":/2")
 def _in_module(m: Machine, k: Frame, module: Term, goal: Term) -> Frame:
+    """:(+Module, :Goal): Run Goal as Module defines it."""
     goal = callable_term(goal)
-    if type(module) is str and module in _OUR_MODULES:
+    if type(module) is str and module in _SYSTEM_MODULES:
         return (m.engine.system_procedure(key_of(goal)).enter, k, *arguments_of(goal))
     return (call, k, goal)
 
 
 @control("once/1")
 def _once(m: Machine, k: Frame, goal: Term) -> Frame:
+    """once(:Goal): Run Goal for its first solution only."""
     return (call, (commit, k, len(m.choices)), goal)
 
 
 @control("ignore/1")
 def _ignore(m: Machine, k: Frame, goal: Term) -> Frame:
-    return (call, (commit, k, m.push((otherwise, k))), goal)
+    """ignore(:Goal): Run Goal for its first solution, and succeed even if it has none."""
+    height = m.push((otherwise, k))
+    return (call, (commit, k, height), goal)
 
 
 @control("\\+/1 not/1")
 def _not(m: Machine, k: Frame, goal: Term) -> Frame:
+    """\\+(:Goal): Goal has no solution.
+    not(:Goal): Goal has no solution.
+    """
+    height = m.push((otherwise, k))
     # Even a frame that fails has a continuation, through which a throw finds its catch/3.
-    return (call, (commit, (fail, k), m.push((otherwise, k))), goal)
+    return (call, (commit, (fail, k), height), goal)
 
 
 @control("forall/2")
 def _forall(m: Machine, k: Frame, condition: Term, action: Term) -> Frame:
-    refuted = (commit, (fail, k), m.push((otherwise, k)))
+    """forall(:Condition, :Action): Action is true for every solution of Condition."""
+    height = m.push((otherwise, k))
+    refuted = (commit, (fail, k), height)
     return (call, (_check_action, refuted, action), condition)
 
 
@@ -87,6 +132,7 @@ def _check_action(m: Machine, frame: Frame) -> Frame:
 
 @control("tnot/1")
 def _tnot(m: Machine, k: Frame, goal: Term) -> Frame:
+    """tnot(:Goal): The tabled Goal has no solution."""
     goal = callable_term(goal)
     if key_of(goal) not in m.engine.declarations.tabled:
         raise permission_error("tnot", "non_tabled_procedure", indicator(key_of(goal)))
@@ -95,11 +141,13 @@ def _tnot(m: Machine, k: Frame, goal: Term) -> Frame:
 
 @relation("repeat/0")
 def _repeat(m: Machine) -> Rows:
+    """repeat: Succeed again each time that backtracking comes here."""
     return repeat(())
 
 
 @control("call_nth/2")
 def _call_nth(m: Machine, k: Frame, goal: Term, nth: Term) -> Frame | None:
+    """call_nth(:Goal, ?Nth): Goal succeeds for the Nth time."""
     numbers = count(1)
     if type(nth) is not Ref:
         if type(nth) is not int or nth < 0:
@@ -112,25 +160,34 @@ def _call_nth(m: Machine, k: Frame, goal: Term, nth: Term) -> Frame | None:
 
 @control("catch/3")
 def _catch(m: Machine, k: Frame, goal: Term, catcher: Term, recovery: Term) -> Frame:
-    return (call, (leave_catch, k, m.push((fail, k)), catcher, (call, k, recovery)), goal)
+    """catch(:Goal, ?Catcher, :Recovery): Run Goal, or Recovery if Goal throws a Catcher."""
+    height = m.push((fail, k))  # a throw goes back to this choice point's bindings
+    return (call, (leave_catch, k, height, catcher, (call, k, recovery)), goal)
 
 
 @control("call_cleanup/2")
 def _call_cleanup(m: Machine, k: Frame, goal: Term, cleanup: Term) -> Frame:
-    cleanup, height = callable_term(cleanup), m.push((fail, k))
-    quiet = ("catch", cleanup, Ref(), "true")
-    m.on_removal(height, lambda m, frame: _ignore(m, frame[1], quiet if frame[2] else cleanup))
+    """call_cleanup(:Goal, :Cleanup): Run Goal, and Cleanup when Goal is over, however it ends."""
+    cleanup = callable_term(cleanup)
+
+    def clean_up(m: Machine, frame: Frame) -> Frame:
+        _, afterwards, quietly = frame
+        return _ignore(m, afterwards, ("catch", cleanup, Ref(), "true") if quietly else cleanup)
+
+    height = m.push((fail, k))
+    m.on_removal(height, clean_up)
     return (call, (leave, k, height), goal)
 
 
 @builtin("throw/1")
 def _throw(m: Machine, ball: Term) -> bool:
+    """throw(+Ball): Stop, and hand a copy of Ball to the nearest catch/3 that takes it."""
     raise instantiation_error() if type(ball) is Ref else PrologError(ball)
 
 
 @control(" ".join(f">>/{arity}" for arity in range(2, 10)))
 def _lambda(m: Machine, k: Frame, parameters: Term, body: Term, *given: Term) -> Frame | None:
-    """`Free/[X1, ...]>>Body`, whose variables are fresh at each call unless they are free."""
+    """>>(?Parameters, :Body[, ?Argument...]): A lambda. Free/[X, ...]>>Body shares Free only."""
     renaming = Renaming()
     if is_compound(parameters, "/", 2):
         renaming.update((variable, variable) for variable in variables(parameters[1]))
@@ -146,6 +203,7 @@ def _lambda(m: Machine, k: Frame, parameters: Term, body: Term, *given: Term) ->
 
 @control("phrase/2 phrase/3")
 def _phrase(m: Machine, k: Frame, body: Term, tokens: Term, rest: Term = NIL) -> Frame:
+    """phrase(:Body, ?List[, ?Rest]): The grammar Body covers List, up to Rest."""
     for given in tokens, rest:
         if not is_compound(given, "[|]", 2):
             check_partial_list(given)

@@ -1,10 +1,9 @@
 """Evaluating, comparing and counting."""
 
-from collections.abc import Callable
 from itertools import count
 
 from fraclog.prolog.builtins.arguments import integer, natural
-from fraclog.prolog.engine.arithmetic import COMPARISONS, Number, evaluate, generator
+from fraclog.prolog.engine.arithmetic import COMPARISONS, evaluate, generator
 from fraclog.prolog.engine.machine import Frame, Machine
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.errors import domain_error
@@ -15,19 +14,37 @@ from fraclog.prolog.terms.walks import is_compound
 
 @builtin("is/2")
 def _is(m: Machine, result: Term, expression: Term) -> bool:
+    """is(?Number, +Expression): Number is the value of the arithmetic Expression."""
     return m.unify(result, evaluate(expression))
 
 
-def _comparing(test: Callable[[Number, Number], bool]) -> Callable[..., bool]:
-    return lambda m, left, right: test(evaluate(left), evaluate(right))
+_COMPARISON_HELP = {
+    "<": "less than",
+    ">": "greater than",
+    "=<": "at most",
+    ">=": "at least",
+    "=:=": "equal to",
+    "=\\=": "not equal to",
+}
 
 
-for _name, _test in COMPARISONS.items():
-    builtin(f"{_name}/2")(_comparing(_test))
+def _register_comparison(name: str) -> None:
+    test = COMPARISONS[name]
+
+    def comparison(m: Machine, left: Term, right: Term) -> bool:
+        return test(evaluate(left), evaluate(right))
+
+    comparison.__doc__ = f"{name}(+X, +Y): The value of X is {_COMPARISON_HELP[name]} that of Y."
+    builtin(f"{name}/2")(comparison)
+
+
+for _name in COMPARISONS:
+    _register_comparison(_name)
 
 
 @builtin("succ/2")
 def _succ(m: Machine, number: Term, successor: Term) -> bool:
+    """succ(?Number, ?Next): Next is Number + 1, and neither is negative."""
     if type(number) is Ref:
         return natural(successor) > 0 and m.unify(number, successor - 1)
     if type(successor) is not Ref:
@@ -37,6 +54,7 @@ def _succ(m: Machine, number: Term, successor: Term) -> bool:
 
 @builtin("plus/3")
 def _plus(m: Machine, left: Term, right: Term, total: Term) -> bool:
+    """plus(?Left, ?Right, ?Total): Total is Left + Right, and any two give the third."""
     if type(left) is Ref:
         return m.unify(left, integer(total) - integer(right))
     if type(right) is Ref:
@@ -46,21 +64,25 @@ def _plus(m: Machine, left: Term, right: Term, total: Term) -> bool:
 
 @control("between/3")
 def _between(m: Machine, k: Frame, low: Term, high: Term, number: Term) -> Frame | None:
+    """between(+Low, +High, ?Number): Number is an integer from Low to High, which may be inf."""
     integer(low)
     last = None if high in ("inf", "infinite") else integer(high)
     if type(number) is not Ref:
-        return k if low <= integer(number) and (last is None or number <= last) else None
+        is_within = low <= integer(number) and (last is None or number <= last)
+        return k if is_within else None
     numbers = count(low) if last is None else range(low, last + 1)
     return m.branch(k, ((_bind, k, number, value) for value in numbers))
 
 
 def _bind(m: Machine, frame: Frame) -> Frame | None:
-    _, k, variable, variable.value = frame
+    _, k, variable, value = frame
+    variable.value = value
     return None if m.record(variable) else k
 
 
 @builtin("set_random/1")
 def _set_random(m: Machine, option: Term) -> bool:
+    """set_random(+Option): With seed(Seed), make the random numbers that follow repeatable."""
     if not is_compound(option, "seed", 1):
         raise domain_error("random_option", option)
     generator().seed(None if m.unify(option[1], "random") else repr(variant_key(option)))

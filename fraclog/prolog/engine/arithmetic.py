@@ -18,10 +18,17 @@ Number: TypeAlias = Any
 _IS = ("is", 2)
 _MOST_RECURSION = 6
 _SMALL = 1 << 256
+"""A result nearer to zero than this is finite and cheap, and needs no further check."""
 _DIGITS_PER_BIT = math.log10(2)
 
 
 def evaluate(expression: Term, depth: int = 0) -> Number:
+    """The value of an arithmetic expression.
+
+    Args:
+        expression: The expression.
+        depth: How deep this call is within another. Only shallow ones use Python's stack.
+    """
     while type(expression) is Ref and expression.value is not None:
         expression = expression.value
     kind = type(expression)
@@ -44,7 +51,7 @@ def _evaluate_any(expression: Term) -> Number:
         kind = type(term)
         if kind is int or kind is float:
             values.append(term)
-        elif kind is list:
+        elif kind is list:  # a function, whose arguments are the values from `first` on
             function, first = term
             values[first:] = (function(*values[first:]),)
         elif (kind is tuple or kind is str) and (function := FUNCTIONS.get(key_of(term))):
@@ -95,6 +102,7 @@ def _checked(function: Callable[..., Number], key: Key) -> Callable[..., Number]
 
 
 def _check_large(result: Number, operands: tuple[Number, ...]) -> None:
+    """Refuse an integer past the limit, and an infinity or a NaN that the operands did not bring."""
     if type(result) is int:
         _check_bits(result.bit_length())
     elif operands and not math.isfinite(result):
@@ -128,6 +136,7 @@ def _divide(x: Number, y: Number) -> Number:
 
 
 def _quotient(x: int, y: int) -> int:
+    """Division that rounds toward zero, where Python's rounds down."""
     return x // y if (x < 0) == (y < 0) else -(-x // y)
 
 
@@ -137,7 +146,8 @@ def _power(x: Number, y: Number) -> Number:
     if type(x) is not int or type(y) is not int:
         return math.pow(x, y)
     if abs(x) <= 1:
-        return x ** (y and 2 - y % 2)
+        # The powers of 0, 1 and -1 depend only on whether the exponent is zero, odd or even.
+        return 1 if y == 0 else x ** (2 - y % 2)
     if y < 0:
         return math.pow(x, y)
     if y * x.bit_length() > 256:
@@ -156,11 +166,15 @@ def _shift_left(x: int, places: int) -> int:
 def _round(x: Number) -> int:
     """Halves go away from zero, where Python's go to the even neighbour."""
     whole: int = math.trunc(x)
-    return whole + (x > 0) - (x < 0) if abs(x - whole) >= 0.5 else whole
+    if abs(x - whole) < 0.5:
+        return whole
+    return whole + 1 if x > 0 else whole - 1
 
 
 def _sign(x: Number) -> Number:
-    return x if x == 0 or x != x else type(x)(1 if x > 0 else -1)
+    if x == 0 or x != x:  # -0.0 and NaN are their own signs
+        return x
+    return type(x)(1 if x > 0 else -1)
 
 
 def _logarithm(function: Callable[[Number], float]) -> Callable[[Number], float]:

@@ -12,6 +12,8 @@ from fraclog.prolog.terms.walks import copy
 
 
 class Clause(NamedTuple):
+    """A fact or a rule with fresh variables, as a call or clause/2 meets it."""
+
     order: int
     arguments: Sequence[Term]
     body: Term
@@ -19,7 +21,12 @@ class Clause(NamedTuple):
 
 
 def clauses_of(predicate: Predicate, arguments: Sequence[Term]) -> Iterator[Clause]:
-    """In order and with fresh variables, the clauses present now whose heads may match."""
+    """In order and with fresh variables, the clauses present now whose heads may match.
+
+    Args:
+        predicate: The predicate that is called.
+        arguments: The call's arguments.
+    """
     facts = predicate.facts(arguments) if predicate.fact_count else ()
     return merge(
         (Clause(order, row, "true", True) for order, row in facts),
@@ -36,7 +43,7 @@ def _matching(rules: Sequence[Rule], arguments: Sequence[Term]) -> Iterator[Clau
 
 
 def callees(key: Key, predicates: Mapping[Key, Predicate]) -> set[Key]:
-    """The stored predicates that a predicate's rules name, directly or through others."""
+    """The stored predicates that the rules of `key` name, directly or through others."""
     found: set[Key] = set()
     bodies = [rule.body for rule in predicates[key].rules] if key in predicates else []
     while bodies:

@@ -10,6 +10,7 @@ from fraclog.support.budget import LONG
 
 CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
 _SHORT_BODY = 50
+"""A body of more goals than this might be cyclic, and gets the full check."""
 
 GOAL_ARGUMENTS = {
     ("\\+", 1): (1,),
@@ -27,6 +28,7 @@ GOAL_ARGUMENTS = {
 
 
 def is_connective(goal: Term) -> bool:
+    """Whether a dereferenced goal is a conjunction, a disjunction or an if-then."""
     return type(goal) is tuple and len(goal) == 3 and goal[0] in CONNECTIVES
 
 
@@ -37,7 +39,7 @@ def map_goals(body: Term, change: Callable[[Term], Term]) -> Term:
     steps, due = 0, LONG
     while pending:
         goal = deref(pending.pop())
-        if type(goal) is list:
+        if type(goal) is list:  # a connective, both of whose sides have been built
             right = built.pop()
             built[-1] = (goal[0], built[-1], right)
         elif is_connective(goal):
@@ -51,6 +53,7 @@ def map_goals(body: Term, change: Callable[[Term], Term]) -> Term:
 
 
 def goals_of(body: Term) -> list[Term]:
+    """The dereferenced goals that the connectives of `body` join, from left to right."""
     goals: list[Term] = []
     map_goals(body, goals.append)
     return goals
@@ -142,7 +145,11 @@ def _commit_softly(m: Machine, frame: Frame) -> Frame:
 
 
 def otherwise(m: Machine, frame: Frame) -> Frame:
-    """The choice point that concludes something from a goal's having no more solutions."""
+    """Run the frame `(otherwise, k)`, the choice point of an else branch or a negation.
+
+    It only goes on with `k`. Tabling looks for it, because it concludes something from a goal's
+    having no more solutions.
+    """
     return frame[1]  # type: ignore[no-any-return]
 
 
@@ -154,7 +161,15 @@ def act(m: Machine, frame: Frame) -> Frame | None:
 def exhaust(
     m: Machine, k: Frame, goal: Term, each: Callable[[], None], then: Callable[[], Frame | None]
 ) -> Frame:
-    """Call `each` at every solution of the goal, and go on with the frame that `then` returns."""
+    """The frame that runs through all the solutions of a goal.
+
+    Args:
+        m: The machine.
+        k: The continuation, through which an error finds its catch/3.
+        goal: The goal.
+        each: Called at every solution.
+        then: Called after the last. It returns the frame to go on with, or None to fail.
+    """
     m.push((otherwise, (_resume, k, then)))
     return (call, (act, k, each), goal)
 

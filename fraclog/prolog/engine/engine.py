@@ -1,21 +1,18 @@
 """The resolver as the rest of fraclog sees it: an engine over a store, and its lazy solutions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any
+from typing import Any, Protocol
 
 from fraclog.prolog import library
-from fraclog.prolog.builtins import BUILTINS, RESERVED
-from fraclog.prolog.builtins.dif import residuals
-from fraclog.prolog.builtins.system import FORBIDDEN
+from fraclog.prolog.engine.constraints import residuals
 from fraclog.prolog.engine.control import call
 from fraclog.prolog.engine.machine import FAIL, SOLVED, Frame, Machine, Step, TooDeepError, fail
 from fraclog.prolog.engine.messages import describe_error, describe_runaway
 from fraclog.prolog.engine.procedures import Procedure, Procedures, definition
-from fraclog.prolog.engine.proofs import Proof, Prover
-from fraclog.prolog.engine.registry import deterministic, keys_in
+from fraclog.prolog.engine.registry import BUILTINS, RESERVED, deterministic
 from fraclog.prolog.engine.streams import Streams
-from fraclog.prolog.engine.tabling import Accelerator, Tabled, Tables
+from fraclog.prolog.engine.tabling import BottomUp, Tabled, Tables
 from fraclog.prolog.errors import PrologError, existence_error, indicator
 from fraclog.prolog.store import Store
 from fraclog.prolog.syntax.declarations import Declarations
@@ -26,38 +23,67 @@ from fraclog.support.budget import Budget, OutOfMemoryError
 from fraclog.support.errors import LimitError
 
 
-class Engine:
-    """Answers queries over a store. Queries may nest, interleave, and run in several threads."""
+class SystemPredicates(Protocol):
+    """The built-ins and the library, as an engine is given them. `prolog.library` is one."""
 
-    def __init__(self, store: Store, declarations: Declarations) -> None:
+    def offers(self, key: Key) -> bool:
+        """Whether there is such a predicate."""
+
+    def offered(self) -> set[Key]:
+        """All those that a program may call."""
+
+    def procedure(self, key: Key) -> Procedure | None:
+        """The predicate's code, loaded if need be. None if there is no such predicate."""
+
+
+class Engine:
+    """Answers queries over a store. Queries may nest, interleave, and run in several threads.
+
+    Args:
+        store: Holds the program's clauses.
+        declarations: Its operators, and its dynamic and tabled predicates.
+        system: The predicates that it may call without defining them.
+    """
+
+    def __init__(self, store: Store, declarations: Declarations, system: SystemPredicates = library) -> None:
         self.store = store
         self.declarations = declarations
-        self.accelerator: Accelerator | None = None
+        self.system = system
+        self.bottom_up: BottomUp | None = None
+        self.accelerator: Any = None
         self.streams = Streams()
         self.tables: Tables = {}
         self.settings: dict[tuple[str, Any], Term] = {}
         """Global variables, counters and flags, each under its kind and its name."""
         self._hosted: dict[Key, Step] = {}
+        """The predicates that `define` has added."""
         self.procedures = Procedures(self._meaning)
         self._unstored: set[Key] = set()
+        """The predicates that were linked while the store had no clause for them."""
         self._stored_count = 0
 
     def solve(self, goal: Term, *, timeout: float | None = None) -> "Solutions":
-        """An iterator that stops at each solution, with the goal's variables bound."""
+        """An iterator that stops at each solution, with the goal's variables bound.
+
+        Args:
+            goal: The query.
+            timeout: The seconds that it may run for in all, not counting the caller's own.
+        """
         return Solutions(Machine(self), goal, timeout)
 
     def holds(self, goal: Term, *, timeout: float | None = None) -> bool:
-        """Run the goal as far as its first solution, and leave it unbound."""
+        """Whether `goal` has a solution within `timeout` seconds. It is left unbound."""
         with closing(self.solve(goal, timeout=timeout)) as solutions:
             return any(True for _ in solutions)
 
-    def prove(self, goal: Term, *, timeout: float | None = None) -> Iterator[list[Proof]]:
-        """As `solve`, but it gives the proofs of the goal's conjuncts at each solution."""
-        prover = Prover(self)
-        return Solutions(prover, goal, timeout, prover.proofs)
-
     def define(self, name: str, arity: int, function: Callable[..., Sequence[Term] | None]) -> None:
-        """Add a predicate. `function(*arguments)` gives terms to unify with them, or None."""
+        """Add a predicate that is written in Python.
+
+        Args:
+            name: Its name.
+            arity: Its number of arguments.
+            function: Takes the arguments, and gives terms to unify with them, or None to fail.
+        """
 
         def hosted(m: Machine, *arguments: Term) -> bool:
             row = function(*resolve((name, *arguments))[1:])
@@ -86,17 +112,17 @@ class Engine:
         return declared or key in self.store.predicates
 
     def is_built_in(self, key: Key) -> bool:
+        """Whether this predicate is written in Python."""
         return key in BUILTINS or key in self._hosted
 
     def is_ours(self, key: Key) -> bool:
         """Whether this predicate is built in or in the library."""
-        return key in self._hosted or library.offers(key)
+        return key in self._hosted or self.system.offers(key)
 
     def known(self) -> set[Key]:
         """Every predicate that a goal may call."""
         declared = [*self.declarations.dynamic, *self.declarations.tabled]
-        ours = {*BUILTINS, *library.sections()} - set(keys_in(FORBIDDEN))
-        return {*self.store.predicates, *declared, *self._hosted, *ours}
+        return {*self.store.predicates, *declared, *self._hosted, *self.system.offered()}
 
     def refresh(self) -> None:
         """Take account of new declarations."""
@@ -112,15 +138,17 @@ class Engine:
                 self.relink(key)
 
     def relink(self, key: Key) -> None:
+        """Look up afresh what a call of this predicate runs."""
         if key in self.procedures:
             self.procedures[key].enter = self._meaning(key)
             self.tables.clear()
 
     def system_procedure(self, key: Key) -> Procedure:
         """Our predicate, even if the program has its own."""
-        return library.procedure(key) or self.procedures[key]
+        return self.system.procedure(key) or self.procedures[key]
 
     def _meaning(self, key: Key) -> Step:
+        """What a call runs: the program's predicate, else the host's, else the system's."""
         if key in self.store.predicates and key not in RESERVED:
             self._unstored.discard(key)
             return self._stored(key)
@@ -129,7 +157,7 @@ class Engine:
             return fail
         if key in self._hosted:
             return self._hosted[key]
-        return self.system_procedure(key).enter if library.offers(key) else _unknown(key)
+        return self.system_procedure(key).enter if self.system.offers(key) else _unknown(key)
 
     def _stored(self, key: Key) -> Step:
         clauses = definition(key, self.store.predicates[key], self._link)
@@ -150,7 +178,14 @@ def _unknown(key: Key) -> Step:
 
 
 class Solutions:
-    """A query in progress. An error ends it, and leaves the engine as usable as before."""
+    """A query in progress. An error ends it, and leaves the engine as usable as before.
+
+    Args:
+        machine: A new machine to run it on.
+        goal: The query.
+        timeout: The seconds that it may run for in all.
+        result: Gives what the iterator yields at each solution.
+    """
 
     __slots__ = ("_budget", "_frame", "_machine", "_result")
 
@@ -208,10 +243,12 @@ class Solutions:
 
 
 def _explained(m: Machine, error: BaseException) -> BaseException:
+    """The error as the caller should get it, with a message in plain words."""
     if isinstance(error, PrologError):
         return PrologError(error.term, describe_error(m.engine, error.term))
     if isinstance(error, TooDeepError | OutOfMemoryError | MemoryError):
         # The traceback holds the frames, and with them all the memory that the query took.
         error.__traceback__ = None
-        return LimitError(describe_runaway(m, str(error) or "the query ran out of memory"))
+        refusal = str(error) or "the query ran out of memory"
+        return LimitError(describe_runaway(m.engine, m.suspects(), refusal))
     return error

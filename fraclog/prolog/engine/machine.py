@@ -23,7 +23,7 @@ from fraclog.support.budget import Budget, check_budget
 from fraclog.support.errors import LimitError
 from fraclog.support.limits import Limit
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A built-in reaches the whole engine through the machine that runs it.
     from fraclog.prolog.engine.engine import Engine
 
 DEPTH = Limit("DEPTH", 1_000_000, "the depth of recursion")

@@ -1,18 +1,17 @@
 """Plain words for an error term that nothing caught, and for a query that ran away."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from fraclog.prolog.engine.clauses import callees
-from fraclog.prolog.engine.machine import Machine
 from fraclog.prolog.errors import indicator
+from fraclog.prolog.store import Store
+from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Key, String, Term
 from fraclog.prolog.terms.walks import abridged, is_compound
 
-if TYPE_CHECKING:
-    from fraclog.prolog.engine.engine import Engine
-
 _LONGEST = 200
+"""The most characters of a term that a message quotes."""
 
 _SENTENCES = {
     "zero_divisor": "division by zero",
@@ -47,7 +46,21 @@ _ABSENT = {
 """What to tell a program that calls one of these predicates of SWI-Prolog."""
 
 
-def describe_error(engine: "Engine", ball: Term) -> str:
+class ProgramView(Protocol):
+    """As much of an engine as a message needs."""
+
+    store: Store
+    declarations: Declarations
+
+    def known(self) -> set[Key]:
+        """Every predicate that a goal may call."""
+
+    def is_users(self, key: Key) -> bool:
+        """Whether the program defines or declares this predicate."""
+
+
+def describe_error(engine: ProgramView, ball: Term) -> str:
+    """A sentence about the thrown term `ball`, written with `engine`'s operators."""
     if ball == "$aborted":
         return "the program aborted the query"
     if not is_compound(ball, "error", 2):
@@ -67,7 +80,7 @@ def describe_error(engine: "Engine", ball: Term) -> str:
     return f"{'arithmetic' if culprit[1] == 'is' else _show(engine, culprit)}: {sentence}"
 
 
-def _sentence(engine: "Engine", formal: Term) -> str:
+def _sentence(engine: ProgramView, formal: Term) -> str:
     match formal:
         case "instantiation_error":
             return "arguments are not sufficiently instantiated: a variable has no value yet"
@@ -106,7 +119,7 @@ def _with_article(noun: str) -> str:
     return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
 
 
-def _unknown_predicate(engine: "Engine", key: Key) -> str:
+def _unknown_predicate(engine: ProgramView, key: Key) -> str:
     from difflib import get_close_matches  # Only a query that has gone wrong should pay for it.
 
     known = sorted(engine.known() - {key})
@@ -116,17 +129,26 @@ def _unknown_predicate(engine: "Engine", key: Key) -> str:
     for absent, advice in _ABSENT.items():
         if key[0] in absent.split():
             return f"{sentence}: {advice}"
-    ours = [other for other in known if other[1] == key[1]]
-    for pool, cutoff in (list(filter(engine.is_users, known)), 0.7), (ours, 0.75):
+    # The system has hundreds of names, so one of those must be closer, and of the same arity.
+    programs_own = list(filter(engine.is_users, known))
+    same_arity = [other for other in known if other[1] == key[1]]
+    for pool, cutoff in (programs_own, 0.7), (same_arity, 0.75):
         names = get_close_matches(key[0][:_LONGEST], {name for name, _ in pool}, cutoff=cutoff)
         near = [other for name in names for other in pool if other[0] == name]
-        if near := [other for other in near if other[1] == key[1]] or near:
+        near = [other for other in near if other[1] == key[1]] or near
+        if near:
             return f"{sentence}; did you mean {' or '.join(_name(engine, k) for k in near[:3])}?"
     return f"{sentence}; if it may have no clauses, declare `:- dynamic {_name(engine, key)}.`"
 
 
-def describe_runaway(m: Machine, refusal: str) -> str:
-    engine, suspects = m.engine, m.suspects()
+def describe_runaway(engine: ProgramView, suspects: list[Key], refusal: str) -> str:
+    """What to say of a query that ran out of depth or memory.
+
+    Args:
+        engine: The program.
+        suspects: The predicates that were busiest at the end, the busiest first.
+        refusal: The message of the limit that was passed.
+    """
     recursive = (key for key in suspects if key in callees(key, engine.store.predicates))
     key = next(recursive, next(filter(engine.is_users, suspects), None))
     if key is None:
@@ -139,15 +161,15 @@ def describe_runaway(m: Machine, refusal: str) -> str:
     return f"{name} does not seem to end: {advice}\n{refusal}"
 
 
-def _name(engine: "Engine", key: Key) -> str:
+def _name(engine: ProgramView, key: Key) -> str:
     return _show(engine, indicator(key))
 
 
-def _text(engine: "Engine", term: Term) -> str:
+def _text(engine: ProgramView, term: Term) -> str:
     plain = type(term) in (str, String) and all(map(str.isprintable, str(term).split("\n")))
     return str(term)[: 2 * _LONGEST] if plain else _show(engine, term)
 
 
-def _show(engine: "Engine", term: Term) -> str:
+def _show(engine: ProgramView, term: Term) -> str:
     text = write_term(abridged(term), engine.declarations.operators, quoted=True)
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."

@@ -1,10 +1,11 @@
 """Proof trees, from a machine that interprets every clause and logs each step on its trail."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from fraclog.prolog.engine.clauses import Clause, clauses_of
 from fraclog.prolog.engine.control import solve
+from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.engine.machine import SOLVED, Frame, Machine
 from fraclog.prolog.engine.tabling import Tabled, Tables
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
@@ -12,10 +13,7 @@ from fraclog.prolog.terms.order import FlatKey, variant_key
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import copy, resolve
 
-if TYPE_CHECKING:
-    from fraclog.prolog.engine.engine import Engine
-
-Kind: TypeAlias = Literal["fact", "rule", "built-in", "tabled", "negation"]
+ProofKind: TypeAlias = Literal["fact", "rule", "built-in", "tabled", "negation"]
 
 _NEGATIONS = frozenset({("\\+", 1), ("not", 1), ("tnot", 1)})
 
@@ -24,17 +22,20 @@ class Proof(NamedTuple):
     """Why a goal holds. Proofs of tabled goals may share their children."""
 
     goal: Term
-    kind: Kind
+    kind: ProofKind
     key: Key
     order: int | None = None
-    """The order of the clause that was used, if one was."""
+    """The clause that was used, if one was."""
     children: Sequence["Proof"] = ()
 
 
 class Prover(Machine):
-    """Its log has a childless proof where each goal began, and None where it succeeded."""
+    """A machine that can say why its query holds.
 
-    def __init__(self, engine: "Engine") -> None:
+    Its log has a childless proof where each goal began, and None where that goal succeeded.
+    """
+
+    def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self.log: list[Proof | None] = []
         self._derivations: Tables = {}
@@ -45,6 +46,7 @@ class Prover(Machine):
         return self._trees(0, resolve)
 
     def goal(self, goal: Term, k: Frame) -> Frame:
+        """The frame that calls `goal`, logs how, and goes on with `k`."""
         if self.reads is not None:
             return super().goal(goal, k)
         return self._logged(goal, k)
@@ -56,16 +58,18 @@ class Prover(Machine):
         self.note(Proof(goal, self._kind(key), key))
         return Machine.goal(self, goal, (_succeed, k))
 
-    def _kind(self, key: Key) -> Kind:
+    def _kind(self, key: Key) -> ProofKind:
         if key in self.engine.declarations.tabled:
             return "tabled"
         return "negation" if key in _NEGATIONS else "built-in"
 
     def note(self, event: Proof | None) -> None:
+        """Log an event until backtracking takes it back."""
         self.log.append(event)
         self.on_backtrack(self.log.pop)
 
     def _trees(self, start: int, fix: Callable[[Term], Term]) -> list[Proof]:
+        """The proofs in the log from `start` on, with their goals passed through `fix`."""
         events = self.log[start:]
         # One walk over all the goals, since a recursion's goals share most of their cells.
         goals = iter(fix(("goals", *(event.goal for event in events if event)))[1:])
@@ -126,7 +130,7 @@ class _Deriver(Prover):
         return proof
 
 
-def _is_derivable(engine: "Engine", key: Key) -> bool:
+def _is_derivable(engine: Engine, key: Key) -> bool:
     return key in engine.store.predicates and engine.declarations.tabled.get(key, ()) is None
 
 

@@ -7,9 +7,15 @@ from fraclog.prolog.engine.machine import Frame, Machine, Step
 from fraclog.prolog.terms import Key, Term, deref
 
 Rows: TypeAlias = Iterable[Sequence[Term]]
+"""The solutions of a built-in: for each, a term to unify with each of its arguments."""
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 BUILTINS: dict[Key, Step] = {}
+"""Every predicate that is written in Python. Importing `builtins` fills this."""
+
+DOCSTRINGS: dict[Key, str] = {}
+"""The docstring of each one's function, which has a line of help for each name it serves."""
 
 TESTS: dict[Key, Callable[..., bool]] = {}
 """Reserved built-ins that bind nothing, which a compiled rule calls directly."""
@@ -32,7 +38,9 @@ peek_code/1 peek_code/2 at_end_of_stream/0 at_end_of_stream/1
 
 
 def keys_in(text: str) -> list[Key]:
-    return [(name, int(arity)) for name, _, arity in (e.rpartition("/") for e in text.split())]
+    """The predicates that `text` lists, as in "succ/2 plus/3"."""
+    indicators = (indicator.rpartition("/") for indicator in text.split())
+    return [(name, int(arity)) for name, _, arity in indicators]
 
 
 RESERVED = frozenset(keys_in(_RESERVED))
@@ -40,6 +48,8 @@ RESERVED = frozenset(keys_in(_RESERVED))
 
 
 def deterministic(key: Key, function: Callable[..., object]) -> Step:
+    """The step that calls `function` for the predicate `key`, and succeeds if it returns true."""
+
     def step(m: Machine, frame: Frame) -> Frame | None:
         m.inferences += 1
         return frame[1] if function(m, *map(deref, frame[2:])) else None
@@ -63,32 +73,47 @@ def _controlling(key: Key, function: Callable[..., Frame | None]) -> Step:
     return _owned(key, step)
 
 
+def _testing(key: Key, function: Callable[..., bool]) -> Step:
+    TESTS[key] = function
+    return deterministic(key, function)
+
+
 def _owned(key: Key, step: Any) -> Step:
+    """Mark a step with its predicate, so that an error in it can name the culprit."""
     step.owner = key
     return step  # type: ignore[no-any-return]
 
 
-def _registrar(wrap: Callable[[Key, Any], Step]) -> Callable[[str], Callable[[F], F]]:
-    def registrar(indicators: str) -> Callable[[F], F]:
-        def register(function: F) -> F:
-            BUILTINS.update((key, wrap(key, function)) for key in keys_in(indicators))
-            return function
+def _registering(indicators: str, as_step: Callable[[Key, Any], Step]) -> Callable[[F], F]:
+    def register(function: F) -> F:
+        for key in keys_in(indicators):
+            BUILTINS[key] = as_step(key, function)
+            DOCSTRINGS[key] = function.__doc__ or ""
+        return function
 
-        return register
-
-    return registrar
-
-
-builtin = _registrar(deterministic)
-"""`@builtin("name/arity ...")`: the function returns whether the goal succeeds."""
-
-relation = _registrar(_relational)
-"""The function gives rows, and the goal succeeds for each that unifies with its arguments."""
-
-control = _registrar(_controlling)
-"""The function takes the continuation after the machine, and returns the next frame."""
+    return register
 
 
-def pure_test(indicator: str, function: Callable[..., bool]) -> None:
-    """Register a test. Compiled code calls it without dereferencing its arguments."""
-    TESTS[keys_in(indicator)[0]] = builtin(indicator)(function)
+def builtin(indicators: str) -> Callable[[F], F]:
+    """Register `function(m, *arguments)`, which returns whether the goal succeeds.
+
+    Args:
+        indicators: The predicates that it is, such as "succ/2 plus/3".
+    """
+    return _registering(indicators, deterministic)
+
+
+def relation(indicators: str) -> Callable[[F], F]:
+    """As `builtin`, for a function that gives rows. The goal succeeds for each that unifies."""
+    return _registering(indicators, _relational)
+
+
+def control(indicators: str) -> Callable[[F], F]:
+    """As `builtin`, for `function(m, k, *arguments)`, which returns the next frame or None."""
+    return _registering(indicators, _controlling)
+
+
+def pure_test(indicators: str, function: Any = None) -> Any:
+    """As `builtin`, for a reserved test. Compiled code calls it without dereferencing."""
+    register: Any = _registering(indicators, _testing)
+    return register if function is None else register(function)

@@ -12,7 +12,7 @@ the list of all its own answers, raises an error.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
 from fraclog.prolog.engine.clauses import callees
@@ -25,10 +25,14 @@ from fraclog.prolog.terms.order import FlatKey, compare, variant_key
 from fraclog.prolog.terms.unify import identical
 from fraclog.prolog.terms.walks import Renaming, copy, is_compound, resolve, substitute, variables
 
-Accelerator: TypeAlias = Callable[[Term], Iterable[Sequence[Term]] | None]
-"""Given a tabled goal, the arguments of all its answers, or None if it cannot find them."""
-
 Tables: TypeAlias = dict[FlatKey, "Table"]
+
+
+class BottomUp(Protocol):
+    """An evaluator that may fill a whole table at once. `batch.tabled.TabledDatalog` is one."""
+
+    def accelerate(self, goal: Term) -> Iterable[Sequence[Term]] | None:
+        """The arguments of all the answers to a tabled goal, or None to leave it to the rules."""
 
 
 @dataclass(eq=False, slots=True)
@@ -68,7 +72,7 @@ class Table:
         return all(predicate.version == version for predicate, version in self.reads.values())
 
 
-class Evaluation:
+class OpenTables:
     """One query's unfinished tables."""
 
     def __init__(self) -> None:
@@ -77,10 +81,10 @@ class Evaluation:
         self.running: list[Table] = []
 
     @staticmethod
-    def of(m: Machine) -> "Evaluation":
-        if Evaluation not in m.state:
-            m.state[Evaluation] = Evaluation()
-        return m.state[Evaluation]  # type: ignore[no-any-return]
+    def of(m: Machine) -> "OpenTables":
+        if OpenTables not in m.state:
+            m.state[OpenTables] = OpenTables()
+        return m.state[OpenTables]  # type: ignore[no-any-return]
 
     def fill(self, m: Machine, table: Table) -> Iterator[Table]:
         """The tables whose clauses must be run, in turn, to fill a new one."""
@@ -141,7 +145,7 @@ class Tabled:
         general = [Ref() if place in self.modes else a for place, a in enumerate(arguments)]
         goal = make_term(self.key[0], general)
         key = variant_key(goal)
-        evaluation = Evaluation.of(m)
+        evaluation = OpenTables.of(m)
         template = self.template(arguments)
         table = evaluation.unfinished.get(key) or self._finished(m, key)
         if table is None:
@@ -256,7 +260,7 @@ def _consume(m: Machine, frame: Frame) -> Frame | None:
     _, k, table, template = frame
     reader = None
     if not table.complete:
-        reader = Evaluation.of(m).running[-1]
+        reader = OpenTables.of(m).running[-1]
         reader.low = min(reader.low, table.low)
     return _next_answer(m, (_next_answer, k, table, template, reader, 0))
 

@@ -67,12 +67,14 @@ def serial(variable: Ref) -> int:
 
 
 def deref(term: Term) -> Term:
+    """What `term` stands for: itself, or the end of its chain of bound variables."""
     while type(term) is Ref and term.value is not None:
         term = term.value
     return term
 
 
 def make_list(items: Sequence[Term], tail: Term = NIL) -> Term:
+    """The Prolog list of `items`, which ends in `tail`."""
     backwards: Iterable[Term] = reversed(items)
     if len(items) > LONG:
         reserve(len(items) * CELL_BYTES)
@@ -83,13 +85,15 @@ def make_list(items: Sequence[Term], tail: Term = NIL) -> Term:
 
 
 def key_of(head: Term) -> Key:
-    """The predicate of an atom or a compound term."""
+    """The name and arity of a dereferenced atom or compound term."""
     return (head[0], len(head) - 1) if type(head) is tuple else (head, 0)
 
 
 def arguments_of(head: Term) -> tuple[Term, ...]:
+    """The arguments of a dereferenced term. Only a compound term has any."""
     return head[1:] if type(head) is tuple else ()
 
 
 def make_term(name: str, arguments: Sequence[Term]) -> Term:
+    """The compound term with this name and these arguments, or the atom if there are none."""
     return (name, *arguments) if arguments else name

@@ -19,17 +19,22 @@ def integer_text(number: int) -> str:
     >>> len(integer_text(10**5000))
     5001
     """
-    if number.bit_length() < 3 * _ALWAYS_ALLOWED:
+    if number.bit_length() < 3 * _ALWAYS_ALLOWED:  # a digit holds more than three bits
         return str(number)
     from decimal import Decimal  # slow to import, and seldom needed
 
+    # The logarithm of 99...9 rounds up, and a number of just the limit's length must pass.
     INTEGER_DIGITS.check(math.log10(abs(number)) - 1e-6)
     check_budget()
     return str(Decimal(number))
 
 
 def parse_integer(text: str, base: int = 10) -> int:
-    """The integer that an optional sign and digits spell. Anything else is a ValueError."""
+    """The integer that `text` spells in `base`: digits, perhaps after a sign.
+
+    Raises:
+        ValueError: The text is anything else.
+    """
     if len(text) <= _ALWAYS_ALLOWED:
         return int(text, base)
     digits = text[1:] if text[0] in "+-" else text

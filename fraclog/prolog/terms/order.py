@@ -8,6 +8,7 @@ from fraclog.prolog.terms.walks import check_long, subterms
 from fraclog.support.budget import LONG
 
 FlatKey: TypeAlias = tuple[Any, ...]
+"""A term written out in prefix order as one tuple of numbers and strings."""
 
 _VARIABLE, _NUMBER, _STRING, _NIL, _ATOM, _COMPOUND = range(6)
 
@@ -23,7 +24,9 @@ def _rank(term: Term) -> FlatKey:
         return (_COMPOUND, len(term), term[0])
     if kind is float:
         # A float comes before an equal integer, -0.0 before 0.0, and NaN before every number.
-        return (_NUMBER, term, math.copysign(1, term)) if term == term else (_NUMBER, -math.inf, -2)
+        if math.isnan(term):
+            return (_NUMBER, -math.inf, -2)
+        return (_NUMBER, term, math.copysign(1, term))
     if kind is Ref:
         return (_VARIABLE, serial(term))
     return (_STRING, term.text) if kind is String else (_NIL,)
@@ -41,10 +44,11 @@ def compare(left: Term, right: Term) -> int:
         left, right = map(deref, pending.pop())
         if left is right:
             continue
-        a, b = _rank(left), _rank(right)
-        if a != b:
-            return -1 if a < b else 1
+        left_rank, right_rank = _rank(left), _rank(right)
+        if left_rank != right_rank:
+            return -1 if left_rank < right_rank else 1
         if type(left) is tuple:
+            # Backwards, so that the first arguments come off the stack first.
             pending += zip(left[:0:-1], right[:0:-1], strict=True)
             steps += 1
             if steps > due:
@@ -53,7 +57,7 @@ def compare(left: Term, right: Term) -> int:
 
 
 def sort_key(term: Term) -> FlatKey:
-    """Keys are ordered as their terms are, and equal only for identical terms."""
+    """A key that sorts as `term` does in the standard order, and is equal for identical terms."""
     if type(term) not in (tuple, Ref):
         return _rank(term)
     key: list[Any] = []
@@ -63,7 +67,7 @@ def sort_key(term: Term) -> FlatKey:
 
 
 def variant_key(term: Term) -> FlatKey:
-    """Keys are equal only for terms that differ in nothing but the names of their variables."""
+    """A key that is equal for terms that differ in nothing but the names of their variables."""
     numbers: dict[Ref, int] = {}
     key: list[Any] = []
     for part in subterms(term):

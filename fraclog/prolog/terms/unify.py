@@ -1,4 +1,4 @@
-"""Unification (Robinson 1965), without the occurs check unless it is asked for."""
+"""Unification (Robinson 1965), without the occurs check."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
@@ -11,7 +11,13 @@ Recorder: TypeAlias = Callable[[Ref], bool | None]
 
 
 def unify(left: Term, right: Term, record: Recorder) -> bool:
-    """Make two terms equal. Of two variables, the left is bound to the right."""
+    """Make two terms equal, or return False. Bindings made before a failure are not undone.
+
+    Args:
+        left: One term. Of two unbound variables, this side's is bound to the other's.
+        right: The other term.
+        record: Told of each binding.
+    """
     while type(right) is Ref and right.value is not None:
         right = right.value
     while type(left) is Ref:
@@ -44,7 +50,8 @@ def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
         steps += 1
         if steps > LONG:
             # Meeting each pair once ends cycles, and keeps shared subterms from costing 2^n.
-            if (pair := (id(left), id(right))) in met:
+            pair = (id(left), id(right))
+            if pair in met:
                 continue
             met.add(pair)
             if not steps % LONG:
@@ -65,7 +72,7 @@ def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
 
 
 def unify_all(lefts: Sequence[Term], rights: Sequence[Term], record: Recorder) -> bool:
-    """Unify a clause's arguments with a call's. The commonest cases are spared a call."""
+    """As `unify`, for a clause's arguments and a call's. The commonest cases are inline."""
     for place, right in enumerate(rights):
         left = lefts[place]
         while type(right) is Ref and right.value is not None:
@@ -93,7 +100,9 @@ def unifier(left: Term, right: Term) -> list[tuple[Ref, Term]] | None:
     """The bindings that would unify the terms, in the order made, or None. It binds nothing."""
     bound: list[Ref] = []
     try:
-        return [(ref, ref.value) for ref in bound] if unify(left, right, bound.append) else None
+        if not unify(left, right, bound.append):
+            return None
+        return [(ref, ref.value) for ref in bound]
     finally:
         for ref in bound:
             ref.value = None

@@ -14,6 +14,7 @@ Recursion: TypeAlias = Generator[Any, Any, Term]
 """A recursive function written as a generator: it yields each call, and is sent the result."""
 
 _OPEN = object()
+"""Stands for a compound term that is still being rebuilt. To meet it again is to find a cycle."""
 
 
 class CyclicTermError(FraclogError):
@@ -26,7 +27,7 @@ class CyclicTermError(FraclogError):
 
 
 def trampoline(call: Recursion) -> Term:
-    """Run a recursion on the heap."""
+    """The result of a `Recursion`, whose calls are kept in a list and not on Python's stack."""
     calls, result, made = [call], None, 0
     while calls:
         try:
@@ -41,6 +42,7 @@ def trampoline(call: Recursion) -> Term:
 
 
 def is_compound(term: Term, name: str, arity: int) -> bool:
+    """Whether a dereferenced term is a compound term with this name and arity."""
     return type(term) is tuple and term[0] == name and len(term) == arity + 1
 
 
@@ -78,6 +80,7 @@ def check_size(term: Term) -> int:
     if type(term) is not tuple:
         return 1
     sizes = {id(term): 0}  # 0 while the term is still being measured
+    # Each open term, its unread arguments, and the total when it was opened.
     path = [(term, iter(term[1:]), 0)]
     total, limit = 0, LONG
     while path:
@@ -106,9 +109,14 @@ def check_size(term: Term) -> int:
 
 
 def check_long(term: Term, due: int) -> int:
-    """Keep a walk over `term` that has passed `due` steps, at first `LONG`, from running away.
+    """Keep a long walk from running away on a cyclic or huge term. Short walks never call it.
 
-    Small terms never pay for this. Returns the step at which to check again.
+    Args:
+        term: The whole term that is being walked.
+        due: The number of steps that the walk has just passed, which is `LONG` the first time.
+
+    Returns:
+        The number of steps after which to call this again.
     """
     if due == LONG:
         check_size(term)
@@ -124,8 +132,8 @@ def substitute(term: Term, replace: Callable[[Ref], Term]) -> Term:
     term = deref(term)
     if type(term) is not tuple:
         return replace(term) if type(term) is Ref else term
-    built: dict[int, Any] = {}
-    above = []
+    built: dict[int, Any] = {}  # the result for each compound term, by its identity
+    above = []  # the terms whose rebuilding waits for this one
     unread = iter(term)
     parts: list[Term] = []
     while True:
@@ -144,12 +152,12 @@ def substitute(term: Term, replace: Callable[[Ref], Term]) -> Term:
                             check_budget()
                         above.append((term, unread, parts))
                         term, unread, parts = part, iter(part), []
-                        break
+                        break  # start on the argument's own parts
                     if known is _OPEN:
                         raise CyclicTermError
                     part = known
             parts.append(part)
-        else:
+        else:  # every part has been read
             whole = built[id(term)] = tuple(parts)
             if not above:
                 return whole
@@ -176,6 +184,7 @@ def resolve(term: Term) -> Term:
 
 
 def is_acyclic(term: Term) -> bool:
+    """Whether the term is finite, which after X = f(X) it is not."""
     try:
         resolve(term)
     except CyclicTermError:
@@ -200,6 +209,7 @@ def variables(term: Term) -> Iterator[Ref]:
 
 
 def is_ground(term: Term) -> bool:
+    """Whether the term has no unbound variable."""
     return next(variables(term), None) is None
 
 
@@ -225,7 +235,7 @@ def occurrences(term: Term) -> Iterator[Ref]:
 
 
 def abridged(term: Term, cells: int = 40) -> Term:
-    """The first few cells of a term, with `...` for the rest."""
+    """The first `cells` compound terms within a term, with `...` for the rest."""
 
     def shorten(part: Term) -> Term:
         nonlocal cells

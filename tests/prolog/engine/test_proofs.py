@@ -4,7 +4,7 @@ import pytest
 
 from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.syntax.writer import write_term
-from tests.prolog.engines import engine_of
+from tests.prolog.engines import engine_of, prove
 
 PROGRAM = """
 edge(a, b). edge(b, c). edge(c, a). edge(c, d).
@@ -23,7 +23,7 @@ def outline(proof):
 
 
 def proofs_of(goal):
-    return list(engine_of(PROGRAM).prove(read_term(goal)[0]))
+    return list(prove(engine_of(PROGRAM), read_term(goal)[0]))
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_proof_holds_what_succeeded_and_nothing_that_was_tried(goal, outlines)
 
 def test_a_proof_names_the_clause_that_it_used():
     engine = engine_of(PROGRAM)
-    (proof,) = next(engine.prove(read_term("sink(X)")[0]))
+    (proof,) = next(prove(engine, read_term("sink(X)")[0]))
     fact, negation = proof.children
     edges = {tuple(row): order for order, row in engine.store.predicates["edge", 2].facts("cd")}
     assert proof.order == engine.store.predicates[proof.key].rules[0].order

@@ -1,0 +1,104 @@
+"""The relations that Datalog derives: sets of rows of codes, each row packed into one integer."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from fraclog.prolog.batch.joins import BATCH
+from fraclog.support.arrays import Ints, join_rows, run_starts
+
+_ROW_BITS = 62
+"""What an int64 holds while it stays positive, with a bit to spare."""
+
+
+class UnsuitedError(Exception):
+    """The resolver will do this better: the rounds find too little, or the rows are too wide."""
+
+
+class PackedRows:
+    """Rows of `arity` codes, in some runs of integers. The first code has the highest bits."""
+
+    def __init__(self, arity: int = 0, runs: Sequence[Ints] = ()) -> None:
+        self.arity = arity
+        self.runs = list(runs)
+
+    @property
+    def size(self) -> int:
+        """The number of rows."""
+        return sum(map(len, self.runs))
+
+    @property
+    def bits(self) -> int:
+        """The width of one code."""
+        return _ROW_BITS // max(self.arity, 1)
+
+    def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
+        """As `Predicate.select`."""
+        packed = _end_to_end(self.runs)
+        if not len(packed):
+            return [packed] * (len(wanted) + 1)
+        held = [self._column(packed, place) for place in bound]
+        goals, rows = join_rows(count, list(bound.values()), len(packed), held)
+        matches = packed[rows]
+        return [goals, *(self._column(matches, place) for place in wanted)]
+
+    def _column(self, packed: Ints, place: int) -> Ints:
+        shift = self.bits * (self.arity - 1 - place)
+        return (packed >> shift) & ((1 << self.bits) - 1)
+
+
+class DerivedRelation(PackedRows):
+    """A growing set of rows.
+
+    Each run is sorted and more than twice as long as the next, so there are few runs to search,
+    and a row is merged into a longer run only a logarithmic number of times.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.recent: list[PackedRows] = []
+        """What the last round added, in pieces that bound the memory of a join."""
+        self._added: list[Ints] = []
+
+    def add(self, count: int, columns: Sequence[Ints]) -> None:
+        """Add those of some rows that are new.
+
+        Args:
+            count: The number of rows.
+            columns: Their codes, argument by argument.
+
+        Raises:
+            UnsuitedError: A code is too large for a row of this arity.
+        """
+        self.arity = len(columns)
+        packed = np.zeros(count, dtype=np.int64)
+        for column in columns:
+            if column.max(initial=0) >> self.bits:
+                raise UnsuitedError
+            packed = (packed << self.bits) | column
+        packed.sort()
+        # A constant that no clause has is coded -1, which makes its whole row negative.
+        packed = packed[run_starts(packed) & (packed >= 0)]
+        for run in self.runs:
+            nearest = np.searchsorted(run, packed).clip(max=len(run) - 1)
+            packed = packed[run[nearest] != packed]
+        if len(packed):
+            self._added.append(packed)
+            while self.runs and len(self.runs[-1]) <= 2 * len(packed):
+                packed = np.sort(np.concatenate([self.runs.pop(), packed]))
+            self.runs.append(packed)
+
+    def advance(self) -> bool:
+        """Begin a new round. False if the last one added nothing."""
+        added = _end_to_end(self._added)
+        self._added = []
+        piece = 2 * BATCH
+        self.recent = [
+            PackedRows(self.arity, [added[start : start + piece]])
+            for start in range(0, len(added), piece)
+        ]
+        return bool(self.recent)
+
+
+def _end_to_end(runs: Sequence[Ints]) -> Ints:
+    return np.concatenate([np.zeros(0, np.int64), *runs])

@@ -1,0 +1,72 @@
+"""Unfolding a query into a conjunction that batches can answer, where it is one."""
+
+from typing import NamedTuple
+
+from fraclog.prolog.batch.literals import INEQUALITIES, Literal, conjuncts, literal
+from fraclog.prolog.batch.tabled import TabledDatalog, TabledRelation
+from fraclog.prolog.store import Predicate, Rule
+from fraclog.prolog.terms import Term
+from fraclog.prolog.terms.walks import Renaming, substitute
+
+MOST_GOALS = 64
+"""Unfolding gives up after this many, which also ends it on a recursive rule."""
+
+
+class Conjunct(NamedTuple):
+    """One goal of an unfolded query."""
+
+    goal: Literal
+    relation: Predicate | TabledRelation | None
+    """What answers the goal. None for a test."""
+    rest: list[Term]
+    """The goals that follow, as they were written."""
+
+
+def unfold(query: Term, tabled: TabledDatalog) -> list[Conjunct] | None:
+    """A query's goals, with each predicate of one rule replaced by that rule's body.
+
+    Args:
+        query: The query, with no bound variable in it.
+        tabled: The engine's tabled Datalog.
+
+    Returns:
+        None if any goal needs more than flat facts, tabled Datalog and inequalities.
+    """
+    store, declarations = tabled.engine.store, tabled.engine.declarations
+    unfolded: list[Conjunct] = []
+    pending = conjuncts(query)
+    for _ in range(MOST_GOALS):
+        if not pending:
+            return unfolded
+        goal, pending = literal(pending[0]), pending[1:]
+        if goal is None:
+            return None
+        predicate = store.predicates.get(goal.key)
+        if goal.key in INEQUALITIES:
+            unfolded.append(Conjunct(goal, None, pending))
+        elif predicate is None:
+            return None
+        elif goal.key in declarations.tabled:
+            relation = tabled.relation(goal.key)
+            if relation is None:
+                return None
+            unfolded.append(Conjunct(goal, relation, pending))
+        elif not predicate.rules and predicate.is_flat():
+            unfolded.append(Conjunct(goal, predicate, pending))
+        elif len(predicate.rules) == 1 and not predicate.fact_count:
+            body = _body_for(goal, predicate.rules[0])
+            if body is None:
+                return None
+            pending = conjuncts(body) + pending
+        else:
+            return None
+    return None
+
+
+def _body_for(goal: Literal, rule: Rule) -> Term | None:
+    """The rule's body for this call, if its head is distinct variables and so always matches."""
+    head = literal(rule.head)
+    if head is None or len(set(head.variables)) < len(head.arguments):
+        return None
+    renaming = Renaming(zip(head.arguments, goal.arguments, strict=True))
+    return substitute(rule.body, renaming.__getitem__)

@@ -1,0 +1,82 @@
+"""The constraints of dif/2: that two terms never become identical.
+
+Only a query that posts one pays for them: the first changes how the machine records a binding.
+"""
+
+from dataclasses import dataclass
+
+from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms.unify import unifier
+
+
+@dataclass(eq=False, slots=True)
+class _Dif:
+    left: Term
+    right: Term
+
+
+class _Watcher:
+    """Checks a constraint again whenever a variable on which it waits is bound."""
+
+    def __init__(self, m: Machine) -> None:
+        self.machine = m
+        self.watched: dict[Ref, dict[_Dif, None]] = {}
+        """The constraints that wait on each variable, in the order in which they came."""
+
+    def record(self, variable: Ref) -> bool:
+        """The machine's `Recorder`: trails a binding, and vetoes it if it breaks a constraint."""
+        self.machine.trail.append(variable)
+        return variable in self.watched and not all(map(self.post, list(self.watched[variable])))
+
+    def post(self, dif: _Dif) -> bool:
+        """Watch for the two terms becoming identical. False if they are already."""
+        bindings = unifier(dif.left, dif.right)
+        if bindings is None:
+            return True
+        if not bindings:
+            return False
+        # They cannot become identical until the two sides of any one binding do.
+        for side in bindings[0]:
+            if type(side) is Ref:
+                self._watch(side, dif)
+        return True
+
+    def _watch(self, variable: Ref, dif: _Dif) -> None:
+        difs = self.watched.setdefault(variable, {})
+
+        def forget() -> None:
+            del difs[dif]
+            if not difs:
+                del self.watched[variable]
+
+        if dif not in difs:
+            difs[dif] = None
+            self.machine.on_backtrack(forget)
+
+
+def post_dif(m: Machine, left: Term, right: Term) -> bool:
+    """Require, until backtracking, that two terms differ. False if they are identical already."""
+    if _Watcher not in m.state:
+        m.state[_Watcher] = _Watcher(m)
+        m.record = m.state[_Watcher].record
+    watcher: _Watcher = m.state[_Watcher]
+    return watcher.post(_Dif(left, right))
+
+
+def is_constrained(m: Machine) -> bool:
+    """Whether any variable of the query is under a constraint."""
+    return _Watcher in m.state and bool(m.state[_Watcher].watched)
+
+
+def residuals(m: Machine) -> list[Term]:
+    """The query's constraints that could still fail, each as a dif/2 goal in its shortest form."""
+    if not is_constrained(m):
+        return []
+    waiting = m.state[_Watcher].watched.values()
+    goals = []
+    for dif in dict.fromkeys(dif for difs in waiting for dif in difs):
+        if bindings := unifier(dif.left, dif.right):
+            sides = bindings[0] if len(bindings) == 1 else (dif.left, dif.right)
+            goals.append(("dif", *sides))
+    return goals
