@@ -102,7 +102,7 @@ def _checked(function: Callable[..., Number], key: Key) -> Callable[..., Number]
 
 
 def _check_large(result: Number, operands: tuple[Number, ...]) -> None:
-    """Refuse an integer past the limit, and an infinity or a NaN that the operands did not bring."""
+    """Refuse an integer past the limit, and an infinity or NaN that no operand brought."""
     if type(result) is int:
         _check_bits(result.bit_length())
     elif operands and not math.isfinite(result):

@@ -45,7 +45,9 @@ class Engine:
         system: The predicates that it may call without defining them.
     """
 
-    def __init__(self, store: Store, declarations: Declarations, system: SystemPredicates = library) -> None:
+    def __init__(
+        self, store: Store, declarations: Declarations, system: SystemPredicates = library
+    ) -> None:
         self.store = store
         self.declarations = declarations
         self.system = system
