@@ -1,7 +1,8 @@
 """The attractor approximant as the decoder's terminal test (Levy and Pollack, sections 4 and 6).
 
 A_0 is the square and A_(k+1) = T_L(A_k) ∪ T_R(A_k), so a point is in A_N when some chain of N
-inverse maps keeps it in the square.
+inverse maps keeps it in the square. This module puts out that verdict, and the tree shapes that
+follow from it, for points and for whole boxes of points.
 """
 
 from collections.abc import Iterator, Mapping
@@ -21,14 +22,20 @@ from fraclog.support.limits import Limit
 
 ATTRACTOR_DEPTH = Limit("ATTRACTOR_DEPTH", 10, "the depth of an attractor approximant")
 
+_HALVINGS = 11
+"""How often a disc's box is halved in looking for a stray point: 2^11 cells span its diameter."""
 
-class Node(NamedTuple):
-    """What one path may be in the trees of some windows."""
+_GRID = 512
+"""The cells a side of the grid that vouches for many small discs at once."""
+
+
+class NodeOutcomes(NamedTuple):
+    """What the node at one path may be, for each of some boxes of roots, which we call windows."""
 
     leaf: Ints
     """The windows where it may be a terminal."""
     image: Boxes
-    """Where it then lies."""
+    """For each of those, a box around where it then lies."""
     inner: Ints
     """The windows where it may be an inner node."""
     unsure: Ints
@@ -46,7 +53,10 @@ class Attractor:
         ATTRACTOR_DEPTH.check(self.depth)
 
     def contains(self, x: Floats, y: Floats) -> Bools:
-        found, rows = np.zeros(len(x), dtype=bool), np.arange(len(x))
+        """Whether each point (`x`, `y`) lies in the approximant, and so is a terminal."""
+        found = np.zeros(len(x), dtype=bool)
+        rows = np.arange(len(x))
+        # The chains double at each level, but most leave the square at once and are dropped.
         for level in range(self.depth + 1):
             if level:
                 sides = [self.decoder.inverse(side, x, y) for side in SIDES]
@@ -58,106 +68,141 @@ class Attractor:
         return found
 
     def shapes(self, x: Floats, y: Floats) -> dict[Shape, Ints]:
-        """Which of these points decode to each shape."""
+        """Each shape that some point (`x`, `y`) decodes to, with the positions of those points."""
+        if not len(x):
+            return {}
+        has_leaf = self._leaf_masks(x, y)
+        # Points have the same shape when they have leaves at the same paths.
+        signatures = row_keys([mask.astype(np.int64) for mask in has_leaf.values()])
+        found = {}
+        for _, rows in groups(signatures):
+            shape = tuple(path for path, mask in has_leaf.items() if mask[rows[0]])
+            found[shape] = rows
+        return found
+
+    def _leaf_masks(self, x: Floats, y: Floats) -> dict[Path, Bools]:
+        """For each path, from left to right, which of these roots have a leaf there."""
         count = len(x)
-        leaves: dict[Path, Bools] = {}
-        paths, rows, node = [""], np.arange(count), np.zeros(count, dtype=np.int64)
+        masks: dict[Path, Bools] = {}
+        # Each node of the current level has a root, and an index into that level's paths.
+        paths = [""]
+        roots = np.arange(count)
+        path_of = np.zeros(count, dtype=np.int64)
         for level in range(self.depth + 1):
             # Every path of full length ends on the attractor, whatever rounding says.
-            ends = self.contains(x, y) if level < self.depth else np.ones(len(x), dtype=bool)
-            for place, mine in groups(node[ends]):
-                leaves[paths[place]] = np.bincount(rows[ends][mine], minlength=count) > 0
-            if ends.all():
+            is_leaf = self.contains(x, y) if level < self.depth else np.ones(len(x), dtype=bool)
+            leaf_roots = roots[is_leaf]
+            for index, rows in groups(path_of[is_leaf]):
+                masks[paths[index]] = np.bincount(leaf_roots[rows], minlength=count) > 0
+            inner = ~is_leaf
+            if not inner.any():
                 break
-            x, y = np.hstack([self.decoder.forward(side, x[~ends], y[~ends]) for side in SIDES])
-            rows, node = np.tile(rows[~ends], 2), np.hstack([node[~ends], node[~ends] + len(paths)])
+            x, y = np.hstack([self.decoder.forward(side, x[inner], y[inner]) for side in SIDES])
+            roots = np.tile(roots[inner], 2)
+            path_of = np.hstack([path_of[inner], path_of[inner] + len(paths)])
             paths = [path + side for side in SIDES for path in paths]
-        leaves = dict(sorted(leaves.items()))
-        keys = row_keys([mask.astype(np.int64) for mask in leaves.values()] or [rows])
-        return {
-            tuple(path for path, mask in leaves.items() if mask[mine[0]]): mine
-            for _, mine in groups(keys)
-        }
+        return dict(sorted(masks.items()))
 
-    def pieces(self, patches: TaylorEnclosures) -> tuple[Ints, TaylorEnclosures]:
-        """Pull each patch back along every chain of N maps that may keep some of it in the square.
+    def pieces(self, enclosures: TaylorEnclosures) -> tuple[Ints, TaylorEnclosures]:
+        """Pull `enclosures` back along every chain of N maps that may keep some part in the square.
 
-        Returns the patch that each piece came from, and the pieces.
+        Returns:
+            For each piece the enclosure that it came from, and the pieces.
         """
-        rows = np.arange(patches.center.shape[1])
+        rows = np.arange(len(enclosures))
         for _ in range(self.depth):
-            boxes = patches.boxes
-            keep = [np.flatnonzero(boxes.meet(self._ranges[side])) for side in SIDES]
-            rows = rows[np.concatenate(keep)]
-            patches = TaylorEnclosures.joined(
-                [patches[k].inverse(self.decoder, s) for s, k in zip(SIDES, keep, strict=True)]
-            )
-        touching = patches.boxes.meet(SQUARE)
-        return rows[touching], patches[touching]
+            boxes = enclosures.boxes
+            kept, pulled_back = [], []
+            for side in SIDES:
+                in_range = np.flatnonzero(boxes.meet(self._ranges[side]))
+                kept.append(rows[in_range])
+                pulled_back.append(enclosures[in_range].inverse(self.decoder, side))
+            rows = np.concatenate(kept)
+            enclosures = TaylorEnclosures.joined(pulled_back)
+        touching = enclosures.boxes.meet(SQUARE)
+        return rows[touching], enclosures[touching]
 
-    def classify(self, patches: TaylorEnclosures) -> tuple[Bools, Bools]:
-        """Which patches are certainly inside, and which certainly outside."""
-        rows, pieces = self.pieces(patches)
-        inside = np.zeros(patches.center.shape[1], dtype=bool)
+    def classify(self, enclosures: TaylorEnclosures) -> tuple[Bools, Bools]:
+        """Which of `enclosures` lie certainly in the approximant, and which certainly outside."""
+        rows, pieces = self.pieces(enclosures)
+        inside = np.zeros(len(enclosures), dtype=bool)
         outside = ~inside
         inside[rows[pieces.boxes.within(SQUARE)]] = True
         outside[rows] = False
         return inside, outside
 
-    def nodes(self, windows: Boxes) -> dict[Path, Node]:
-        """Decode whole boxes of roots at once, following both outcomes where the test is unsure."""
-        nodes: dict[Path, Node] = {}
+    def decode_boxes(self, windows: Boxes) -> dict[Path, NodeOutcomes]:
+        """What each path may be in the trees whose roots lie in `windows`.
+
+        Where a window may lie partly on the attractor, both outcomes are followed.
+        """
+        nodes: dict[Path, NodeOutcomes] = {}
         level = {"": (np.arange(len(windows)), TaylorEnclosures.of_boxes(windows))}
         while level:
-            following = {}
+            next_level = {}
             for path, (inside, outside) in zip(level, self._classify_level(level), strict=True):
-                rows, patches = level[path]
-                image = patches[~outside].boxes & SQUARE
-                nodes[path] = Node(rows[~outside], image, rows[~inside], rows[~inside & ~outside])
-                for side in SIDES if not inside.all() else ():
-                    images = patches[~inside].forward(self.decoder, side)
-                    following[path + side] = rows[~inside], images
-            level = following
+                rows, enclosures = level[path]
+                may_end, may_branch = ~outside, ~inside
+                nodes[path] = NodeOutcomes(
+                    leaf=rows[may_end],
+                    image=enclosures[may_end].boxes & SQUARE,
+                    inner=rows[may_branch],
+                    unsure=rows[may_end & may_branch],
+                )
+                if may_branch.any():
+                    for side in SIDES:
+                        images = enclosures[may_branch].forward(self.decoder, side)
+                        next_level[path + side] = rows[may_branch], images
+            level = next_level
         return nodes
 
     def stray_disc(self, discs: Discs) -> int | None:
-        """A disc that leaves the attractor by more than about a thousandth of its radius."""
+        """One of `discs` that leaves the attractor by over a thousandth of its radius, if any."""
         doubtful = self._doubtful(discs)
         for part in chunks(len(doubtful), 256):
             rows = doubtful[part]
             boxes = discs[rows].boxes
-            for _ in range(11):
+            # Quarter each box until it is off its disc, inside the attractor, or shows a stray.
+            for _ in range(_HALVINGS):
                 x, y = boxes.centers
-                for row in rows[discs.hold(rows, x, y) & ~self.contains(x, y)]:
-                    return int(row)
-                rest = boxes.meet_discs(pick(discs.centers, rows), discs.radii[rows])
-                rest &= ~self.classify(TaylorEnclosures.of_boxes(boxes))[0]
-                boxes, rows = boxes[rest].quartered(), rows[rest].repeat(4)
+                strays = rows[discs.contain(rows, x, y) & ~self.contains(x, y)]
+                if len(strays):
+                    return int(strays[0])
+                inside, _ = self.classify(TaylorEnclosures.of_boxes(boxes))
+                on_disc = boxes.meet_discs(pick(discs.centers, rows), discs.radii[rows])
+                undecided = on_disc & ~inside
+                boxes = boxes[undecided].quartered()
+                rows = rows[undecided].repeat(4)
                 if not len(rows):
                     break
         return None
 
     def _doubtful(self, discs: Discs) -> Ints:
         """The discs not plainly inside. Small ones are vouched for by the grid cell they are in."""
-        side = 512
-        column, row = (discs.centers * side).astype(np.int64).clip(0, side - 1)
-        cell = column * side + row
-        used = np.flatnonzero(np.bincount(cell, minlength=side * side))
-        cells = Boxes.around((np.array(np.divmod(used, side)) + 0.5) / side, 1 / side)
-        sound = np.zeros(side * side, dtype=bool)
-        sound[used] = self.classify(TaylorEnclosures.of_boxes(cells))[0]
-        rest = np.flatnonzero(~sound[cell] | (discs.radii > 0.5 / side))
-        return rest[~self.classify(TaylorEnclosures.of_discs(discs[rest]))[0]]
+        column, row = (discs.centers * _GRID).astype(np.int64).clip(0, _GRID - 1)
+        cell = column * _GRID + row
+        used = np.flatnonzero(np.bincount(cell, minlength=_GRID * _GRID))
+        middles = (np.array(np.divmod(used, _GRID)) + 0.5) / _GRID
+        # Twice a cell's width covers every disc that is centred in the cell and no wider than it.
+        surroundings = Boxes.around(middles, 1 / _GRID)
+        cell_is_inside = np.zeros(_GRID * _GRID, dtype=bool)
+        cell_is_inside[used], _ = self.classify(TaylorEnclosures.of_boxes(surroundings))
+        rest = np.flatnonzero(~cell_is_inside[cell] | (discs.radii > 0.5 / _GRID))
+        inside, _ = self.classify(TaylorEnclosures.of_discs(discs[rest]))
+        return rest[~inside]
 
     def _classify_level(
         self, level: Mapping[Path, tuple[Ints, TaylorEnclosures]]
     ) -> Iterator[tuple[Bools, Bools]]:
         """`classify` for all the paths of one length, in one call."""
         ends = np.cumsum([len(rows) for rows, _ in level.values()])
-        if len(next(iter(level))) == self.depth:
-            inside, outside = np.ones(ends[-1], dtype=bool), np.zeros(ends[-1], dtype=bool)
+        path_length = len(next(iter(level)))
+        if path_length == self.depth:
+            inside = np.ones(ends[-1], dtype=bool)
+            outside = ~inside
         else:
-            inside, outside = self.classify(TaylorEnclosures.joined([p for _, p in level.values()]))
+            enclosures = TaylorEnclosures.joined([images for _, images in level.values()])
+            inside, outside = self.classify(enclosures)
         return zip(np.split(inside, ends[:-1]), np.split(outside, ends[:-1]), strict=True)
 
     @cached_property
@@ -166,7 +211,10 @@ class Attractor:
 
 
 def map_range(decoder: Decoder, side: str) -> Boxes:
-    """A box around the image of the square under one map."""
-    weights, biases = decoder.weights[SIDES.index(side)], decoder.biases[SIDES.index(side)]
-    low, high = biases + weights.clip(max=0).sum(axis=1), biases + weights.clip(min=0).sum(axis=1)
-    return Boxes(sigmoid(low - 1e-9)[:, None], sigmoid(high + 1e-9)[:, None])
+    """A box around the image of the square under `decoder`'s map for `side`, "L" or "R"."""
+    index = SIDES.index(side)
+    weights, biases = decoder.weights[index], decoder.biases[index]
+    # An affine map is least and greatest at corners. The 1e-9 is far more than its rounding.
+    low = biases + weights.clip(max=0).sum(axis=1) - 1e-9
+    high = biases + weights.clip(min=0).sum(axis=1) + 1e-9
+    return Boxes(sigmoid(low)[:, None], sigmoid(high)[:, None])

@@ -18,8 +18,14 @@ from fraclog.support.arrays import CHUNK, Bools, Floats, Ints, chunks, sort_with
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
-class Ruler:
-    """Coordinates as whole steps. Rounding is monotone, so boxes that meet still do."""
+class Quantizer:
+    """Turns coordinates into whole steps. Rounding is monotone, so boxes that meet still do.
+
+    Args:
+        low: The boxes' lower ends along one axis.
+        high: Their upper ends.
+        steps: How many steps span them all.
+    """
 
     def __init__(self, low: Floats, high: Floats, steps: int) -> None:
         self.origin = float(low.min()) if len(low) else 0.0
@@ -32,18 +38,24 @@ class Ruler:
 
 
 class BoxIndex:
-    """Entries in the order of their keys; a key is a strip's number, then an x."""
+    """An index of `boxes`, whose positions are its *items*.
+
+    An *entry* is one item in one strip. Its key is the strip's number followed by `bits` bits of
+    the box's left end, and entries are kept in the order of their keys.
+    """
 
     def __init__(self, boxes: Boxes) -> None:
         count = len(boxes)
-        self.y = Ruler(boxes.low[1], boxes.high[1], count + 256)
-        sample = self.y(boxes.low[1][_spread(count, 4 * CHUNK)])
-        population = np.bincount(sample, minlength=self.y.last + 1).cumsum(dtype=np.int32)
-        self.strip_at = (population // (len(sample) // (isqrt(count) + 1) + 1)).astype(np.int16)
+        self.y = Quantizer(boxes.low[1], boxes.high[1], count + 256)
+        sample = self.y(boxes.low[1][_sample(count, 4 * CHUNK)])
+        boxes_below = np.bincount(sample, minlength=self.y.last + 1).cumsum(dtype=np.int32)
+        per_strip = len(sample) // (isqrt(count) + 1) + 1
+        self.strip_at = (boxes_below // per_strip).astype(np.int16)
+        """The strip that each step of y lies in."""
         # As many bits of x as leave `sort_with_order` room for the entry's number.
         self.bits = min(48, 60 - count.bit_length() - isqrt(count).bit_length())
         self._coarser = max(self.bits - 30, 0)
-        self.x = Ruler(boxes.low[0], boxes.high[0], 1 << self.bits)
+        self.x = Quantizer(boxes.low[0], boxes.high[0], 1 << self.bits)
         item, left, right, lowest = self._cut(boxes)
         self.keys, order = sort_with_order(left)
         self.items: Ints = item[order]
@@ -56,17 +68,19 @@ class BoxIndex:
             np.maximum.accumulate(self.reach, out=self.reach)
 
     @cached_property
-    def lanes(self) -> tuple[list[int], Ints, float]:
+    def strip_tables(self) -> tuple[list[int], Ints, float]:
         """For searching one strip at a time: where each starts, the entries' x, and its scale.
 
         x has only 30 bits here, which is the most that Python's quickest integers have.
         """
         strips = np.arange(int(self.strip_at[-1]) + 2) << self.bits
-        xs = ((self.keys & (1 << self.bits) - 1) >> self._coarser).astype(np.int32)
-        return np.searchsorted(self.keys, strips).tolist(), xs, self.x.scale / (1 << self._coarser)
+        starts = np.searchsorted(self.keys, strips).tolist()
+        x_mask = (1 << self.bits) - 1
+        xs = ((self.keys & x_mask) >> self._coarser).astype(np.int32)
+        return starts, xs, self.x.scale / (1 << self._coarser)
 
-    def lane_boxes(self, boxes: Boxes) -> Ints:
-        """A row for each box, as `lanes` measures it: left, right, first strip and last strip."""
+    def strip_ranges(self, boxes: Boxes) -> Ints:
+        """For each of `boxes`, in `strip_tables`' units: left, right, first strip, last strip."""
         rows = np.empty((len(boxes), 4), dtype=np.int32)
         for part in chunks(len(boxes)):
             for side, (x, y) in enumerate([boxes.low[:, part], boxes.high[:, part]]):
@@ -75,29 +89,34 @@ class BoxIndex:
         return rows
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
-        """Pairs of a query and an item, a batch at a time, among them all whose boxes meet."""
+        """Batches of pairs (one of `boxes`, an item). They include every pair that meets."""
         return ((query, self.items[entry]) for query, entry in self.entries_near(boxes))
 
     def entries_near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
+        """As `near` does for `boxes`, but with each item's entry in place of the item."""
         query, left, right, lowest = self._cut(boxes)
         order = sort_with_order(left)[1]  # searching in order stays in the cache
         first = np.searchsorted(self.reach, left[order])
         counts = np.searchsorted(self.keys, right[order], side="right") - first
-        for piece, entry in _batches(first, counts.clip(min=0)):
-            piece, entry = self._once(order[piece], lowest, entry)
+        for piece, entry in _bounded_spans(first, counts.clip(min=0)):
+            piece, entry = self._deduplicate(order[piece], lowest, entry)
             yield query[piece], entry
 
     def neighbours(self) -> Iterator[tuple[Ints, Ints]]:
-        """Pairs of different items, a batch at a time, among them all whose boxes meet."""
-        for part in chunks(len(self.keys), 4 * CHUNK):
-            mine, step = np.arange(part.start, min(part.stop, len(self.keys) - 1)), 1
-            while len(mine := mine[self.keys[mine + step] <= self.reach[mine]]):
-                first, second = self._once(mine, self._lowest, mine + step)
+        """Batches of pairs of different items. They include every pair that meets."""
+        count = len(self.keys)
+        for part in chunks(count, 4 * CHUNK):
+            entries = np.arange(part.start, min(part.stop, count))
+            # Pair each entry with the next, then the one after, while those begin within its reach.
+            for step in range(1, count):
+                entries = entries[: entries.searchsorted(count - step)]
+                entries = entries[self.keys[entries + step] <= self.reach[entries]]
+                if not len(entries):
+                    break
+                first, second = self._deduplicate(entries, self._lowest, entries + step)
                 yield self.items[first], self.items[second]
-                step += 1
-                mine = mine[: mine.searchsorted(len(self.keys) - step)]
 
-    def _once(self, piece: Ints, lowest: Bools | None, entry: Ints) -> tuple[Ints, Ints]:
+    def _deduplicate(self, piece: Ints, lowest: Bools | None, entry: Ints) -> tuple[Ints, Ints]:
         """Two boxes may share several strips. Keep their pair only in the lowest of those."""
         if lowest is None or self._lowest is None:
             return piece, entry
@@ -105,6 +124,7 @@ class BoxIndex:
         return piece[keep], entry[keep]
 
     def point_keys(self, x: Floats, y: Floats) -> Ints:
+        """The key of each point (`x`, `y`)."""
         strips: Ints = self.strip_at[self.y(y)].astype(np.int64)
         return strips << self.bits | self.x(x)
 
@@ -113,35 +133,39 @@ class BoxIndex:
 
         Returns each one's box, the keys of its two ends, and whether it is its box's lowest.
         """
-        if boxes.high is boxes.low:
+        if boxes.high is boxes.low:  # points, each of which lies in one strip
             keys = np.hstack([self.point_keys(*boxes.low[:, part]) for part in chunks(len(boxes))])
             return np.arange(len(keys), dtype=np.int32), keys, keys, None
         pieces = []
         for part in chunks(len(boxes)):
             low, high = boxes.low[:, part], boxes.high[:, part]
             bottom = self.strip_at[self.y(low[1])].astype(np.int64)
-            box, strip = spans(bottom, self.strip_at[self.y(high[1])] - bottom + 1)
-            left, right = (strip << self.bits | self.x(edge[0])[box] for edge in (low, high))
-            pieces.append(((box + part.start).astype(np.int32), left, right, strip == bottom[box]))
+            top = self.strip_at[self.y(high[1])]
+            box, strip = spans(bottom, top - bottom + 1)
+            left = strip << self.bits | self.x(low[0])[box]
+            right = strip << self.bits | self.x(high[0])[box]
+            is_lowest = strip == bottom[box]
+            pieces.append(((box + part.start).astype(np.int32), left, right, is_lowest))
         box, left, right, lowest = map(np.concatenate, zip(*pieces, strict=True))
         return box, left, right, lowest
 
 
-def _spread(count: int, most: int) -> Ints | slice:
+def _sample(count: int, most: int) -> Ints | slice:
     """Places for a sample. A fixed stride would miss whole clusters where clauses are alike."""
     if count <= most:
         return slice(None)
     return (np.arange(most) * GOLDEN_RATIO % 1 * count).astype(np.int64)
 
 
-def _batches(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _bounded_spans(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
     """`spans`, a bounded number of positions at a time; at least one batch."""
     ends = np.cumsum(counts)
     for part in chunks(int(ends[-1]) if len(ends) else 0, 2 * CHUNK):
         low, high = ends.searchsorted([part.start, part.stop], side="right")
-        mine = slice(low, high + 1)
-        begins = ends[mine] - counts[mine]
+        ranges = slice(low, high + 1)
+        begins = ends[ranges] - counts[ranges]
+        # The first and last ranges may lie only partly in this batch.
         skipped = (part.start - begins).clip(min=0)
-        taken = (ends[mine].clip(max=part.stop) - begins - skipped).clip(min=0)
-        owner, position = spans(starts[mine] + skipped, taken)
+        taken = (ends[ranges].clip(max=part.stop) - begins - skipped).clip(min=0)
+        owner, position = spans(starts[ranges] + skipped, taken)
         yield owner + low, position

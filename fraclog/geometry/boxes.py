@@ -18,10 +18,12 @@ class Boxes:
 
     @classmethod
     def around(cls, centers: Floats, reach: Floats | float) -> Self:
+        """The boxes that extend `reach` each way from `centers`, which has shape (2, n)."""
         return cls(centers - reach, centers + reach)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
+        """The boxes of all the `parts`, in order."""
         lows, highs = zip(*((part.low, part.high) for part in parts), strict=True)
         return cls(np.concatenate(lows, axis=1), np.concatenate(highs, axis=1))
 
@@ -32,10 +34,12 @@ class Boxes:
         return Boxes(pick(self.low, rows), pick(self.high, rows))
 
     def __and__(self, other: "Boxes") -> "Boxes":
+        """What each pair of boxes shares. If that is nothing, `low` exceeds `high`."""
         return Boxes(np.fmax(self.low, other.low), np.fmin(self.high, other.high))
 
     @property
     def centers(self) -> Floats:
+        """The middle of each box, of shape (2, n)."""
         return (self.low + self.high) / 2
 
     @property
@@ -43,13 +47,22 @@ class Boxes:
         """Half the width and half the height."""
         return (self.high - self.low) / 2
 
+    @property
+    def nonempty(self) -> Bools:
+        """Whether each box has any point, which an intersection may not."""
+        return _both(~(self.low > self.high))
+
     def meet(self, other: "Boxes") -> Bools:
+        """Whether each box touches its partner in `other`, which may also be a single box."""
+        # "Not apart" rather than "together", so that a NaN side counts as meeting.
         return _both(~((self.low > other.high) | (self.high < other.low)))
 
     def within(self, other: "Boxes") -> Bools:
+        """Whether each box lies wholly in its partner in `other`, which may be a single box."""
         return _both((self.low >= other.low) & (self.high <= other.high))
 
     def meet_discs(self, centers: Floats, radii: Floats) -> Bools:
+        """Whether each box touches its partner among the discs with these `centers` and `radii`."""
         gap = np.fmax(np.fmax(self.low - centers, centers - self.high), 0)
         near: Bools = gap[0] ** 2 + gap[1] ** 2 <= radii**2
         return near

@@ -1,4 +1,7 @@
-"""The RAAM decoder as two maps of the unit square (Levy and Pollack, section 4)."""
+"""The RAAM decoder as two maps of the unit square (Levy and Pollack, section 4).
+
+It puts out where a tree's children lie, given its root, and the root, given a child.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,21 +58,23 @@ class Decoder:
         inverses = {}
         for side, (a, b, c, d, e, f) in self.maps.items():
             det = a * d - b * c
-            if not abs(det) > 1e-12 * max(a * a + b * b + c * c + d * d, 1e-12):
+            # Relative to the weights' size, this bounds the condition number by about 1e12.
+            squared_norm = a * a + b * b + c * c + d * d
+            if not abs(det) > 1e-12 * max(squared_norm, 1e-12):
                 raise ModelError(f"the decoder's map {side} is not invertible")
             a, b, c, d = d / det, -b / det, -c / det, a / det
             inverses[side] = (a, b, c, d, -a * e - b * f, -c * e - d * f)
         return inverses
 
     def forward(self, path: Path, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """Where the node at `path` lies in the trees whose roots are these points."""
+        """Where the node at `path` lies in the trees whose roots are the points (`x`, `y`)."""
         for side in path:
             a, b, c, d, e, f = self.maps[side]
             x, y = sigmoid(a * x + b * y + e), sigmoid(c * x + d * y + f)
         return x, y
 
     def inverse(self, path: Path, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """The roots whose node at `path` lies at these points.
+        """The roots whose node at `path` lies at the points (`x`, `y`).
 
         A point that the square does not reach gives a root outside the square, or NaN.
         """
@@ -82,12 +87,14 @@ class Decoder:
 
 
 def sigmoid(z: Floats) -> Floats:
+    """The logistic function of each of `z`, which lies between 0 and 1."""
     with np.errstate(over="ignore"):  # a saturated unit overflows to the right answer, 0
         value: Floats = 1 / (1 + np.exp(-z))
     return value
 
 
 def logit(p: Floats) -> Floats:
+    """The inverse of the sigmoid, for each of `p`."""
     odds: Floats = np.log(p / (1 - p))
     return odds
 

@@ -29,48 +29,65 @@ class Discs:
 
     @property
     def boxes(self) -> Boxes:
+        """The smallest box around each disc."""
         return Boxes.around(self.centers, self.radii)
 
     @cached_property
     def index(self) -> BoxIndex:
+        """The spatial index of the discs' boxes, which is made when it is first needed."""
         if len(self) > 100_000:
             note_large(self)
         return BoxIndex(self.boxes)
 
-    def hold(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:
-        """Whether each point lies in its disc, by at least `slack`."""
+    def contain(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:
+        """Whether each point (`x`, `y`) lies at least `slack` inside its partner in `discs`."""
         dx, dy = x - self.centers[0][discs], y - self.centers[1][discs]
         inside: Bools = dx * dx + dy * dy < (self.radii[discs] - slack) ** 2
         return inside
 
     def locate(self, x: Floats, y: Floats) -> Ints:
-        """The disc that each point lies in, or -1."""
-        index, found = self.index, np.full(len(x), -1)
+        """The number of the disc that each point (`x`, `y`) lies in, or -1."""
+        found = np.full(len(x), -1)
         if not len(self):
             return found
+        index = self.index
         keys = index.point_keys(x, y)
-        rows, entry = np.arange(len(x)), search(index.keys, keys + 1) - 1
-        while len(rows):  # walk left along each strip until no disc reaches the point
+        rows = np.arange(len(x))
+        # Start at the last disc that begins left of the point, which is nearly always the one.
+        entry = search(index.keys, keys + 1) - 1
+        while len(rows):
             discs = index.items[entry]
-            inside = self.hold(discs, x, y)
+            inside = self.contain(discs, x, y)
             found[rows] = np.where(inside, discs, -1)
+            # The other points walk left along their strips, until no disc reaches them.
             rest = np.flatnonzero(~inside & (entry > 0))
             rest = rest[index.reach[entry[rest] - 1] >= keys[rest]]
-            rows, entry, keys, x, y = rows[rest], entry[rest] - 1, keys[rest], x[rest], y[rest]
+            rows, keys, x, y = rows[rest], keys[rest], x[rest], y[rest]
+            entry = entry[rest] - 1
         return found
 
     def meeting(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints, "Discs"]]:
-        """Every pair of a box and a disc that meet, a batch at a time, and those discs."""
+        """Every pair of one of `boxes` and a disc that meet, a batch at a time.
+
+        Yields:
+            Each pair's box and disc by their numbers, and those discs themselves.
+        """
         for box, disc in self.index.near(boxes):
             near = self[disc]
             touch = boxes[box].meet_discs(near.centers, near.radii)
-            yield (box, disc, near) if touch.all() else (box[touch], disc[touch], near[touch])
+            if not touch.all():
+                box, disc, near = box[touch], disc[touch], near[touch]
+            yield box, disc, near
 
     def overlap(self) -> tuple[int, int] | None:
         """Two discs that overlap, if any do."""
         x, y = self.centers
         for a, b in self.index.neighbours():
-            dx, dy, reach = x[a] - x[b], y[a] - y[b], self.radii[a] + self.radii[b]
-            for pair in np.flatnonzero(dx * dx + dy * dy < reach * reach):
+            dx, dy = x[a] - x[b], y[a] - y[b]
+            reach = self.radii[a] + self.radii[b]
+            overlapping = dx * dx + dy * dy < reach * reach
+            if overlapping.any():
+                pair = overlapping.argmax()
                 return int(min(a[pair], b[pair])), int(max(a[pair], b[pair]))
+
         return None

@@ -1,8 +1,8 @@
 """Guaranteed enclosures of what the decoder does to a box or a disc.
 
-A patch is a first-order Taylor model: as u ranges over the unit box or disc, the true image stays
-within `error` of `center + jacobian @ u`. The error shrinks with the square of the patch's size,
-so small patches are tight, and no verdict drawn from one depends on a count of samples.
+An enclosure is a first-order Taylor model: as u ranges over the unit box or disc, the true image
+stays within `error` of `center + jacobian @ u`. The error shrinks with the square of the size, so
+small enclosures are tight, and no verdict drawn from one depends on a count of samples.
 """
 
 from collections.abc import Sequence
@@ -18,108 +18,120 @@ from fraclog.support.arrays import Bools, Floats, Ints
 ROUNDING = 4e-16
 """A bound on float64's relative error in one step."""
 
-SIGMOID_BEND = 0.0963
+SIGMOID_CURVATURE = 0.0963
 """The largest second derivative of the sigmoid, 1 / (6 √3), rounded up."""
 
 
 @dataclass(slots=True)
 class TaylorEnclosures:
-    """Many patches. Each array has shape (2, n), and NaN where nothing is known."""
+    """Many enclosures. Each array has shape (2, n), and NaN where nothing is known."""
 
     center: Floats
     du: Floats
     """The Jacobian's first column; `dv` is its second."""
     dv: Floats
     error: Floats
-    round: bool
+    is_disc: bool
+    """Whether u ranges over the unit disc, and not over the box [-1, 1]²."""
 
     @staticmethod
     def of_boxes(boxes: Boxes) -> "TaylorEnclosures":
-        return TaylorEnclosures._upright(boxes.centers, boxes.reach, round=False)
+        """The enclosures of `boxes` themselves, before any map."""
+        return TaylorEnclosures._axis_aligned(boxes.centers, boxes.reach, is_disc=False)
 
     @staticmethod
     def of_discs(discs: Discs) -> "TaylorEnclosures":
-        return TaylorEnclosures._upright(discs.centers, discs.radii, round=True)
+        """The enclosures of `discs` themselves, before any map."""
+        return TaylorEnclosures._axis_aligned(discs.centers, discs.radii, is_disc=True)
 
     @staticmethod
-    def _upright(center: Floats, reach: Floats, round: bool) -> "TaylorEnclosures":
+    def _axis_aligned(center: Floats, reach: Floats, is_disc: bool) -> "TaylorEnclosures":
         du, dv = reach * np.array([[1.0], [0.0]]), reach * np.array([[0.0], [1.0]])
-        return TaylorEnclosures(center, du, dv, np.full_like(center, ROUNDING), round)
+        return TaylorEnclosures(center, du, dv, np.full_like(center, ROUNDING), is_disc)
 
     @staticmethod
     def joined(parts: Sequence["TaylorEnclosures"]) -> "TaylorEnclosures":
+        """The enclosures of all the `parts` in order. All must be of boxes, or all of discs."""
         fields = zip(*(part._arrays() for part in parts), strict=True)
         center, du, dv, error = (np.concatenate(field, axis=1) for field in fields)
-        return TaylorEnclosures(center, du, dv, error, parts[0].round)
+        return TaylorEnclosures(center, du, dv, error, parts[0].is_disc)
 
     def _arrays(self) -> tuple[Floats, Floats, Floats, Floats]:
         return self.center, self.du, self.dv, self.error
 
+    def __len__(self) -> int:
+        return int(self.center.shape[1])
+
     def __getitem__(self, rows: Ints | Bools) -> "TaylorEnclosures":
         center, du, dv, error = (pick(array, rows) for array in self._arrays())
-        return TaylorEnclosures(center, du, dv, error, self.round)
+        return TaylorEnclosures(center, du, dv, error, self.is_disc)
 
     @property
     def reach(self) -> Floats:
-        """How far the patch extends from its centre along each axis."""
+        """How far the enclosure extends from its centre along each axis."""
         du, dv = self.du, self.dv
-        linear: Floats = np.sqrt(du * du + dv * dv) if self.round else np.abs(du) + np.abs(dv)
+        linear: Floats = np.sqrt(du * du + dv * dv) if self.is_disc else np.abs(du) + np.abs(dv)
         return linear + self.error
 
     @property
     def boxes(self) -> Boxes:
+        """A box around each enclosure."""
         return Boxes.around(self.center, self.reach)
 
     def forward(self, decoder: Decoder, path: Path) -> "TaylorEnclosures":
-        patches = self
+        """The images under `decoder`'s maps along `path`."""
+        enclosures = self
         for side in path:
-            patches = patches._affine(decoder.maps[side])._sigmoid()
-        return patches
+            enclosures = enclosures._affine(decoder.maps[side])._sigmoid()
+        return enclosures
 
     def inverse(self, decoder: Decoder, path: Path) -> "TaylorEnclosures":
-        """The pull-back along `path`; unknown if the patch leaves the open square on the way."""
-        patches = self
+        """The inverse images under `decoder` along `path`; NaN if one leaves the open square."""
+        enclosures = self
         with np.errstate(all="ignore"):
             for side in reversed(path):
-                patches = patches._logit()._affine(decoder.inverse_maps[side])
-        return patches
+                enclosures = enclosures._logit()._affine(decoder.inverse_maps[side])
+        return enclosures
 
     def inverse_jacobian(self) -> Floats:
-        """Of shape (2, 2, n); not finite where the decoder has flattened the patch."""
+        """The inverse of each Jacobian, of shape (2, 2, n); not finite where that is singular."""
         (a, c), (b, d) = self.du, self.dv
         with np.errstate(all="ignore"):
             inverse: Floats = np.array([[d, -b], [-c, a]]) / (a * d - b * c)
         return inverse
 
-    def drift(self) -> Floats:
+    def nonlinearity(self) -> Floats:
         """The error carried back to u, along each axis: how far the map is from affine."""
         with np.errstate(all="ignore"):
-            drift: Floats = (np.abs(self.inverse_jacobian()) * self.error).sum(axis=1)
-        return drift
+            nonlinearity: Floats = (np.abs(self.inverse_jacobian()) * self.error).sum(axis=1)
+        return nonlinearity
 
     def _affine(self, affine: Affine) -> "TaylorEnclosures":
         a, b, c, d, e, f = affine
+        # The matrix's two columns and the bias, each of shape (2, 1).
         first, second, bias = np.array([[[a], [c]], [[b], [d]], [[e], [f]]])
         center, du, dv = (first * v[0] + second * v[1] for v in (self.center, self.du, self.dv))
         error = self.error + ROUNDING * np.abs(self.center)
         error = np.abs(first) * error[0] + np.abs(second) * error[1] + ROUNDING * np.abs(bias)
-        return TaylorEnclosures(center + bias, du, dv, error, self.round)
+        return TaylorEnclosures(center + bias, du, dv, error, self.is_disc)
 
     def _sigmoid(self) -> "TaylorEnclosures":
         value, reach = sigmoid(self.center), self.reach
         slope = value * (1 - value)
         # |σ''| ≤ σ', and σ' grows by at most a factor of e for each unit of its argument.
         with np.errstate(over="ignore"):
-            bend = np.minimum((slope + ROUNDING) * np.exp(reach), SIGMOID_BEND)
-        return self._bent(value, slope, bend * reach * reach / 2)
+            curvature = np.minimum((slope + ROUNDING) * np.exp(reach), SIGMOID_CURVATURE)
+        return self._compose(value, slope, curvature * reach * reach / 2)
 
     def _logit(self) -> "TaylorEnclosures":
         reach = self.reach
-        room = np.minimum(self.center, 1 - self.center) - reach
-        bend = np.where(room > 0, 1 - 2 * room, np.nan) / (room * (1 - room)) ** 2
+        to_edge = np.minimum(self.center, 1 - self.center) - reach
+        # |logit''(p)| = |1 - 2p| / (p (1 - p))², which is largest where p is nearest 0 or 1.
+        curvature = np.where(to_edge > 0, 1 - 2 * to_edge, np.nan) / (to_edge * (1 - to_edge)) ** 2
         slope = 1 / (self.center * (1 - self.center))
-        return self._bent(logit(self.center), slope, bend * reach * reach / 2)
+        return self._compose(logit(self.center), slope, curvature * reach * reach / 2)
 
-    def _bent(self, value: Floats, slope: Floats, remainder: Floats) -> "TaylorEnclosures":
+    def _compose(self, value: Floats, slope: Floats, remainder: Floats) -> "TaylorEnclosures":
+        """Apply a function of one coordinate, given by its Taylor expansion at the centre."""
         error = self.error * slope + remainder + ROUNDING
-        return TaylorEnclosures(value, self.du * slope, self.dv * slope, error, self.round)
+        return TaylorEnclosures(value, self.du * slope, self.dv * slope, error, self.is_disc)

@@ -4,7 +4,8 @@ The tree is held when its leaves' inverse images have a common point whose inner
 the attractor. Neither verdict rests on an approximation. "Yes" needs a point that decodes into
 every disc. "No" needs polygons that certainly enclose the inverse images to have nothing in
 common, which shapely decides. Between the two, the search zooms in on what the polygons leave,
-where the maps are more nearly affine and the polygons tighter.
+where the maps are more nearly affine and the polygons tighter. It puts out a witness, a point
+that decodes to the tree, for each tree that is held.
 """
 
 import numpy as np
@@ -25,42 +26,74 @@ CLEARANCE = SMALLEST_RADIUS / 10
 """How far inside its discs a witness must land for every way of rounding to agree."""
 
 VERTICES = 16
+"""The corners of the polygon that is drawn around a disc."""
+
 MOST_WINDOWS = 4096
+"""A tree that is still undecided in this many windows has discs that touch within rounding."""
+
 MOST_ROUNDS = 64
+"""Each round at least halves a window, so float64's 53 bits run out before the rounds do."""
+
 WINDOW = shapely.box(-1, -1, 1, 1)
+"""Any window, in its own frame."""
 
 
 def decodes_to(
     attractor: Attractor, discs: Discs, shape: Shape, leaves: Ints, points: Floats, sure: Bools
 ) -> Bools:
-    """Whether each point decodes to its column of `leaves`. `sure` ones have the shape already."""
+    """Whether each point decodes to its tree.
+
+    Args:
+        attractor: The terminal test.
+        discs: The labels.
+        shape: The shape of all the trees.
+        leaves: The trees' discs, of shape (leaves, n).
+        points: A root for each tree, of shape (2, n).
+        sure: Which points are known to have the shape, so that it need not be tested.
+    """
+    forward = attractor.decoder.forward
     held = np.ones(len(sure), dtype=bool)
     for path, disc in zip(shape, leaves, strict=True):
-        held &= discs.hold(disc, *attractor.decoder.forward(path, *points), slack=CLEARANCE)
+        held &= discs.contain(disc, *forward(path, *points), slack=CLEARANCE)
+    # A leaf in a disc is on the attractor. What remains is that no inner node is.
     rows = np.flatnonzero(held & ~sure)
-    for path in inner_nodes(shape) if len(rows) else ():
-        held[rows] &= ~attractor.contains(*attractor.decoder.forward(path, *points[:, rows]))
+    if len(rows):
+        for path in inner_nodes(shape):
+            held[rows] &= ~attractor.contains(*forward(path, *points[:, rows]))
     return held
 
 
 def intersect(
     attractor: Attractor, discs: Discs, shape: Shape, leaves: Ints, trees: Ints, windows: Boxes
 ) -> tuple[Ints, Floats]:
-    """Search `windows` for a witness of each tree, where window i belongs to column trees[i].
+    """Search some boxes of roots for a witness of each tree.
 
-    Returns the columns of `leaves` that are held, and a point that decodes to each.
+    Args:
+        attractor: The terminal test.
+        discs: The labels.
+        shape: The shape of all the trees.
+        leaves: The trees' discs, of shape (leaves, trees).
+        trees: For each window, the column of `leaves` that is sought in it.
+        windows: The boxes to search.
+
+    Returns:
+        The columns of `leaves` that are held, and a point that decodes to each.
+
+    Raises:
+        ModelError: If float64 cannot tell whether some tree is held.
     """
     witnesses = np.full((2, leaves.shape[1]), np.nan)
     for _ in range(MOST_ROUNDS):
-        polygons = _enclosures(attractor, discs, shape, leaves[:, trees], windows)
+        polygons = _bounding_polygons(attractor, discs, shape, leaves[:, trees], windows)
         rest = np.flatnonzero(~shapely.is_empty(polygons))
         polygons, trees, windows = polygons[rest], trees[rest], windows[rest]
+        # Try one point of each polygon, and keep each tree's first that succeeds.
         inner = shapely.get_coordinates(shapely.point_on_surface(polygons)).T
         points = windows.centers + windows.reach * inner
-        unsure = np.zeros(len(trees), dtype=bool)
-        held = decodes_to(attractor, discs, shape, leaves[:, trees], points, unsure)
-        first = np.flatnonzero(held)[distinct(trees[held])[0]]
-        witnesses[:, trees[first]] = points[:, first]
+        sure = np.zeros(len(trees), dtype=bool)
+        held = np.flatnonzero(decodes_to(attractor, discs, shape, leaves[:, trees], points, sure))
+        first, _ = distinct(trees[held])
+        witnesses[:, trees[held[first]]] = points[:, held[first]]
         rest = np.flatnonzero(np.isnan(witnesses[0, trees]))
         if not len(rest):
             found = np.flatnonzero(~np.isnan(witnesses[0]))
@@ -76,12 +109,13 @@ def intersect(
 
 
 def _zoom(windows: Boxes, polygons: Polygons) -> Boxes:
+    """Four windows for each polygon, which cover its bounding box and the rounding of that."""
     bounds = shapely.bounds(polygons).T
     low, high = (windows.centers + windows.reach * corner for corner in (bounds[:2], bounds[2:]))
     return (Boxes(low - 1e-15, high + 1e-15) & SQUARE).quartered()
 
 
-def _enclosures(
+def _bounding_polygons(
     attractor: Attractor, discs: Discs, shape: Shape, leaves: Ints, windows: Boxes
 ) -> Polygons:
     """For each window, a polygon around its points that decode to its tree.
@@ -96,6 +130,7 @@ def _enclosures(
         rows = np.flatnonzero(~shapely.is_empty(polygons))
         kept, ellipses = _pulled_back(image[rows], _around_disc(image[rows], label[rows]))
         polygons[rows[kept]] = shapely.intersection(polygons[rows[kept]], ellipses)
+    # Take away the roots whose inner nodes are certainly terminals.
     for path in inner_nodes(shape):
         rows = np.flatnonzero(~shapely.is_empty(polygons))
         owner, pieces = attractor.pieces(roots[rows].forward(attractor.decoder, path))
@@ -114,12 +149,13 @@ def _areas(geometry: shapely.Geometry) -> shapely.Geometry:
 
 
 def _around_disc(image: TaylorEnclosures, discs: Discs) -> Floats:
-    """A polygon around each disc, as offsets of shape (2, VERTICES, n) from the patch's centre.
+    """A polygon around each disc, as offsets of shape (2, VERTICES, n) from the image's centre.
 
-    One edge faces the patch squarely, so the fit there improves as the patch shrinks even though
+    One edge faces the image squarely, so the fit there improves as the image shrinks even though
     the number of vertices does not grow.
     """
     offset = discs.centers - image.center
+    # Dividing by the cosine makes the edges, and not the corners, touch the circle.
     radius = (discs.radii + np.hypot(*image.error) + 1e-15) / np.cos(np.pi / VERTICES)
     turns = (np.arange(VERTICES)[:, None] + 0.5) * (2 * np.pi / VERTICES)
     angles = np.arctan2(offset[1], offset[0]) + turns
@@ -129,17 +165,19 @@ def _around_disc(image: TaylorEnclosures, discs: Discs) -> Floats:
 
 def _inside_square(pieces: TaylorEnclosures) -> Floats:
     """The square less each piece's error, as offsets of shape (2, 4, n) from its centre."""
+    # A piece that is known so loosely vouches for nothing, and NaN drops it.
     error = np.where(pieces.error < 0.25, pieces.error, np.nan)[:, None]
     upper = np.array([[0, 1, 1, 0], [0, 0, 1, 1]], dtype=bool)[..., None]
     corners: Floats = np.where(upper, 1 - error, error) - pieces.center[:, None]
     return corners
 
 
-def _pulled_back(patches: TaylorEnclosures, offsets: Floats) -> tuple[Ints, Polygons]:
-    """The polygons in the window's frame, for the patches that are sound enough to invert."""
+def _pulled_back(images: TaylorEnclosures, offsets: Floats) -> tuple[Ints, Polygons]:
+    """The polygons in the window's frame, for the images that are sound enough to invert."""
     with np.errstate(all="ignore"):
-        inverse = patches.inverse_jacobian()
+        inverse = images.inverse_jacobian()
         corners = np.einsum("ijn,jkn->ikn", inverse, offsets)
-        condition = np.abs(inverse).max(axis=(0, 1)) * patches.reach.max(axis=0)
+        condition = np.abs(inverse).max(axis=(0, 1)) * images.reach.max(axis=0)
+        # Past these sizes the corners are mostly rounding. Leaving one out only loosens a bound.
         kept = np.flatnonzero((np.abs(corners).max(axis=(0, 1)) < 1e14) & (condition < 1e13))
     return kept, np.asarray(shapely.polygons(pick(corners, kept).T))

@@ -8,8 +8,8 @@ from fraclog.geometry.discs import Discs
 from fraclog.support.arrays import Floats, Ints
 
 
-class Points:
-    """Points of shape (2, n), each with a number.
+class PointIndex:
+    """An index of `points`, of shape (2, n), which it reports by their `numbers`.
 
     They are kept in the order of the index's entries, x beside y, because waiting for memory is a
     third of a look-up among a million.
@@ -21,10 +21,10 @@ class Points:
         self.numbers = numbers[self.index.items].astype(np.int32)
 
     def inside(self, discs: Discs) -> tuple[Ints, Ints]:
-        """Every pair of a disc and the number of a point that lies in it."""
+        """Every pair of one of `discs` and a point in it: their positions, and their numbers."""
         found = []
         for disc, entry in self.index.entries_near(discs.boxes):
-            inside = np.flatnonzero(discs.hold(disc, *self.pairs.take(entry, axis=0).T))
+            inside = np.flatnonzero(discs.contain(disc, *self.pairs.take(entry, axis=0).T))
             found.append((disc[inside], self.numbers[entry[inside]]))
         which, numbers = map(np.concatenate, zip(*found, strict=True))
         return which, numbers

@@ -12,21 +12,28 @@ LEAF: Shape = ("",)
 
 
 def pair(left: Shape, right: Shape) -> Shape:
+    """The shape whose children have the shapes `left` and `right`."""
     return (*("L" + path for path in left), *("R" + path for path in right))
 
 
 @cache
 def children(shape: Shape) -> tuple[Shape, Shape]:
+    """The left and right children of `shape`, which must not be a leaf."""
     left, right = (tuple(path[1:] for path in shape if path[0] == side) for side in SIDES)
     return left, right
 
 
 def inner_nodes(shape: Shape) -> list[Path]:
+    """The paths of the nodes of `shape` that are not leaves, parents before children."""
     return sorted({path[:length] for path in shape for length in range(len(path))})
 
 
 def bracket(shape: Shape, leaves: Iterable[str] | None = None) -> str:
-    """The tree in the paper's notation.
+    """A tree in the paper's notation.
+
+    Args:
+        shape: The tree's shape.
+        leaves: The text of each leaf, from left to right. By default each is X.
 
     >>> bracket(("L", "RL", "RR"))
     '(X (X X))'
@@ -34,11 +41,12 @@ def bracket(shape: Shape, leaves: Iterable[str] | None = None) -> str:
     '(male albert)'
     """
     names = ["X"] * len(shape) if leaves is None else leaves
+    # A leaf opens a bracket for each subtree that it is leftmost in, and likewise closes them.
     return " ".join(
-        "(" * _run(path, "L") + name + ")" * _run(path, "R")
+        "(" * _trailing(path, "L") + name + ")" * _trailing(path, "R")
         for path, name in zip(shape, names, strict=True)
     )
 
 
-def _run(path: Path, side: str) -> int:
+def _trailing(path: Path, side: str) -> int:
     return len(path) - len(path.rstrip(side))

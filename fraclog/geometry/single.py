@@ -11,13 +11,20 @@ from typing import Any
 
 from fraclog.geometry.decoder import Decoder, Path
 from fraclog.geometry.discs import Discs
-from fraclog.geometry.points import Points
+from fraclog.geometry.points import PointIndex
 
 
 def leaf_finder(
     decoder: Decoder, paths: Iterable[Path], discs: Discs, offset: int
 ) -> Callable[[float, float], list[int]]:
-    """A function from a witness to the disc at each of these leaves, numbered from `offset`."""
+    """A function from a witness's x and y to the disc at each of some leaves of its tree.
+
+    Args:
+        decoder: The two maps.
+        paths: The leaves to find. Their discs come from left to right.
+        discs: The labels. Each of those leaves must lie in one.
+        offset: The number to give the first of `discs`.
+    """
     leaves = set(paths)
     nodes = sorted({"", *(path[: length + 1] for path in leaves for length in range(len(path)))})
     inner = [path for path in nodes if path not in leaves]
@@ -26,9 +33,10 @@ def leaf_finder(
         (inner.index(path[:-1]), *(weight / 2 for weight in decoder.maps[path[-1]]), path in leaves)
         for path in nodes[1:]
     ]
-    (xs, ys, radii), index = _views(discs), discs.index
-    starts, lane_xs, x_scale = index.lanes
-    strip_at, keys, items = index.strip_at.data, lane_xs.data, index.items.data
+    xs, ys, radii = _views(discs)
+    index = discs.index
+    starts, entry_xs, x_scale = index.strip_tables
+    strip_at, keys, items = index.strip_at.data, entry_xs.data, index.items.data
     left, bottom, y_scale = index.x.origin, index.y.origin, index.y.scale
 
     def find(x: float, y: float) -> list[int]:
@@ -43,25 +51,25 @@ def leaf_finder(
             key = floor((x - left) * x_scale)
             entry = bisect_right(keys, key, starts[strip], starts[strip + 1]) - 1
             # A witness's leaf is in some disc, so this walk to the left ends.
-            while hypot(x - xs[disc := items[entry]], y - ys[disc]) >= radii[disc]:
+            disc = items[entry]
+            while hypot(x - xs[disc], y - ys[disc]) >= radii[disc]:
                 entry -= 1
+                disc = items[entry]
+
             found.append(disc + offset)
         return found
 
     return find
 
 
-def point_finder(discs: Discs, points: Points) -> Callable[[Iterable[int]], list[int]]:
-    """A function from some of the discs to the numbers of the points that lie in them."""
+def point_finder(discs: Discs, points: PointIndex) -> Callable[[Iterable[int]], list[int]]:
+    """A function from positions in `discs` to the numbers of the `points` in those discs."""
     xs, ys, radii = _views(discs)
-    point_xs, point_ys, numbers = (
-        points.pairs[:, 0].data,
-        points.pairs[:, 1].data,
-        points.numbers.data,
-    )
-    starts, lane_xs, _ = points.index.lanes
-    keys = lane_xs.data
-    lows, highs, firsts, lasts = (side.data for side in points.index.lane_boxes(discs.boxes).T)
+    point_xs, point_ys = points.pairs[:, 0].data, points.pairs[:, 1].data
+    numbers = points.numbers.data
+    starts, entry_xs, _ = points.index.strip_tables
+    keys = entry_xs.data
+    lows, highs, firsts, lasts = (side.data for side in points.index.strip_ranges(discs.boxes).T)
 
     def find(chosen: Iterable[int]) -> list[int]:
         found = []

@@ -3,7 +3,8 @@
 The search goes bottom up, as the paper's does. A head's left inverse image is the window in which
 its trees' roots lie. Leaf by leaf, the discs that the window reaches are pulled back to the root
 and intersected with what is there. Bounding boxes do this for whole arrays of trees and never
-lose one; `intersection` then has the last word on each that remains.
+lose one; `intersection` then decides each that remains. The survey puts out every held tree's
+shape and discs, and a witness: a point that decodes to it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -41,31 +42,51 @@ class HeldTrees(NamedTuple):
 
 
 def survey(attractor: Attractor, discs: Discs, heads: Ints) -> list[HeldTrees]:
-    """Every held tree whose left child is one of the discs `heads`, each once."""
+    """Every held tree whose left child is a head, each once, grouped by shape.
+
+    Args:
+        attractor: The terminal test.
+        discs: The labels.
+        heads: The numbers of the discs that are heads.
+    """
     found: dict[Shape, list[HeldTrees]] = {}
     for part in chunks(len(heads)):
-        for grove in _Search(attractor, discs, heads[part]).groves():
-            found.setdefault(grove.shape, []).append(grove)
-    return [
-        HeldTrees(
-            shape, np.hstack([g.leaves for g in parts]), np.hstack([g.witnesses for g in parts])
-        )
-        if len(parts) > 1
-        else parts[0]
-        for shape, parts in found.items()
-    ]
+        for held in _Search(attractor, discs, heads[part]).held_trees():
+            found.setdefault(held.shape, []).append(held)
+    return [_joined(parts) for parts in found.values()]
 
 
-def footprints(attractor: Attractor, discs: Discs, heads: Ints) -> Iterator[Boxes]:
-    """Boxes around every place where a new disc could become a leaf under one of these heads."""
+def _joined(parts: list[HeldTrees]) -> HeldTrees:
+    if len(parts) == 1:
+        return parts[0]
+    leaves = np.hstack([part.leaves for part in parts])
+    witnesses = np.hstack([part.witnesses for part in parts])
+    return HeldTrees(parts[0].shape, leaves, witnesses)
+
+
+def reachable_boxes(attractor: Attractor, discs: Discs, heads: Ints) -> Iterator[Boxes]:
+    """Boxes around every place where a new disc could become a leaf under some head.
+
+    Args:
+        attractor: The terminal test.
+        discs: The labels.
+        heads: The numbers of the discs that are heads.
+    """
     for part in chunks(len(heads)):
-        yield from _leaf_boxes(attractor, head_windows(attractor.decoder, discs[heads[part]])[1])
+        _, windows = head_windows(attractor.decoder, discs[heads[part]])
+        yield from _leaf_boxes(attractor, windows)
 
 
-def companions(attractor: Attractor, discs: Discs, heads: Ints, chosen: Ints) -> Ints:
-    """In order, all the discs of the trees under `heads` that have a `chosen` leaf, and a few more.
+def discs_sharing_trees(attractor: Attractor, discs: Discs, heads: Ints, chosen: Ints) -> Ints:
+    """The numbers, in order, of the discs of the trees that have a chosen leaf, and a few more.
 
     The chosen discs are pulled back to the root, and what is there is pushed forward again.
+
+    Args:
+        attractor: The terminal test.
+        discs: The labels.
+        heads: The numbers of the heads whose trees count.
+        chosen: The numbers of the chosen discs.
     """
     search = _Search(attractor, discs[np.hstack([heads, chosen])], np.arange(len(heads)))
     body = [path for path, node in search.nodes.items() if path[:1] == "R" and len(node.leaf)]
@@ -76,11 +97,11 @@ def companions(attractor: Attractor, discs: Discs, heads: Ints, chosen: Ints) ->
 
 
 def _leaf_boxes(attractor: Attractor, roots: Boxes) -> Iterator[Boxes]:
-    return (node.image for path, node in attractor.nodes(roots).items() if path)
+    return (node.image for path, node in attractor.decode_boxes(roots).items() if path)
 
 
 def pull_back(decoder: Decoder, path: Path, discs: Discs) -> Boxes:
-    """A box around each disc's inverse image."""
+    """A box around the inverse image of each of `discs`, under `decoder` along `path`."""
     return Boxes.joined(
         TaylorEnclosures.of_discs(discs[part]).inverse(decoder, path).boxes & SQUARE
         for part in chunks(len(discs), 4096)
@@ -88,17 +109,25 @@ def pull_back(decoder: Decoder, path: Path, discs: Discs) -> Boxes:
 
 
 def head_windows(decoder: Decoder, heads: Discs) -> tuple[Ints, Boxes]:
-    """Small boxes that cover the heads' left inverse images, and the head of each."""
+    """Small boxes that cover the inverse images of `heads` under `decoder`'s left map.
+
+    Returns:
+        For each box the position of its head, and the boxes.
+    """
     boxes = pull_back(decoder, "L", heads)
-    owner = np.flatnonzero((boxes.reach >= 0).all(axis=0))
-    boxes, widest, done = boxes[owner], WIDEST_WINDOW, []
+    owner = np.flatnonzero(boxes.nonempty)
+    boxes = boxes[owner]
+    widest = WIDEST_WINDOW
+    owners, windows = [], []
     while True:
         wide = boxes.reach.max(axis=0) > widest
-        done.append((owner[~wide], boxes[~wide]))
+        owners.append(owner[~wide])
+        windows.append(boxes[~wide])
         if not wide.any():
-            return np.concatenate([o for o, _ in done]), Boxes.joined(b for _, b in done)
+            return np.concatenate(owners), Boxes.joined(windows)
         # Wide windows come from large discs, whose boxes are loose: finer tiles make up for that.
-        owner, boxes, widest = owner[wide].repeat(4), boxes[wide].quartered(), WIDEST_WINDOW / 3
+        widest = WIDEST_WINDOW / 3
+        owner, boxes = owner[wide].repeat(4), boxes[wide].quartered()
         OVERLAPS.check(len(owner))
         images = TaylorEnclosures.of_boxes(boxes).forward(decoder, "L").boxes
         touch = images.meet_discs(pick(heads.centers, owner), heads.radii[owner])
@@ -106,7 +135,7 @@ def head_windows(decoder: Decoder, heads: Discs) -> tuple[Ints, Boxes]:
 
 
 @dataclass(slots=True)
-class _Overlaps:
+class _PartialTrees:
     """Partial trees: discs for the leaves so far, and a box around what their inverses share."""
 
     windows: Ints
@@ -116,9 +145,9 @@ class _Overlaps:
     """Whether every point of the window has the shape so far."""
 
     @staticmethod
-    def joined(batches: Iterable["_Overlaps"]) -> "_Overlaps":
+    def joined(batches: Iterable["_PartialTrees"]) -> "_PartialTrees":
         parts = list(batches)
-        return _Overlaps(
+        return _PartialTrees(
             np.concatenate([part.windows for part in parts]),
             np.hstack([part.leaves for part in parts]),
             Boxes.joined(part.boxes for part in parts),
@@ -128,52 +157,61 @@ class _Overlaps:
     def __len__(self) -> int:
         return len(self.windows)
 
-    def __getitem__(self, rows: Ints) -> "_Overlaps":
+    def __getitem__(self, rows: Ints) -> "_PartialTrees":
         leaves = self.leaves.take(rows, axis=1)
-        return _Overlaps(self.windows[rows], leaves, self.boxes[rows], self.sure[rows])
+        return _PartialTrees(self.windows[rows], leaves, self.boxes[rows], self.sure[rows])
 
 
 class _Search:
+    """The survey under some heads. It fills in each tree's leaves from left to right."""
+
     def __init__(self, attractor: Attractor, discs: Discs, heads: Ints) -> None:
         self.attractor, self.discs = attractor, discs
         owner, self.windows = head_windows(attractor.decoder, discs[heads])
         self.heads = heads[owner]
-        self.nodes = attractor.nodes(self.windows)
-        self.inverses: dict[Path, list[_Overlaps]] = {}
+        self.nodes = attractor.decode_boxes(self.windows)
+        self.inverses: dict[Path, list[_PartialTrees]] = {}
 
-    def groves(self) -> Iterator[HeldTrees]:
+    def held_trees(self) -> Iterator[HeldTrees]:
         rows = np.arange(len(self.windows))
-        trees = _Overlaps(rows, self.heads[None], self.windows, np.ones(len(rows), dtype=bool))
-        trees = self._where(trees, "", self.nodes[""].inner)
+        trees = _PartialTrees(rows, self.heads[None], self.windows, np.ones(len(rows), dtype=bool))
+        trees = self._restrict(trees, "", self.nodes[""].inner)
         if "L" in self.nodes:
-            yield from self._grow(self._where(trees, "L", self.nodes["L"].leaf), ("L",), ("R",))
+            yield from self._complete(
+                self._restrict(trees, "L", self.nodes["L"].leaf), ("L",), ("R",)
+            )
 
-    def _grow(self, trees: _Overlaps, shape: Shape, pending: Shape) -> Iterator[HeldTrees]:
+    def _complete(self, trees: _PartialTrees, shape: Shape, pending: Shape) -> Iterator[HeldTrees]:
         """Complete partial trees in every way: the next pending path is a leaf, or it branches."""
         if not len(trees):
             return
-        path, rest, node = pending[0], pending[1:], self.nodes[pending[0]]
-        if len(ending := self._where(trees, path, node.leaf)):
+        path, rest = pending[0], pending[1:]
+        node = self.nodes[path]
+        ending = self._restrict(trees, path, node.leaf)
+        if len(ending):
             longer = _join(ending, self._inverses(path))
             if rest:
-                yield from self._grow(_Overlaps.joined(longer), (*shape, path), rest)
-            elif (grove := self._confirm((*shape, path), longer)).leaves.size:
-                yield grove
-        branching = self._where(trees, path, node.inner)
-        yield from self._grow(branching, shape, (path + "L", path + "R", *rest))
+                yield from self._complete(_PartialTrees.joined(longer), (*shape, path), rest)
+            else:
+                held = self._confirm((*shape, path), longer)
+                if held.leaves.size:
+                    yield held
+        branching = self._restrict(trees, path, node.inner)
+        yield from self._complete(branching, shape, (path + "L", path + "R", *rest))
 
-    def _where(self, trees: _Overlaps, path: Path, windows: Ints) -> _Overlaps:
+    def _restrict(self, trees: _PartialTrees, path: Path, windows: Ints) -> _PartialTrees:
+        """The trees that lie in `windows`, less sure of their shape if `path` is in doubt there."""
         unsure = self.nodes[path].unsure
         if len(windows) == len(self.windows) and not len(unsure):
             return trees
-        chosen = np.zeros(len(self.windows), dtype=np.int8)
-        chosen[windows] = 1
-        chosen[unsure] = 2
+        chosen, in_doubt = np.zeros((2, len(self.windows)), dtype=bool)
+        chosen[windows] = True
+        in_doubt[unsure] = True
         trees = trees[np.flatnonzero(chosen[trees.windows])]
-        trees.sure &= chosen[trees.windows] == 1
+        trees.sure &= ~in_doubt[trees.windows]
         return trees
 
-    def _inverses(self, path: Path) -> Iterable[_Overlaps]:
+    def _inverses(self, path: Path) -> Iterable[_PartialTrees]:
         """The inverse images along `path` of the discs that each window reaches, in batches."""
         if len(self.discs) > 4 * CHUNK:  # too many to keep for the other shapes with this path
             return self.pull_back(path)
@@ -181,16 +219,16 @@ class _Search:
             self.inverses[path] = list(self.pull_back(path))
         return self.inverses[path]
 
-    def pull_back(self, path: Path) -> Iterator[_Overlaps]:
+    def pull_back(self, path: Path) -> Iterator[_PartialTrees]:
         node = self.nodes[path]
         for row, numbers, discs in self.discs.meeting(node.image):
             windows = node.leaf[row]
             boxes = pull_back(self.attractor.decoder, path, discs) & self.windows[windows]
-            found = _Overlaps(windows, numbers[None], boxes, np.ones(len(row), dtype=bool))
-            real = boxes.meet(boxes)
+            found = _PartialTrees(windows, numbers[None], boxes, np.ones(len(row), dtype=bool))
+            real = boxes.nonempty
             yield found if real.all() else found[np.flatnonzero(real)]
 
-    def _confirm(self, shape: Shape, candidates: Iterable[_Overlaps]) -> HeldTrees:
+    def _confirm(self, shape: Shape, candidates: Iterable[_PartialTrees]) -> HeldTrees:
         """The candidates that are truly held. Mostly the middle of the box is a witness."""
         context = self.attractor, self.discs, shape
         leaves, points, doubtful = [], [], []
@@ -200,44 +238,48 @@ class _Search:
             leaves.append(trees.leaves.compress(held, axis=1))
             points.append(middles.compress(held, axis=1))
             doubtful.append(trees[np.flatnonzero(~held)])
-        grove, rest = (
-            HeldTrees(shape, np.hstack(leaves), np.hstack(points)),
-            _Overlaps.joined(doubtful),
-        )
-        if len(rest) or all(np.bincount(discs).max(initial=0) > 1 for discs in grove.leaves[::-1]):
-            return self._settle(grove, rest)
-        return grove
+        known = HeldTrees(shape, np.hstack(leaves), np.hstack(points))
+        rest = _PartialTrees.joined(doubtful)
+        # If at some leaf all the discs differ, no tree was found twice, and a sort is saved.
+        repeats = (np.bincount(discs).max(initial=0) > 1 for discs in known.leaves[::-1])
+        if len(rest) or all(repeats):
+            return self._decide(known, rest)
+        return known
 
-    def _settle(self, known: HeldTrees, doubtful: _Overlaps) -> HeldTrees:
+    def _decide(self, known: HeldTrees, doubtful: _PartialTrees) -> HeldTrees:
         """Each tree once, though it may lie in several windows, and the doubtful ones decided."""
         leaves = np.hstack([known.leaves, doubtful.leaves])
         first, tree = distinct(row_keys(list(leaves)))
-        leaves, witnesses = leaves[:, first], np.full((2, len(first)), np.nan)
-        of_known, tree = np.split(tree, [known.leaves.shape[1]])
+        leaves = leaves[:, first]
+        of_known, of_doubtful = np.split(tree, [known.leaves.shape[1]])
+        witnesses = np.full((2, len(first)), np.nan)
         witnesses[:, of_known] = known.witnesses
-        open_rows = np.flatnonzero(np.isnan(witnesses[0, tree]))
-        for part in chunks(len(open_rows), 4096) if len(open_rows) else ():
-            rows = open_rows[part]
-            context = self.attractor, self.discs, known.shape
-            held, points = intersect(*context, leaves, tree[rows], doubtful.boxes[rows])
+        undecided = np.flatnonzero(np.isnan(witnesses[0, of_doubtful]))
+        context = self.attractor, self.discs, known.shape
+        for start in range(0, len(undecided), 4096):
+            rows = undecided[start : start + 4096]
+            held, points = intersect(*context, leaves, of_doubtful[rows], doubtful.boxes[rows])
             witnesses[:, held] = points
         found = ~np.isnan(witnesses[0])
         return HeldTrees(known.shape, leaves[:, found], witnesses[:, found])
 
 
-def _join(trees: _Overlaps, inverses: Iterable[_Overlaps]) -> Iterator[_Overlaps]:
+def _join(trees: _PartialTrees, inverses: Iterable[_PartialTrees]) -> Iterator[_PartialTrees]:
     """Extend each partial tree by each inverse image that its box meets, a batch at a time."""
-    index, total = cache(lambda: BoxIndex(trees.boxes)), 0
-    crowd = np.bincount(trees.windows).max()
+    index = cache(lambda: BoxIndex(trees.boxes))
+    total = 0
+    most_in_a_window = np.bincount(trees.windows).max()
     for batch in inverses:
-        if crowd <= 2 or crowd * len(batch) <= CHUNK:  # trying every pair in a window is quicker
+        # Where the pairs in a window are few, trying them all is quicker than an index.
+        if most_in_a_window <= 2 or most_in_a_window * len(batch) <= CHUNK:
             pairs: Iterable[tuple[Ints, Ints]] = [equijoin(batch.windows, trees.windows)]
         else:
             pairs = index().near(batch.boxes)
         for j, i in pairs:
             common = trees.boxes[i] & batch.boxes[j]
-            meet = np.flatnonzero(common.meet(common) & (trees.windows[i] == batch.windows[j]))
-            OVERLAPS.check(total := total + len(meet))
+            meet = np.flatnonzero(common.nonempty & (trees.windows[i] == batch.windows[j]))
+            total += len(meet)
+            OVERLAPS.check(total)
             i, j = i[meet], j[meet]
             leaves = np.vstack([trees.leaves.take(i, axis=1), batch.leaves[0][j]])
-            yield _Overlaps(trees.windows[i], leaves, common[meet], trees.sure[i])
+            yield _PartialTrees(trees.windows[i], leaves, common[meet], trees.sure[i])

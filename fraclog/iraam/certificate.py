@@ -13,7 +13,7 @@ from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import FACT, FUNCTOR, RULE, StructureSymbol, identity
 from fraclog.iraam.trees import clause_of, flatten_clause, is_rule, parse, predicate_of, symbol_text
 from fraclog.iraam.witnesses.held import read_clauses
-from fraclog.iraam.witnesses.registration import plant_model
+from fraclog.iraam.witnesses.registration import register_model
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.prolog.builtins.listing import portray_clause
 from fraclog.prolog.terms import NIL, Key, Term
@@ -22,11 +22,13 @@ from fraclog.support.progress import progress
 from fraclog.support.text import counted
 
 SHOWN = 10
+"""The most clauses of each kind of fault that a certificate prints."""
 
-Spelling = tuple[Hashable, ...]
-"""A clause's symbols, or else a fact whose arguments are all PLAIN, which is its own spelling."""
+_ClauseKey = tuple[Hashable, ...]
+"""A value that is equal for variants of a clause: its symbols, or a plain fact itself."""
 
-PLAIN = frozenset({str, int})
+_PLAIN = frozenset({str, int})
+"""The constants for which Python's equality is Prolog's."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,31 +51,38 @@ class Certificate:
 
     @property
     def exact(self) -> bool:
+        """Whether the model holds every clause of the source, and no other."""
         return not (self.missing or self.spurious)
 
     @property
     def discs_per_symbol(self) -> float:
+        """How far the model is from the paper's ideal, one disc for each symbol."""
         return self.discs / max(self.symbols, 1)
 
     def __bool__(self) -> bool:
         return self.exact
 
     def __repr__(self) -> str:
-        verdict, clauses = "exact" if self.exact else "NOT EXACT", counted(self.clauses, "clause")
         lines = [
-            f"{verdict}: {clauses} held, {len(self.missing):,} missing, "
-            f"{len(self.spurious):,} spurious"
-            if self.compared
-            else f"valid: {clauses} held; there is no source to compare them with",
+            self._verdict(),
             f"{counted(self.discs, 'disc')} for {counted(self.symbols, 'symbol')}, "
             f"{self.discs_per_symbol:.2f} per symbol",
-            *([] if self.margin is None else [f"margin {self.margin:.2g}"]),
         ]
-        for name in ("missing", "spurious", "reordered"):
-            found = getattr(self, name)
+        if self.margin is not None:
+            lines.append(f"margin {self.margin:.2g}")
+        faults = {"missing": self.missing, "spurious": self.spurious, "reordered": self.reordered}
+        for name, found in faults.items():
             lines += [f"{name}: {text}" for text in found[:SHOWN]]
-            lines += [f"{name}: and {len(found) - SHOWN:,} more"] * (len(found) > SHOWN)
+            if len(found) > SHOWN:
+                lines.append(f"{name}: and {len(found) - SHOWN:,} more")
         return "\n".join(lines)
+
+    def _verdict(self) -> str:
+        held = f"{counted(self.clauses, 'clause')} held"
+        if not self.compared:
+            return f"valid: {held}; there is no source to compare them with"
+        verdict = "exact" if self.exact else "NOT EXACT"
+        return f"{verdict}: {held}, {len(self.missing):,} missing, {len(self.spurious):,} spurious"
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
@@ -86,34 +95,39 @@ def certify(model: Model, source: Iterable[Term] | None = None) -> Certificate:
     `climb` and `learn` hold sets, so their models are not faulted for a repeated source clause.
     Raises ModelError if the model breaks the definitions.
     """
-    forest = WitnessTable()
-    trees, heads = plant_model(forest, model)
-    held = _spellings(read_clauses(forest, trees), "decoding", len(trees))
-    facts = trees[forest.symbols.kinds.array[heads] == FACT]
-    figures = len(trees), len(model.radii), _symbol_count(model), margin(forest, facts)
+    witnesses = WitnessTable()
+    trees, heads = register_model(witnesses, model)
+    held = _by_predicate(read_clauses(witnesses, trees), "decoding", len(trees))
+    facts = trees[witnesses.symbols.kinds.array[heads] == FACT]
+    figures = len(trees), len(model.radii), _symbol_count(model), margin(witnesses, facts)
     if source is None:
         return Certificate(*figures)
-    wanted = _spellings(source, "comparing", len(trees))
+    wanted = _by_predicate(source, "comparing", len(trees))
     if model.provenance.get("method") in ("climb", "learn"):
         held, wanted = ({k: list(dict.fromkeys(v)) for k, v in s.items()} for s in (held, wanted))
     missing, spurious, reordered = list[str](), list[str](), list[str]()
-    for key in wanted | held:
-        if (mine := held.get(key, [])) != (theirs := wanted.get(key, [])):
-            lacking, extra = Counter(theirs) - Counter(mine), Counter(mine) - Counter(theirs)
-            missing += map(_text, lacking.elements())
-            spurious += map(_text, extra.elements())
-            reordered += [] if lacking or extra else [f"{symbol_text(key[0])}/{key[1]}"]
+    for name, arity in wanted | held:
+        in_model = held.get((name, arity), [])
+        in_source = wanted.get((name, arity), [])
+        if in_model == in_source:
+            continue
+        lacking = Counter(in_source) - Counter(in_model)
+        extra = Counter(in_model) - Counter(in_source)
+        missing += map(_text, lacking.elements())
+        spurious += map(_text, extra.elements())
+        if not lacking and not extra:
+            reordered.append(f"{symbol_text(name)}/{arity}")
     return Certificate(*figures, True, missing, spurious, reordered)
 
 
-def _spellings(clauses: Iterable[Term], what: str, count: int) -> dict[Key, list[Spelling]]:
+def _by_predicate(clauses: Iterable[Term], what: str, count: int) -> dict[Key, list[_ClauseKey]]:
     """Each predicate's clauses, in a form that is equal for variants of one clause."""
-    found = defaultdict[Key, list[Spelling]](list)
+    found = defaultdict[Key, list[_ClauseKey]](list)
     with progress(what, count, "clause") as advance:
         for clause in clauses:
             if is_rule(clause) and clause[2] == "true":
                 clause = clause[1]
-            if type(clause) is tuple and PLAIN.issuperset(map(type, clause)) and clause[0] != ":-":
+            if type(clause) is tuple and _PLAIN.issuperset(map(type, clause)) and clause[0] != ":-":
                 found[clause[0], len(clause) - 1].append(clause)
             else:
                 found[predicate_of(clause)].append(tuple(map(identity, flatten_clause(clause))))
@@ -121,11 +135,12 @@ def _spellings(clauses: Iterable[Term], what: str, count: int) -> dict[Key, list
     return found
 
 
-def _text(spelling: Sequence[Any]) -> str:
-    head = spelling[0]
+def _text(clause_key: Sequence[Any]) -> str:
+    head = clause_key[0]
     if type(head) is not StructureSymbol:
-        return portray_clause(tuple(spelling)).rstrip()
-    body = [float.fromhex(s[0]) if type(s) is tuple else s for s in spelling[1:]]
+        return portray_clause(tuple(clause_key)).rstrip()
+    # `identity` wraps each float, as hexadecimal text, in a tuple.
+    body = [float.fromhex(s[0]) if type(s) is tuple else s for s in clause_key[1:]]
     return portray_clause(clause_of(head, parse(body))).rstrip()
 
 

@@ -13,17 +13,29 @@ from fraclog.support.arrays import Floats, Ints
 MEASURED = 256
 """Of more facts than this, only the tightest by a first-order estimate are measured."""
 
+TIGHTEST = 32
+"""How many those are."""
 
-def margin(forest: WitnessTable, facts: Ints) -> float | None:
-    """The least, over the facts, of the radius of the largest disc of points that decode to it."""
+_PROBE = 1e-6
+"""Half the side of the box around a witness from which the decoder's Jacobian is read."""
+
+
+def margin(witnesses: WitnessTable, facts: Ints) -> float | None:
+    """The least, over some facts, of the radius of the largest disc of points that decode to it.
+
+    Args:
+        witnesses: The table that the facts are in.
+        facts: Their trees' numbers. If there are none, there is no margin.
+    """
     if len(facts) > MEASURED:
-        facts = facts[np.argpartition(_estimates(forest, facts), 32)[:32]]
-    return min(map(tree_margin, held_trees(forest, facts)), default=None)
+        estimates = _estimated_margins(witnesses, facts)
+        facts = facts[np.argpartition(estimates, TIGHTEST)[:TIGHTEST]]
+    return min((best_point(tree)[1] for tree in held_trees(witnesses, facts)), default=None)
 
 
 def best_point(tree: HeldTree) -> tuple[tuple[float, float], float]:
-    """The point of a tree's region that is furthest from its edge, and how far that is."""
-    area = tree_region(tree.attractor, tree.shape, tree.discs)
+    """The point of the region of `tree` that is furthest from its edge, and how far that is."""
+    area = tree_region(tree.attractor, tree.shape, tree.circles)
     if not shapely.area(area):  # thinner than the polygons resolve
         return tree.witness, 0.0
     radius = shapely.maximum_inscribed_circle(area)
@@ -31,21 +43,19 @@ def best_point(tree: HeldTree) -> tuple[tuple[float, float], float]:
     return (x, y), float(radius.length)
 
 
-def tree_margin(tree: HeldTree) -> float:
-    return best_point(tree)[1]
-
-
-def _estimates(forest: WitnessTable, trees: Ints) -> Floats:
+def _estimated_margins(witnesses: WitnessTable, trees: Ints) -> Floats:
     """How far each witness is from the edge of its nearest inverse image, to first order."""
     least = np.full(len(trees), np.inf)
-    for form, rows, x, y in forest.by_form(trees):
-        attractor, discs, offset, _ = form.layer
-        roots = TaylorEnclosures.of_boxes(Boxes.around(np.array([x, y]), 1e-6))
-        for place, path in enumerate(form.shape):
+    for reader, rows, x, y in witnesses.by_reader(trees):
+        attractor, discs, offset, _ = reader.layer
+        roots = TaylorEnclosures.of_boxes(Boxes.around(np.array([x, y]), _PROBE))
+        for place, path in enumerate(reader.shape):
             image = roots.forward(attractor.decoder, path)
-            label = discs[form.leaf(place, x, y)[0] - offset]
+            label = discs[reader.leaf(place, x, y)[0] - offset]
             (a, c), (b, d) = image.du, image.dv
-            stretch = (np.hypot(a + d, c - b) + np.hypot(a - d, c + b)) / 2e-6
+            # The Jacobian's larger singular value, in closed form.
+            stretch = (np.hypot(a + d, c - b) + np.hypot(a - d, c + b)) / (2 * _PROBE)
+
             slack = label.radii - np.hypot(*(image.center - label.centers))
             least[rows] = np.minimum(least[rows], slack / stretch)
     return least

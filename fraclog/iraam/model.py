@@ -28,8 +28,8 @@ from fraclog.support.errors import FileError, ModelError
 from fraclog.support.files import PathLike, check_format, read_archive, write_archive
 
 FORMAT = 1
-NUMBERS = {"weights": "f", "biases": "f", "centers": "f", "radii": "f", "labels": "iu"}
-REQUIRED = {**NUMBERS, "depth": "iu", "symbols": "u"}
+NUMERIC_KEYS = {"weights": "f", "biases": "f", "centers": "f", "radii": "f", "labels": "iu"}
+REQUIRED = {**NUMERIC_KEYS, "depth": "iu", "symbols": "u"}
 """Each key that a model's file must have, and the kinds of numpy type that it may be."""
 
 
@@ -75,22 +75,26 @@ class Model:
 
     @property
     def weights(self) -> Floats:
+        """The two maps' matrices, of shape (2, 2, 2). Index 0 is the left map."""
         return self.decoder.weights
 
     @property
     def biases(self) -> Floats:
+        """The two maps' biases, of shape (2, 2)."""
         return self.decoder.biases
 
     @cached_property
     def attractor(self) -> Attractor:
+        """The decoder's approximant at the model's depth."""
         return Attractor(self.decoder, self.depth)
 
     @cached_property
     def discs(self) -> Discs:
+        """The centres and radii, with their spatial index."""
         return Discs(self.centers.T, self.radii)
 
     @cached_property
-    def marks(self) -> dict[int, StructureSymbol]:
+    def structure_symbols(self) -> dict[int, StructureSymbol]:
         """The symbols that are not constants, by their places."""
         return {place: s for place, s in enumerate(self.symbols) if type(s) is StructureSymbol}
 
@@ -98,7 +102,9 @@ class Model:
     def kinds(self) -> Ints:
         """The kind of symbol that each disc carries."""
         kinds = np.full(len(self.symbols), CONSTANT, dtype=np.int8)
-        kinds[list(self.marks)] = [mark.kind for mark in self.marks.values()]
+        kinds[list(self.structure_symbols)] = [
+            symbol.kind for symbol in self.structure_symbols.values()
+        ]
         return kinds[self.labels]
 
     @property
@@ -109,22 +115,24 @@ class Model:
     @property
     def predicates(self) -> list[tuple[str, int]]:
         """The name and arity of each fact or rule head among the symbols."""
-        return [(m.name, m.size) for m in self.marks.values() if m.kind in (FACT, RULE)]
+        symbols = self.structure_symbols.values()
+        return [(symbol.name, symbol.size) for symbol in symbols if symbol.kind in (FACT, RULE)]
 
     def carrying(self, symbol: Symbol) -> Ints:
-        """The discs that carry a symbol."""
+        """The numbers of the discs that carry `symbol`."""
         wanted = identity(symbol)
         labels = [label for label, key in enumerate(identities(self.symbols)) if key == wanted]
         return np.flatnonzero(np.isin(self.labels, labels))
 
     def check_discs(self) -> None:
         """Raise ModelError unless the maps invert and the discs lie apart on the attractor."""
-        _ = self.decoder.inverse_maps, self.attractor
+        _ = self.decoder.inverse_maps, self.attractor  # making these checks the maps and the depth
         if len(self.radii) and self._fault:
             raise ModelError(self._fault)
 
     @cached_property
     def _fault(self) -> str | None:
+        """What is wrong with the discs. Each test is written so that NaN fails it."""
         if not (self.centers.min() >= 0 and self.centers.max() <= 1 and self.radii.max() <= 0.5):
             return "a disc leaves the unit square, or is not made of finite numbers"
         if self.radii.min() < SMALLEST_RADIUS:
@@ -139,7 +147,8 @@ class Model:
         return None
 
     def save(self, path: PathLike) -> None:
-        arrays = {name: getattr(self, name) for name in NUMBERS}
+        """Write the model to `path`, an .npz. An old file is replaced only by a whole new one."""
+        arrays = {name: getattr(self, name) for name in NUMERIC_KEYS}
         arrays["centers"] = np.ascontiguousarray(self.centers)
         texts = {
             "symbols": symbols_to_json(self.symbols),
@@ -156,7 +165,7 @@ EMPTY_MODEL = Model(
 
 
 def read_model(path: PathLike) -> Model:
-    """The model in an .npz file. Its geometry is checked when a store takes it in."""
+    """The model in the .npz file at `path`. Its geometry is checked when a store takes it in."""
     arrays = read_archive(path)
     check_format(path, arrays, FORMAT)
     if "hidden_weights" in arrays:
@@ -165,7 +174,8 @@ def read_model(path: PathLike) -> Model:
         if name not in arrays:
             raise FileError(f"{path} is not a model of clauses: it has no {name}")
         # numpy makes an empty list an array of floats.
-        if arrays[name].dtype.kind not in (kinds if arrays[name].size else "f") + "iu":
+        allowed = (kinds if arrays[name].size else "f") + "iu"
+        if arrays[name].dtype.kind not in allowed:
             raise FileError(f"{path} is not a model of clauses: its {name} have the wrong type")
     try:
         return _model(arrays)

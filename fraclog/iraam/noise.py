@@ -1,4 +1,7 @@
-"""The point of a distributed code: how much noise a fact's point takes before it is lost."""
+"""How much noise a fact's point takes before it decodes to something else.
+
+Tolerance of noise is what a distributed code is for. This measurement is ours, not the paper's.
+"""
 
 from collections.abc import Sequence
 
@@ -7,9 +10,10 @@ import numpy as np
 from fraclog.iraam.margin import best_point
 from fraclog.iraam.model import Model
 from fraclog.iraam.store.store import FractalStore
-from fraclog.iraam.symbols import Symbols
+from fraclog.iraam.symbols import SymbolTable
 from fraclog.iraam.witnesses.held import HeldTree
 from fraclog.support.arrays import Bools, Floats
+from fraclog.support.checks import whole_number
 from fraclog.support.errors import FraclogError
 from fraclog.support.limits import Limit
 from fraclog.support.progress import progress
@@ -27,30 +31,37 @@ def survival(
 ) -> Floats:
     """For each noise, the share of facts whose best point still decodes to them.
 
-    A noise is the standard deviation of the Gaussian added to each coordinate. Each fact is tried
-    `trials` times; of more than `sample` facts, that many are drawn at random.
+    Args:
+        model: The model whose facts are tried.
+        noises: Standard deviations of the Gaussian that is added to each coordinate.
+        trials: How often each fact is tried at each noise.
+        sample: Of more facts than this, this many are drawn at random.
+        seed: Seeds the noise and the sample.
 
     >>> from fraclog.iraam.store.store import packed
     >>> survival(packed([("male", "albert"), ("male", "edward")]), [0, 1e-6, 10]).tolist()
     [1.0, 1.0, 0.0]
     """
     sigmas = _checked(noises, trials, sample, seed)
-    store, random = FractalStore(model), np.random.default_rng(seed)
-    facts = _fact_orders(store)
+    store = FractalStore(model)
+    random = np.random.default_rng(seed)
+    facts = _fact_ids(store)
     if not facts:
         raise FraclogError("the model holds no facts, so there is nothing to add noise to")
     chosen = random.choice(facts, min(sample, len(facts)), replace=False).tolist()
-    symbols, shares = Symbols(), []
+    symbols, shares = SymbolTable(), []
     codes = np.append(symbols.intern_all(model.symbols)[model.labels], -1)  # -1 is in no disc
     with progress("adding noise", len(chosen), "fact") as advance:
-        for order in chosen:
-            tree = store.trees(order)[0]
+        for clause_id in chosen:
+            tree = store.trees(clause_id)[0]
+            best, _ = best_point(tree)
             # One draw, scaled, serves every noise, which keeps the curve smooth.
             offsets = sigmas[:, None] * random.normal(size=(2, 1, trials))
-            x, y = np.array(best_point(tree)[0])[:, None] + offsets.reshape(2, -1)
+            x, y = np.array(best)[:, None] + offsets.reshape(2, -1)
             survived = _has_shape(model, tree, x, y)
             for path, code in zip(tree.shape, symbols.intern_all(tree.symbols), strict=True):
-                survived &= codes[model.discs.locate(*model.decoder.forward(path, x, y))] == code
+                discs = model.discs.locate(*model.decoder.forward(path, x, y))
+                survived &= codes[discs] == code
             shares.append(survived.reshape(len(sigmas), trials).mean(axis=1))
             advance()
     mean: Floats = np.mean(shares, axis=0)
@@ -64,10 +75,12 @@ def _has_shape(model: Model, tree: HeldTree, x: Floats, y: Floats) -> Bools:
     return found & (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
 
 
-def _fact_orders(store: FractalStore) -> list[int]:
-    rules = {rule.order for predicate in store.predicates.values() for rule in predicate.rules}
-    orders = (order for p in store.predicates.values() for order in p.orders().tolist())
-    return [order for order in orders if order not in rules]
+def _fact_ids(store: FractalStore) -> list[int]:
+    found = []
+    for predicate in store.predicates.values():
+        rules = [rule.order for rule in predicate.rules]
+        found += np.setdiff1d(predicate.orders(), rules).tolist()
+    return found
 
 
 def _checked(noises: Sequence[float] | Floats, trials: int, sample: int, seed: int) -> Floats:
@@ -75,8 +88,8 @@ def _checked(noises: Sequence[float] | Floats, trials: int, sample: int, seed: i
     numbers = sigmas.ndim == 1 and sigmas.size and sigmas.dtype.kind in "fiu"
     if not (numbers and np.isfinite(sigmas).all() and sigmas.min() >= 0):
         raise FraclogError("the noises must be a list of finite numbers, none of them negative")
-    for what, value, least in ("trials", trials, 1), ("sample", sample, 1), ("seed", seed, 0):
-        if not isinstance(value, int | np.integer) or value < least:
-            raise FraclogError(f"{what} must be a whole number of at least {least}, not {value!r}")
+    whole_number(trials, "trials", least=1)
+    whole_number(sample, "sample", least=1)
+    whole_number(seed, "seed")
     NOISE_TRIALS.check(len(sigmas) * trials)
     return sigmas.astype(np.float64)

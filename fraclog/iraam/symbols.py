@@ -1,4 +1,4 @@
-"""What a disc can carry: a constant, or a mark that gives a clause its structure."""
+"""What a disc can carry: a constant, or a symbol that gives a clause its structure."""
 
 import json
 from collections.abc import Hashable, Sequence
@@ -34,20 +34,22 @@ CELL: Final = StructureSymbol(FUNCTOR, CONS, 2)
 
 
 def identity(symbol: Symbol) -> Hashable:
-    """A dictionary key that tells 1 from 1.0 and 0.0 from -0.0, and equates NaNs."""
+    """A key for `symbol` that tells 1 from 1.0 and 0.0 from -0.0, and equates NaNs."""
     return (symbol.hex(),) if type(symbol) is float else symbol
 
 
 def argument_count(symbol: Symbol) -> int:
+    """How many items follow `symbol` as its arguments, if it is a functor or a list; else 0."""
     return symbol.size if type(symbol) is StructureSymbol and symbol.kind in (FUNCTOR, LIST) else 0
 
 
 def identities(symbols: Sequence[Symbol]) -> Sequence[Hashable]:
+    """The `identity` of each of `symbols`. Only floats differ from theirs."""
     return list(map(identity, symbols)) if float in set(map(type, symbols)) else symbols
 
 
-class Symbols:
-    """Symbols by their codes, with each one's kind and size in arrays for bulk work."""
+class SymbolTable:
+    """Symbols by their *codes*, with each one's kind and size in arrays for bulk work."""
 
     def __init__(self) -> None:
         self.codes: dict[Hashable, int] = {}
@@ -61,12 +63,14 @@ class Symbols:
         return self._count
 
     def intern(self, symbol: Symbol) -> int:
+        """The code of `symbol`, which is given one if it is new."""
         code = self.codes.get(identity(symbol))
         if code is None:
             code = self.codes[identity(symbol)] = self._append(symbol)
         return code
 
     def intern_all(self, symbols: Sequence[Symbol]) -> Ints:
+        """The code of each of `symbols`, as `intern` gives it."""
         keys = identities(symbols)
         # Each key takes the code of its place; a repeated or known one leaves that code unused.
         numbers = range(self._count, self._count + len(keys))
@@ -74,23 +78,27 @@ class Symbols:
         return np.fromiter(map(self.codes.setdefault, keys, numbers), np.int64, len(keys))
 
     def new_links(self, items: Sequence[int]) -> range:
-        """The codes of new links that stand for so many items, each followed by its part's head."""
-        marks, start = list[StructureSymbol](), self._count
+        """The codes of new links, each followed by its part's head.
+
+        Args:
+            items: How many items each link stands for.
+        """
+        structural, start = list[StructureSymbol](), self._count
         for number, size in enumerate(items, self._parts):
-            marks += StructureSymbol(LINK, number, size), StructureSymbol(PART, number)
-        if len(marks) > 8:
-            self._extend(marks)
+            structural += StructureSymbol(LINK, number, size), StructureSymbol(PART, number)
+        if len(structural) > 8:
+            self._extend(structural)
         else:
-            for mark in marks:
-                self._append(mark)
+            for symbol in structural:
+                self._append(symbol)
         return range(start, self._count)
 
     def link_to(self, part: int) -> int:
-        """The link that `new_links` made together with this part."""
+        """The code of the link that `new_links` made together with the code `part`."""
         return part - 1
 
     def families(self, codes: Ints) -> Ints:
-        """The codes, with all variables as one symbol and both spellings of a list as another."""
+        """`codes`, with all variables as one symbol, and all lists and list cells as another."""
         kinds = self.kinds.array[codes]
         codes = np.where(kinds == VAR, self.any_variable, codes)
         return np.where(kinds == LIST, self.any_list, codes)
@@ -109,9 +117,9 @@ class Symbols:
         start, count = self._count, len(symbols)
         kinds, sizes = np.zeros(count, np.int8), np.zeros(count, np.int64)
         places = [place for place, symbol in enumerate(symbols) if type(symbol) is StructureSymbol]
-        marks: list[Any] = [symbols[place] for place in places]
-        kinds[places], sizes[places] = [m.kind for m in marks], [m.size for m in marks]
-        numbers = [mark.name + 1 for mark in marks if mark.kind in (LINK, PART)]
+        structural: list[Any] = [symbols[place] for place in places]
+        kinds[places], sizes[places] = [m.kind for m in structural], [m.size for m in structural]
+        numbers = [symbol.name + 1 for symbol in structural if symbol.kind in (LINK, PART)]
         self._parts = max([self._parts, *numbers])
         self.values.write(start, np.fromiter(symbols, object, count))
         self.kinds.write(start, kinds)
@@ -122,11 +130,13 @@ class Symbols:
 
 @collector_paused()
 def symbols_to_json(symbols: Sequence[Symbol]) -> bytes:
+    """`symbols` as the JSON list that a model's file holds (docs/formats.md)."""
     return json.dumps([_entry(symbol) for symbol in symbols], separators=(",", ":")).encode()
 
 
 @collector_paused()
 def symbols_from_json(data: bytes) -> list[Symbol]:
+    """The symbols in `data`, the JSON list of a model's file. Raises ModelError if it is bad."""
     try:
         entries = json.loads(data)
         if type(entries) is not list:
@@ -148,8 +158,11 @@ def _entry(symbol: Symbol) -> tuple[object, ...]:
     if isinstance(symbol, Nil):
         return ("nil",)
     kind, name, size = symbol
-    fields = (size,) if kind == LIST else (name,) if kind in (VAR, PART) else (name, size)
-    return KIND_NAMES[kind], *fields
+    if kind == LIST:
+        return "list", size
+    if kind in (VAR, PART):
+        return KIND_NAMES[kind], name
+    return KIND_NAMES[kind], name, size
 
 
 def _symbol(entry: Any) -> Symbol:

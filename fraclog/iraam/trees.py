@@ -1,7 +1,7 @@
-"""A clause as the leaves of its tree: its symbols in prefix order.
+"""A clause as the leaves of its tree: its symbols in prefix order, which we call its *spelling*.
 
-Every mark says how many items follow it, so the leaves alone spell the clause, however they are
-bracketed and wherever links cut them.
+Every functor and list symbol says how many items follow it, so the leaves alone give the clause,
+however they are bracketed and wherever links cut them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,15 +24,17 @@ from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of, make_
 
 
 def is_rule(clause: Term) -> bool:
+    """Whether `clause` has the form `Head :- Body`."""
     return type(clause) is tuple and len(clause) == 3 and clause[0] == ":-"
 
 
 def predicate_of(clause: Term) -> Key:
+    """The name and arity of the head of `clause`."""
     return key_of(deref(clause[1]) if is_rule(clause) else clause)
 
 
 def flatten_clause(clause: Term) -> list[Symbol]:
-    """The clause's head symbol, then the symbols of its body.
+    """The head symbol of `clause`, then the symbols of its body.
 
     >>> symbols = flatten_clause(("knows", "barney", ("loves", "fred", "wilma")))
     >>> [getattr(symbol, "name", symbol) for symbol in symbols]
@@ -41,26 +43,28 @@ def flatten_clause(clause: Term) -> list[Symbol]:
     clause = deref(clause)
     if type(clause) is not tuple:
         return [StructureSymbol(FACT, clause, 0), NIL]
-    symbols: list[Symbol] = [
-        StructureSymbol(RULE if is_rule(clause) else FACT, *predicate_of(clause))
-    ]
+    kind = RULE if is_rule(clause) else FACT
+    symbols: list[Symbol] = [StructureSymbol(kind, *predicate_of(clause))]
     variables: dict[Ref, StructureSymbol] = {}
-    pending = list(clause[:0:-1])
+    pending = list(clause[:0:-1])  # a stack, so arguments go on it last first
     while pending:
         term = pending.pop()
-        if type(term) is Ref and type(term := deref(term)) is Ref:
+        if type(term) is Ref:
+            term = deref(term)
+        if type(term) is Ref:
             symbols.append(variables.setdefault(term, StructureSymbol(VAR, len(variables))))
         elif type(term) is not tuple:
             symbols.append(term)
         elif len(term) == 3 and term[0] == CONS:
-            _spell_list(term, symbols, pending)
+            _flatten_list(term, symbols, pending)
         else:
             symbols.append(StructureSymbol(FUNCTOR, term[0], len(term) - 1))
             pending += term[:0:-1]
     return symbols
 
 
-def _spell_list(term: Term, symbols: list[Symbol], pending: list[Term]) -> None:
+def _flatten_list(term: Term, symbols: list[Symbol], pending: list[Term]) -> None:
+    """A proper list is one symbol and its items. Any other has a cell before each item."""
     items = []
     while type(term) is tuple and len(term) == 3 and term[0] == CONS:
         items.append(term[1])
@@ -75,7 +79,7 @@ def _spell_list(term: Term, symbols: list[Symbol], pending: list[Term]) -> None:
 
 
 def parse(symbols: Sequence[Any]) -> list[Term]:
-    """The terms that a body's symbols spell, with fresh variables."""
+    """The terms that `symbols`, the body of a tree, spell. Their variables are fresh."""
     stack: list[Term] = []
     variables: dict[int, Ref] = {}
     for symbol in reversed(symbols):
@@ -93,14 +97,14 @@ def parse(symbols: Sequence[Any]) -> list[Term]:
 
 
 def clause_of(head: StructureSymbol, items: Sequence[Term]) -> Term:
-    """The clause that has this head symbol and these items in its body."""
+    """The clause that has the symbol `head`, and the terms `items` in its body."""
     if head.kind == RULE:
         return (":-", *items)
     return (head.name, *items) if head.size else head.name
 
 
 def symbol_text(symbol: Symbol) -> str:
-    """A symbol as it is shown on a disc or in a tree."""
+    """`symbol` as it is shown on a disc or in a tree."""
     if not isinstance(symbol, StructureSymbol):
         return write_term(symbol)
     if symbol.kind in (FUNCTOR, FACT):
@@ -109,11 +113,13 @@ def symbol_text(symbol: Symbol) -> str:
         return f"{write_term(symbol.name)}:-"
     if symbol.kind == VAR:
         return f"_{symbol.name}"
-    return f"[{symbol.size}]" if symbol.kind == LIST else f"{KIND_NAMES[symbol.kind]}#{symbol.name}"
+    if symbol.kind == LIST:
+        return f"[{symbol.size}]"
+    return f"{KIND_NAMES[symbol.kind]}#{symbol.name}"
 
 
 def clause_terms(clauses: Clauses) -> Iterator[Term]:
-    """Each clause as a term, in source order."""
+    """Each of `clauses` as a term, in source order."""
     constant = clauses.constants.__getitem__
     for item in clauses.items:
         if not isinstance(item, FactRun):

@@ -68,7 +68,7 @@ def nested(shape, leaves):
 def surveyed(model, heads):
     """Each tree that the survey reports, as nested pairs, with its witness."""
     return [
-        (nested(grove.shape, leaves), witness)
-        for grove in survey(model.attractor, model.discs, np.array(heads, dtype=int))
-        for leaves, witness in zip(grove.leaves.T.tolist(), grove.witnesses.T, strict=True)
+        (nested(trees.shape, leaves), witness)
+        for trees in survey(model.attractor, model.discs, np.array(heads, dtype=int))
+        for leaves, witness in zip(trees.leaves.T.tolist(), trees.witnesses.T, strict=True)
     ]

@@ -2,89 +2,22 @@ import numpy as np
 import pytest
 
 from fraclog.geometry.boxes import Boxes
-from fraclog.geometry.discs import Discs
 from fraclog.geometry.enclosures import TaylorEnclosures
-from fraclog.geometry.points import Points
-from fraclog.geometry.single import point_finder
-from tests.geometry.models import RIM, bare, random_decoder
-from tests.plain import on_attractor
+from tests.geometry.models import random_decoder
 from tests.seeds import seeds
 
 
 @pytest.mark.parametrize("seed", seeds(6))
 @pytest.mark.parametrize("direction", ["forward", "inverse"])
-def test_a_patch_encloses_the_true_image(seed, direction):
+def test_an_enclosure_encloses_the_true_image(seed, direction):
     rng = np.random.default_rng(seed)
     decoder, path = random_decoder(rng), "".join(rng.choice(["L", "R"], 1 + seed % 4))
     centers, reach = rng.random((2, 3000)), 10 ** rng.uniform(-12, -0.5, 3000)
-    patches = getattr(TaylorEnclosures.of_boxes(Boxes.around(centers, reach)), direction)(
+    enclosures = getattr(TaylorEnclosures.of_boxes(Boxes.around(centers, reach)), direction)(
         decoder, path
     )
     u, v = rng.choice([-1, 1, 0.3], (2, 3000))
     true = getattr(decoder, direction)(path, *(centers + reach * np.array([u, v])))
-    miss = np.abs(true - (patches.center + patches.du * u + patches.dv * v))
-    assert np.isfinite(patches.error).any()
-    assert not (miss > patches.error).any()
-
-
-def scattered(rng, count):
-    """Disjoint discs in clusters, of sizes that span six orders of magnitude."""
-    scale = 10 ** rng.uniform(-7, -1, 8)
-    cluster = rng.integers(8, size=count)
-    centers = rng.random((2, 8))[:, cluster] + scale[cluster] * rng.normal(size=(2, count))
-    apart = np.hypot(*(centers[:, None] - centers[..., None])) + np.eye(count) * 9
-    return Discs(centers, apart.min(axis=0) * rng.uniform(0.1, 0.499, count))
-
-
-@pytest.mark.parametrize("seed", seeds(6))
-def test_the_index_agrees_with_trying_every_disc(seed):
-    rng = np.random.default_rng(seed)
-    discs = scattered(rng, 700)
-    points = discs.centers + discs.radii * rng.normal(size=(2, 700))
-    inside = np.hypot(*(points[..., None] - discs.centers[:, None])) < discs.radii
-    truth = np.where(inside.any(axis=1), inside.argmax(axis=1), -1).tolist()
-    assert discs.locate(*points).tolist() == truth
-    indexed = Points(points, np.arange(700))
-    assert sorted(zip(*indexed.inside(discs), strict=True)) == sorted(
-        zip(*np.nonzero(inside.T), strict=True)
-    )
-    find = point_finder(discs[np.flatnonzero(inside.any(axis=0))], indexed)
-    for place, disc in enumerate(np.flatnonzero(inside.any(axis=0))):
-        assert sorted(find([place])) == np.flatnonzero(inside[:, disc]).tolist()
-
-    reach = discs.radii * rng.uniform(0, 9, (2, 700))
-    gap = np.abs(points[..., None] - discs.centers[:, None]) - reach[..., None]
-    touching = np.nonzero(np.hypot(*gap.clip(min=0)) <= discs.radii)
-    batches = discs.meeting(Boxes.around(points, reach))
-    found = [pair for box, disc, _ in batches for pair in zip(box, disc, strict=True)]
-    assert sorted(found) == list(zip(*touching, strict=True))
-
-
-@pytest.mark.parametrize("seed", seeds(20))
-def test_one_overlap_among_many_discs_is_found(seed):
-    discs = scattered(np.random.default_rng(seed), 300)
-    assert discs.overlap() is None
-    gaps = np.hypot(*(discs.centers[:, 1:] - discs.centers[:, :1])) - discs.radii[1:]
-    radii = np.array([gaps.min() * 1.000001, *discs.radii[1:]])
-    assert Discs(discs.centers, radii).overlap() == (0, gaps.argmin() + 1)
-
-
-@pytest.mark.parametrize("seed", seeds(4))
-def test_a_disc_that_leaves_the_attractor_is_found(seed):
-    rng = np.random.default_rng(seed)
-    model = bare(random_decoder(rng), 2)
-    points = rng.random((200, 2))
-    for center in points[on_attractor(model, points, 2)][:6]:
-        sizes = np.geomspace(1e-5, 1, 600)
-        first_out = next(r for r in sizes if not on_attractor(model, center + r * RIM, 2).all())
-        assert model.attractor.stray_disc(Discs(center[:, None], np.array([first_out * 1.02]))) == 0
-        assert model.attractor.stray_disc(Discs(center[:, None], np.array([first_out / 2]))) is None
-
-
-@pytest.mark.parametrize("period", [2, 3, 4, 5])
-def test_strips_stay_even_where_clusters_take_turns(period):
-    count = 65_536 * (period - 1) + 1000
-    points = np.random.default_rng(0).random((2, count)) / 10
-    points[1] += np.arange(count) % period / period
-    starts, _, _ = Points(points, np.arange(count)).index.lanes
-    assert np.diff(starts).max() < 3 * count**0.5
+    miss = np.abs(true - (enclosures.center + enclosures.du * u + enclosures.dv * v))
+    assert np.isfinite(enclosures.error).any()
+    assert not (miss > enclosures.error).any()

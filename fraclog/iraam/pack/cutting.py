@@ -17,63 +17,72 @@ Skeleton: TypeAlias = tuple[int, ...]
 
 
 def skeleton_of(spelling: Sequence[Symbol]) -> Skeleton:
+    """The skeleton of the clause whose symbols are `spelling`."""
     return tuple(map(argument_count, spelling[1:]))
 
 
-class Tree(NamedTuple):
+class CutTree(NamedTuple):
+    """A tree, or a subtree, that a clause is cut into."""
+
     shape: Shape
     leaves: list[int]
     items: int = 1
     """How many items of a sequence the tree stands for."""
 
 
-class Cut:
+class ClauseCut:
     """The trees (head body) of every clause with this skeleton, using only the shapes `bodies`.
 
     A leaf is a place in the clause's spelling, continued by each link and its part's head in turn.
 
-    >>> cut = Cut((0, 0, 0), frozenset({LEAF, pair(LEAF, LEAF)}))
+    >>> cut = ClauseCut((0, 0, 0), frozenset({LEAF, pair(LEAF, LEAF)}))
     >>> [tree.leaves for tree in cut.trees], cut.links
     ([[5, 1, 2], [0, 4, 3]], [2])
     """
 
     def __init__(self, skeleton: Skeleton, bodies: frozenset[Shape]) -> None:
-        self.trees: list[Tree] = []
+        self.trees: list[CutTree] = []
         """The parts, then the clause's own tree."""
         self.links: list[int] = []
         """How many items each link stands for."""
-        self._bodies, self._spelt = bodies, 1 + len(skeleton)
-        stack: list[Tree] = []
+        self._bodies, self._first_link = bodies, 1 + len(skeleton)
+        # Read backwards, a functor finds its finished arguments on the stack, the first on top.
+        stack: list[CutTree] = []
         for place in range(len(skeleton), 0, -1):
-            if size := skeleton[place - 1]:
-                stack[-size:] = [self._under(place, stack[: -size - 1 : -1], _arguments(bodies))]
+            size = skeleton[place - 1]
+            if size:
+                arguments = stack[-size:][::-1]
+                stack[-size:] = [self._under(place, arguments, _argument_shapes(bodies))]
             else:
-                stack.append(Tree(LEAF, [place]))
+                stack.append(CutTree(LEAF, [place]))
         self.trees.append(self._under(0, stack[::-1], bodies))
 
-    def _under(self, label: int, items: list[Tree], allowed: frozenset[Shape]) -> Tree:
+    def _under(self, label: int, items: list[CutTree], allowed: frozenset[Shape]) -> CutTree:
         """The tree (label sequence), where the sequence of `items` has an allowed shape."""
         widest = _widest_run(self._bodies)
         while len(items) > widest:
             runs = (items[start : start + widest] for start in range(0, len(items), widest))
             items = [self._link(run) if len(run) > 1 else run[0] for run in runs]
+        # Until the items fit a shape, put the largest behind a link, or else all of them.
         while (shape := _bracketing(tuple([item.shape for item in items]), allowed)) is None:
             largest = max(range(len(items)), key=lambda place: len(items[place].leaves))
             if items[largest].shape == LEAF or len(items) > max(map(len, allowed)):
                 items = [self._link(items)]
             else:
                 items[largest] = self._link([items[largest]])
-        return Tree(shape, [label, *[leaf for item in items for leaf in item.leaves]])
+        return CutTree(shape, [label, *[leaf for item in items for leaf in item.leaves]])
 
-    def _link(self, items: list[Tree]) -> Tree:
-        link, total = self._spelt + 2 * len(self.links), sum([item.items for item in items])
+    def _link(self, items: list[CutTree]) -> CutTree:
+        """Put `items` in a part of their own, and return the leaf that links to it."""
+        link = self._first_link + 2 * len(self.links)
+        total = sum([item.items for item in items])
         self.links.append(total)
         self.trees.append(self._under(link + 1, items, self._bodies))
-        return Tree(LEAF, [link], total)
+        return CutTree(LEAF, [link], total)
 
 
 @lru_cache(maxsize=64)
-def _arguments(bodies: frozenset[Shape]) -> frozenset[Shape]:
+def _argument_shapes(bodies: frozenset[Shape]) -> frozenset[Shape]:
     """A compound term must be able to stand alone in a part, as (functor arguments)."""
     return frozenset(children(b)[1] for b in bodies if b != LEAF and children(b)[0] == LEAF)
 
@@ -92,10 +101,13 @@ def _bracketing(items: tuple[Shape, ...], allowed: frozenset[Shape]) -> Shape | 
     fitting = [shape for shape in allowed if len(shape) == width and _made_of(shape, items)]
     if not fitting:
         return None
-    return pair(LEAF, min(fitting, key=lambda shape: (sum(map(len, shape)), len(shape[0]), shape)))
+    # Ties go to the shape that leans right, as a Prolog list does.
+    best = min(fitting, key=lambda shape: (sum(map(len, shape)), len(shape[0]), shape))
+    return pair(LEAF, best)
 
 
 def _made_of(shape: Shape, items: tuple[Shape, ...]) -> bool:
+    """Whether `shape` is some bracketing of the subtrees `items`."""
     for item in items:
         root = shape[0].removesuffix(item[0])
         if shape[: len(item)] != tuple(root + path for path in item):

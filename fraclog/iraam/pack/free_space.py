@@ -6,6 +6,7 @@ where no other disc is and where no other head could reach them. Homes are hande
 
 from collections.abc import Iterable
 from itertools import combinations
+from math import ceil
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from fraclog.geometry.boxes import SQUARE, Boxes
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.shapes import LEAF, Shape, children, inner_nodes, pair
-from fraclog.geometry.survey import WIDEST_WINDOW, footprints
+from fraclog.geometry.survey import WIDEST_WINDOW, reachable_boxes
 from fraclog.support.arrays import Bools, Floats, Ints
 from fraclog.support.errors import ModelError
 
@@ -23,10 +24,12 @@ GRID = 48
 """Candidate homes are centred on a grid with this many points a side."""
 
 CANDIDATES = 32
-REACHES = 0.8 * WIDEST_WINDOW / 2.0 ** np.arange(16)
+"""The most of those points that are tried for each shape."""
+
+HOME_REACHES = 0.8 * WIDEST_WINDOW / 2.0 ** np.arange(16)
 """Half the side of a home: the largest that fits is taken."""
 
-NEEDED = frozenset({LEAF, pair(LEAF, LEAF)})
+NEEDED_BODIES = frozenset({LEAF, pair(LEAF, LEAF)})
 """With bodies X and (X X), links can hold any clause."""
 
 
@@ -39,26 +42,30 @@ class FreeSpace:
 
     def __init__(self, attractor: Attractor, discs: Discs, heads: Ints) -> None:
         self.attractor = attractor
-        self._old = _Obstacles([discs.boxes, *footprints(attractor, discs, heads)] if discs else [])
+        taken = [discs.boxes, *reachable_boxes(attractor, discs, heads)] if discs else []
+        self._old = _Obstacles(taken)
         self._new = _Obstacles([])
         self._homes: dict[Shape, Boxes] = {}
         self._plots: dict[Shape, int] = {}
         self._candidates: dict[Shape, Floats] = {}
         grid = (np.indices((GRID, GRID)).reshape(2, -1) + 0.5) / GRID
         for shape, rows in attractor.shapes(*grid).items():
-            if shape[0] == "L" and (free := self._free_points(shape, grid[:, rows])).size:
-                self._candidates[shape] = free[:, :: -(-free.shape[1] // CANDIDATES)]
+            if shape[0] != "L":  # a clause's left child is its head, a single leaf
+                continue
+            free = self._free_points(shape, grid[:, rows])
+            if free.size:
+                self._candidates[shape] = free[:, :: ceil(free.shape[1] / CANDIDATES)]
 
     @property
     def bodies(self) -> frozenset[Shape]:
         """The shapes that the body of a new tree may have."""
         bodies = frozenset(children(shape)[1] for shape in self._candidates)
-        if not bodies >= NEEDED:
+        if not bodies >= NEEDED_BODIES:
             raise NoRoomError("the model has no room for trees (X X) and (X (X X))")
         return bodies
 
-    def settle(self, shapes: Iterable[Shape]) -> bool:
-        """Find each shape a home. A shape that gets none is given up, and the result is False."""
+    def find_homes(self, shapes: Iterable[Shape]) -> bool:
+        """Find each of `shapes` a home. One that gets none is given up, and the result is False."""
         for shape in sorted(set(shapes) - self._homes.keys(), key=lambda s: (len(s), s)):
             if not self._find_home(shape):
                 del self._candidates[shape]
@@ -66,10 +73,12 @@ class FreeSpace:
         return True
 
     def plot(self, shape: Shape) -> Boxes:
-        """An unused square of the shape's home. The k-th is about 1/k as wide as the home."""
+        """An unused square of the home of `shape`. The k-th is about 1/k as wide as the home."""
         number = self._plots[shape] = self._plots.get(shape, 0) + 1
-        side, home = 0.5 ** number.bit_length(), self._homes[shape]
+        # Plots 2^j to 2^(j+1) - 1 stand in one column, half as wide as the column to its left.
+        side = 0.5 ** number.bit_length()
         corner = np.array([[1 - 2 * side], [number * side - 0.5]])
+        home = self._homes[shape]
         width = home.high - home.low
         return Boxes(home.low + width * corner, home.low + width * (corner + side))
 
@@ -81,12 +90,12 @@ class FreeSpace:
 
     def _find_home(self, shape: Shape) -> bool:
         points = self._candidates[shape]
-        for reaches in np.split(REACHES, 4):
+        for reaches in np.split(HOME_REACHES, 4):  # the small ones are seldom needed
             squares = Boxes.around(np.tile(points, len(reaches)), reaches.repeat(points.shape[1]))
             nodes = {"": TaylorEnclosures.of_boxes(squares)}
             for path in [*inner_nodes(shape)[1:], *shape]:
                 nodes[path] = nodes[path[:-1]].forward(self.attractor.decoder, path[-1])
-            fit = squares.within(SQUARE) & self._habitable(shape, nodes)
+            fit = squares.within(SQUARE) & self._can_be_homes(shape, nodes)
             if fit.any():
                 best = np.flatnonzero(fit)[:1]
                 self._homes[shape] = squares[best]
@@ -94,7 +103,7 @@ class FreeSpace:
                 return True
         return False
 
-    def _habitable(self, shape: Shape, nodes: dict[str, TaylorEnclosures]) -> Bools:
+    def _can_be_homes(self, shape: Shape, nodes: dict[str, TaylorEnclosures]) -> Bools:
         """Which squares certainly have the shape, with leaves that are clear and nearly affine."""
         inner = len(nodes) - len(shape)
         inside, outside = self.attractor.classify(TaylorEnclosures.joined(list(nodes.values())))
@@ -103,18 +112,21 @@ class FreeSpace:
         tests = [
             *outside.reshape(len(nodes), -1)[:inner],
             *inside.reshape(len(nodes), -1)[inner:],
-            *(clear & (leaves.drift() < 0.2).all(axis=0)).reshape(len(shape), -1),
+            *(clear & (leaves.nonlinearity() < 0.2).all(axis=0)).reshape(len(shape), -1),
             *(~a.meet(b) for a, b in combinations([nodes[path].boxes for path in shape], 2)),
         ]
         return np.asarray(np.all(tests, axis=0))
 
 
 class _Obstacles:
+    """Boxes that new leaves must keep out of."""
+
     def __init__(self, boxes: list[Boxes]) -> None:
         self.boxes = [Boxes.joined(boxes)] if boxes else []
         self._indexes = [BoxIndex(part) for part in self.boxes]
 
     def clear_of(self, boxes: Boxes) -> Bools:
+        """Whether each of `boxes` meets no obstacle."""
         clear = np.ones(len(boxes), dtype=bool)
         for obstacles, index in zip(self.boxes, self._indexes, strict=True):
             for query, item in index.near(boxes):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.geometry.shapes import Shape
-from fraclog.iraam.pack.cutting import Cut, Skeleton, Tree, skeleton_of
-from fraclog.iraam.symbols import FACT, StructureSymbol, Symbol, Symbols
+from fraclog.iraam.pack.cutting import ClauseCut, CutTree, Skeleton, skeleton_of
+from fraclog.iraam.symbols import FACT, StructureSymbol, Symbol, SymbolTable
 from fraclog.iraam.trees import flatten_clause
 from fraclog.prolog.store import Clauses, FactRun
 from fraclog.prolog.terms import NIL
@@ -18,7 +18,7 @@ from fraclog.support.arrays import Ints, distinct, groups, offsets
 from fraclog.support.progress import progress
 
 
-class Trees(NamedTuple):
+class TreeBatch(NamedTuple):
     """Trees of one shape."""
 
     labels: Ints
@@ -36,28 +36,31 @@ class _Alike(NamedTuple):
     numbers: Ints
 
 
-class Layout:
+class ClauseLayout:
     """Lays clauses out in trees (head body), where every body has one of the shapes `bodies`."""
 
-    def __init__(self, symbols: Symbols, bodies: frozenset[Shape]) -> None:
+    def __init__(self, symbols: SymbolTable, bodies: frozenset[Shape]) -> None:
         self._symbols = symbols
-        self._cut = lru_cache(64)(partial(Cut, bodies=bodies))
+        self._cut = lru_cache(64)(partial(ClauseCut, bodies=bodies))
 
-    def clause(self, spelling: Sequence[Symbol]) -> list[Tree]:
+    def clause(self, spelling: Sequence[Symbol]) -> list[CutTree]:
         """The trees of one clause, with codes for leaves: its parts, then its own."""
         cut, codes = self._cut(skeleton_of(spelling)), list(map(self._symbols.intern, spelling))
         if cut.links:
             codes += self._symbols.new_links(cut.links)
-        return [Tree(shape, [codes[leaf] for leaf in leaves]) for shape, leaves, _ in cut.trees]
+        return [CutTree(shape, [codes[leaf] for leaf in leaves]) for shape, leaves, _ in cut.trees]
 
-    def program(self, clauses: Clauses) -> dict[Shape, Trees]:
-        found = defaultdict[Shape, list[Trees]](list)
+    def program(self, clauses: Clauses) -> dict[Shape, TreeBatch]:
+        """The trees of all of `clauses`, by their shapes."""
+        found = defaultdict[Shape, list[TreeBatch]](list)
         for alike in self._by_skeleton(clauses):
             for shape, trees in self._trees(alike):
                 found[shape].append(trees)
-        return {s: Trees(*map(np.hstack, zip(*parts, strict=True))) for s, parts in found.items()}
+        return {
+            s: TreeBatch(*map(np.hstack, zip(*parts, strict=True))) for s, parts in found.items()
+        }
 
-    def _trees(self, alike: _Alike) -> Iterator[tuple[Shape, Trees]]:
+    def _trees(self, alike: _Alike) -> Iterator[tuple[Shape, TreeBatch]]:
         cut, codes, count = self._cut(alike.skeleton), alike.spellings, len(alike.numbers)
         if cut.links:
             links = self._symbols.new_links(cut.links * count)
@@ -67,7 +70,7 @@ class Layout:
             places[shape].append(leaves)
         for shape, rows in places.items():
             labels = codes[np.transpose(rows)].reshape(len(shape), -1)
-            yield shape, Trees(labels, np.tile(alike.numbers, len(rows)))
+            yield shape, TreeBatch(labels, np.tile(alike.numbers, len(rows)))
 
     def _by_skeleton(self, clauses: Clauses) -> Iterator[_Alike]:
         singles = defaultdict[Skeleton, list[list[int]]](list)

@@ -18,7 +18,7 @@ from fraclog.geometry.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.shapes import Shape
 from fraclog.iraam.pack.free_space import FreeSpace
-from fraclog.iraam.pack.layout import Trees
+from fraclog.iraam.pack.layout import TreeBatch
 from fraclog.support.arrays import Floats, Ints, chunks, distinct, offsets, sort_with_order
 from fraclog.support.errors import ModelError
 
@@ -26,20 +26,23 @@ FILL = 0.85
 """The share of its cell that an inverse image may span. The gap lets boxes tell them apart."""
 
 
-class _Labelled(NamedTuple):
+class _LabelledDiscs(NamedTuple):
     discs: Discs
     labels: Ints
     ranks: Ints
     """0 for a shared disc, else one more than the number of the clause that owns it."""
 
 
-def pack(room: FreeSpace, trees: Mapping[Shape, Trees]) -> tuple[Discs, Ints]:
-    """Discs and their labels, numbered so that clauses keep their order: shared ones first."""
-    decoder = room.attractor.decoder
+def pack(space: FreeSpace, trees: Mapping[Shape, TreeBatch]) -> tuple[Discs, Ints]:
+    """Discs that hold exactly `trees`, in new plots of `space`, and their labels.
+
+    They are numbered so that clauses keep their order: shared discs first, then clause by clause.
+    """
+    decoder = space.attractor.decoder
     parts = [
         part
         for shape in trees
-        for part in _pack_shape(decoder, room.plot(shape), shape, trees[shape])
+        for part in _pack_shape(decoder, space.plot(shape), shape, trees[shape])
     ]
     _, order = sort_with_order(np.concatenate([part.ranks for part in parts]))
     centers = np.hstack([part.discs.centers for part in parts])
@@ -49,19 +52,21 @@ def pack(room: FreeSpace, trees: Mapping[Shape, Trees]) -> tuple[Discs, Ints]:
     return discs, np.concatenate([part.labels for part in parts])[order]
 
 
-def _pack_shape(decoder: Decoder, cells: Boxes, shape: Shape, trees: Trees) -> Iterator[_Labelled]:
+def _pack_shape(
+    decoder: Decoder, cells: Boxes, shape: Shape, trees: TreeBatch
+) -> Iterator[_LabelledDiscs]:
     labels, count = trees.labels, len(trees.clauses)
     cell: Ints = np.zeros(count, dtype=np.int64)  # the cell that each tree is in so far
     shared = _shared_leaves(labels)
     for leaf, (first, child) in shared.items():
         cells = _subdivide(cells, cell[first], np.bincount(child))
         discs, covered = _discs(decoder, shape[leaf], cells)
-        yield _Labelled(discs, labels[leaf, first], np.zeros(len(first), dtype=np.int64))
+        yield _LabelledDiscs(discs, labels[leaf, first], np.zeros(len(first), dtype=np.int64))
         cells, cell = Boxes.around(cells.centers, cells.reach * covered), child
     cells = _subdivide(cells, cell, np.ones(count, dtype=np.int64))
     for leaf, path in enumerate(shape):
         if leaf not in shared:
-            yield _Labelled(_discs(decoder, path, cells)[0], labels[leaf], trees.clauses + 1)
+            yield _LabelledDiscs(_discs(decoder, path, cells)[0], labels[leaf], trees.clauses + 1)
 
 
 def _shared_leaves(labels: Ints) -> dict[int, tuple[Ints, Ints]]:
@@ -77,7 +82,9 @@ def _shared_leaves(labels: Ints) -> dict[int, tuple[Ints, Ints]]:
         for leaf in range(1, len(labels))
     )
     leaf, grouping = min(options, key=lambda option: len(option[1][0]))
-    return {0: heads, leaf: grouping} if len(grouping[0]) < labels.shape[1] else {0: heads}
+    if len(grouping[0]) == labels.shape[1]:  # no two trees would share it
+        return {0: heads}
+    return {0: heads, leaf: grouping}
 
 
 def _subdivide(parents: Boxes, parent: Ints, weights: Ints) -> Boxes:
@@ -87,6 +94,7 @@ def _subdivide(parents: Boxes, parent: Ints, weights: Ints) -> Boxes:
     with its own size. Equal areas would run skewed data out of precision.
     """
     level = _log4(weights)
+    # By parent, and within a parent from the largest down. No level reaches 32.
     _, order = sort_with_order(parent * 32 + (31 - level))
     areas = 1 << 2 * level
     totals = np.bincount(parent, areas, len(parents)).astype(np.int64)
@@ -94,7 +102,9 @@ def _subdivide(parents: Boxes, parent: Ints, weights: Ints) -> Boxes:
     place[order] = offsets(areas[order])
     place -= offsets(totals)[parent]
     unit = ((parents.high - parents.low) / (1 << _log4(totals))).take(parent, axis=1)
-    low = parents.low.take(parent, axis=1) + unit * np.array([_even(place), _even(place >> 1)])
+    low = parents.low.take(parent, axis=1) + unit * np.array(
+        [_even_bits(place), _even_bits(place >> 1)]
+    )
     return Boxes(low, low + unit * (1 << level))
 
 
@@ -103,7 +113,7 @@ def _log4(counts: Ints) -> Ints:
     return (np.frexp(counts - 1)[1].astype(np.int64) + 1) >> 1
 
 
-def _even(bits: Ints) -> Ints:
+def _even_bits(bits: Ints) -> Ints:
     """Every other bit, closed up: one coordinate of a place on the Morton curve."""
     result = np.zeros_like(bits)
     for bit in range((int(bits.max()).bit_length() + 1) // 2):
@@ -116,8 +126,11 @@ def _discs(decoder: Decoder, path: Path, cells: Boxes) -> tuple[Discs, Floats]:
     centers, radii, covered = [], [], []
     for part in chunks(len(cells), 4096):
         image = TaylorEnclosures.of_boxes(cells[part]).forward(decoder, path)
+        # A disc of radius r pulls back to within r * stretch + nonlinearity of the cell's
+        # middle, along each axis, where the cell's edge is at 1.
         stretch = np.sqrt((image.inverse_jacobian() ** 2).sum(axis=1))
-        radius = FILL * ((1 - image.drift()) / stretch).min(axis=0)
+        radius = FILL * ((1 - image.nonlinearity()) / stretch).min(axis=0)
+        # The cell's image reaches furthest at a corner. 0.95 keeps the next level off the rim.
         corner = np.maximum(_length(image.du + image.dv), _length(image.du - image.dv))
         centers.append(image.center)
         radii.append(radius)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fraclog.geometry.survey import companions
+from fraclog.geometry.survey import discs_sharing_trees
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import FACT, StructureSymbol
 from fraclog.prolog.terms import Term
@@ -19,22 +19,30 @@ LARGE = 50_000
 
 
 def has_excerpts(model: Model) -> bool:
-    """Whether the model is large, and has only flat facts: no rules, variables or links."""
-    return len(model.radii) >= LARGE and all(mark.kind == FACT for mark in model.marks.values())
+    """Whether `model` is large, and has only flat facts: no rules, variables or links."""
+    return len(model.radii) >= LARGE and all(
+        symbol.kind == FACT for symbol in model.structure_symbols.values()
+    )
 
 
 def excerpt(model: Model, name: str, arguments: Sequence[Term]) -> Model | None:
-    """A small model with the same answers to a goal, if that has a rare atom or integer."""
+    """A small model with the same answers to a goal, if that has a rare atom or integer.
+
+    Args:
+        model: A model that `has_excerpts`.
+        name: The goal's predicate.
+        arguments: The goal's arguments.
+    """
     head = StructureSymbol(FACT, name, len(arguments))
     constants = [argument for argument in arguments if type(argument) in (str, int)]
-    if not constants or head not in model.marks.values():
+    if not constants or head not in model.structure_symbols.values():
         return None
     # Discs have about the area of the clauses that share them.
     rarest = min(map(model.carrying, constants), key=lambda discs: np.sum(model.radii[discs] ** 2))
     heads = model.carrying(head)
     if len(heads) + len(rarest) > len(model.radii) // 100:
         return None
-    kept = companions(model.attractor, model.discs, heads, rarest)
+    kept = discs_sharing_trees(model.attractor, model.discs, heads, rarest)
     symbols = [model.symbols[label] for label in model.labels[kept].tolist()]
     centers, radii, labels = model.centers[kept], model.radii[kept], np.arange(len(kept))
     return replace(model, centers=centers, radii=radii, labels=labels, symbols=[*symbols, head])

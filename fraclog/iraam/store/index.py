@@ -10,7 +10,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from fraclog.geometry.points import Points
+from fraclog.geometry.points import PointIndex
 from fraclog.geometry.single import point_finder
 from fraclog.iraam.symbols import FUNCTOR, identity
 from fraclog.iraam.witnesses.table import Leaves, WitnessTable
@@ -28,24 +28,26 @@ PLAIN_PYTHON = 48
 class ArgumentIndex:
     """The index for one argument of some facts, which it knows by their row numbers."""
 
-    def __init__(self, forest: WitnessTable, leaves: Leaves) -> None:
-        self._codes = forest.symbols.codes
+    def __init__(self, witnesses: WitnessTable, leaves: Leaves) -> None:
+        self._codes = witnesses.symbols.codes
         first, disc = distinct(leaves.discs)
         numbers = leaves.discs[first]
-        labels, order = sort_with_order(forest.symbols.families(forest.labels.array[numbers]))
-        self._discs = forest.discs(numbers)[order]
+        labels, order = sort_with_order(witnesses.symbols.families(witnesses.labels.array[numbers]))
+        self._discs = witnesses.discs(numbers)[order]
         starts = np.flatnonzero(run_starts(labels))
         self._labels = labels[starts].astype(np.int32)
         self._starts = np.append(starts, len(labels)).astype(np.int32)
         """Where each label's discs start, and where the last one's end."""
-        self._crowd = np.append(0, np.bincount(disc)[order].cumsum())[self._starts].astype(np.int32)
+        self._cumulative_counts = np.append(0, np.bincount(disc)[order].cumsum())[
+            self._starts
+        ].astype(np.int32)
         """How many leaves lie in the discs before each label's."""
-        self._views = self._labels.data, self._starts.data, self._crowd.data
-        self._points = Points(np.array([leaves.x, leaves.y]), leaves.trees)
+        self._views = self._labels.data, self._starts.data, self._cumulative_counts.data
+        self._points = PointIndex(np.array([leaves.x, leaves.y]), leaves.trees)
         self._repeats = bool((leaves.trees[1:] == leaves.trees[:-1]).any())
         """Whether some fact has several leaves here."""
         self._find = point_finder(self._discs, self._points)
-        self._open_count, self._open = self._discs_of(forest.symbols.any_variable)
+        self._open_count, self._open = self._discs_of(witnesses.symbols.any_variable)
 
     def probe(self, term: Term) -> tuple[int, range]:
         """A bound on the facts that may unify with `term` here, and the discs of its rarest symbol.
@@ -85,7 +87,7 @@ class ArgumentIndex:
     def count(self, codes: Ints) -> int:
         """How many leaves these symbols have in all."""
         first, stop = self._ranges(codes)
-        return int((self._crowd[stop] - self._crowd[first]).sum())
+        return int((self._cumulative_counts[stop] - self._cumulative_counts[first]).sum())
 
     def matches(self, codes: Ints) -> tuple[Ints, Ints]:
         """Every (i, row) such that the row's fact has the symbol `codes[i]` here."""
@@ -100,10 +102,10 @@ class ArgumentIndex:
         return first, first + (self._labels.take(first, mode="clip") == codes)
 
     def _discs_of(self, code: int | None) -> tuple[int, range]:
-        labels, starts, crowd = self._views
+        labels, starts, cumulative = self._views
         if code is None or (at := bisect_left(labels, code)) == len(labels) or labels[at] != code:
             return 0, range(0)
-        return crowd[at + 1] - crowd[at], range(starts[at], starts[at + 1])
+        return cumulative[at + 1] - cumulative[at], range(starts[at], starts[at + 1])
 
 
 def _count(found: tuple[int, range]) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fraclog.iraam.store.block import Block, read_fact
+from fraclog.iraam.store.block import FactBlock, read_fact
 from fraclog.iraam.witnesses.table import NESTED, WitnessTable
 from fraclog.prolog.store import Fact, Rule
 from fraclog.prolog.terms import Term
@@ -24,11 +24,11 @@ class FractalPredicate:
     So an assert costs a logarithm on average, and a look-up probes a logarithm of blocks.
     """
 
-    def __init__(self, forest: WitnessTable, arity: int, lock: RLock) -> None:
-        self._forest, self._arity, self._lock = forest, arity, lock
+    def __init__(self, witnesses: WitnessTable, arity: int, lock: RLock) -> None:
+        self._witnesses, self._arity, self._lock = witnesses, arity, lock
         self.rules: Sequence[Rule] = ()
         self.fact_count = self.version = 0
-        self._facts: tuple[tuple[Block, ...], dict[int, None]] = (), {}
+        self._facts: tuple[tuple[FactBlock, ...], dict[int, None]] = (), {}
         """The blocks and the tail, which are replaced together so that no reader sees a gap."""
 
     def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
@@ -38,7 +38,10 @@ class FractalPredicate:
         if len(tail) > TAIL:
             self._fold()
             blocks, tail = self._facts
-        short, long = [read_fact(self._forest, self._arity, order) for order in list(tail)], []
+        short, long = (
+            [read_fact(self._witnesses, self._arity, clause_id) for clause_id in list(tail)],
+            [],
+        )
         for block in blocks:
             if isinstance(found := block.facts(arguments, self.version), list):
                 short += found
@@ -51,8 +54,8 @@ class FractalPredicate:
         if len(self._facts[1]) > TAIL:
             self._fold()
         blocks, tail = self._facts
-        loose = self._forest.standing.array[[abs(order) for order in list(tail)]]
-        return NESTED not in [*(block.standing for block in blocks), loose.max(initial=0)]
+        loose = self._witnesses.nesting.array[[abs(clause_id) for clause_id in list(tail)]]
+        return NESTED not in [*(block.nesting for block in blocks), loose.max(initial=0)]
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
         self._fold()
@@ -66,12 +69,14 @@ class FractalPredicate:
         columns = found[0]
         if len(found) > 1:
             columns = [np.concatenate(parts) for parts in zip(*found, strict=True)]
-            _, order = sort_with_order(row_keys([columns[0], columns[1] + self._forest.next_tree]))
+            _, order = sort_with_order(
+                row_keys([columns[0], columns[1] + self._witnesses.next_tree])
+            )
             columns = [column[order] for column in columns]
         return [goals[columns[0]], *columns[2:]]
 
     def orders(self) -> Ints:
-        """The orders of all its clauses."""
+        """The clause_ids of all its clauses."""
         blocks, tail = self._facts
         few = np.array([*tail, *(rule.order for rule in self.rules)], dtype=np.int64)
         return np.sort(np.concatenate([few, *(block.living for block in blocks)]))
@@ -84,37 +89,40 @@ class FractalPredicate:
         self.version += 1
         self.rules, self.fact_count, self._facts = state
 
-    def add_fact(self, order: int) -> None:
+    def add_fact(self, clause_id: int) -> None:
         self.version += 1
         self.fact_count += 1
-        self._facts[1][order] = None
+        self._facts[1][clause_id] = None
 
-    def add_facts(self, orders: Ints) -> None:
+    def add_facts(self, clause_ids: Ints) -> None:
         self.version += 1
-        self._absorb(orders, self._facts[1])
-        self.fact_count += len(orders)
+        self._absorb(clause_ids, self._facts[1])
+        self.fact_count += len(clause_ids)
 
     def add_rules(self, rules: Iterable[Rule]) -> None:
         self.version += 1
         self.rules = tuple(sorted([*self.rules, *rules], key=attrgetter("order")))
 
-    def erase(self, order: int) -> bool:
+    def erase(self, clause_id: int) -> bool:
         self.version += 1
         blocks, tail = self._facts
-        if order in tail:
-            del tail[order]
+        if clause_id in tail:
+            del tail[clause_id]
             self.fact_count -= 1
             return True
         for block in blocks:
-            if block.erase(order, self.version):
+            if block.erase(clause_id, self.version):
                 self.fact_count -= 1  # before any call, at which Ctrl-C could strike
                 self._tidy(block)
                 return True
-        rules, self.rules = self.rules, tuple(r for r in self.rules if r.order != order)
+        rules, self.rules = (
+            self.rules,
+            tuple(rule for rule in self.rules if rule.order != clause_id),
+        )
         return len(self.rules) < len(rules)
 
     def keep(self, wanted: Callable[[Ints], Bools]) -> None:
-        """Keep the clauses whose orders are `wanted`, and drop every index."""
+        """Keep the clauses whose clause_ids are `wanted`, and drop every index."""
         self.version += 1
         self._fold()
         self._rebuild(lambda block: block.living[wanted(block.living)])
@@ -122,19 +130,19 @@ class FractalPredicate:
         kept = wanted(np.array([rule.order for rule in self.rules], dtype=np.int64))
         self.rules = tuple(rule for rule, stays in zip(self.rules, kept, strict=True) if stays)
 
-    def _tidy(self, block: Block) -> None:
+    def _tidy(self, block: FactBlock) -> None:
         if block.dead > len(block):
             self._rebuild(lambda other: other.living if other is block else None)
         else:
             block.skip_dead()
 
-    def _rebuild(self, change: Callable[[Block], Ints | None]) -> None:
+    def _rebuild(self, change: Callable[[FactBlock], Ints | None]) -> None:
         blocks = []
         for block in self._facts[0]:
-            if (orders := change(block)) is None:
+            if (clause_ids := change(block)) is None:
                 blocks.append(block)
-            elif len(orders):
-                blocks.append(Block(self._forest, self._arity, orders))
+            elif len(clause_ids):
+                blocks.append(FactBlock(self._witnesses, self._arity, clause_ids))
         self._facts = tuple(blocks), self._facts[1]
 
     def _fold(self) -> None:
@@ -142,8 +150,8 @@ class FractalPredicate:
             if tail := self._facts[1]:
                 self._absorb(np.sort(np.fromiter(tail, np.int64, len(tail))), {})
 
-    def _absorb(self, orders: Ints, tail: dict[int, None]) -> None:
+    def _absorb(self, clause_ids: Ints, tail: dict[int, None]) -> None:
         blocks = list(self._facts[0])
-        while blocks and len(blocks[-1]) <= 3 * len(orders):
-            orders = np.sort(np.concatenate([blocks.pop().living, orders]))
-        self._facts = (*blocks, Block(self._forest, self._arity, orders)), tail
+        while blocks and len(blocks[-1]) <= 3 * len(clause_ids):
+            clause_ids = np.sort(np.concatenate([blocks.pop().living, clause_ids]))
+        self._facts = (*blocks, FactBlock(self._witnesses, self._arity, clause_ids)), tail

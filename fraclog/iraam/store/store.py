@@ -16,7 +16,7 @@ from fraclog.iraam.store.snapshot import clause_count, snapshot
 from fraclog.iraam.symbols import RULE, identities
 from fraclog.iraam.trees import flatten_clause, is_rule, parse, predicate_of
 from fraclog.iraam.witnesses.held import HeldTree, held_trees, read_clauses
-from fraclog.iraam.witnesses.registration import Planted, plant_model
+from fraclog.iraam.witnesses.registration import Registered, register_model
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.prolog.store import Clauses, Rule
 from fraclog.prolog.terms import Key, Term, key_of
@@ -40,7 +40,7 @@ NO_BATCH = Batch(frozenset(), range(0))
 class FractalStore:
     """Implements `fraclog.prolog.store.Store` on any valid model.
 
-    A clause's order is the number of its tree in the forest, negated if it was added first.
+    A clause's id is the number of its tree in the witness table, negated if it was added first.
 
     >>> store = FractalStore()
     >>> store.add(("male", "albert"))
@@ -52,12 +52,12 @@ class FractalStore:
         self.predicates: dict[Key, FractalPredicate] = {}
         self.edited: set[Key] = set()
         """The predicates that have had a clause added or erased singly."""
-        self._forest, self._lock = WitnessTable(), RLock()
-        self._packer = Packer(self._forest, model)
+        self._witnesses, self._lock = WitnessTable(), RLock()
+        self._packer = Packer(self._witnesses, model)
         self._erased, self.version = False, 0
         for name, arity in model.predicates:  # a head under which nothing is held is still known
             self._predicate((name, arity))
-        self.ready_made = self._commit(plant_model(self._forest, model))
+        self.ready_made = self._commit(register_model(self._witnesses, model))
         """The clauses that `model` held."""
         self._model: Model | None = model
         """The model as it stands, or None if it has changed since it was last put together."""
@@ -65,12 +65,12 @@ class FractalStore:
     def load(self, clauses: Clauses, replacing: Batch = NO_BATCH) -> Batch:
         """Add clauses in bulk, all or none, and remove what is left of an earlier batch."""
         with self.transaction(), collector_paused():
-            planted = self._with_room(lambda: self._packer.pack(clauses))
+            registered = self._with_room(lambda: self._packer.pack(clauses))
             self._changed(erased=bool(replacing.predicates))
             old = replacing.orders
             for key in self.predicates.keys() & replacing.predicates:
                 self.predicates[key].keep(lambda mine: (mine < old.start) | (mine >= old.stop))
-            return self._commit(planted)
+            return self._commit(registered)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -95,84 +95,88 @@ class FractalStore:
         with self._lock:
             tree = self._with_room(lambda: self._packer.add(spelling))
             self._changed()
-            order, predicate = -tree if first else tree, self._predicate(key)
+            clause_id, predicate = -tree if first else tree, self._predicate(key)
             self.edited.add(key)
             if is_rule(clause):
-                predicate.add_rules([Rule(order, *parse(self._forest.read(tree)))])
+                predicate.add_rules([Rule(clause_id, *parse(self._witnesses.read(tree)))])
             else:
-                predicate.add_fact(order)
+                predicate.add_fact(clause_id)
 
-    def erase(self, key: Key, order: int) -> bool:
+    def erase(self, key: Key, clause_id: int) -> bool:
         with self._lock:
             self._changed(erased=True)
             self.edited.add(key)
-            return self.predicates[key].erase(order)
+            return self.predicates[key].erase(clause_id)
 
     def codes(self, constants: Sequence[Term]) -> Ints:
-        found = map(self._forest.symbols.codes.get, identities(constants), repeat(-1))
+        found = map(self._witnesses.symbols.codes.get, identities(constants), repeat(-1))
         return np.fromiter(found, np.int64, len(constants))
 
     def constants(self, codes: Ints) -> list[Term]:
-        return self._forest.symbols.values.array[codes].tolist()  # type: ignore[no-any-return]
+        return self._witnesses.symbols.values.array[codes].tolist()  # type: ignore[no-any-return]
 
     def atoms(self) -> Iterator[str]:
-        return (symbol for symbol in list(self._forest.symbols.codes) if type(symbol) is str)
+        return (symbol for symbol in list(self._witnesses.symbols.codes) if type(symbol) is str)
 
     def clauses(self, keys: Iterable[Key] | None = None) -> Iterator[Term]:
         """The clauses of these predicates, or of all, in order and read from the discs."""
-        return read_clauses(self._forest, np.abs(self._orders(keys)))
+        return read_clauses(self._witnesses, np.abs(self._clause_ids(keys)))
 
-    def trees(self, order: int) -> list[HeldTree]:
+    def trees(self, clause_id: int) -> list[HeldTree]:
         """A clause's own tree, then its parts."""
-        return held_trees(self._forest, np.array([abs(order)]), with_parts=True)
+        return held_trees(self._witnesses, np.array([abs(clause_id)]), with_parts=True)
 
     def model(self) -> Model:
         """The weights and discs as they now stand, numbered in clause order."""
         with self._lock:
             if self._model is None:
-                orders = self._orders()
-                model = snapshot(self._forest, self._packer.base, orders, prune=self._erased)
+                clause_ids = self._clause_ids()
+                model = snapshot(self._witnesses, self._packer.base, clause_ids, prune=self._erased)
                 # Where discs are shared, others may still need every disc of a retracted clause.
-                if self._erased and self._packer.base.discs and clause_count(model) > len(orders):
+                if (
+                    self._erased
+                    and self._packer.base.discs
+                    and clause_count(model) > len(clause_ids)
+                ):
                     self._repack()
-                    model = snapshot(self._forest, self._packer.base, orders, prune=True)
+                    model = snapshot(self._witnesses, self._packer.base, clause_ids, prune=True)
                 self._model = model
             return self._model
 
     def _changed(self, *, erased: bool = False) -> None:
         self._model, self._erased, self.version = None, self._erased or erased, self.version + 1
 
-    def _orders(self, keys: Iterable[Key] | None = None) -> Ints:
+    def _clause_ids(self, keys: Iterable[Key] | None = None) -> Ints:
         chosen = list(self.predicates if keys is None else keys)
-        orders = [self.predicates[key].orders() for key in chosen]
-        return np.sort(np.concatenate([np.zeros(0, np.int64), *orders]))
+        clause_ids = [self.predicates[key].orders() for key in chosen]
+        return np.sort(np.concatenate([np.zeros(0, np.int64), *clause_ids]))
 
     def _predicate(self, key: Key) -> FractalPredicate:
         if key not in self.predicates:
-            self.predicates[key] = FractalPredicate(self._forest, key[1], self._lock)
+            self.predicates[key] = FractalPredicate(self._witnesses, key[1], self._lock)
         return self.predicates[key]
 
-    def _commit(self, planted: Planted) -> Batch:
-        symbols, rules = self._forest.symbols, dict[Key, list[Rule]]()
-        of_rules = symbols.kinds.array[planted.heads] == RULE
-        trees, heads = planted.trees[of_rules], symbols.values.array[planted.heads[of_rules]]
+    def _commit(self, registered: Registered) -> Batch:
+        symbols, rules = self._witnesses.symbols, dict[Key, list[Rule]]()
+        of_rules = symbols.kinds.array[registered.heads] == RULE
+        trees, heads = registered.trees[of_rules], symbols.values.array[registered.heads[of_rules]]
         for tree, head, body in zip(
-            trees.tolist(), heads, self._forest.read_all(trees), strict=True
+            trees.tolist(), heads, self._witnesses.read_all(trees), strict=True
         ):
             rule = Rule(tree, *parse(body))
             if key_of(rule.head) != head[1:]:
                 raise ModelError(f"a rule labelled {head.name}/{head.size} has another head")
             rules.setdefault(head[1:], []).append(rule)
         keys = set()
-        for code, rows in groups(planted.heads):
+        for code, rows in groups(registered.heads):
             kind, name, arity = symbols.values.array[code]
             keys.add((name, arity))
             if kind == RULE:
                 self._predicate((name, arity)).add_rules(rules[name, arity])
             else:
-                self._predicate((name, arity)).add_facts(planted.trees[rows])
-        first = int(planted.trees[0]) if keys else 0
-        return Batch(frozenset(keys), range(first, self._forest.next_tree))
+                self._predicate((name, arity)).add_facts(registered.trees[rows])
+        first = int(registered.trees[0]) if keys else 0
+        return Batch(frozenset(keys), range(first, self._witnesses.next_tree))
 
     def _with_room(self, action: Callable[[], T]) -> T:
         try:
@@ -182,14 +186,14 @@ class FractalStore:
             return action()
 
     def _repack(self) -> None:
-        """Move every clause to new discs on the default decoder. Each keeps its order."""
-        packer, trees = Packer(self._forest, EMPTY_MODEL), np.abs(self._orders())
-        planted = packer.pack(Clauses(list(read_clauses(self._forest, trees))))
+        """Move every clause to new discs on the default decoder. Each keeps its clause_id."""
+        packer, trees = Packer(self._witnesses, EMPTY_MODEL), np.abs(self._clause_ids())
+        registered = packer.pack(Clauses(list(read_clauses(self._witnesses, trees))))
         self._changed(erased=True)
-        self._forest.transplant(trees, planted.trees)
+        self._witnesses.redirect(trees, registered.trees)
         self._packer = packer
         for predicate in self.predicates.values():
-            predicate.keep(lambda orders: np.ones(len(orders), dtype=bool))
+            predicate.keep(lambda clause_ids: np.ones(len(clause_ids), dtype=bool))
 
 
 def packed(clauses: Iterable[Term]) -> Model:

@@ -1,4 +1,4 @@
-"""Held trees spelt out in full, for certificates, explanations and pictures."""
+"""Reading registered trees in full, for certificates, explanations and pictures."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,23 +34,34 @@ class HeldTree:
         return bracket(self.shape, map(symbol_text, self.symbols))
 
 
-def held_trees(forest: WitnessTable, trees: Ints, *, with_parts: bool = False) -> list[HeldTree]:
+def held_trees(witnesses: WitnessTable, trees: Ints, *, with_parts: bool = False) -> list[HeldTree]:
+    """Each tree's shape, discs and symbols.
+
+    Args:
+        witnesses: The table that the trees are in.
+        trees: Their numbers.
+        with_parts: Whether the parts that they link to follow them, level by level.
+    """
     found = []
-    for leaves, links in forest.descend(trees):
-        codes, start = forest.labels.array[leaves.discs], 0
+    for leaves, links in witnesses.descend(trees):
+        codes = witnesses.labels.array[leaves.discs]
+        stop = 0
         for tree in trees.tolist():
-            form = forest.forms[forest.form.array[tree]]
-            (attractor, discs, offset, _), mine = form.layer, slice(start, start + len(form.shape))
-            symbols = forest.symbols.values.array[codes[mine]].tolist()
-            witness = forest.x.array.item(tree), forest.y.array.item(tree)
-            discs, start = discs[leaves.discs[mine] - offset], mine.stop
-            found.append(HeldTree(attractor, form.shape, discs, symbols, witness))
+            reader = witnesses.readers[witnesses.reader_of.item(tree)]
+            layer, shape = reader.layer, reader.shape
+            start, stop = stop, stop + len(shape)
+            numbers = leaves.discs[start:stop]
+            circles = layer.discs[numbers - layer.offset]
+            symbols = witnesses.symbols.values.array[codes[start:stop]].tolist()
+            witness = witnesses.x.item(tree), witnesses.y.item(tree)
+            found.append(HeldTree(layer.attractor, shape, circles, symbols, witness))
         if not with_parts:
             break
-        trees = forest.parts.array[codes[links]]
+        trees = witnesses.parts.array[codes[links]]
     return found
 
 
-def read_clauses(forest: WitnessTable, trees: Ints) -> Iterator[Term]:
-    heads = forest.symbols.values.array[forest.heads(np.asarray(trees))]
-    return map(clause_of, heads, map(parse, forest.read_all(trees)))
+def read_clauses(witnesses: WitnessTable, trees: Ints) -> Iterator[Term]:
+    """The clauses that the numbered `trees` of `witnesses` spell, decoded from their points."""
+    heads = witnesses.symbols.values.array[witnesses.heads(np.asarray(trees))]
+    return map(clause_of, heads, map(parse, witnesses.read_all(trees)))

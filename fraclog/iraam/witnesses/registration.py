@@ -1,4 +1,4 @@
-"""Taking discs into a forest: survey what they hold, and check that it spells clauses."""
+"""Taking discs in: survey what they hold, check that it spells clauses, and keep the witnesses."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,13 @@ import numpy as np
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.shapes import LEAF, Shape, bracket, children
-from fraclog.geometry.survey import HeldTrees, survey
+from fraclog.geometry.survey import survey
 from fraclog.iraam.model import Model
-from fraclog.iraam.symbols import CONSTANT, FACT, FUNCTOR, LINK, LIST, PART, RULE, VAR, Symbols
+from fraclog.iraam.order import clause_order
+from fraclog.iraam.symbols import CONSTANT, FACT, FUNCTOR, LINK, LIST, PART, RULE, VAR, SymbolTable
 from fraclog.iraam.trees import symbol_text
 from fraclog.iraam.witnesses.table import DIRECT, LINKED, NESTED, WitnessTable
-from fraclog.support.arrays import Bools, Ints, offsets, row_keys, sort_with_order, spans
+from fraclog.support.arrays import Bools, Ints, offsets, sort_with_order, spans
 from fraclog.support.errors import ModelError
 from fraclog.support.limits import Limit
 
@@ -22,7 +23,7 @@ ILL_FORMED = -(1 << 52)
 """As a count of items: so low that no sum with it can be an arity."""
 
 
-class Planted(NamedTuple):
+class Registered(NamedTuple):
     """The clauses that some discs hold, in order."""
 
     trees: Ints
@@ -30,52 +31,56 @@ class Planted(NamedTuple):
     """The code of each one's head symbol."""
 
 
-NOTHING = Planted(*np.zeros((2, 0), dtype=np.int64))
+NO_CLAUSES = Registered(*np.zeros((2, 0), dtype=np.int64))
 
 
-def plant_model(forest: WitnessTable, model: Model) -> Planted:
-    """Raises ModelError if the model breaks the definitions."""
+def register_model(witnesses: WitnessTable, model: Model) -> Registered:
+    """Enter the trees that `model` holds in `witnesses`. Raises ModelError if it is not valid."""
     model.check_discs()
-    labels = forest.symbols.intern_all(model.symbols)[model.labels]
-    return plant(forest, model.attractor, model.discs, labels)
+    labels = witnesses.symbols.intern_all(model.symbols)[model.labels]
+    return register_discs(witnesses, model.attractor, model.discs, labels)
 
 
-def plant(forest: WitnessTable, attractor: Attractor, discs: Discs, labels: Ints) -> Planted:
-    symbols, kinds = forest.symbols, forest.symbols.kinds.array[labels]
-    groves = survey(attractor, discs, np.flatnonzero(kinds >= FACT)) if len(discs) else []
-    layer = forest.add_layer(attractor, discs, labels)
-    if not groves:
-        return NOTHING
-    spelt = [labels[grove.leaves] for grove in groves]
-    for grove, codes in zip(groves, spelt, strict=True):
-        _check_items(symbols, grove.shape, codes)
-    heads = np.concatenate([codes[0] for codes in spelt])
-    links = _Links(symbols, spelt, heads)
-    forms = np.repeat(
-        [forest.add_form(layer, grove.shape) for grove in groves], [c.shape[1] for c in spelt]
-    )
-    order = _clause_order(groves)
-    x, y = np.hstack([grove.witnesses for grove in groves]).take(order, axis=1)
-    trees = np.empty(len(order), dtype=np.int64)
-    trees[order] = forest.plant(x, y, forms[order], links.standings()[order])
+def register_discs(
+    witnesses: WitnessTable, attractor: Attractor, discs: Discs, labels: Ints
+) -> Registered:
+    """Survey some discs, and enter the trees that they hold in clause order.
+
+    Args:
+        witnesses: The table to enter them in.
+        attractor: The terminal test.
+        discs: The discs, which must be disjoint and on the attractor.
+        labels: The code that each carries, in the table's symbols.
+
+    Raises:
+        ModelError: If a tree under a head is not a clause, or a link is broken.
+    """
+    symbols = witnesses.symbols
+    head_discs = np.flatnonzero(symbols.kinds.array[labels] >= FACT)
+    held = survey(attractor, discs, head_discs) if len(discs) else []
+    layer = witnesses.add_layer(attractor, discs, labels)
+    if not held:
+        return NO_CLAUSES
+    labelled = [labels[trees.leaves] for trees in held]
+    for trees, codes in zip(held, labelled, strict=True):
+        _check_items(symbols, trees.shape, codes)
+    heads = np.concatenate([codes[0] for codes in labelled])
+    links = _Links(symbols, labelled, heads)
+
+    readers = [witnesses.add_reader(layer, trees.shape) for trees in held]
+    reader_of = np.repeat(readers, [codes.shape[1] for codes in labelled])
+    order = clause_order(held)
+    x, y = np.hstack([trees.witnesses for trees in held]).take(order, axis=1)
+    numbers = np.empty(len(order), dtype=np.int64)
+    numbers[order] = witnesses.extend(x, y, reader_of[order], links.nestings()[order])
     if len(links.codes):
-        forest.parts.put(int(links.codes.max()), 0)
-        forest.parts.array[links.codes] = trees[links.targets]
-    order = order[symbols.kinds.array[heads[order]] != PART]
-    return Planted(trees[order], heads[order])
+        witnesses.parts.put(int(links.codes.max()), 0)  # makes room
+        witnesses.parts.array[links.codes] = numbers[links.targets]
+    clauses = order[symbols.kinds.array[heads[order]] != PART]
+    return Registered(numbers[clauses], heads[clauses])
 
 
-def _clause_order(groves: list[HeldTrees]) -> Ints:
-    """By each tree's highest-numbered disc, then its next highest, and so on."""
-    highest, order = sort_with_order(np.concatenate([g.leaves.max(axis=0) for g in groves]))
-    if (highest[1:] != highest[:-1]).all():
-        return order
-    widest = max(len(grove.shape) for grove in groves)
-    padded = [np.pad(g.leaves + 1, ((0, widest - len(g.shape)), (0, 0))) for g in groves]
-    return sort_with_order(row_keys(list(np.sort(np.hstack(padded), axis=0)[::-1])))[1]
-
-
-def _check_items(symbols: Symbols, shape: Shape, codes: Ints) -> None:
+def _check_items(symbols: SymbolTable, shape: Shape, codes: Ints) -> None:
     """Raise unless each fact and rule has as many items in its body as its head says."""
     kinds, sizes = symbols.kinds.array[codes], symbols.sizes.array[codes]
     items = _count_items(children(shape)[1], kinds[1:], sizes[1:])
@@ -101,13 +106,15 @@ def _count_items(shape: Shape, kinds: Ints, sizes: Ints) -> Ints:
 class _Links:
     """The links in some trees, checked to lead each to one part of the size that it promises."""
 
-    def __init__(self, symbols: Symbols, spelt: list[Ints], heads: Ints) -> None:
-        self.symbols, self.spelt = symbols, spelt
-        self.kinds = [symbols.kinds.array[codes[1:]] for codes in spelt]
-        starts = offsets(np.array([codes.shape[1] for codes in spelt]))
+    def __init__(self, symbols: SymbolTable, labelled: list[Ints], heads: Ints) -> None:
+        self.symbols, self.labelled = symbols, labelled
+        self.kinds = [symbols.kinds.array[codes[1:]] for codes in labelled]
+        starts = offsets(np.array([codes.shape[1] for codes in labelled]))
         found = [np.nonzero(kinds == LINK) for kinds in self.kinds]
         self.sources = np.concatenate([f[1] + at for f, at in zip(found, starts, strict=True)])
-        self.codes = np.concatenate([codes[1:][f] for codes, f in zip(spelt, found, strict=True)])
+        self.codes = np.concatenate(
+            [codes[1:][f] for codes, f in zip(labelled, found, strict=True)]
+        )
         self.targets = self._resolve(heads) if len(self.codes) else self.sources
 
     def _resolve(self, heads: Ints) -> Ints:
@@ -120,7 +127,7 @@ class _Links:
             raise ModelError(f"link {wanted[link]} leads to {count} parts, not one")
         targets: Ints = parts[order[first]]
         items = np.concatenate(
-            [self._items(*pair) for pair in zip(self.spelt, self.kinds, strict=True)]
+            [self._items(*pair) for pair in zip(self.labelled, self.kinds, strict=True)]
         )
         for link in np.flatnonzero(items[targets] != self.symbols.sizes.array[self.codes]):
             raise ModelError(f"link {wanted[link]} and its part differ in their number of items")
@@ -135,13 +142,13 @@ class _Links:
         items: Ints = np.where(kinds == LINK, sizes, 1 - sizes).sum(axis=0)
         return items
 
-    def standings(self) -> Ints:
-        """Each tree's standing, worked out from the parts up, which also finds any loop."""
+    def nestings(self) -> Ints:
+        """Each tree's nesting, worked out from the parts up, which also finds any loop."""
         nested: Bools = np.hstack([((k != CONSTANT) & (k != LINK)).any(axis=0) for k in self.kinds])
         waiting = np.bincount(self.sources, minlength=len(nested))
-        standings = np.where(nested, NESTED, np.where(waiting, LINKED, DIRECT))
+        nestings = np.where(nested, NESTED, np.where(waiting, LINKED, DIRECT))
         if not len(self.codes):
-            return standings
+            return nestings
         sizes = np.concatenate([np.full(k.shape[1], float(len(k))) for k in self.kinds])
         _, by_target = sort_with_order(self.targets)
         uses = np.bincount(self.targets, minlength=len(nested))
@@ -149,7 +156,7 @@ class _Links:
         while len(ready) and sizes[ready].max() <= most:
             links = by_target[spans(first_use[ready], uses[ready])[1]]
             sources, targets = self.sources[links], self.targets[links]
-            np.maximum.at(standings, sources, standings[targets])
+            np.maximum.at(nestings, sources, nestings[targets])
             np.add.at(sizes, sources, sizes[targets])
             np.subtract.at(waiting, sources, 1)
             ready = np.unique(sources[waiting[sources] == 0])
@@ -157,5 +164,5 @@ class _Links:
         # Parts that are used many times over can make a small file spell an enormous program.
         CLAUSE_SYMBOLS.check(sizes[uses > 1] @ (uses[uses > 1] - 1))
         if waiting.any():
-            raise ModelError("its links form a loop")
-        return standings
+            raise ModelError("its links reader a loop")
+        return nestings

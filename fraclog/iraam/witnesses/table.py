@@ -1,6 +1,6 @@
 """The held trees of a model, each known only by a witness: a point where its inverse images meet.
 
-The forest does not know what a tree says. To read one is to run the decoder on its witness and
+The table does not know what a tree says. To read one is to run the decoder on its witness and
 look at which discs the leaves fall in, and that is done again for every answer.
 """
 
@@ -13,15 +13,16 @@ from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.discs import Discs
 from fraclog.geometry.shapes import Shape
 from fraclog.geometry.single import leaf_finder
-from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, StructureSymbol, Symbol, Symbols
+from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, StructureSymbol, Symbol, SymbolTable
 from fraclog.support.arrays import CHUNK, Floats, Growing, Ints, chunks, groups, offsets
 
 DIRECT, LINKED, NESTED = range(3)
-"""How a tree's items stand: each a constant at a leaf; constants behind links; anything else."""
+"""A tree's nesting, which says what its items are: each a constant at a leaf, constants of which
+some are behind links, or anything else."""
 
 
 class Layer(NamedTuple):
-    """Discs that were laid together. They are numbered in the forest from `offset` on."""
+    """Discs that were laid together. They are numbered in the table from `offset` on."""
 
     attractor: Attractor
     discs: Discs
@@ -72,18 +73,18 @@ class ShapeReader:
 
 
 class WitnessTable:
-    """Trees are numbered from 1 in the order of their planting. Nothing in a forest is undone."""
+    """A witness for each tree. Trees are numbered from 1 as they are entered, and never removed."""
 
     def __init__(self) -> None:
-        self.symbols = Symbols()
+        self.symbols = SymbolTable()
         self.layers: list[Layer] = []
-        self.forms: list[ShapeReader] = []
+        self.readers: list[ShapeReader] = []
         self.labels = Growing(np.int32)
         """Each disc's symbol."""
         self.parts = Growing(np.int32)
         """For each link symbol, the tree under its part's head."""
         self.x, self.y = Growing(np.float64), Growing(np.float64)
-        self.form, self.standing = Growing(np.int32), Growing(np.int8)
+        self.reader_of, self.nesting = Growing(np.int32), Growing(np.int8)
         self.next_tree = 1
 
     def add_layer(self, attractor: Attractor, discs: Discs, labels: Ints | None) -> Layer:
@@ -93,30 +94,30 @@ class WitnessTable:
         self.layers.append(Layer(attractor, discs, offset, 0 if labels is None else self.next_tree))
         return self.layers[-1]
 
-    def add_form(self, layer: Layer, shape: Shape) -> int:
-        self.forms.append(ShapeReader(layer, shape))
-        return len(self.forms) - 1
+    def add_reader(self, layer: Layer, shape: Shape) -> int:
+        self.readers.append(ShapeReader(layer, shape))
+        return len(self.readers) - 1
 
-    def plant(self, x: Floats, y: Floats, forms: Ints, standings: Ints) -> Ints:
+    def extend(self, x: Floats, y: Floats, readers: Ints, nestings: Ints) -> Ints:
         start, self.next_tree = self.next_tree, self.next_tree + len(x)
-        for column, values in zip(self._columns, (x, y, forms, standings), strict=True):
+        for column, values in zip(self._columns, (x, y, readers, nestings), strict=True):
             column.write(start, values)
         return np.arange(start, self.next_tree)
 
-    def plant_one(self, x: float, y: float, form: int, standing: int) -> int:
+    def append(self, x: float, y: float, reader: int, nesting: int) -> int:
         tree, self.next_tree = self.next_tree, self.next_tree + 1
-        for column, value in zip(self._columns, (x, y, form, standing), strict=True):
+        for column, value in zip(self._columns, (x, y, reader, nesting), strict=True):
             column.put(tree, value)
         return tree
 
-    def transplant(self, trees: Ints, sources: Ints) -> None:
+    def redirect(self, trees: Ints, sources: Ints) -> None:
         """Let `trees` be read from the witnesses of `sources`, which spell the same clauses."""
         for column in self._columns:
             column.array[trees] = column.array[sources]
 
     @property
     def _columns(self) -> tuple[Growing, ...]:
-        return self.x, self.y, self.form, self.standing
+        return self.x, self.y, self.reader_of, self.nesting
 
     def discs(self, numbers: Ints) -> Discs:
         """The discs with these numbers, which must be in order."""
@@ -142,20 +143,22 @@ class WitnessTable:
 
     def body(self, tree: int) -> list[int]:
         """The discs of one tree's body."""
-        form: ShapeReader = self.forms[self.form.item(tree)]
-        return form.finder(None)(self.x.item(tree), self.y.item(tree))
+        reader: ShapeReader = self.readers[self.reader_of.item(tree)]
+        return reader.finder(None)(self.x.item(tree), self.y.item(tree))
 
-    def reader(self, trees: Ints, known: int) -> Callable[[int, Any], list[Any]]:
+    def fact_reader(self, trees: Ints, known: int) -> Callable[[int, Any], list[Any]]:
         """`read` for these trees, which have no links, where the leaf `known` need not be read."""
-        forms = np.flatnonzero(np.bincount(self.form.array[trees])).tolist()
-        finders = {form: self.forms[form].finder(known) for form in forms}
-        only = finders[forms[0]] if len(forms) == 1 else None
-        xs, ys, form_of, labels = (c.array.data for c in (self.x, self.y, self.form, self.labels))
+        readers = np.flatnonzero(np.bincount(self.reader_of.array[trees])).tolist()
+        finders = {reader: self.readers[reader].finder(known) for reader in readers}
+        only = finders[readers[0]] if len(readers) == 1 else None
+        xs, ys, reader_of, labels = (
+            c.array.data for c in (self.x, self.y, self.reader_of, self.labels)
+        )
         value = self.symbols.values.item
 
         def read(tree: int, symbol: Symbol) -> list[Symbol]:
             symbols = []
-            for disc in (only or finders[form_of[tree]])(xs[tree], ys[tree]):
+            for disc in (only or finders[reader_of[tree]])(xs[tree], ys[tree]):
                 symbols.append(value(labels[disc]))
             symbols.insert(known, symbol)
             return symbols
@@ -168,7 +171,7 @@ class WitnessTable:
             if len(trees[part]) < 32:
                 yield from map(self.read, trees[part].tolist())
                 continue
-            leaves = self.spelling(trees[part])
+            leaves = self.flattened(trees[part])
             symbols = self.symbols.values.array[self.labels.array[leaves.discs]].tolist()
             ends = np.bincount(leaves.trees).cumsum().tolist()
             yield from map(symbols.__getitem__, map(slice, [0, *ends], ends))
@@ -176,18 +179,18 @@ class WitnessTable:
     def heads(self, trees: Ints) -> Ints:
         """The code of each tree's head symbol."""
         discs = np.empty(len(trees), dtype=np.int64)
-        for form, rows, x, y in self.by_form(trees):
-            discs[rows] = form.leaf(0, x, y)[0]
+        for reader, rows, x, y in self.by_reader(trees):
+            discs[rows] = reader.leaf(0, x, y)[0]
         return self.labels.array[discs]
 
     def leaves(self, trees: Ints, first: int = 0) -> Leaves:
         """The trees' own leaves; from the head on, or with `first` = 1 from the body."""
-        widths = np.array([len(form.shape) - first for form in self.forms], dtype=np.int64)
-        counts = widths[self.form.array[trees]]
+        widths = np.array([len(reader.shape) - first for reader in self.readers], dtype=np.int64)
+        counts = widths[self.reader_of.array[trees]]
         starts, found = offsets(counts), Leaves.empty(np.repeat(np.arange(len(trees)), counts))
-        for form, rows, x, y in self.by_form(trees):
-            for place in range(first, len(form.shape)):
-                found.put(starts[rows] + place - first, *form.leaf(place, x, y))
+        for reader, rows, x, y in self.by_reader(trees):
+            for place in range(first, len(reader.shape)):
+                found.put(starts[rows] + place - first, *reader.leaf(place, x, y))
         return found
 
     def descend(self, trees: Ints, first: int = 0) -> Iterator[tuple[Leaves, Ints]]:
@@ -199,7 +202,7 @@ class WitnessTable:
             yield leaves, links
             trees = self.parts.array[codes[links]]
 
-    def spelling(self, trees: Ints) -> Leaves:
+    def flattened(self, trees: Ints) -> Leaves:
         """The leaves of the trees' bodies in prefix order, with each link replaced by its part."""
         levels = list(self.descend(trees, first=1))
         sizes, widths = np.zeros(0, dtype=np.int64), []
@@ -210,18 +213,20 @@ class WitnessTable:
         starts, found = offsets(sizes), Leaves.empty(np.repeat(np.arange(len(trees)), sizes))
         for (leaves, links), width in zip(levels, reversed(widths), strict=True):
             before = offsets(width)
-            places = before + (starts - before[offsets(np.bincount(leaves.trees))])[leaves.trees]
+            first_leaves = offsets(np.bincount(leaves.trees))
+            within_tree = before - before[first_leaves][leaves.trees]
+            places = starts[leaves.trees] + within_tree
             found.put(places, *leaves[1:])  # a link's place is overwritten by the next level
             starts = places[links]
         return found
 
     def arguments(self, trees: Ints, arity: int, wanted: Sequence[int]) -> list[Leaves]:
         """For each wanted argument of some facts, the leaves that spell it."""
-        if self.standing.array[trees].max(initial=DIRECT) == DIRECT:
+        if self.nesting.array[trees].max(initial=DIRECT) == DIRECT:
             found = [Leaves.empty(np.arange(len(trees))) for _ in wanted]
-            for form, rows, x, y in self.by_form(trees):
+            for reader, rows, x, y in self.by_reader(trees):
                 for leaves, place in zip(found, wanted, strict=True):
-                    leaves.put(rows, *form.leaf(place + 1, x, y))
+                    leaves.put(rows, *reader.leaf(place + 1, x, y))
             return found
         parts = [self._arguments(trees, part, arity, wanted) for part in chunks(len(trees))]
         return [
@@ -231,7 +236,7 @@ class WitnessTable:
     def _arguments(
         self, trees: Ints, part: slice, arity: int, wanted: Sequence[int]
     ) -> list[Leaves]:
-        leaves = self.spelling(trees[part])
+        leaves = self.flattened(trees[part])
         leaves.trees[:] += part.start
         codes = self.labels.array[leaves.discs]
         compound = np.isin(self.symbols.kinds.array[codes], (FUNCTOR, LIST))
@@ -241,8 +246,8 @@ class WitnessTable:
         argument = -np.minimum.accumulate(balance) % arity
         return [leaves.take(np.flatnonzero(argument == place)) for place in wanted]
 
-    def by_form(self, trees: Ints) -> Iterator[tuple[ShapeReader, Ints, Floats, Floats]]:
-        for form, rows in groups(self.form.array[trees]):
+    def by_reader(self, trees: Ints) -> Iterator[tuple[ShapeReader, Ints, Floats, Floats]]:
+        for reader, rows in groups(self.reader_of.array[trees]):
             for part in chunks(len(rows), 4 * CHUNK):
                 mine = trees[rows[part]]
-                yield self.forms[form], rows[part], self.x.array[mine], self.y.array[mine]
+                yield self.readers[reader], rows[part], self.x.array[mine], self.y.array[mine]

@@ -56,12 +56,12 @@ def test_the_margin_is_how_far_a_point_can_move():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_every_shape_of_the_default_decoder_finds_a_home_in_any_order(seed):
-    room = FreeSpace(EMPTY_MODEL.attractor, Discs(np.zeros((2, 0)), np.zeros(0)), np.zeros(0, int))
-    shapes = [("L", *("R" + path for path in body)) for body in sorted(room.bodies)]
+    space = FreeSpace(EMPTY_MODEL.attractor, Discs(np.zeros((2, 0)), np.zeros(0)), np.zeros(0, int))
+    shapes = [("L", *("R" + path for path in body)) for body in sorted(space.bodies)]
     random.Random(seed).shuffle(shapes)
     assert len(shapes) == 16
-    assert all(room.settle([shape]) for shape in shapes)
-    plots = [room.plot(shapes[0]) for _ in range(40)]
+    assert all(space.find_homes([shape]) for shape in shapes)
+    plots = [space.plot(shapes[0]) for _ in range(40)]
     for a, b in itertools.combinations(plots, 2):
         assert (np.minimum(a.high, b.high) - np.maximum(a.low, b.low)).min() < 1e-15
 
