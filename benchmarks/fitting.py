@@ -11,7 +11,7 @@ from statistics import median
 from time import process_time
 
 import fraclog
-from fraclog.fitting.facts import pose
+from fraclog.fitting.problem import pose_problem
 from fraclog.kb.knowledge_base import loader_of
 
 
@@ -36,7 +36,7 @@ def spread(values, form):
 
 def row(path, trials):
     kb, exact = fraclog.load(path), [result for result in trials if result]
-    problem = pose(list(loader_of(kb).store.clauses()))
+    problem = pose_problem(list(loader_of(kb).store.clauses()))
     cells = [path.stem, len(problem.facts), len(problem.symbols), len(kb.model.radii)]
     cells.append(f"{len(exact)} of {len(trials)}")
     cells += map(spread, zip(*exact, strict=True), ("g", ".2g", ".2g"))

@@ -1,5 +1,18 @@
-"""Models with few discs: the paper's `climb`, and `learn`, which moves the weights too."""
+"""Searches for models with few discs: the paper's `climb`, and `learn`, which moves weights too.
 
-from fraclog.fitting.search import fit
+    running.py    `fit`, and the table of fitters
+    problem.py    the program, as facts to be fitted and rules to be packed
+    draft.py      what a fitter moves: weights, discs, and a tree of discs for each fact
+    budget.py     when it must stop
+    judge.py      turns a draft into a model, certifies it, and keeps the best
+    numbering.py  numbers the discs so that clauses come in source order
+    climb.py      a fitter
+    learn/        a fitter, with its solver/ and its starts/
+
+A new fitter is a function `(judge, budget, rng)` that offers drafts to the judge. It goes beside
+`climb.py`, and gets a line in `running.FITTERS`.
+"""
+
+from fraclog.fitting.running import fit
 
 __all__ = ["fit"]

@@ -2,7 +2,8 @@
 
 As in the paper, each label in turn is mutated by noise in proportion to its error. The paper's
 error only draws together the labels that must unify. Ours also parts those that must not, and
-keeps discs apart and on the attractor; without that, the result is not exact.
+keeps discs apart and on the attractor; without that, the result is not exact. It puts out a
+draft on the default decoder, as in the paper's figure 5.
 """
 
 from functools import cache
@@ -11,10 +12,10 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from fraclog.fitting.budget import Budget
-from fraclog.fitting.facts import quote
+from fraclog.fitting.budget import StepBudget
+from fraclog.fitting.draft import HEAD, Draft
 from fraclog.fitting.judge import Judge
-from fraclog.fitting.layout import Layout
+from fraclog.fitting.problem import quote
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import DEFAULT_DECODER, SIDES
 from fraclog.geometry.regions import image, region
@@ -25,6 +26,8 @@ from fraclog.support.errors import FitError
 
 DEPTH = 2
 CLEARANCE = 0.005
+"""Every condition must hold by this much, to cover the error of sampling a disc at SAMPLES."""
+
 TOLERANCE = 2 * CLEARANCE
 """The error at which labels go to the judge. Both labels of a pair count their shortfall."""
 
@@ -39,25 +42,38 @@ SAMPLES = np.concatenate([[0], 0.6 * RIM[::2], RIM])
 """Points of the unit disc, as complex numbers."""
 
 
-def climb(judge: Judge, budget: Budget, rng: Generator) -> None:
-    """Climb until the judge has a model. A step is one label's turn."""
+def climb(judge: Judge, budget: StepBudget, rng: Generator) -> None:
+    """Climb until the judge has a model. A step is one label's turn.
+
+    Args:
+        judge: Has the facts, each of one argument, and is offered the labels when their error is
+            small.
+        budget: Is charged for each step.
+        rng: Draws the starts and the mutations.
+    """
     problem = judge.problem
+    heads, arguments = problem.facts[:, HEAD], problem.facts[:, HEAD + 1]
     if not problem.is_unary:
         facts = [clause for clause in problem.clauses if not is_rule(clause)]
-        example = quote(facts[problem.facts[:, 3].argmin()])
+        example = quote(facts[arguments.argmin()])
         raise FitError(f"climb holds only facts like male(albert), not {example}; use learn")
     weights = np.dstack([DEFAULT_DECODER.weights, DEFAULT_DECODER.biases])
     wanted = np.zeros((len(problem.symbols),) * 2, dtype=bool)
-    wanted[problem.facts[:, 2], problem.facts[:, 3]] = True
-    roots = np.full((len(problem.facts), 2), np.nan)
+    wanted[heads, arguments] = True
+    roots = np.full((len(problem.facts), 2), np.nan)  # the judge finds its own
     while judge.best is None:
         labels = Labels(wanted, rng)
         if any(labels.sweep(budget) < TOLERANCE for _ in range(SWEEPS + len(wanted))):
-            judge.offer(Layout(weights, labels.discs, np.arange(len(wanted)), problem.facts, roots))
+            judge.offer(Draft(weights, labels.discs, np.arange(len(wanted)), problem.facts, roots))
 
 
 class Labels:
-    """One disc for each symbol, where `wanted[p, a]` says whether p(a) is a fact."""
+    """One disc for each symbol, all near the two images of one random point at first.
+
+    Args:
+        wanted: `wanted[p, a]` says whether p(a) is a fact.
+        rng: Draws the start and the mutations.
+    """
 
     def __init__(self, wanted: Bools, rng: Generator) -> None:
         self.wanted, self.rng = wanted, rng
@@ -68,12 +84,17 @@ class Labels:
         centers += rng.normal(0, 0.03, centers.shape)
         self.discs = np.column_stack([centers, np.full(len(centers), 0.02)])
 
-    def sweep(self, budget: Budget) -> float:
-        """Give each label its best mutant, and return the sum of the errors that they had."""
+    def sweep(self, budget: StepBudget) -> float:
+        """Give each label its best mutant, and return the sum of the errors that they had.
+
+        Args:
+            budget: Is charged a step for each label.
+        """
         total = 0.0
         for label in range(len(self.discs)):
             budget.step()
             error = self.errors(label, self.discs[label, None])[0]
+            # The clearance keeps a label without error moving, so that it can make way for others.
             spread = (error + CLEARANCE) * SPREADS
             mutants = self.discs[label] + self.rng.normal(0, spread)
             mutants[:, 2] = np.maximum(mutants[:, 2], 2 * CLEARANCE)
@@ -84,31 +105,40 @@ class Labels:
         return total
 
     def errors(self, label: int, mutants: Floats) -> Floats:
+        """The error that a label would have as each of these discs, with the others fixed.
+
+        Args:
+            label: The symbol's number.
+            mutants: Discs as rows of x, y and radius.
+        """
         others = np.delete(self.discs, label, axis=0)
         if self.is_head[label]:
-            gaps, wanted = _gaps(mutants, others), np.delete(self.wanted[label], label)
+            gaps = _gaps(mutants, others)
+            wanted = np.delete(self.wanted[label], label)
         else:
-            gaps, wanted = (
-                _gaps(self.discs[self.is_head], mutants).T,
-                self.wanted[self.is_head, label],
-            )
+            gaps = _gaps(self.discs[self.is_head], mutants).T
+            wanted = self.wanted[self.is_head, label]
         x, y, r = mutants.T[:, :, None]
         overlaps = r + others[:, 2] - np.hypot(x - others[:, 0], y - others[:, 1])
-        straying = r - _depth_in_range("L" if self.is_head[label] else "R", x, y)
-        faults = np.hstack([np.where(wanted, gaps, -gaps), overlaps, straying])
+        off_range = r - _distance_into_range("L" if self.is_head[label] else "R", x, y)
+        # Each is positive where its condition fails. A gap is wrong in a fact, and needed
+        # elsewhere.
+        faults = np.hstack([np.where(wanted, gaps, -gaps), overlaps, off_range])
         return np.asarray(np.maximum(faults + CLEARANCE, 0).sum(axis=1))
 
 
 def _gaps(heads: Floats, arguments: Floats) -> Floats:
     """How far T_R T_L⁻¹ of each head's disc is from each argument's; negative if they meet."""
     points = heads[:, :1] + 1j * heads[:, 1:2] + heads[:, 2:] * SAMPLES
+    # A mutant may stick out of the square, where the sigmoid has no inverse.
     inside = np.clip([points.real, points.imag], 1e-6, 1 - 1e-6)
     x, y = DEFAULT_DECODER.forward("R", *DEFAULT_DECODER.inverse("L", *inside))
     squares = (x[:, :, None] - arguments[:, 0]) ** 2 + (y[:, :, None] - arguments[:, 1]) ** 2
     return np.asarray(np.sqrt(squares.min(axis=1)) - arguments[:, 2])
 
 
-def _depth_in_range(side: str, x: Floats, y: Floats) -> Floats:
+def _distance_into_range(side: str, x: Floats, y: Floats) -> Floats:
+    """How far inside a side's range each point is; negative outside."""
     area, edge = _range(side)
     distance = shapely.distance(edge, shapely.points(x, y))
     return np.where(shapely.contains_xy(area, x, y), distance, -distance)
@@ -117,17 +147,17 @@ def _depth_in_range(side: str, x: Floats, y: Floats) -> Floats:
 @cache
 def _range(side: str) -> tuple[shapely.Geometry, shapely.Geometry]:
     """The part of the attractor that trees (X X) reach on one side, and its edge."""
-    area = shapely.simplify(image(DEFAULT_DECODER, side, _pairs()), CLEARANCE / 4)
+    area = shapely.simplify(image(DEFAULT_DECODER, side, _region_of_pairs()), CLEARANCE / 4)
     shapely.prepare(area)
     return area, shapely.boundary(area)
 
 
-def _pairs() -> shapely.Geometry:
+def _region_of_pairs() -> shapely.Geometry:
     return region(Attractor(DEFAULT_DECODER, DEPTH), pair(LEAF, LEAF))
 
 
 def _random_root(rng: Generator) -> Floats:
     """Of a few random points, the one whose images are furthest inside their ranges."""
     x, y = rng.random((2, 30))
-    depths = [_depth_in_range(side, *DEFAULT_DECODER.forward(side, x, y)) for side in SIDES]
+    depths = [_distance_into_range(side, *DEFAULT_DECODER.forward(side, x, y)) for side in SIDES]
     return np.array([x, y])[:, np.minimum(*depths).argmax(), None]

@@ -1,12 +1,12 @@
-"""Turning a layout into a whole program's model, and keeping the best that is certified."""
+"""Turning a draft into a whole program's model, and keeping the best that is certified."""
 
 from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from fraclog.fitting.facts import Problem
-from fraclog.fitting.layout import Layout
-from fraclog.fitting.numbering import Predicate, number_discs
+from fraclog.fitting.draft import HEAD, Draft
+from fraclog.fitting.numbering import ClauseDiscs, number_discs
+from fraclog.fitting.problem import FitProblem
 from fraclog.geometry.survey import survey
 from fraclog.iraam.certificate import Certificate, certify
 from fraclog.iraam.model import Model
@@ -18,7 +18,9 @@ from fraclog.prolog.terms import Key
 from fraclog.support.errors import LimitError, ModelError
 
 
-class Entry(NamedTuple):
+class CertifiedModel(NamedTuple):
+    """A model whose certificate says that it is exact."""
+
     model: Model
     certificate: Certificate
     surplus: int
@@ -31,38 +33,49 @@ class Entry(NamedTuple):
 
 
 class Judge:
-    def __init__(self, problem: Problem, method: str) -> None:
+    """Takes drafts from a fitter, and believes only what their certificates say.
+
+    Args:
+        problem: What the model must hold.
+        method: The fitter's name, for the model's provenance.
+    """
+
+    def __init__(self, problem: FitProblem, method: str) -> None:
         self.problem, self.method = problem, method
-        self.best: Entry | None = None
-        self.objection = "every layout that it tried missed a fact or held a false one"
+        self.best: CertifiedModel | None = None
+        self.objection = "every draft that it tried missed a fact or held a false one"
         """Why there is no model yet."""
 
-    def offer(self, layout: Layout) -> None:
-        """Certify a layout that holds every fact, and keep it if it is the best so far."""
-        layout = layout.without(layout.facts[:, 2] >= len(self.problem.symbols))  # the stand-ins
+    def offer(self, draft: Draft) -> None:
+        """Certify a draft that holds every fact, and keep it if it is the best so far.
+
+        Args:
+            draft: Its trees of discs say which discs each fact uses; its roots are not read.
+        """
+        is_placeholder = draft.facts[:, HEAD] >= len(self.problem.symbols)
+        draft = draft.without(is_placeholder)
         try:
-            self._consider(self._in_source_order(self._with_rules(layout), layout), layout.surplus)
+            model = self._in_source_order(self._with_rules(draft), draft)
+            self._consider(model, draft.surplus)
         except (ModelError, LimitError) as error:
             self.objection = f"the last candidate was turned down ({error})"
 
     def pack(self) -> None:
-        """With no facts to fit, all the room is the rules'."""
+        """Hold a program that has no facts to fit, by packing its rules."""
         self._consider(replace(packed(self.problem.rules), provenance={"method": self.method}), 0)
 
     def _consider(self, model: Model, surplus: int) -> None:
-        entry = Entry(model, certify(model, self.problem.clauses), surplus)
+        entry = CertifiedModel(model, certify(model, self.problem.clauses), surplus)
         if not entry.certificate.exact:
             raise ModelError(str(entry.certificate).splitlines()[0])
         if self.best is None or entry.rank < self.best.rank:
             self.best = entry
 
-    def _with_rules(self, layout: Layout) -> Model:
-        """The layout's discs, followed by the rules'."""
-        centers, radii = layout.discs[:, :2].copy(), layout.discs[:, 2].copy()
+    def _with_rules(self, draft: Draft) -> Model:
+        """The draft's discs, followed by the rules'."""
+        centers, radii = draft.discs[:, :2].copy(), draft.discs[:, 2].copy()
         symbols, provenance = self.problem.symbols, {"method": self.method}
-        model = Model(
-            layout.decoder, layout.depth, centers, radii, layout.labels, symbols, provenance
-        )
+        model = Model(draft.decoder, draft.depth, centers, radii, draft.labels, symbols, provenance)
         if not (rules := self.problem.rules):
             return model
         store = FractalStore(model)
@@ -72,14 +85,14 @@ class Judge:
             raise ModelError("it left no room for the rules")
         return store.model()
 
-    def _in_source_order(self, model: Model, layout: Layout) -> Model:
-        order = number_discs(self._predicates(model, layout), len(model.radii))
+    def _in_source_order(self, model: Model, draft: Draft) -> Model:
+        order = number_discs(self._predicates(model, draft), len(model.radii))
         centers, radii, labels = model.centers[order], model.radii[order], model.labels[order]
         return replace(model, centers=centers, radii=radii, labels=labels)
 
-    def _predicates(self, model: Model, layout: Layout) -> list[Predicate]:
-        spellings = zip(map(bytes, layout.facts), layout.trees, strict=True)
-        discs_of = {fact: tree[tree >= 0].tolist() for fact, tree in spellings}
+    def _predicates(self, model: Model, draft: Draft) -> list[ClauseDiscs]:
+        pairs = zip(map(bytes, draft.facts), draft.trees, strict=True)
+        discs_of = {fact: tree[tree >= 0].tolist() for fact, tree in pairs}
         facts, rules = map(bytes, self.problem.facts), _rule_trees(model)
         predicates = defaultdict(list)
         for clause in self.problem.clauses:
@@ -91,8 +104,8 @@ class Judge:
 def _rule_trees(model: Model) -> dict[Key, list[list[int]]]:
     """The discs of each predicate's rules, last rule first."""
     heads = model.heads[model.kinds[model.heads] == RULE]
-    groves = survey(model.attractor, model.discs, heads)
-    trees = [tree for grove in groves for tree in grove.leaves.T.tolist()]
+    surveyed = survey(model.attractor, model.discs, heads)
+    trees = [tree for of_one_shape in surveyed for tree in of_one_shape.leaves.T.tolist()]
     rules = defaultdict(list)
     for tree in sorted(trees, key=lambda tree: sorted(tree, reverse=True), reverse=True):
         head = model.symbols[model.labels[tree[0]]]

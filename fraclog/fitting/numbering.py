@@ -10,21 +10,25 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
-Predicate: TypeAlias = Sequence[Sequence[int]]
-"""Each clause's discs, in source order."""
+ClauseDiscs: TypeAlias = Sequence[Sequence[int]]
+"""One predicate: the discs of each of its clauses, in source order."""
 
 
-def number_discs(predicates: Sequence[Predicate], count: int) -> list[int]:
+def number_discs(predicates: Sequence[ClauseDiscs], count: int) -> list[int]:
     """The discs from lowest number to highest.
 
     If no numbering suits every predicate, each is kept in order unless earlier ones forbid it.
+
+    Args:
+        predicates: For each predicate, each of its clauses' discs, in source order.
+        count: How many discs there are.
 
     >>> number_discs([[[0, 2], [0, 1]]], 3)
     [0, 2, 1]
     """
     numbering = _numbering(predicates, count)
     if numbering is None:
-        kept: list[Predicate] = []
+        kept: list[ClauseDiscs] = []
         numbering = list(range(count))
         for predicate in predicates:
             if (found := _numbering([*kept, predicate], count)) is not None:
@@ -32,28 +36,30 @@ def number_discs(predicates: Sequence[Predicate], count: int) -> list[int]:
     return numbering
 
 
-def _numbering(predicates: Iterable[Predicate], count: int) -> list[int] | None:
-    waiting, settles = _precedences(predicates)
-    blocks = Counter(disc for discs in waiting.values() for disc in discs)
-    free, downwards = [disc for disc in range(count) if not blocks[disc]], []
+def _numbering(predicates: Iterable[ClauseDiscs], count: int) -> list[int] | None:
+    """Give out numbers from the top, as in a topological sort; None if no disc can take one."""
+    would_reverse, decides = _precedences(predicates)
+    blocked_by = Counter(disc for discs in would_reverse.values() for disc in discs)
+    free, highest_first = [disc for disc in range(count) if not blocked_by[disc]], []
     while free:
-        downwards.append(free.pop())
-        for pair in settles[downwards[-1]]:
-            for disc in waiting.pop(pair, ()):
-                blocks[disc] -= 1
-                if not blocks[disc]:
+        highest_first.append(free.pop())
+        # These pairs are in order for good, so the discs that would have reversed them may be free.
+        for pair in decides[highest_first[-1]]:
+            for disc in would_reverse.pop(pair, ()):
+                blocked_by[disc] -= 1
+                if not blocked_by[disc]:
                     free.append(disc)
-    return downwards[::-1] if len(downwards) == count else None
+    return highest_first[::-1] if len(highest_first) == count else None
 
 
 def _precedences(
-    predicates: Iterable[Predicate],
+    predicates: Iterable[ClauseDiscs],
 ) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
-    """The discs that would reverse each pair of neighbours, and the pairs each disc settles."""
-    waiting, settles = {}, defaultdict(list)
+    """The discs that would reverse each pair of neighbours, and the pairs each puts in order."""
+    would_reverse, decides = {}, defaultdict(list)
     neighbours = (pair for clauses in predicates for pair in pairwise(map(Counter, clauses)))
     for pair, (earlier, later) in enumerate(neighbours):
-        waiting[pair] = list(earlier - later)
+        would_reverse[pair] = list(earlier - later)
         for disc in later - earlier:
-            settles[disc].append(pair)
-    return waiting, settles
+            decides[disc].append(pair)
+    return would_reverse, decides

@@ -19,13 +19,19 @@ __all__ = ["Compound", "String", "Value", "Var", "from_python", "to_python"]
 Value: TypeAlias = Any
 """str | int | float | list | String | Var | Compound"""
 
-_SAME = frozenset({str, int, float, String})
+_SHARED_TYPES = frozenset({str, int, float, String})
+"""A constant of one of these types is the same object as a term and as a value."""
+
 _Build: TypeAlias = Callable[[list[Value]], Value]
 
 
 @dataclass(frozen=True, slots=True)
 class Var:
-    """An unbound variable. Equal names are the same variable, except for `_`."""
+    """An unbound variable.
+
+    Args:
+        name: Equal names are the same variable, except for `_`.
+    """
 
     name: str
 
@@ -36,6 +42,10 @@ class Var:
 @dataclass(frozen=True, slots=True, init=False, eq=False, repr=False)
 class Compound:
     """A compound term. As in Prolog, `f(1)` is not `f(1.0)`.
+
+    Args:
+        name: The functor's name.
+        args: Its arguments, one or more.
 
     >>> date = Compound("date", [1819, "May", 24])
     >>> date.args
@@ -56,10 +66,10 @@ class Compound:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Compound):
             return NotImplemented
-        return _spell_out(self) == _spell_out(other)
+        return _comparison_key(self) == _comparison_key(other)
 
     def __hash__(self) -> int:
-        return hash(_spell_out(self))
+        return hash(_comparison_key(self))
 
     def __str__(self) -> str:
         variables: dict[Var, Ref] = {}
@@ -70,33 +80,48 @@ class Compound:
         pieces, comma = [], ""
         for part, closing in _walk(self):
             if closing:
-                single = isinstance(part, Compound) and len(part.args) == 1
-                pieces.append(",))" if single else "))" if isinstance(part, Compound) else "]")
-            elif isinstance(part, Compound):
-                pieces.append(f"{comma}Compound({part.name!r}, (")
-            elif _is_sequence(part):
-                pieces.append(f"{comma}[")
+                pieces.append(_closing_text(part))
             else:
-                pieces.append(comma + (integer_text(part) if type(part) is int else repr(part)))
-            comma = ", " if closing or _parts(part) is None else ""
+                pieces.append(comma + _opening_text(part))
+            has_just_opened = not closing and _parts(part) is not None
+            comma = "" if has_just_opened else ", "
         return "".join(pieces)
 
 
+def _opening_text(part: Value) -> str:
+    if isinstance(part, Compound):
+        return f"Compound({part.name!r}, ("
+    if _is_sequence(part):
+        return "["
+    return integer_text(part) if type(part) is int else repr(part)
+
+
+def _closing_text(part: Value) -> str:
+    if not isinstance(part, Compound):
+        return "]"
+    return ",))" if len(part.args) == 1 else "))"
+
+
 def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
-    """A term's value. `variables` names unbound variables, and gains those that it lacks."""
+    """A term's value.
+
+    Args:
+        term: Any term that is not cyclic, however deep.
+        variables: The names of unbound variables. It gains those that it lacks.
+    """
     term = deref(term)
-    if type(term) in _SAME:
+    if type(term) in _SHARED_TYPES:
         return term
     variables = {} if variables is None else variables
     result: list[Value] = []
     # Each frame holds what builds a value from its parts, the parts to come, and those so far.
     path: list[tuple[_Build, Iterator[Term], list[Value]]] = [(list, iter([term]), result)]
-    steps, due = 0, LONG
+    steps, next_check = 0, LONG
     while True:
         build, parts, values = path[-1]
         for part in parts:
             part = deref(part)
-            if type(part) in _SAME:
+            if type(part) in _SHARED_TYPES:
                 values.append(part)
             elif part is NIL:
                 values.append([])
@@ -105,20 +130,22 @@ def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
                     variables[part] = Var(f"_G{serial(part)}")
                 values.append(variables[part])
             else:
-                build_inner, inner = _open(part)
+                build_inner, inner = _builder_and_parts(part)
                 steps += len(inner)
-                if steps > due:
-                    due = check_long(term, due)
+                # A walk this long may be going round a cycle.
+                if steps > next_check:
+                    next_check = check_long(term, next_check)
                 path.append((build_inner, iter(inner), []))
                 break
         else:
             path.pop()
             if not path:
                 return result[0]
-            path[-1][2].append(build(values))
+            _, _, outer_values = path[-1]
+            outer_values.append(build(values))
 
 
-def _open(term: Term) -> tuple[_Build, Sequence[Term]]:
+def _builder_and_parts(term: Term) -> tuple[_Build, Sequence[Term]]:
     if term[0] != CONS or len(term) != 3:
         return partial(Compound, term[0]), term[1:]
     items, tail = unroll(term)
@@ -133,13 +160,18 @@ def _partial_list(values: list[Value]) -> Value:
 
 
 def from_python(value: Value, variables: dict[Var, Ref] | None = None) -> Term:
-    """The term for a value. `variables` maps each Var to its variable, and gains the new ones.
+    """The term for a value.
 
     Tuples and numpy arrays are lists, numpy scalars are numbers, and a bool is true or false.
+
+    Args:
+        value: A Value, however deep.
+        variables: The variable for each Var. It gains the new ones.
     """
     if type(value) in (str, int, float):
         return value
     variables = {} if variables is None else variables
+    # The terms made so far for each list or Compound that is open.
     built: list[list[Term]] = [[]]
     for part, closing in _walk(value):
         if closing:
@@ -159,6 +191,7 @@ def from_python(value: Value, variables: dict[Var, Ref] | None = None) -> Term:
 def _compound(compound: Compound, arguments: list[Term]) -> Term:
     if not arguments:
         raise FraclogError(f"a Compound needs an argument; for the atom, pass {compound.name!r}")
+    # `str.__str__` gives a plain str for a subclass, such as numpy's or an Enum's.
     return (str.__str__(compound.name), *arguments)
 
 
@@ -186,9 +219,12 @@ def _is_sequence(value: Value) -> bool:
 
 
 def _parts(value: Value) -> Sequence[Value] | None:
-    if type(value) in _SAME:
+    """A Compound's arguments or a list's items; None for anything else."""
+    if type(value) in _SHARED_TYPES:
         return None
-    return value.args if isinstance(value, Compound) else value if _is_sequence(value) else None
+    if isinstance(value, Compound):
+        return value.args
+    return value if _is_sequence(value) else None
 
 
 def _walk(value: Value) -> Iterator[tuple[Value, bool]]:
@@ -202,7 +238,8 @@ def _walk(value: Value) -> Iterator[tuple[Value, bool]]:
             if (parts := _parts(part)) is not None:
                 if id(part) in inside:
                     raise CyclicTermError("a list that contains itself has no Prolog term")
-                if (size := size + len(parts)) > LONG:
+                size += len(parts)
+                if size > LONG:
                     TERM_SIZE.check(size)
                 inside.add(id(part))
                 path.append((part, iter(parts)))
@@ -214,12 +251,12 @@ def _walk(value: Value) -> Iterator[tuple[Value, bool]]:
                 yield done, True
 
 
-def _spell_out(value: Value) -> tuple[object, ...]:
+def _comparison_key(value: Value) -> tuple[object, ...]:
     """A flat tuple that is equal for equal terms."""
-    return tuple(None if closing else _mark(part) for part, closing in _walk(value))
+    return tuple(None if closing else _part_key(part) for part, closing in _walk(value))
 
 
-def _mark(part: Value) -> object:
+def _part_key(part: Value) -> object:
     if isinstance(part, Compound):
         return (Compound, part.name)
     if isinstance(part, float | np.floating):

@@ -6,6 +6,9 @@ import re
 import numpy as np
 from scipy.spatial import Delaunay
 
+import fraclog
+from fraclog.fitting.problem import pose_problem
+from fraclog.kb.knowledge_base import loader_of
 from tests.plain import decode
 
 SIX = [
@@ -16,6 +19,19 @@ SIX = [
 
 def text(facts):
     return "".join(f"{fact}.\n" for fact in facts)
+
+
+def trees_of(facts):
+    return pose_problem(list(loader_of(fraclog.loads(text(facts))).store.clauses())).facts
+
+
+def fitted(facts, method, seed, steps=None):
+    """A knowledge base after a fit, whose discs have been decoded back to the facts."""
+    kb = fraclog.loads(text(facts))
+    kb.fit(method, seed=seed, steps=steps, seconds=3600)
+    assert decoded(kb.model) == spelt(facts)
+    assert kb.model.provenance["method"] == method
+    return kb
 
 
 def biclique(heads, arguments):

@@ -12,32 +12,43 @@ INNER, ABSENT = -1, -2
 """A tree is an array in heap order: node 1 is the root, and n has children 2n and 2n + 1. A leaf
 holds a disc or a symbol, and other nodes one of these. Node 0 is always INNER."""
 
+HEAD = 2
+"""The root's left child, which in a fact's tree is the leaf that names the predicate."""
 
-class Layout(NamedTuple):
+
+class Draft(NamedTuple):
     """A model in the making. Its arrays are never changed in place."""
 
     weights: Floats
     """(2, 2, 3): each side's matrix, with its biases as a last column."""
     discs: Floats
-    """(M, 3): x, y and radius."""
+    """(discs, 3): x, y and radius."""
     labels: Ints
-    """(M,): each disc's symbol."""
+    """(discs,): each disc's symbol."""
     trees: Ints
-    """(F, 2^(N + 1)): each fact as a tree of discs."""
+    """(facts, 2^(depth + 1)): each fact as a tree of discs."""
     roots: Floats
-    """(F, 2): a point that decodes to each fact, or is meant to."""
+    """(facts, 2): a point that decodes to each fact, or is meant to."""
 
     @classmethod
-    def empty(cls, weights: Floats, depth: int) -> "Layout":
+    def empty(cls, weights: Floats, depth: int) -> "Draft":
+        """A draft with no discs and no facts.
+
+        Args:
+            weights: The decoder, as in the field of that name.
+            depth: The depth of the attractor approximant, and so of the deepest tree.
+        """
         trees = np.empty((0, 2 << depth), np.int64)
         return cls(weights, np.empty((0, 3)), np.empty(0, np.int64), trees, np.empty((0, 2)))
 
     @property
     def decoder(self) -> Decoder:
+        """The weights as a Decoder."""
         return Decoder(self.weights[:, :, :2], self.weights[:, :, 2])
 
     @property
     def depth(self) -> int:
+        """The depth of the attractor approximant."""
         return depth_of(self.trees)
 
     @property
@@ -47,8 +58,9 @@ class Layout(NamedTuple):
 
     @property
     def heads(self) -> Bools:
+        """For each disc, whether it is the head of a fact."""
         heads = np.zeros(len(self.discs), dtype=bool)
-        heads[self.trees[:, 2]] = True
+        heads[self.trees[:, HEAD]] = True
         return heads
 
     @property
@@ -57,11 +69,21 @@ class Layout(NamedTuple):
         return len(self.labels) - int(np.count_nonzero(np.bincount(self.labels)))
 
     def places(self, node: int, roots: Floats) -> Floats:
-        """Where a node lies in the trees with these roots."""
+        """Where a node lies in the trees with these roots.
+
+        Args:
+            node: A number in heap order.
+            roots: Points, one to a row.
+        """
         return np.column_stack(self.decoder.forward(path_to(node), *roots.T))
 
     def roots_for(self, node: int, places: Floats) -> Floats:
-        """The roots that put a node at these places; outside the square, or NaN, if none does."""
+        """The roots that put a node at these places; outside the square, or NaN, if none does.
+
+        Args:
+            node: A number in heap order.
+            places: Points, one to a row.
+        """
         return np.column_stack(self.decoder.inverse(path_to(node), *places.T))
 
     def leaves(self) -> Iterator[tuple[int, Ints, Ints]]:
@@ -77,27 +99,43 @@ class Layout(NamedTuple):
             np.add.at(sums, discs, self.places(node, self.roots[facts]))
         return sums / np.bincount(self.trees[self.trees >= 0])[:, None]
 
-    def without(self, dropped: Bools) -> "Layout":
-        """The layout less these facts, and less the discs that only they use."""
+    def without(self, dropped: Bools) -> "Draft":
+        """The draft less these facts, and less the discs that only they use.
+
+        Args:
+            dropped: For each fact, whether to leave it out.
+        """
         trees = self.trees[~dropped]
         used = np.bincount(trees[trees >= 0], minlength=len(self.discs)) > 0
-        trees = relabel(trees, np.cumsum(used) - 1)
-        return Layout(
-            self.weights, self.discs[used], self.labels[used], trees, self.roots[~dropped]
-        )
+        new_numbers = np.cumsum(used) - 1
+        trees = relabel(trees, new_numbers)
+        return Draft(self.weights, self.discs[used], self.labels[used], trees, self.roots[~dropped])
 
 
 def depth_of(trees: Ints) -> int:
+    """The depth that these trees have room for.
+
+    Args:
+        trees: Trees in heap order.
+    """
     return int(trees.shape[-1]).bit_length() - 2
 
 
 def shapes_of(trees: Ints) -> tuple[Ints, Ints]:
-    """The distinct shapes, as trees whose every leaf is 0, and each tree's shape."""
+    """The distinct shapes, as trees whose every leaf is 0, and each tree's shape.
+
+    Args:
+        trees: Trees in heap order.
+    """
     return np.unique(np.minimum(trees, 0), axis=0, return_inverse=True)
 
 
 def path_to(node: int) -> Path:
-    """
+    """The path from the root to a node.
+
+    Args:
+        node: A number in heap order.
+
     >>> path_to(0b110)
     'RL'
     """
@@ -105,5 +143,11 @@ def path_to(node: int) -> Path:
 
 
 def relabel(trees: Ints, names: Ints) -> Ints:
-    """The trees with each leaf k replaced by names[k]."""
+    """The trees with each leaf k replaced by names[k].
+
+    Args:
+        trees: Trees in heap order.
+        names: The new number for each old one.
+    """
+    # ABSENT and INNER are -2 and -1, so as indices they pick themselves from the end.
     return np.append(names, [ABSENT, INNER])[trees]

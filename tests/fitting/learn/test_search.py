@@ -1,4 +1,4 @@
-"""What the fitters reach. Budgets are in steps, so no result depends on the machine's speed."""
+"""What `learn` reaches. Budgets are in steps, so no result depends on the machine's speed."""
 
 from contextlib import suppress
 
@@ -6,22 +6,13 @@ import numpy as np
 import pytest
 
 import fraclog
-from fraclog.geometry.decoder import DEFAULT_DECODER
-from tests.fitting.programs import SIX, biclique, decoded, family, numerals, planar, spelt, text
+from tests.fitting.programs import SIX, biclique, family, fitted, numerals, planar
 from tests.plain import decode
 from tests.seeds import seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore:no numbering", "error::RuntimeWarning")
 
 NESTED = ["likes(ann,tea)", "likes(bob,jam)", "says(bob,likes(ann,tea))"]
-
-
-def fitted(facts, method, seed, steps=None):
-    kb = fraclog.loads(text(facts))
-    kb.fit(method, seed=seed, steps=steps, seconds=3600)
-    assert decoded(kb.model) == spelt(facts)
-    assert kb.model.provenance["method"] == method
-    return kb
 
 
 def surplus_reached(facts, seed, steps, spare=0):
@@ -34,14 +25,6 @@ def surplus_reached(facts, seed, steps, spare=0):
 
 def surplus(model):
     return len(model.labels) - len(set(model.labels))
-
-
-@pytest.mark.parametrize("seed", seeds(6))
-def test_climb_holds_the_papers_facts_in_seven_discs_without_moving_the_weights(seed):
-    kb = fitted(SIX, "climb", seed, 2000)
-    assert len(kb.model.radii) == 7
-    assert np.array_equal(kb.model.weights, DEFAULT_DECODER.weights)
-    assert [answer["Who"] for answer in kb.query("female(Who)")] == ["alice", "victoria"]
 
 
 @pytest.mark.parametrize("seed", seeds(1))

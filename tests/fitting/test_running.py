@@ -8,10 +8,10 @@ import pytest
 import fraclog
 from fraclog import FitError, FraclogError, FraclogWarning
 from fraclog.fitting import fit
-from fraclog.fitting.budget import Budget
-from fraclog.fitting.facts import pose
+from fraclog.fitting.budget import StepBudget
+from fraclog.fitting.draft import Draft
 from fraclog.fitting.judge import Judge
-from fraclog.fitting.layout import Layout
+from fraclog.fitting.problem import pose_problem
 from tests.fitting.programs import SIX, biclique, decoded, family, spelt, text
 from tests.shell.running import run
 
@@ -126,24 +126,24 @@ def test_a_bad_setting_is_named(setting):
 @pytest.mark.parametrize(("arguments", "verdict"), [("a", None), ("ab", "1 missing")])
 def test_the_judge_believes_the_geometry_and_not_the_fitter(arguments, verdict):
     model = fit([("p", "a"), ("q", "b")], "climb")
-    judge = Judge(pose([("p", argument) for argument in arguments], 2), "climb")
+    judge = Judge(pose_problem([("p", argument) for argument in arguments], 2), "climb")
     mine = [model.labels.tolist().index(model.symbols.index(s)) for s in judge.problem.symbols]
     weights = np.dstack([model.weights, model.biases])
     discs = np.column_stack([model.centers, model.radii])[mine]
     facts = judge.problem.facts
-    judge.offer(Layout(weights, discs, np.arange(len(mine)), facts, np.zeros((len(facts), 2))))
+    judge.offer(Draft(weights, discs, np.arange(len(mine)), facts, np.zeros((len(facts), 2))))
     assert (judge.best is None and verdict in judge.objection) if verdict else judge.best
 
 
 def press_control_c_at(step, monkeypatch):
-    take = Budget.step
+    take = StepBudget.step
 
     def interrupted(budget):
         if budget.taken == step:
             signal.raise_signal(signal.SIGINT)
         take(budget)
 
-    monkeypatch.setattr(Budget, "step", interrupted)
+    monkeypatch.setattr(StepBudget, "step", interrupted)
 
 
 def test_control_c_keeps_the_best_model_so_far(monkeypatch):

@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.fitting.layout import ABSENT, INNER
+from fraclog.fitting.draft import ABSENT, HEAD, INNER
 from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol, identity
 from fraclog.iraam.trees import flatten_clause, is_rule
 from fraclog.prolog.builtins.listing import portray_clause
@@ -20,13 +21,17 @@ FITTED_DEPTH = Limit("FITTED_DEPTH", 6, "the depth of a fact's tree for climb or
 
 
 class Subtree(NamedTuple):
+    """Part of a fact's tree, with its own root as node 1."""
+
     depth: int
     nodes: dict[int, int]
     """Symbols and INNER, by heap number."""
 
 
 @dataclass(frozen=True)
-class Problem:
+class FitProblem:
+    """What a fitter is asked to hold."""
+
     clauses: Sequence[Term]
     """In source order, less repeated facts."""
     repeats: int
@@ -36,39 +41,46 @@ class Problem:
 
     @property
     def rules(self) -> list[Term]:
+        """The clauses that are packed, once the facts have been fitted."""
         return list(filter(is_rule, self.clauses))
 
     @property
-    def with_stand_ins(self) -> Ints:
+    def with_placeholders(self) -> Ints:
         """The facts, and where there are rules two trees of new symbols that keep room for them.
 
         With room for (X X) and (X (X X)), links can hold any clause.
         """
         if not self.rules:
             return self.facts
+        a, b, c, d, e = len(self.symbols) + np.arange(5)
         trees = np.full((2, self.facts.shape[1]), ABSENT)
-        trees[:, :2] = trees[1, 3] = INNER
-        trees[[0, 0, 1, 1, 1], [2, 3, 2, 6, 7]] = len(self.symbols) + np.arange(5)
+        trees[0, :4] = INNER, INNER, a, b
+        trees[1, :8] = INNER, INNER, c, INNER, ABSENT, ABSENT, d, e
         return np.vstack([self.facts, trees])
 
     @property
     def is_unary(self) -> bool:
         """Whether every fact has the shape (X X)."""
-        return bool((self.facts[:, 3] >= 0).all())
+        return bool((self.facts[:, HEAD + 1] >= 0).all())
 
 
-def pose(clauses: Sequence[Term], least_depth: int = 1) -> Problem:
-    """Raises FitError for facts that are too many, too deep or too wide."""
+def pose_problem(clauses: Sequence[Term], least_depth: int = 1) -> FitProblem:
+    """Set a program out for a fitter, or raise FitError if it is too large for one.
+
+    Args:
+        clauses: The program, in source order.
+        least_depth: The least depth of the attractor, however shallow the facts are.
+    """
     kept: list[Term] = []
     symbols: dict[Hashable, tuple[int, Symbol]] = {}
     trees: dict[tuple[int, ...], Subtree] = {}
     for clause in clauses:
         if not is_rule(clause):
-            spelling = flatten_clause(clause)
-            codes = tuple(symbols.setdefault(identity(s), (len(symbols), s))[0] for s in spelling)
+            flattened = flatten_clause(clause)
+            codes = tuple(symbols.setdefault(identity(s), (len(symbols), s))[0] for s in flattened)
             if codes in trees:
                 continue
-            trees[codes] = _checked_tree(clause, spelling, codes)
+            trees[codes] = _checked_tree(clause, flattened, codes)
             if len(trees) > FITTED_FACTS.value:
                 raise FitError(f"{FITTED_FACTS.refusal()}, or use pack")
         kept.append(clause)
@@ -78,40 +90,51 @@ def pose(clauses: Sequence[Term], least_depth: int = 1) -> Problem:
     facts[:, 0] = INNER
     for row, (_, nodes) in zip(facts, trees.values(), strict=True):
         row[list(nodes)] = list(nodes.values())
-    return Problem(kept, len(clauses) - len(kept), [s for _, s in symbols.values()], facts)
+    return FitProblem(kept, len(clauses) - len(kept), [s for _, s in symbols.values()], facts)
 
 
 def quote(clause: Term) -> str:
+    """A clause on one short line, for a message.
+
+    Args:
+        clause: A fact or a rule.
+    """
     text = " ".join(portray_clause(clause).split()).removesuffix(".")
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def _checked_tree(clause: Term, spelling: Sequence[Symbol], codes: Sequence[int]) -> Subtree:
+def _checked_tree(clause: Term, flattened: Sequence[Symbol], codes: Sequence[int]) -> Subtree:
+    # A tree with this many leaves cannot be shallower, and `_item` recurses once for each level.
     if (len(codes) - 1).bit_length() <= FITTED_DEPTH.value:
-        tree = _item(zip(spelling, codes, strict=True))
+        tree = _item(zip(flattened, codes, strict=True))
         if tree.depth <= FITTED_DEPTH.value:
             return tree
     raise FitError(f"{quote(clause)} is too deep or wide: {FITTED_DEPTH.refusal()}, or use pack")
 
 
-def _item(spelling: Iterator[tuple[Symbol, int]]) -> Subtree:
-    symbol, code = next(spelling)
+def _item(flattened: Iterator[tuple[Symbol, int]]) -> Subtree:
+    """The tree of the next item in a flattened clause, given as symbols with their codes."""
+    symbol, code = next(flattened)
     leaf = Subtree(0, {1: code})
     if not isinstance(symbol, StructureSymbol) or symbol.kind == VAR:
         return leaf
-    return _pair(leaf, _bracket([_item(spelling) for _ in range(max(symbol.size, 1))]))
+    return _pair(leaf, _bracket([_item(flattened) for _ in range(max(symbol.size, 1))]))
 
 
 def _bracket(items: list[Subtree]) -> Subtree:
     """Pair the shallowest neighbours first, from the right, which keeps the tree shallow."""
     while len(items) > 1:
-        k = min(range(len(items) - 1, 0, -1), key=lambda k: max(items[k - 1][0], items[k][0]))
-        items[k - 1 : k + 1] = [_pair(items[k - 1], items[k])]
+        depths = [max(left.depth, right.depth) for left, right in pairwise(items)]
+        k = min(reversed(range(len(depths))), key=depths.__getitem__)
+        items[k : k + 2] = [_pair(items[k], items[k + 1])]
     return items[0]
 
 
 def _pair(left: Subtree, right: Subtree) -> Subtree:
     nodes = {1: INNER}
-    for side, child in enumerate((left, right), start=1):
-        nodes |= {node + (side << node.bit_length() - 1): k for node, k in child.nodes.items()}
+    for side, child in enumerate((left, right)):
+        for node, content in child.nodes.items():
+            # A node's number is 1 and then its path in binary. The side goes in front of the path.
+            leading_one = 1 << (node.bit_length() - 1)
+            nodes[node + leading_one * (side + 1)] = content
     return Subtree(1 + max(left.depth, right.depth), nodes)

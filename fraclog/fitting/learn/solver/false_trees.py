@@ -1,7 +1,7 @@
-"""A fast search for the trees that a layout holds, or nearly holds, but should not.
+"""A fast search for the trees that a draft holds, or nearly holds, but should not.
 
 Trees grow from each head disc, a node at a time in prefix order. Boxes carried through the maps
-propose the discs that a node could reach, and `least_strain` decides. The search may miss a
+propose the discs that a node could reach, and `least_violation` decides. The search may miss a
 sliver, so it only steers the solver; the certificate judges the result.
 """
 
@@ -10,52 +10,65 @@ from typing import TypeAlias, cast
 
 import numpy as np
 
-from fraclog.fitting.layout import ABSENT, INNER
-from fraclog.fitting.maps import child, parent
-from fraclog.fitting.outline import immersion
-from fraclog.fitting.strain import NEAR, Scene, least_strain, length
+from fraclog.fitting.draft import ABSENT, INNER
+from fraclog.fitting.learn.solver.maps import child, parent
+from fraclog.fitting.learn.solver.outline import signed_distance
+from fraclog.fitting.learn.solver.violation import NEARLY_HELD, Scene, least_violation, length
 from fraclog.support.arrays import Bools, Floats, Ints
 from fraclog.support.jit import inlined, kernel
 
-Box: TypeAlias = tuple[float, float, float, float]
+Bounds: TypeAlias = tuple[float, float, float, float]
 """Left, bottom, right, top."""
+
+SQUARE = (0.0, 0.0, 1.0, 1.0)
 
 LEFT, RIGHT, HEAD = cast("list[int]", np.arange(3))
 """Two sides and a node, as numpy integers: numba compiles a callee anew for each literal."""
 
-EFFORT = 20
-"""Nodes that the search may try, for each rival that it has room for."""
+TRIES_PER_TREE = 20
+"""Nodes that the search may try, for each false tree that it may return."""
 
 
 @kernel
-def find_rivals(
-    scene: Scene, heads: Bools, facts: Ints, room: int
+def find_false_trees(
+    scene: Scene, heads: Bools, facts: Ints, most: int
 ) -> tuple[Ints, Floats, Floats, Floats]:
-    """Unwanted trees under a head: each with its least strain, its root and its nodes' shares.
+    """The trees under a head that are held, or nearly held, and are not facts.
 
-    A layout with too many to list gets a last strain of -inf.
+    The result is (trees, least violations, roots, shares), as `least_violation` gives them. Only as
+    many rows count as there are violations. If there are too many trees to list, the last violation
+    is -inf, which makes the draft's cost infinite.
+
+    Args:
+        scene: The decoder and the discs.
+        heads: For each disc, whether it is a head.
+        facts: The trees of discs that should be held.
+        most: How many trees there is room for.
     """
-    (weights, pieces, discs), nodes = scene, facts.shape[1]
-    trees, values = np.empty((room, nodes), np.int64), np.empty(room)
-    roots, shares = np.empty((room, 2)), np.empty((room, nodes))
+    weights, pieces, discs = scene
+    nodes = facts.shape[1]
+    trees, values = np.empty((most, nodes), np.int64), np.empty(most)
+    roots, shares = np.empty((most, 2)), np.empty((most, nodes))
+    # Backtracking without recursion. For each node: its present choice, the node chosen before it,
+    # a box round the places that it can reach, and a root from which to start looking.
     tree, previous = np.full(nodes, ABSENT), np.full(nodes, 0)
     reach, guesses = np.empty((nodes, 4)), np.empty((nodes, 2))
     tree[0] = tree[1] = INNER
-    store(reach, HEAD, forward(weights, LEFT, (0.0, 0.0, 1.0, 1.0)))
-    node, count, effort = HEAD, 0, EFFORT * room
+    write_box(reach, HEAD, forward(weights, LEFT, SQUARE))
+    node, count, tries_left = HEAD, 0, TRIES_PER_TREE * most
     while node:
         tree[node] = next_choice(pieces, discs, heads, tree, reach, node)
         if tree[node] == ABSENT:
             node = previous[node]
             continue
-        effort -= 1
-        if not effort or count == room - 1:
+        tries_left -= 1
+        if not tries_left or count == most - 1:
             values[count], shares[count] = -inf, 0.0
             return trees, values[: count + 1], roots, shares
         x, y = guesses[node, 0], guesses[node, 1]
         if tree[node] == INNER:
             following = 2 * node
-            store(reach, following, forward(weights, LEFT, load(reach, node)))
+            write_box(reach, following, forward(weights, LEFT, read_box(reach, node)))
         else:
             following, box = close_leaf(weights, discs, tree, reach, node)
             if is_empty(box) or (not following and is_among(tree, facts)):
@@ -63,9 +76,10 @@ def find_rivals(
             if node == HEAD:
                 x, y = parent(weights, LEFT, discs[tree[2], 0], discs[tree[2], 1])
             x, y = min(max(x, box[0]), box[2]), min(max(y, box[1]), box[3])
-            enough = NEAR if following else 0.0
-            value, x, y = least_strain(scene, tree, shares[count], x, y, enough)
-            if not value < NEAR:
+            # For part of a tree it is enough to know that it could be nearly held.
+            enough = NEARLY_HELD if following else 0.0
+            value, x, y = least_violation(scene, tree, shares[count], x, y, enough)
+            if not value < NEARLY_HELD:
                 continue
             if not following:
                 values[count], roots[count, 0], roots[count, 1] = value, x, y
@@ -85,31 +99,35 @@ def next_choice(
     """A node tries each disc within its reach, then being an inner node, and then is ABSENT."""
     if tree[node] == INNER:
         return ABSENT
-    box = load(reach, node)
+    box = read_box(reach, node)
     for disc in range(max(tree[node] + 1, 0), len(discs)):
-        if (node != HEAD or heads[disc]) and not is_empty(meet(box, around(discs, disc))):
+        if (node != HEAD or heads[disc]) and not is_empty(
+            intersect(box, box_round_disc(discs, disc))
+        ):
             return disc
-    return ABSENT if node == HEAD or 2 * node >= len(tree) or is_sunk(pieces, box) else INNER
+    must_be_leaf = node == HEAD or 2 * node >= len(tree) or is_inside_attractor(pieces, box)
+    return ABSENT if must_be_leaf else INNER
 
 
 @inlined
 def close_leaf(
     weights: Floats, discs: Floats, tree: Ints, reach: Floats, node: int
-) -> tuple[int, Box]:
+) -> tuple[int, Bounds]:
     """The node after a leaf (0 at the end), whose reach is set, and a box round the roots."""
-    box, following = meet(load(reach, node), around(discs, tree[node])), 0
+    box, following = intersect(read_box(reach, node), box_round_disc(discs, tree[node])), 0
+    # Carry the box up to the root. The next node is the sibling of the first left child passed.
     while node > 1 and not is_empty(box):
         box = backward(weights, node % 2, box)
-        box = meet(box, load(reach, node // 2) if node > 3 else (0.0, 0.0, 1.0, 1.0))
+        box = intersect(box, read_box(reach, node // 2) if node > 3 else SQUARE)
         if node % 2 == 0 and not following:
             following = node + 1
-            store(reach, following, forward(weights, RIGHT, box))
+            write_box(reach, following, forward(weights, RIGHT, box))
         node //= 2
     return following, box
 
 
 @inlined
-def forward(weights: Floats, side: int, box: Box) -> Box:
+def forward(weights: Floats, side: int, box: Bounds) -> Bounds:
     """A box round the image of a box. Each output is monotone, so corners are enough."""
     image = (inf, inf, -inf, -inf)
     for x in (box[0], box[2]):
@@ -119,7 +137,8 @@ def forward(weights: Floats, side: int, box: Box) -> Box:
 
 
 @inlined
-def backward(weights: Floats, side: int, box: Box) -> Box:
+def backward(weights: Floats, side: int, box: Bounds) -> Bounds:
+    """A box round the inverse image of a box."""
     image = (inf, inf, -inf, -inf)
     for x in (box[0], box[2]):
         for y in (box[1], box[3]):
@@ -128,46 +147,51 @@ def backward(weights: Floats, side: int, box: Box) -> Box:
 
 
 @inlined
-def widen(box: Box, point: tuple[float, float]) -> Box:
+def widen(box: Bounds, point: tuple[float, float]) -> Bounds:
+    """The least box that holds a box and a point."""
     x, y = point
     return min(box[0], x), min(box[1], y), max(box[2], x), max(box[3], y)
 
 
 @inlined
-def around(discs: Floats, disc: int) -> Box:
-    x, y, r = discs[disc, 0], discs[disc, 1], NEAR * discs[disc, 2]
+def box_round_disc(discs: Floats, disc: int) -> Bounds:
+    """A box round the places at which a leaf would be nearly in this disc."""
+    x, y, r = discs[disc, 0], discs[disc, 1], NEARLY_HELD * discs[disc, 2]
     return x - r, y - r, x + r, y + r
 
 
 @inlined
-def meet(a: Box, b: Box) -> Box:
+def intersect(a: Bounds, b: Bounds) -> Bounds:
+    """The common part of two boxes."""
     return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
 
 
 @inlined
-def is_empty(box: Box) -> bool:
+def is_empty(box: Bounds) -> bool:
+    """Whether a box has no point, or has a NaN."""
     return not (box[0] <= box[2] and box[1] <= box[3])
 
 
 @inlined
-def is_sunk(pieces: Floats, box: Box) -> bool:
+def is_inside_attractor(pieces: Floats, box: Bounds) -> bool:
     """Whether a box lies well inside the attractor, where no inner node can be."""
     radius = length(box[2] - box[0], box[3] - box[1]) / 2 + 0.005
-    return immersion(pieces, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, radius)[0] > radius
+    return signed_distance(pieces, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, radius)[0] > radius
 
 
 @inlined
-def load(boxes: Floats, k: int) -> Box:
+def read_box(boxes: Floats, k: int) -> Bounds:
     return boxes[k, 0], boxes[k, 1], boxes[k, 2], boxes[k, 3]
 
 
 @inlined
-def store(boxes: Floats, k: int, box: Box) -> None:
+def write_box(boxes: Floats, k: int, box: Bounds) -> None:
     boxes[k, 0], boxes[k, 1], boxes[k, 2], boxes[k, 3] = box
 
 
 @inlined
 def is_among(tree: Ints, trees: Ints) -> bool:
+    """Whether a tree is one of these. Leaves differ most, so it compares from the end."""
     for k in range(len(trees)):
         node = len(tree) - 1
         while node and trees[k, node] == tree[node]:
