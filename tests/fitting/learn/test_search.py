@@ -1,6 +1,6 @@
 """What `learn` reaches. Budgets are in steps, so no result depends on the machine's speed."""
 
-from contextlib import suppress
+from math import inf
 
 import numpy as np
 import pytest
@@ -15,12 +15,16 @@ pytestmark = pytest.mark.filterwarnings("ignore:no numbering", "error::RuntimeWa
 NESTED = ["likes(ann,tea)", "likes(bob,jam)", "says(bob,likes(ann,tea))"]
 
 
-def surplus_reached(facts, seed, steps, spare=0):
-    """The surplus after `steps`, or for an unlucky seed after about a minute's worth."""
-    with suppress(fraclog.FitError):
-        if (found := surplus(fitted(facts, "learn", seed, steps).model)) <= spare:
-            return found
-    return surplus(fitted(facts, "learn", seed, 20_000).model)
+def surplus_after(steps, facts, seed):
+    try:
+        return surplus(fitted(facts, "learn", seed, steps).model)
+    except fraclog.FitError:
+        return inf
+
+
+def nearly_all(outcomes):
+    """Four seeds in five. A quick run has one seed, which must then succeed."""
+    return np.mean(outcomes) >= 0.8
 
 
 def surplus(model):
@@ -37,26 +41,24 @@ def test_learn_stops_by_itself_with_a_margin_of_a_tenth(seed):
         assert tree is not None
 
 
-@pytest.mark.parametrize("seed", seeds(1))
 @pytest.mark.parametrize(
     ("make", "steps"),
     [
         (lambda seed: biclique(5 + seed % 3, 7), 600),
         (lambda seed: planar(50, seed), 200),
         (lambda seed: numerals(4), 1000),
-        (lambda seed: NESTED, 1000),
+        (lambda seed: NESTED, 400),
     ],
     ids=["biclique", "planar", "numerals", "nested"],
 )
-def test_learn_reaches_one_disc_for_each_symbol(make, steps, seed):
-    assert surplus_reached(make(seed), seed, steps) == 0
+def test_learn_reaches_one_disc_for_each_symbol(make, steps):
+    assert nearly_all([surplus_after(steps, make(seed), seed) == 0 for seed in seeds(1)])
 
 
-@pytest.mark.parametrize("seed", seeds(1))
-def test_a_family_needs_a_second_disc_only_for_each_parent(seed):
-    assert surplus_reached(family(8, seed), seed, 800, spare=16) <= 16
+def test_a_family_needs_a_second_disc_only_for_each_parent():
+    assert nearly_all([surplus_after(800, family(8, seed), seed) <= 16 for seed in seeds(1)])
 
 
-def test_reworking_takes_discs_away():
+def test_editing_takes_discs_away():
     early, late = (fitted(family(3, 0), "learn", 0, steps).model for steps in (400, 5000))
     assert len(late.radii) < len(early.radii)

@@ -10,7 +10,7 @@ from fraclog.fitting.learn.solver.descent import Requirements, linearise, moved,
 from fraclog.fitting.learn.solver.false_trees import find_false_trees
 from fraclog.fitting.learn.solver.outline import signed_distances, trace_outline
 from fraclog.fitting.learn.solver.step import damped_step
-from fraclog.fitting.learn.solver.violation import Scene
+from fraclog.fitting.learn.solver.violation import TOLERANCE, Scene
 from fraclog.fitting.learn.starts.clusters import cluster_starts
 from fraclog.geometry.regions import approximant
 from tests.fitting.programs import family, leaves, trees_of
@@ -74,18 +74,22 @@ def test_signed_distance_is_the_distance_outside_and_no_more_than_it_inside(seed
     assert ((depths > -1e-3) & (depths < distances + 1e-3))[inside].all()
 
 
-def test_the_quick_search_finds_nearly_every_tree_that_the_survey_does():
-    held, found = set(), set()
-    for seed in seeds(6):
+def test_the_quick_search_finds_nearly_every_held_tree_and_few_others():
+    held, violations = set(), {}
+    for seed in seeds(12):
         model = crowded_model(np.random.default_rng(seed), 2, 24)
         weights, count = np.dstack([model.weights, model.biases]), len(model.radii)
         discs, heads = np.column_stack([model.centers, model.radii]), np.ones(count, dtype=bool)
         scene = Scene(weights, trace_outline(weights, 2, 96), discs)
-        nothing = np.full((1, 8), ABSENT)
-        trees, values, _, _ = find_false_trees(scene, heads, nothing, 999)
-        found |= {(seed, *tree[tree >= 0].tolist()) for tree in trees[: len(values)][values < 1]}
+        no_facts = np.full((1, 8), ABSENT)
+        trees, values, _, _ = find_false_trees(scene, heads, no_facts, 999)
+        for tree, value in zip(trees, values, strict=False):
+            violations[seed, *tree[tree >= 0].tolist()] = value
         held |= {(seed, *leaves(tree)) for tree, _ in surveyed(model, np.arange(count))}
+    found = {tree for tree, value in violations.items() if value < 1}
+    certain = {tree for tree, value in violations.items() if value < 1 - TOLERANCE}
     assert len(held) > 50
     assert len(held - found) < 0.05 * len(held)
-    # Its violations are lower bounds, so it also raises false alarms, which only cost effort.
-    assert len(found - held) < len(held)
+    assert len(found - held) < 0.02 * len(held)
+    # Only the polygons that stand for the attractor can mislead it by more than the tolerance.
+    assert len(certain - held) < 0.005 * len(held)

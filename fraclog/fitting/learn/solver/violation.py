@@ -6,7 +6,7 @@ the square. A tree is held when some root has every violation below 1. This is t
 of inverse images of Levy and Pollack's section 6, as a number that has gradients.
 """
 
-from math import sqrt
+from math import inf, sqrt
 from typing import NamedTuple
 
 from fraclog.fitting.draft import INNER
@@ -20,6 +20,9 @@ EDGE_UNIT = 0.03
 
 NEARLY_HELD = 1.3
 """Trees with more violation than this are too far from being held to matter to the next step."""
+
+TOLERANCE = 0.1
+"""How far an estimate of the least violation may be below what some root really attains."""
 
 ROUNDS = 16
 LONGEST_STEP = 0.15
@@ -128,7 +131,7 @@ def lawson(
     scene: Scene, tree: Ints, shares: Floats, x: float, y: float, enough: float
 ) -> tuple[float, float, float]:
     """Lawson's iteration over the nodes that have a share, with one Gauss-Newton step a round."""
-    value = 0.0
+    value, attained = 0.0, inf
     for _ in range(ROUNDS):
         total = mean = gx = gy = hxx = hxy = hyy = worst = 0.0
         for node in range(len(tree)):
@@ -149,6 +152,7 @@ def lawson(
             shares[node] /= total
         if worst < enough:
             return worst, x, y
+        attained = min(attained, worst)
         # An inner node alone gives a singular Hessian, so the diagonal is raised a little.
         dx, dy = solve_2x2(hxx + 1e-3 * total, hxy, hxy, hyy + 1e-3 * total, gx, gy)
         # The root mean square that the linearised violations would have after the step.
@@ -159,4 +163,6 @@ def lawson(
         is_hopeless = value > NEARLY_HELD and length(dx, dy) < 0.2 * LONGEST_STEP
         if has_converged or is_hopeless:
             break
-    return value, x, y
+    # Where pieces of the attractor overlap, the way out of one leads into another. The linear
+    # estimate then promises an inner node a way out for ever, so it is believed only so far.
+    return max(value, attained - TOLERANCE), x, y
