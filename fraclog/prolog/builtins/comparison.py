@@ -18,6 +18,7 @@ def _unify(m: Machine, left: Term, right: Term) -> bool:
     return m.unify(left, right)
 
 
+@pure_test("\\=/2")
 def _not_unifiable(m: Machine, left: Term, right: Term) -> bool:
     r"""\=(?X, ?Y): X and Y do not unify."""
     # The machine's own unification is tried and undone, so that dif/2 has its say.
@@ -58,11 +59,13 @@ def _are_distinct_variables(terms: list[Ref]) -> bool:
     return all(type(value) is Ref for value in values) and len(set(values)) == len(values)
 
 
+@pure_test("==/2")
 def _identical(m: Machine, left: Term, right: Term) -> bool:
     """==(?X, ?Y): X and Y are the same term, with nothing to bind."""
     return identical(left, right)
 
 
+@pure_test("\\==/2")
 def _not_identical(m: Machine, left: Term, right: Term) -> bool:
     r"""\==(?X, ?Y): X and Y are not the same term."""
     return not identical(left, right)
@@ -86,21 +89,25 @@ def _decided(m: Machine, left: Term, right: Term) -> bool:
     return not unifier(left, right)
 
 
+@pure_test("@</2")
 def _before(m: Machine, left: Term, right: Term) -> bool:
     """@<(?X, ?Y): X comes before Y in the standard order of terms."""
     return compare(left, right) < 0
 
 
+@pure_test("@>/2")
 def _after(m: Machine, left: Term, right: Term) -> bool:
     """@>(?X, ?Y): X comes after Y in the standard order of terms."""
     return compare(left, right) > 0
 
 
+@pure_test("@=</2")
 def _not_after(m: Machine, left: Term, right: Term) -> bool:
     """@=<(?X, ?Y): X is Y, or comes before it in the standard order of terms."""
     return compare(left, right) <= 0
 
 
+@pure_test("@>=/2")
 def _not_before(m: Machine, left: Term, right: Term) -> bool:
     """@>=(?X, ?Y): X is Y, or comes after it in the standard order of terms."""
     return compare(left, right) >= 0
@@ -112,12 +119,3 @@ def _compare(m: Machine, order: Term, left: Term, right: Term) -> bool:
     if type(order) is not Ref and atom(order) not in _ORDERS.values():
         raise domain_error("order", order)
     return m.unify(order, _ORDERS[compare(left, right)])
-
-
-pure_test("\\=/2", _not_unifiable)
-pure_test("==/2", _identical)
-pure_test("\\==/2", _not_identical)
-pure_test("@</2", _before)
-pure_test("@>/2", _after)
-pure_test("@=</2", _not_after)
-pure_test("@>=/2", _not_before)

@@ -10,51 +10,61 @@ from fraclog.prolog.terms.walks import copy, is_acyclic, is_ground, unroll, vari
 _ATOMIC = (str, int, float, String, Nil)
 
 
+@pure_test("var/1")
 def _is_var(m: Machine, term: Term) -> bool:
     """var(?Term): Term is an unbound variable."""
     return type(deref(term)) is Ref
 
 
+@pure_test("nonvar/1")
 def _is_nonvar(m: Machine, term: Term) -> bool:
     """nonvar(?Term): Term is not an unbound variable."""
     return type(deref(term)) is not Ref
 
 
+@pure_test("atom/1")
 def _is_atom(m: Machine, term: Term) -> bool:
     """atom(?Term): Term is an atom."""
     return type(deref(term)) is str
 
 
+@pure_test("number/1")
 def _is_number(m: Machine, term: Term) -> bool:
     """number(?Term): Term is an integer or a float."""
     return type(deref(term)) in (int, float)
 
 
+@pure_test("integer/1")
 def _is_integer(m: Machine, term: Term) -> bool:
     """integer(?Term): Term is an integer."""
     return type(deref(term)) is int
 
 
+@pure_test("float/1")
 def _is_float(m: Machine, term: Term) -> bool:
     """float(?Term): Term is a float."""
     return type(deref(term)) is float
 
 
+@pure_test("atomic/1")
 def _is_atomic(m: Machine, term: Term) -> bool:
     """atomic(?Term): Term is an atom, a number, a string or []."""
     return type(deref(term)) in _ATOMIC
 
 
+@pure_test("compound/1")
 def _is_compound(m: Machine, term: Term) -> bool:
     """compound(?Term): Term has a name and arguments."""
     return type(deref(term)) is tuple
 
 
+@pure_test("callable/1")
 def _is_callable(m: Machine, term: Term) -> bool:
     """callable(?Term): Term is an atom or a compound term."""
     return type(deref(term)) in (tuple, str)
 
 
+@pure_test("ground/1")
 def _is_ground(m: Machine, term: Term) -> bool:
     """ground(?Term): Term has no unbound variable."""
     return is_ground(term)
@@ -174,15 +184,3 @@ def _numbervars(m: Machine, term: Term, start: Term = 0, end: Term = None) -> bo
     for number, variable in enumerate(unbound, integer(start)):
         m.unify(variable, ("$VAR", number))
     return end is None or m.unify(end, start + len(unbound))
-
-
-pure_test("var/1", _is_var)
-pure_test("nonvar/1", _is_nonvar)
-pure_test("atom/1", _is_atom)
-pure_test("number/1", _is_number)
-pure_test("integer/1", _is_integer)
-pure_test("float/1", _is_float)
-pure_test("atomic/1", _is_atomic)
-pure_test("compound/1", _is_compound)
-pure_test("callable/1", _is_callable)
-pure_test("ground/1", _is_ground)
