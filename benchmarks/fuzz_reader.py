@@ -11,7 +11,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["fraclog"]):
-    from fraclog.prolog.builtins.listing import portray_clause
+    from fraclog.prolog.builtins.io.layout import portray_clause
     from fraclog.prolog.loading.consult import parse_program
     from fraclog.prolog.store import FactRun
     from fraclog.prolog.syntax.declarations import Declarations

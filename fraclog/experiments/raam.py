@@ -55,7 +55,7 @@ def _examples(raams: list[Raam], trees: list[Tree]) -> list[str]:
 def _terminal_tests(trees: list[Tree], folder: Path) -> list[str]:
     """Decode the whole square under both tests, and draw the seed whose threshold test is worst."""
     raams = [train_raam(trees, 2, seed=seed, closest=True) for seed in SEEDS]
-    endless = [int(np.isinf(raam.survey(RESOLUTION)).sum()) for raam in raams]
+    endless = [int(np.isinf(raam.tree_sizes(RESOLUTION)).sum()) for raam in raams]
     longest = [PixelDecoder(raam.ifs(), RESOLUTION).lengths.max() for raam in raams]
     worst = int(np.argmax(endless))
     save_figure(plot_terminal_tests(raams[worst], RESOLUTION), folder / "terminal-tests.png")

@@ -7,11 +7,10 @@ from math import ceil, log10
 from shapely import Geometry
 
 from fraclog.geometry.regions import inverse_images, tree_region
-from fraclog.iraam.code import decode
+from fraclog.iraam.decoding import DecodedTree, decode
 from fraclog.iraam.margin import best_point
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import identity
-from fraclog.iraam.witnesses.held import HeldTree
 
 MOST_DIGITS = 17
 
@@ -21,8 +20,8 @@ class Evidence:
     """A fact and its tree. Whatever did not fit in that tree is in its `parts`."""
 
     fact: str
-    tree: HeldTree
-    parts: list[HeldTree]
+    tree: DecodedTree
+    parts: list[DecodedTree]
     model: Model
 
     @cached_property
@@ -39,7 +38,7 @@ class Evidence:
         return short_point(self.model, self.tree)
 
 
-def short_point(model: Model, tree: HeldTree) -> tuple[float, float] | None:
+def short_point(model: Model, tree: DecodedTree) -> tuple[float, float] | None:
     """The tree's best point, in no more digits than it needs. None if its discs have gone."""
     (x, y), margin = best_point(tree)
     rounded = ((round(x, n), round(y, n)) for n in range(digits_for(margin), MOST_DIGITS))
@@ -51,7 +50,7 @@ def digits_for(size: float) -> int:
     return min(ceil(-log10(size)) + 1, MOST_DIGITS) if size > 0 else MOST_DIGITS
 
 
-def _decodes_to(model: Model, point: tuple[float, float], tree: HeldTree) -> bool:
+def _decodes_to(model: Model, point: tuple[float, float], tree: DecodedTree) -> bool:
     decoded = decode(model, *point)
     symbols = [None if symbol is None else identity(symbol) for symbol in decoded.symbols]
     return decoded.shape == tree.shape and symbols == list(map(identity, tree.symbols))

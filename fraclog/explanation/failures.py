@@ -84,7 +84,7 @@ class FailureExplainer:
 
     def _reason(self, failure: FailedCall, miss: Miss | None) -> str:
         predicate = self.store.predicates.get(failure.key)
-        if miss or failure.causes or not self.engine.is_users(failure.key):
+        if miss or failure.causes or not self.engine.is_user_defined(failure.key):
             return "fails"
         if not (predicate and (predicate.rules or predicate.fact_count)):
             return f"fails: no clause is headed {write_term(indicator(failure.key))}"

@@ -14,10 +14,10 @@ from shapely import Geometry
 
 from fraclog.geometry.regions import inverse_images
 from fraclog.geometry.shapes import Shape
+from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.symbols import LINK, VAR, StructureSymbol, Symbol, argument_count, identity
 from fraclog.iraam.trees import flatten_clause
-from fraclog.iraam.witnesses.held import HeldTree
 from fraclog.prolog.terms import Term, arguments_of, key_of
 from fraclog.prolog.terms.unify import unifier
 
@@ -26,7 +26,7 @@ FOLLOWED = 12
 
 
 class Leaf(NamedTuple):
-    tree: HeldTree
+    tree: DecodedTree
     place: int
 
     @property
@@ -39,7 +39,7 @@ class Lookup:
     """Held trees of one shape that agree with a goal at the `given` leaves."""
 
     goal: str
-    trees: list[HeldTree]
+    trees: list[DecodedTree]
     given: list[int]
     sought: list[int]
     more: bool
@@ -49,17 +49,17 @@ class Lookup:
     def shape(self) -> Shape:
         return self.trees[0].shape
 
-    def distinct(self, places: list[int]) -> list[HeldTree]:
+    def distinct(self, places: list[int]) -> list[DecodedTree]:
         """One tree for each choice of discs at these leaves."""
         trees = {tree.circles.centers[:, places].tobytes(): tree for tree in self.trees}
         return list(trees.values())
 
-    def common(self, tree: HeldTree) -> Geometry:
+    def common(self, tree: DecodedTree) -> Geometry:
         """What the inverse images of a tree's given discs have in common."""
         return shapely.intersection_all([pulled_back(tree, place) for place in self.given])
 
 
-def pulled_back(tree: HeldTree, place: int) -> Geometry:
+def pulled_back(tree: DecodedTree, place: int) -> Geometry:
     """The inverse image of one leaf's disc."""
     leaf = slice(place, place + 1)
     return inverse_images(tree.attractor.decoder, tree.shape[leaf], tree.circles[leaf])[0]
@@ -90,7 +90,7 @@ def matching(store: FractalStore, goal: Term) -> Iterator[int]:
             yield order
 
 
-def spelling(own: HeldTree, parts: Sequence[HeldTree]) -> list[Leaf]:
+def spelling(own: DecodedTree, parts: Sequence[DecodedTree]) -> list[Leaf]:
     """The leaves of a fact's body in prefix order, with each link replaced by its part's."""
     numbered = {getattr(part.symbols[0], "name", None): part for part in parts}
     leaves, pending = [], _body(own)
@@ -117,7 +117,7 @@ def aligned(wanted: Sequence[Symbol], leaves: Sequence[Leaf]) -> dict[int, Leaf]
     return found
 
 
-def given_places(tree: HeldTree, wanted: Sequence[Symbol], leaves: dict[int, Leaf]) -> list[int]:
+def given_places(tree: DecodedTree, wanted: Sequence[Symbol], leaves: dict[int, Leaf]) -> list[int]:
     """The tree's head, and its leaves that carry what the goal has in their place."""
     named = (
         leaf.place
@@ -144,6 +144,6 @@ def _item_end(symbols: Sequence[Symbol], start: int) -> int:
     return start
 
 
-def _body(tree: HeldTree) -> list[Leaf]:
+def _body(tree: DecodedTree) -> list[Leaf]:
     """Last leaf first."""
     return [Leaf(tree, place) for place in range(len(tree.shape) - 1, 0, -1)]

@@ -20,21 +20,21 @@ from fraclog.explanation.lookup import (
     matching,
     spelling,
 )
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.regions import inverse_images
 from fraclog.geometry.survey import pull_back
+from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import Model
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol, argument_count
-from fraclog.iraam.trees import flatten_clause, parse
-from fraclog.iraam.witnesses.held import HeldTree
+from fraclog.iraam.trees import flatten_clause, unflatten
 from fraclog.prolog.terms import Term, key_of, make_term
 
 
 class Gap(NamedTuple):
     """The nearest that a symbol's inverse image comes to what the given leaves have in common."""
 
-    tree: HeldTree
+    tree: DecodedTree
     disc: Discs
     inverse: Geometry
     line: shapely.LineString
@@ -67,7 +67,7 @@ def find_miss(store: FractalStore, model: Model, goal: Term, text: str) -> Miss 
     if lookup is None:
         nearest = look_up(store, opening, text)
         return Miss(nearest) if nearest else None
-    discs = model.discs[model.carrying(wanted[agreed])]
+    discs = model.discs[model.discs_of(wanted[agreed])]
     return Miss(lookup, wanted[agreed], len(discs), _gap(lookup, discs) if len(discs) else None)
 
 
@@ -76,7 +76,7 @@ def _opening(goal: Term, wanted: Sequence[Symbol], count: int) -> Term:
     name, arity = key_of(goal)
     owed = arity - count + sum(map(argument_count, wanted[:count]))
     fresh = [StructureSymbol(VAR, len(wanted) + number) for number in range(owed)]
-    return make_term(name, parse([*wanted[:count], *fresh]))
+    return make_term(name, unflatten([*wanted[:count], *fresh]))
 
 
 def _parting(

@@ -61,7 +61,7 @@ def proof_outline(proofs: Sequence[Proof], recorder: CallRecorder) -> list[Outli
     nodes = list(walk(proofs))
 
     def line(depth: int, proof: Proof, reason: str) -> OutlineLine:
-        clause_id = proof.order if proof.kind == "fact" else None
+        clause_id = proof.clause_id if proof.kind == "fact" else None
         negation = recorder.negation(proof.goal) if proof.kind == "negation" else None
         return OutlineLine(depth, recorder.text(proof.goal), reason, clause_id, negation=negation)
 

@@ -220,7 +220,7 @@ class CallRecorder(Prover):
         earlier: list[Call] = []
         previous = call.previous
         while previous and len(earlier) < MOST_FACT_CALLS:
-            if self.engine.is_users(key_of(previous.goal)):
+            if self.engine.is_user_defined(key_of(previous.goal)):
                 earlier.insert(0, previous)
             previous = previous.previous
         return earlier

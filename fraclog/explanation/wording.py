@@ -11,11 +11,11 @@ from fraclog.explanation.evidence import Evidence, digits_for, short_point
 from fraclog.explanation.lookup import Lookup, pulled_back
 from fraclog.explanation.miss import Miss
 from fraclog.explanation.outline import OutlineLine
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import bracket
+from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.symbols import Symbol
 from fraclog.iraam.trees import symbol_text
-from fraclog.iraam.witnesses.held import HeldTree
 
 NAMED = 6
 """How many labels a sentence lists."""
@@ -150,7 +150,7 @@ def _command(point: tuple[float, float]) -> str:
     return f":decode {point_text(point, ' ')}"
 
 
-def tree_text(tree: HeldTree) -> str:
+def tree_text(tree: DecodedTree) -> str:
     return bracket(tree.shape, map(name, tree.symbols))
 
 

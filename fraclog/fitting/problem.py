@@ -10,7 +10,7 @@ import numpy as np
 from fraclog.fitting.draft import ABSENT, HEAD, INNER
 from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol, identity
 from fraclog.iraam.trees import flatten_clause, is_rule
-from fraclog.prolog.builtins.listing import portray_clause
+from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.terms import Term
 from fraclog.support.arrays import Ints
 from fraclog.support.errors import FitError

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.geometry.boxes import SQUARE, Boxes, pick
 from fraclog.geometry.decoder import SIDES, Decoder, Path, sigmoid
-from fraclog.geometry.discs import Discs
 from fraclog.geometry.enclosures import TaylorEnclosures
+from fraclog.geometry.index.boxes import SQUARE, Boxes, pick
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import Shape
 from fraclog.support.arrays import Bools, Floats, Ints, chunks, groups, row_keys
 from fraclog.support.limits import Limit

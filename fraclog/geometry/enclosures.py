@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fraclog.geometry.boxes import Boxes, pick
 from fraclog.geometry.decoder import Affine, Decoder, Path, logit, sigmoid
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.boxes import Boxes, pick
+from fraclog.geometry.index.discs import Discs
 from fraclog.support.arrays import Bools, Floats, Ints
 
 ROUNDING = 4e-16

@@ -13,9 +13,9 @@ import shapely
 from numpy.typing import NDArray
 
 from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.boxes import SQUARE, Boxes, pick
-from fraclog.geometry.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.enclosures import TaylorEnclosures
+from fraclog.geometry.index.boxes import SQUARE, Boxes, pick
+from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.shapes import Shape, inner_nodes
 from fraclog.support.arrays import Bools, Floats, Ints, distinct
 from fraclog.support.errors import ModelError

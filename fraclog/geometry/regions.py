@@ -13,7 +13,7 @@ from shapely import Geometry
 
 from fraclog.geometry.attractor import ATTRACTOR_DEPTH, Attractor, map_range
 from fraclog.geometry.decoder import SIDES, Decoder, Path
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import LEAF, Shape, children, inner_nodes
 from fraclog.support.arrays import Floats
 

@@ -15,11 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.box_index import BoxIndex
-from fraclog.geometry.boxes import SQUARE, Boxes, pick
 from fraclog.geometry.decoder import Decoder, Path
-from fraclog.geometry.discs import Discs
 from fraclog.geometry.enclosures import TaylorEnclosures
+from fraclog.geometry.index.box_index import BoxIndex
+from fraclog.geometry.index.boxes import SQUARE, Boxes, pick
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.intersection import decodes_to, intersect
 from fraclog.geometry.shapes import Shape
 from fraclog.support.arrays import CHUNK, Bools, Floats, Ints, chunks, distinct, equijoin, row_keys

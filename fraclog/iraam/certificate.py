@@ -11,11 +11,18 @@ import numpy as np
 from fraclog.iraam.margin import margin
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import FACT, FUNCTOR, RULE, StructureSymbol, identity
-from fraclog.iraam.trees import clause_of, flatten_clause, is_rule, parse, predicate_of, symbol_text
+from fraclog.iraam.trees import (
+    clause_of,
+    flatten_clause,
+    is_rule,
+    predicate_of,
+    symbol_text,
+    unflatten,
+)
 from fraclog.iraam.witnesses.held import read_clauses
 from fraclog.iraam.witnesses.registration import register_model
 from fraclog.iraam.witnesses.table import WitnessTable
-from fraclog.prolog.builtins.listing import portray_clause
+from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.terms import NIL, Key, Term
 from fraclog.support.collector import collector_paused
 from fraclog.support.progress import progress
@@ -141,7 +148,7 @@ def _text(clause_key: Sequence[Any]) -> str:
         return portray_clause(tuple(clause_key)).rstrip()
     # `identity` wraps each float, as hexadecimal text, in a tuple.
     body = [float.fromhex(s[0]) if type(s) is tuple else s for s in clause_key[1:]]
-    return portray_clause(clause_of(head, parse(body))).rstrip()
+    return portray_clause(clause_of(head, unflatten(body))).rstrip()
 
 
 def _symbol_count(model: Model) -> int:

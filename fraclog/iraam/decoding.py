@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import Shape, bracket
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import Symbol

@@ -3,10 +3,11 @@
 import numpy as np
 import shapely
 
-from fraclog.geometry.boxes import Boxes
 from fraclog.geometry.enclosures import TaylorEnclosures
+from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.regions import tree_region
-from fraclog.iraam.witnesses.held import HeldTree, held_trees
+from fraclog.iraam.decoding import DecodedTree
+from fraclog.iraam.witnesses.held import held_trees
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.support.arrays import Floats, Ints
 
@@ -33,7 +34,7 @@ def margin(witnesses: WitnessTable, facts: Ints) -> float | None:
     return min((best_point(tree)[1] for tree in held_trees(witnesses, facts)), default=None)
 
 
-def best_point(tree: HeldTree) -> tuple[tuple[float, float], float]:
+def best_point(tree: DecodedTree) -> tuple[tuple[float, float], float]:
     """The point of the region of `tree` that is furthest from its edge, and how far that is."""
     area = tree_region(tree.attractor, tree.shape, tree.circles)
     if not shapely.area(area):  # thinner than the polygons resolve

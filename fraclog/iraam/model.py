@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import DEFAULT_DECODER, DEFAULT_DEPTH, Decoder
-from fraclog.geometry.discs import SMALLEST_RADIUS, Discs
+from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
 from fraclog.iraam.symbols import (
     CONSTANT,
     FACT,
@@ -118,7 +118,7 @@ class Model:
         symbols = self.structure_symbols.values()
         return [(symbol.name, symbol.size) for symbol in symbols if symbol.kind in (FACT, RULE)]
 
-    def carrying(self, symbol: Symbol) -> Ints:
+    def discs_of(self, symbol: Symbol) -> Ints:
         """The numbers of the discs that carry `symbol`."""
         wanted = identity(symbol)
         labels = [label for label, key in enumerate(identities(self.symbols)) if key == wanted]

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.margin import best_point
 from fraclog.iraam.model import Model
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.symbols import SymbolTable
-from fraclog.iraam.witnesses.held import HeldTree
 from fraclog.support.arrays import Bools, Floats
 from fraclog.support.checks import whole_number
 from fraclog.support.errors import FraclogError
@@ -68,7 +68,7 @@ def survival(
     return mean
 
 
-def _has_shape(model: Model, tree: HeldTree, x: Floats, y: Floats) -> Bools:
+def _has_shape(model: Model, tree: DecodedTree, x: Floats, y: Floats) -> Bools:
     """A point that noise has pushed out of the square decodes to nothing."""
     found = np.zeros(len(x), dtype=bool)
     found[model.attractor.shapes(x, y).get(tree.shape, [])] = True
@@ -78,8 +78,8 @@ def _has_shape(model: Model, tree: HeldTree, x: Floats, y: Floats) -> Bools:
 def _fact_ids(store: FractalStore) -> list[int]:
     found = []
     for predicate in store.predicates.values():
-        rules = [rule.order for rule in predicate.rules]
-        found += np.setdiff1d(predicate.orders(), rules).tolist()
+        rules = [rule.clause_id for rule in predicate.rules]
+        found += np.setdiff1d(predicate.clause_ids(), rules).tolist()
     return found
 
 

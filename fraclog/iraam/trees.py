@@ -78,7 +78,7 @@ def _flatten_list(term: Term, symbols: list[Symbol], pending: list[Term]) -> Non
             pending += item, CELL
 
 
-def parse(symbols: Sequence[Any]) -> list[Term]:
+def unflatten(symbols: Sequence[Any]) -> list[Term]:
     """The terms that `symbols`, the body of a tree, spell. Their variables are fresh."""
     stack: list[Term] = []
     variables: dict[int, Ref] = {}

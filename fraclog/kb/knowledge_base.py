@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
     from fraclog.explanation import Explanation
     from fraclog.iraam.certificate import Certificate
-    from fraclog.iraam.code import Decoded
+    from fraclog.iraam.decoding import DecodedTree
 
 
 class KnowledgeBase:
@@ -244,18 +244,18 @@ class KnowledgeBase:
             clause: The text of a clause that is held.
             **values: Values for the variables of those names.
         """
-        from fraclog.iraam.code import encode
+        from fraclog.iraam.encoding import encode
 
         return encode(self._loader.store, self._term(clause, values))
 
-    def decode(self, x: float, y: float) -> Decoded:
+    def decode(self, x: float, y: float) -> DecodedTree:
         """The tree that a point of the unit square decodes to.
 
         Args:
             x: From 0 to 1.
             y: From 0 to 1.
         """
-        from fraclog.iraam.code import decode
+        from fraclog.iraam.decoding import decode
 
         return decode(self._loader.store.model(), x, y)
 

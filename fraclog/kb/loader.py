@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from fraclog.iraam.model import Model
 from fraclog.iraam.store.excerpt import excerpt, has_excerpts
-from fraclog.iraam.store.store import NO_BATCH, Batch, FractalStore
+from fraclog.iraam.store.store import NOTHING_LOADED, FractalStore, LoadedClauses
 from fraclog.iraam.trees import clause_terms, predicate_of
 from fraclog.kb.queries import Goal
 from fraclog.kb.sources import Source, blaming, declarations_of, open_model
+from fraclog.prolog import library
 from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.builtins.arguments import atomic_text
 from fraclog.prolog.engine.engine import Engine
@@ -34,7 +35,7 @@ class _Visit(NamedTuple):
 
     files: dict[Path, int | None]
     """With the time of each one's last change."""
-    batch: Batch
+    batch: LoadedClauses
 
 
 class _Held(NamedTuple):
@@ -50,7 +51,7 @@ class _Saved(NamedTuple):
     declarations: Declarations
 
 
-_NO_VISIT = _Visit({}, NO_BATCH)
+_NO_VISIT = _Visit({}, NOTHING_LOADED)
 
 
 class Loader:
@@ -148,7 +149,9 @@ class Loader:
             self.engine.settings = settings
             # A fitted clause has no source, so loading a file again replaces its predicates whole.
             for source, (files, batch) in self._visits.items():
-                self._visits[source] = _Visit(files, batch._replace(orders=store.ready_made.orders))
+                self._visits[source] = _Visit(
+                    files, batch._replace(clause_ids=store.initial.clause_ids)
+                )
 
     def source_clauses(self, sources: Sequence[Source] = ()) -> Iterator[Term] | None:
         """The clauses of these sources, or else of this program's own; None if it has none.
@@ -172,7 +175,7 @@ class Loader:
         with blaming(saved.path):
             store = FractalStore(saved.model)
         self._sourced = False
-        self._visits[Source(saved.path).absolute()] = _Visit({}, store.ready_made)
+        self._visits[Source(saved.path).absolute()] = _Visit({}, store.initial)
         self._hold(store, saved.declarations)
 
     def _surveyed(self) -> _Held:
@@ -215,9 +218,9 @@ class Loader:
                 yield from clause_terms(program.clauses)
 
     def _hold(self, store: FractalStore, declarations: Declarations) -> None:
-        engine = Engine(store, declarations)
+        engine = Engine(store, declarations, library)
         tabled = TabledDatalog(engine)
-        engine.accelerator = tabled.accelerate
+        engine.bottom_up = tabled
         self._define_predicates(engine)
         self._define_more(engine)
         self._held = _Held(store, engine, lru_cache(1024)(lambda text, _: Goal(text, tabled)))

@@ -18,8 +18,7 @@ from fraclog.geometry.decoder import Decoder
 from fraclog.plots.canvas import INK, PALETTE, new_figure
 from fraclog.plots.derivation import MapStep, draw_derivation
 from fraclog.plots.lettering import literal
-from fraclog.raam import Derivation, PixelDecoder
-from fraclog.raam.pixels import AMBIGUOUS
+from fraclog.raam import AMBIGUOUS, Derivation, PixelDecoder
 from fraclog.support.arrays import Floats, Ints
 
 COLORS = (*PALETTE, INK)

@@ -28,7 +28,7 @@ def plot_terminal_tests(raam: Raam, resolution: int = 64) -> Figure:
     figure = new_figure(9, 5)
     left, right = figure.subplots(1, 2)
     grid = PixelDecoder(raam.ifs(), resolution)
-    _draw_endings(left, "threshold test", raam.survey(resolution))
+    _draw_endings(left, "threshold test", raam.tree_sizes(resolution))
     _draw_endings(right, "attractor test", grid.lengths.reshape(resolution, -1).astype(float))
     key = [Patch(color=color, label=name) for name, color in ENDINGS.items()]
     figure.legend(handles=key, loc="outside lower center", ncols=3, frameon=False)

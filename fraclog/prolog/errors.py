@@ -46,7 +46,7 @@ class Halt(FraclogError):  # noqa: N818 - a request, not a fault
         return f"the program halted with status {self.status}"
 
 
-class Fault(PrologError):  # noqa: N818
+class IsoError(PrologError):
     """The term error(Formal, Context), as ISO has built-ins throw it.
 
     Args:
@@ -59,7 +59,7 @@ class Fault(PrologError):  # noqa: N818
         if culprit is not None:
             self.blame(culprit)
 
-    def blame(self, culprit: Key) -> "Fault":
+    def blame(self, culprit: Key) -> "IsoError":
         """Name the predicate `culprit` in the context, unless one is named already."""
         if type(self.term[2]) is Ref:
             context = ("context", (":", "system", indicator(culprit)), Ref())
@@ -72,34 +72,36 @@ def indicator(key: Key) -> Term:
     return ("/", *key)
 
 
-def instantiation_error() -> Fault:
+def instantiation_error() -> IsoError:
     """The error for an unbound variable where a value is needed."""
-    return Fault("instantiation_error")
+    return IsoError("instantiation_error")
 
 
-def type_error(kind: str, culprit: Term) -> Fault:
+def type_error(kind: str, culprit: Term) -> IsoError:
     """The error for a dereferenced `culprit` that is not of this `kind`, or is still unbound."""
-    return instantiation_error() if type(culprit) is Ref else Fault(("type_error", kind, culprit))
+    return (
+        instantiation_error() if type(culprit) is Ref else IsoError(("type_error", kind, culprit))
+    )
 
 
-def domain_error(domain: str, culprit: Term) -> Fault:
+def domain_error(domain: str, culprit: Term) -> IsoError:
     """The error for a `culprit` of the right type whose value is outside `domain`."""
-    return Fault(("domain_error", domain, culprit))
+    return IsoError(("domain_error", domain, culprit))
 
 
-def existence_error(kind: str, culprit: Term) -> Fault:
+def existence_error(kind: str, culprit: Term) -> IsoError:
     """The error for a `culprit` that names no procedure, stream or other `kind` of thing."""
-    return Fault(("existence_error", kind, culprit))
+    return IsoError(("existence_error", kind, culprit))
 
 
-def permission_error(action: str, kind: str, culprit: Term) -> Fault:
+def permission_error(action: str, kind: str, culprit: Term) -> IsoError:
     """The error for an `action` that may not be done to `culprit`, a thing of this `kind`."""
-    return Fault(("permission_error", action, kind, culprit))
+    return IsoError(("permission_error", action, kind, culprit))
 
 
-def evaluation_error(kind: str) -> Fault:
+def evaluation_error(kind: str) -> IsoError:
     """The error for arithmetic that has no value, of a `kind` such as zero_divisor."""
-    return Fault(("evaluation_error", kind))
+    return IsoError(("evaluation_error", kind))
 
 
 CATCHABLE = (PrologError, CyclicTermError, TermError)
@@ -111,6 +113,6 @@ def as_thrown(error: FraclogError) -> PrologError:
     if isinstance(error, PrologError):
         return error
     if isinstance(error, TermError):
-        return Fault(error.formal)
+        return IsoError(error.formal)
     # The cyclic term is left out, since nothing could copy or print it.
-    return Fault(("representation_error", "acyclic_term"))
+    return IsoError(("representation_error", "acyclic_term"))

@@ -16,10 +16,10 @@ Fact: TypeAlias = tuple[int, Sequence[Term]]
 
 
 @dataclass(slots=True, eq=False)
-class Rule:
+class StoredRule:
     """A rule, decoded once. Its variables are shared by all callers and must stay unbound."""
 
-    order: int
+    clause_id: int
     head: Term
     body: Term
     code: Any = None
@@ -47,7 +47,7 @@ class Predicate(Protocol):
     """The clauses of one name and arity. The object lasts as long as its store."""
 
     @property
-    def rules(self) -> Sequence[Rule]:
+    def rules(self) -> Sequence[StoredRule]:
         """The rules in order. A change replaces the sequence and never alters it."""
 
     @property

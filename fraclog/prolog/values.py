@@ -10,7 +10,7 @@ import numpy as np
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list, serial
 from fraclog.prolog.terms.integers import integer_text
-from fraclog.prolog.terms.walks import TERM_SIZE, CyclicTermError, check_long, unroll
+from fraclog.prolog.terms.walks import TERM_SIZE, CyclicTermError, check_long_walk, unroll
 from fraclog.support.budget import LONG
 from fraclog.support.errors import FraclogError
 
@@ -134,7 +134,7 @@ def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
                 steps += len(inner)
                 # A walk this long may be going round a cycle.
                 if steps > next_check:
-                    next_check = check_long(term, next_check)
+                    next_check = check_long_walk(term, next_check)
                 path.append((build_inner, iter(inner), []))
                 break
         else:

@@ -108,7 +108,7 @@ class Raam:
             ]
         return trees[0]
 
-    def survey(self, resolution: int) -> Floats:
+    def tree_sizes(self, resolution: int) -> Floats:
         """How many nodes each pixel centre of the square decodes to; infinity if it never ends.
 
         Args:

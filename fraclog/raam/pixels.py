@@ -15,8 +15,13 @@ from numbers import Integral
 import numpy as np
 
 from fraclog.geometry.decoder import SIDES, Decoder
-from fraclog.raam.addresses import AMBIGUOUS as AMBIGUOUS
-from fraclog.raam.addresses import address_digits, check_alphabet, digits_needed, letters_at
+from fraclog.raam.addresses import (
+    AMBIGUOUS,
+    address_digits,
+    check_alphabet,
+    digits_needed,
+    letters_at,
+)
 from fraclog.raam.derivation import Derivation, DerivationNode
 from fraclog.raam.transients import count_leaves, find_transients
 from fraclog.raam.trees import Tree, subtrees
@@ -33,7 +38,6 @@ ADDRESS_DIGITS = Limit("ADDRESS_DIGITS", 100_000, "the number of digits in an ad
 LEAVES = Limit("LEAVES", 100_000, "the number of leaves in a derivation")
 
 FORMAT = 1
-Node = DerivationNode
 BLOCK = 1 << 18  # pixels handled at once, which bounds the memory of temporaries
 FINEST = isqrt(np.iinfo(np.int32).max)  # pixels are numbered in 32 bits
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from fraclog.kb.knowledge_base import KnowledgeBase
 from fraclog.prolog.batch.plan import Answer
-from fraclog.prolog.syntax.characters import SYMBOLS, silhouette
+from fraclog.prolog.syntax.characters import SYMBOLS, ascii_classes
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.literals import atom_text, constant_text
 from fraclog.prolog.syntax.writer import letter_names, write_term
@@ -124,7 +124,7 @@ def with_full_stop(text: str) -> str:
     >>> with_full_stop("X = a"), with_full_stop("X = ++")
     ('X = a.', 'X = ++ .')
     """
-    return text + (" ." if silhouette(text[-1]) in SYMBOLS else ".")
+    return text + (" ." if ascii_classes(text[-1]) in SYMBOLS else ".")
 
 
 def certificate_json(certificate: "Certificate") -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import Decoder
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.survey import survey
 from tests.plain import on_attractor
 

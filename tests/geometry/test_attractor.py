@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from tests.geometry.models import RIM, bare, random_decoder
 from tests.plain import on_attractor
 from tests.seeds import seeds

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from fraclog.geometry.boxes import Boxes
 from fraclog.geometry.enclosures import TaylorEnclosures
+from fraclog.geometry.index.boxes import Boxes
 from tests.geometry.models import random_decoder
 from tests.seeds import seeds
 

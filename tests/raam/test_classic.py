@@ -84,7 +84,7 @@ def test_each_outcome(hidden, children, outcome):
 
 def test_the_attractor_test_ends_where_the_threshold_test_does_not():
     raam = train_raam(PAPER, 2, seed=8)
-    sizes, grid = raam.survey(8), PixelDecoder(raam.ifs(), 8)
+    sizes, grid = raam.tree_sizes(8), PixelDecoder(raam.ifs(), 8)
     assert np.isinf(sizes).any()
     for (row, column), size in np.ndenumerate(sizes):
         code = (np.array([column, row]) + 0.5) / 8

@@ -11,10 +11,10 @@ from math import ceil
 import numpy as np
 
 from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.box_index import BoxIndex
-from fraclog.geometry.boxes import SQUARE, Boxes
-from fraclog.geometry.discs import Discs
 from fraclog.geometry.enclosures import TaylorEnclosures
+from fraclog.geometry.index.box_index import BoxIndex
+from fraclog.geometry.index.boxes import SQUARE, Boxes
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import LEAF, Shape, children, inner_nodes, pair
 from fraclog.geometry.survey import WIDEST_WINDOW, reachable_boxes
 from fraclog.support.arrays import Bools, Floats, Ints

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.geometry.boxes import Boxes
 from fraclog.geometry.decoder import Decoder, Path
-from fraclog.geometry.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.enclosures import TaylorEnclosures
+from fraclog.geometry.index.boxes import Boxes
+from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.shapes import Shape
 from fraclog.iraam.pack.free_space import FreeSpace
 from fraclog.iraam.pack.layout import TreeBatch

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from fraclog.iraam.store.index import FEW, ArgumentIndex
-from fraclog.iraam.trees import parse
+from fraclog.iraam.trees import unflatten
 from fraclog.iraam.witnesses.table import DIRECT, NESTED, WitnessTable
 from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Ref, Term
@@ -137,7 +137,7 @@ class FactBlock:
         if not self.arity:
             return iter([()] * len(trees))
         if self.nesting == NESTED or len(trees) < 32:
-            return map(parse, self.witnesses.read_all(trees))
+            return map(unflatten, self.witnesses.read_all(trees))
         values = self.witnesses.symbols.values.array
         return zip(
             *(values[c].tolist() for c in self._codes(trees, range(self.arity))), strict=True
@@ -185,4 +185,4 @@ class FactBlock:
 
 
 def read_fact(witnesses: WitnessTable, arity: int, clause_id: int) -> Fact:
-    return clause_id, parse(witnesses.read(abs(clause_id))) if arity else ()
+    return clause_id, unflatten(witnesses.read(abs(clause_id))) if arity else ()

@@ -38,8 +38,8 @@ def excerpt(model: Model, name: str, arguments: Sequence[Term]) -> Model | None:
     if not constants or head not in model.structure_symbols.values():
         return None
     # Discs have about the area of the clauses that share them.
-    rarest = min(map(model.carrying, constants), key=lambda discs: np.sum(model.radii[discs] ** 2))
-    heads = model.carrying(head)
+    rarest = min(map(model.discs_of, constants), key=lambda discs: np.sum(model.radii[discs] ** 2))
+    heads = model.discs_of(head)
     if len(heads) + len(rarest) > len(model.radii) // 100:
         return None
     kept = discs_sharing_trees(model.attractor, model.discs, heads, rarest)

@@ -10,8 +10,8 @@ from bisect import bisect_left
 
 import numpy as np
 
-from fraclog.geometry.points import PointIndex
-from fraclog.geometry.single import point_finder
+from fraclog.geometry.index.points import PointIndex
+from fraclog.geometry.one_point import point_finder
 from fraclog.iraam.symbols import FUNCTOR, identity
 from fraclog.iraam.witnesses.table import Leaves, WitnessTable
 from fraclog.prolog.terms import NIL, Ref, Term, deref

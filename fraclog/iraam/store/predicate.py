@@ -10,7 +10,7 @@ import numpy as np
 
 from fraclog.iraam.store.block import FactBlock, read_fact
 from fraclog.iraam.witnesses.table import NESTED, WitnessTable
-from fraclog.prolog.store import Fact, Rule
+from fraclog.prolog.store import Fact, StoredRule
 from fraclog.prolog.terms import Term
 from fraclog.support.arrays import Bools, Ints, row_keys, sort_with_order
 
@@ -26,7 +26,7 @@ class FractalPredicate:
 
     def __init__(self, witnesses: WitnessTable, arity: int, lock: RLock) -> None:
         self._witnesses, self._arity, self._lock = witnesses, arity, lock
-        self.rules: Sequence[Rule] = ()
+        self.rules: Sequence[StoredRule] = ()
         self.fact_count = self.version = 0
         self._facts: tuple[tuple[FactBlock, ...], dict[int, None]] = (), {}
         """The blocks and the tail, which are replaced together so that no reader sees a gap."""
@@ -75,10 +75,10 @@ class FractalPredicate:
             columns = [column[order] for column in columns]
         return [goals[columns[0]], *columns[2:]]
 
-    def orders(self) -> Ints:
+    def clause_ids(self) -> Ints:
         """The clause_ids of all its clauses."""
         blocks, tail = self._facts
-        few = np.array([*tail, *(rule.order for rule in self.rules)], dtype=np.int64)
+        few = np.array([*tail, *(rule.clause_id for rule in self.rules)], dtype=np.int64)
         return np.sort(np.concatenate([few, *(block.living for block in blocks)]))
 
     def state(self) -> tuple[Any, ...]:
@@ -99,9 +99,9 @@ class FractalPredicate:
         self._absorb(clause_ids, self._facts[1])
         self.fact_count += len(clause_ids)
 
-    def add_rules(self, rules: Iterable[Rule]) -> None:
+    def add_rules(self, rules: Iterable[StoredRule]) -> None:
         self.version += 1
-        self.rules = tuple(sorted([*self.rules, *rules], key=attrgetter("order")))
+        self.rules = tuple(sorted([*self.rules, *rules], key=attrgetter("clause_id")))
 
     def erase(self, clause_id: int) -> bool:
         self.version += 1
@@ -117,7 +117,7 @@ class FractalPredicate:
                 return True
         rules, self.rules = (
             self.rules,
-            tuple(rule for rule in self.rules if rule.order != clause_id),
+            tuple(rule for rule in self.rules if rule.clause_id != clause_id),
         )
         return len(self.rules) < len(rules)
 
@@ -127,7 +127,7 @@ class FractalPredicate:
         self._fold()
         self._rebuild(lambda block: block.living[wanted(block.living)])
         self.fact_count = sum(map(len, self._facts[0]))
-        kept = wanted(np.array([rule.order for rule in self.rules], dtype=np.int64))
+        kept = wanted(np.array([rule.clause_id for rule in self.rules], dtype=np.int64))
         self.rules = tuple(rule for rule, stays in zip(self.rules, kept, strict=True) if stays)
 
     def _tidy(self, block: FactBlock) -> None:

@@ -8,17 +8,18 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.pack.free_space import NoRoomError
 from fraclog.iraam.pack.packer import Packer
 from fraclog.iraam.store.predicate import FractalPredicate
 from fraclog.iraam.store.snapshot import clause_count, snapshot
 from fraclog.iraam.symbols import RULE, identities
-from fraclog.iraam.trees import flatten_clause, is_rule, parse, predicate_of
-from fraclog.iraam.witnesses.held import HeldTree, held_trees, read_clauses
+from fraclog.iraam.trees import flatten_clause, is_rule, predicate_of, unflatten
+from fraclog.iraam.witnesses.held import held_trees, read_clauses
 from fraclog.iraam.witnesses.registration import Registered, register_model
 from fraclog.iraam.witnesses.table import WitnessTable
-from fraclog.prolog.store import Clauses, Rule
+from fraclog.prolog.store import Clauses, StoredRule
 from fraclog.prolog.terms import Key, Term, key_of
 from fraclog.support.arrays import Ints, groups
 from fraclog.support.collector import collector_paused
@@ -27,14 +28,14 @@ from fraclog.support.errors import ModelError
 T = TypeVar("T")
 
 
-class Batch(NamedTuple):
+class LoadedClauses(NamedTuple):
     """Clauses that were loaded together."""
 
     predicates: frozenset[Key]
-    orders: range
+    clause_ids: range
 
 
-NO_BATCH = Batch(frozenset(), range(0))
+NOTHING_LOADED = LoadedClauses(frozenset(), range(0))
 
 
 class FractalStore:
@@ -57,17 +58,17 @@ class FractalStore:
         self._erased, self.version = False, 0
         for name, arity in model.predicates:  # a head under which nothing is held is still known
             self._predicate((name, arity))
-        self.ready_made = self._commit(register_model(self._witnesses, model))
+        self.initial = self._commit(register_model(self._witnesses, model))
         """The clauses that `model` held."""
         self._model: Model | None = model
         """The model as it stands, or None if it has changed since it was last put together."""
 
-    def load(self, clauses: Clauses, replacing: Batch = NO_BATCH) -> Batch:
+    def load(self, clauses: Clauses, replacing: LoadedClauses = NOTHING_LOADED) -> LoadedClauses:
         """Add clauses in bulk, all or none, and remove what is left of an earlier batch."""
         with self.transaction(), collector_paused():
             registered = self._with_room(lambda: self._packer.pack(clauses))
             self._changed(erased=bool(replacing.predicates))
-            old = replacing.orders
+            old = replacing.clause_ids
             for key in self.predicates.keys() & replacing.predicates:
                 self.predicates[key].keep(lambda mine: (mine < old.start) | (mine >= old.stop))
             return self._commit(registered)
@@ -98,7 +99,7 @@ class FractalStore:
             clause_id, predicate = -tree if first else tree, self._predicate(key)
             self.edited.add(key)
             if is_rule(clause):
-                predicate.add_rules([Rule(clause_id, *parse(self._witnesses.read(tree)))])
+                predicate.add_rules([StoredRule(clause_id, *unflatten(self._witnesses.read(tree)))])
             else:
                 predicate.add_fact(clause_id)
 
@@ -122,7 +123,7 @@ class FractalStore:
         """The clauses of these predicates, or of all, in order and read from the discs."""
         return read_clauses(self._witnesses, np.abs(self._clause_ids(keys)))
 
-    def trees(self, clause_id: int) -> list[HeldTree]:
+    def trees(self, clause_id: int) -> list[DecodedTree]:
         """A clause's own tree, then its parts."""
         return held_trees(self._witnesses, np.array([abs(clause_id)]), with_parts=True)
 
@@ -148,7 +149,7 @@ class FractalStore:
 
     def _clause_ids(self, keys: Iterable[Key] | None = None) -> Ints:
         chosen = list(self.predicates if keys is None else keys)
-        clause_ids = [self.predicates[key].orders() for key in chosen]
+        clause_ids = [self.predicates[key].clause_ids() for key in chosen]
         return np.sort(np.concatenate([np.zeros(0, np.int64), *clause_ids]))
 
     def _predicate(self, key: Key) -> FractalPredicate:
@@ -156,14 +157,14 @@ class FractalStore:
             self.predicates[key] = FractalPredicate(self._witnesses, key[1], self._lock)
         return self.predicates[key]
 
-    def _commit(self, registered: Registered) -> Batch:
-        symbols, rules = self._witnesses.symbols, dict[Key, list[Rule]]()
+    def _commit(self, registered: Registered) -> LoadedClauses:
+        symbols, rules = self._witnesses.symbols, dict[Key, list[StoredRule]]()
         of_rules = symbols.kinds.array[registered.heads] == RULE
         trees, heads = registered.trees[of_rules], symbols.values.array[registered.heads[of_rules]]
         for tree, head, body in zip(
             trees.tolist(), heads, self._witnesses.read_all(trees), strict=True
         ):
-            rule = Rule(tree, *parse(body))
+            rule = StoredRule(tree, *unflatten(body))
             if key_of(rule.head) != head[1:]:
                 raise ModelError(f"a rule labelled {head.name}/{head.size} has another head")
             rules.setdefault(head[1:], []).append(rule)
@@ -176,7 +177,7 @@ class FractalStore:
             else:
                 self._predicate((name, arity)).add_facts(registered.trees[rows])
         first = int(registered.trees[0]) if keys else 0
-        return Batch(frozenset(keys), range(first, self._witnesses.next_tree))
+        return LoadedClauses(frozenset(keys), range(first, self._witnesses.next_tree))
 
     def _with_room(self, action: Callable[[], T]) -> T:
         try:

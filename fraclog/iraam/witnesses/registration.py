@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import LEAF, Shape, bracket, children
 from fraclog.geometry.survey import survey
 from fraclog.iraam.model import Model

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
+from fraclog.geometry.one_point import leaf_finder
 from fraclog.geometry.shapes import Shape
-from fraclog.geometry.single import leaf_finder
 from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, StructureSymbol, Symbol, SymbolTable
 from fraclog.support.arrays import CHUNK, Floats, Growing, Ints, chunks, groups, offsets
 

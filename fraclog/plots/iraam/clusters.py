@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import FACT
 from fraclog.plots.iraam.panel import program_symbols

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from fraclog.explanation.wording import name, point_text
 from fraclog.geometry.decoder import Path
 from fraclog.geometry.shapes import Shape, bracket, inner_nodes
-from fraclog.iraam.code import decode
+from fraclog.iraam.decoding import decode
 from fraclog.iraam.model import Model
 from fraclog.plots.canvas import GREEN, INK, MUTED
 from fraclog.plots.derivation import DASHES, MapStep, draw_derivation

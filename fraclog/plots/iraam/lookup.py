@@ -11,7 +11,7 @@ from shapely import Geometry
 from fraclog.explanation.lookup import FOLLOWED, Lookup, is_link, pulled_back
 from fraclog.explanation.miss import Miss
 from fraclog.explanation.wording import listed, name
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.regions import image, outlines, region, tree_region
 from fraclog.iraam.model import Model
 from fraclog.plots.canvas import BLUE, GREEN, INK, MUTED, ORANGE, PINK, RED, SKY

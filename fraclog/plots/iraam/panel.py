@@ -14,7 +14,7 @@ from shapely.plotting import patch_from_polygon
 
 from fraclog.explanation.wording import clipped, name
 from fraclog.geometry.decoder import SIDES
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.regions import UNIT_SQUARE, approximant
 from fraclog.iraam.model import Model
 from fraclog.iraam.symbols import CONSTANT, FACT, FUNCTOR, RULE

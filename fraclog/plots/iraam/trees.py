@@ -10,9 +10,9 @@ from shapely import Geometry
 from fraclog.explanation.lookup import Leaf, pulled_back
 from fraclog.explanation.wording import name, tree_text
 from fraclog.geometry.regions import tree_region
+from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import Model
 from fraclog.iraam.store.store import FractalStore
-from fraclog.iraam.witnesses.held import HeldTree
 from fraclog.plots.canvas import BLUE, GREEN, ORANGE
 from fraclog.plots.iraam import callouts
 from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, magnification
@@ -39,15 +39,17 @@ def plot_trees(model: Model, ax: Axes | None) -> Sheet:
     return sheet
 
 
-def _neighbours(store: FractalStore) -> list[HeldTree]:
+def _neighbours(store: FractalStore) -> list[DecodedTree]:
     """The first tree, and the nearest of its shape among the next few."""
-    orders = sorted(n for p in store.predicates.values() for n in p.orders()[:CONSIDERED].tolist())
+    orders = sorted(
+        n for p in store.predicates.values() for n in p.clause_ids()[:CONSIDERED].tolist()
+    )
     trees = [store.trees(order)[0] for order in orders[:CONSIDERED]]
     alike = [tree for tree in trees if tree.shape == trees[0].shape]
     return sorted(alike, key=lambda tree: dist(tree.witness, trees[0].witness))[:DRAWN]
 
 
-def _draw(sheet: Sheet, overview: Panel, trees: list[HeldTree], crowded: bool) -> None:
+def _draw(sheet: Sheet, overview: Panel, trees: list[DecodedTree], crowded: bool) -> None:
     areas = [tree_region(tree.attractor, tree.shape, tree.circles) for tree in trees]
     places = range(len(trees[0].shape))
     leaves = {(n, *tree.circles.centers[:, n]): Leaf(tree, n) for tree in trees for n in places}

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from fraclog.prolog.batch.joins import EMPTY_ANSWER, Selectable, conjoin
 from fraclog.prolog.batch.literals import INEQUALITIES, Literal, conjuncts, is_safe, literal
 from fraclog.prolog.batch.relations import DerivedRelation, PackedRows, UnsuitedError
-from fraclog.prolog.store import Rule, Store
+from fraclog.prolog.store import Store, StoredRule
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.support.arrays import Ints
@@ -86,7 +86,7 @@ def _rule_for_facts(key: Key) -> DatalogRule:
     return DatalogRule(any_fact, [any_fact])
 
 
-def _as_datalog(rule: Rule) -> DatalogRule | None:
+def _as_datalog(rule: StoredRule) -> DatalogRule | None:
     head, goals = literal(rule.head), conjuncts(rule.body)
     body = [goal for goal in map(literal, goals) if goal]
     if head is None or len(body) < len(goals) or len(body) > LONGEST_BODY:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from fraclog.prolog.batch.literals import INEQUALITIES, Literal, conjuncts, literal
 from fraclog.prolog.batch.tabled import TabledDatalog, TabledRelation
-from fraclog.prolog.store import Predicate, Rule
+from fraclog.prolog.store import Predicate, StoredRule
 from fraclog.prolog.terms import Term
 from fraclog.prolog.terms.walks import Renaming, substitute
 
@@ -63,7 +63,7 @@ def unfold(query: Term, tabled: TabledDatalog) -> list[Conjunct] | None:
     return None
 
 
-def _body_for(goal: Literal, rule: Rule) -> Term | None:
+def _body_for(goal: Literal, rule: StoredRule) -> Term | None:
     """The rule's body for this call, if its head is distinct variables and so always matches."""
     head = literal(rule.head)
     if head is None or len(set(head.variables)) < len(head.arguments):

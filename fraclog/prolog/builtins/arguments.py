@@ -6,7 +6,7 @@ function says otherwise.
 
 import sys
 
-from fraclog.prolog.errors import Fault, domain_error, instantiation_error, type_error
+from fraclog.prolog.errors import IsoError, domain_error, instantiation_error, type_error
 from fraclog.prolog.syntax.literals import constant_text
 from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
 from fraclog.prolog.terms.walks import is_compound, unqualified, unroll
@@ -84,7 +84,7 @@ def character(term: Term) -> str:
     """The character that a one-letter atom is, or that a code stands for."""
     if type(term) is int:
         if not 0 <= term <= sys.maxunicode or term in _SURROGATES:
-            raise Fault(("representation_error", "character_code"))
+            raise IsoError(("representation_error", "character_code"))
         return chr(term)
     if type(term) not in (str, String) or len(str(term)) != 1:
         raise type_error("character", term)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from fraclog.prolog.builtins.arguments import atom, text
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.errors import domain_error
 from fraclog.prolog.terms import Ref, Term, make_list
@@ -16,7 +16,7 @@ _LONGEST_NAP = 0.02
 """Seconds for which sleep/1 may leave the query's timeout unchecked."""
 
 
-def _total_and_lap(m: Machine, clock: str, seconds: float) -> Term:
+def _total_and_lap(m: PrologMachine, clock: str, seconds: float) -> Term:
     """The list of the milliseconds in all, and of those since this clock was last read."""
     now = round(1000 * seconds)
     before = m.engine.settings.get(("clock", clock), 0)
@@ -24,7 +24,7 @@ def _total_and_lap(m: Machine, clock: str, seconds: float) -> Term:
     return make_list([now, now - before])
 
 
-_STATISTICS: dict[str, Callable[[Machine], Term]] = {
+_STATISTICS: dict[str, Callable[[PrologMachine], Term]] = {
     "cputime": lambda m: time.process_time(),
     "process_cputime": lambda m: time.process_time(),
     "inferences": lambda m: m.inferences,
@@ -36,7 +36,7 @@ _STATISTICS: dict[str, Callable[[Machine], Term]] = {
 
 
 @builtin("statistics/2")
-def _statistics(m: Machine, key: Term, value: Term) -> bool:
+def _statistics(m: PrologMachine, key: Term, value: Term) -> bool:
     """statistics(+Key, -Value): reads cputime, runtime, walltime, real_time or inferences."""
     if atom(key) not in _STATISTICS:
         raise domain_error("key", key)
@@ -44,20 +44,20 @@ def _statistics(m: Machine, key: Term, value: Term) -> bool:
 
 
 @builtin("get_time/1")
-def _get_time(m: Machine, stamp: Term) -> bool:
+def _get_time(m: PrologMachine, stamp: Term) -> bool:
     """get_time(-Stamp): Stamp is the seconds since the start of 1970."""
     return m.unify(stamp, time.time())
 
 
 @builtin("date/1")
-def _date(m: Machine, today: Term) -> bool:
+def _date(m: PrologMachine, today: Term) -> bool:
     """date(-Today): Today is date(Year, Month, Day)."""
     now = time.localtime()
     return m.unify(today, ("date", now.tm_year, now.tm_mon, now.tm_mday))
 
 
 @builtin("sleep/1")
-def _sleep(m: Machine, seconds: Term) -> bool:
+def _sleep(m: PrologMachine, seconds: Term) -> bool:
     """sleep(+Seconds): waits."""
     end = time.monotonic() + FUNCTIONS["float", 1](evaluate(seconds))
     m.engine.streams.output.flush()
@@ -75,7 +75,7 @@ def _calendar_time(stamp: Term, convert: Callable[[float], time.struct_time]) ->
 
 
 @builtin("stamp_date_time/3")
-def _stamp_date_time(m: Machine, stamp: Term, date: Term, zone: Term) -> bool:
+def _stamp_date_time(m: PrologMachine, stamp: Term, date: Term, zone: Term) -> bool:
     """stamp_date_time(+Stamp, -Date, +Zone): Date is date(Y, M, D, H, Min, S, Offset, TZ, DST)."""
     if type(zone) is not Ref and zone not in ("local", "UTC"):
         raise domain_error("timezone", zone)
@@ -87,7 +87,7 @@ def _stamp_date_time(m: Machine, stamp: Term, date: Term, zone: Term) -> bool:
 
 
 @control("format_time/3")
-def _format_time(m: Machine, k: Frame, sink: Term, template: Term, stamp: Term) -> Frame:
+def _format_time(m: PrologMachine, k: Frame, sink: Term, template: Term, stamp: Term) -> Frame:
     """format_time(+Sink, +Template, +Stamp): writes a time, by the codes of C's strftime."""
     now = _calendar_time(stamp, time.localtime)
     try:

@@ -1,7 +1,7 @@
 """Unifying terms, and comparing them in the standard order (ISO/IEC 13211-1, 8.2 and 8.4)."""
 
 from fraclog.prolog.builtins.arguments import atom
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin, pure_test
 from fraclog.prolog.errors import domain_error
 from fraclog.prolog.terms import Ref, Term, deref, make_list
@@ -13,13 +13,13 @@ _ORDERS = {-1: "<", 0: "=", 1: ">"}
 
 
 @builtin("=/2")
-def _unify(m: Machine, left: Term, right: Term) -> bool:
+def _unify(m: PrologMachine, left: Term, right: Term) -> bool:
     """=(?X, ?Y): unifies X and Y."""
     return m.unify(left, right)
 
 
 @pure_test("\\=/2")
-def _not_unifiable(m: Machine, left: Term, right: Term) -> bool:
+def _not_unifiable(m: PrologMachine, left: Term, right: Term) -> bool:
     r"""\=(?X, ?Y): X and Y do not unify."""
     # The machine's own unification is tried and undone, so that dif/2 has its say.
     mark = len(m.trail)
@@ -29,13 +29,13 @@ def _not_unifiable(m: Machine, left: Term, right: Term) -> bool:
 
 
 @builtin("unify_with_occurs_check/2")
-def _unify_with_occurs_check(m: Machine, left: Term, right: Term) -> bool:
+def _unify_with_occurs_check(m: PrologMachine, left: Term, right: Term) -> bool:
     """unify_with_occurs_check(?X, ?Y): unifies X and Y, unless that makes a cyclic term."""
     return m.unify(left, right) and is_acyclic(left)
 
 
 @builtin("unifiable/3")
-def _unifiable(m: Machine, left: Term, right: Term, bindings: Term) -> bool:
+def _unifiable(m: PrologMachine, left: Term, right: Term, bindings: Term) -> bool:
     """unifiable(?X, ?Y, -Bindings): Bindings lists each Var = Value that unifying would make."""
     found = unifier(left, right)
     if found is None:
@@ -45,7 +45,7 @@ def _unifiable(m: Machine, left: Term, right: Term, bindings: Term) -> bool:
 
 
 @builtin("subsumes_term/2")
-def _subsumes_term(m: Machine, general: Term, specific: Term) -> bool:
+def _subsumes_term(m: PrologMachine, general: Term, specific: Term) -> bool:
     """subsumes_term(?General, ?Specific): Specific is an instance of General."""
     mark = len(m.trail)
     must_stay = list(variables(specific))
@@ -60,61 +60,61 @@ def _are_distinct_variables(terms: list[Ref]) -> bool:
 
 
 @pure_test("==/2")
-def _identical(m: Machine, left: Term, right: Term) -> bool:
+def _identical(m: PrologMachine, left: Term, right: Term) -> bool:
     """==(?X, ?Y): X and Y are the same term, with nothing to bind."""
     return identical(left, right)
 
 
 @pure_test("\\==/2")
-def _not_identical(m: Machine, left: Term, right: Term) -> bool:
+def _not_identical(m: PrologMachine, left: Term, right: Term) -> bool:
     r"""\==(?X, ?Y): X and Y are not the same term."""
     return not identical(left, right)
 
 
 @builtin("=@=/2")
-def _variants(m: Machine, left: Term, right: Term) -> bool:
+def _variants(m: PrologMachine, left: Term, right: Term) -> bool:
     """=@=(?X, ?Y): X and Y differ only in the names of their variables."""
     return variant_key(left) == variant_key(right)
 
 
 @builtin("\\=@=/2")
-def _not_variants(m: Machine, left: Term, right: Term) -> bool:
+def _not_variants(m: PrologMachine, left: Term, right: Term) -> bool:
     r"""\=@=(?X, ?Y): X and Y differ in more than the names of their variables."""
     return variant_key(left) != variant_key(right)
 
 
 @builtin("?=/2")
-def _decided(m: Machine, left: Term, right: Term) -> bool:
+def _decided(m: PrologMachine, left: Term, right: Term) -> bool:
     """?=(?X, ?Y): X and Y are the same term, or can never become so."""
     return not unifier(left, right)
 
 
 @pure_test("@</2")
-def _before(m: Machine, left: Term, right: Term) -> bool:
+def _before(m: PrologMachine, left: Term, right: Term) -> bool:
     """@<(?X, ?Y): X comes before Y in the standard order of terms."""
     return compare(left, right) < 0
 
 
 @pure_test("@>/2")
-def _after(m: Machine, left: Term, right: Term) -> bool:
+def _after(m: PrologMachine, left: Term, right: Term) -> bool:
     """@>(?X, ?Y): X comes after Y in the standard order of terms."""
     return compare(left, right) > 0
 
 
 @pure_test("@=</2")
-def _not_after(m: Machine, left: Term, right: Term) -> bool:
+def _not_after(m: PrologMachine, left: Term, right: Term) -> bool:
     """@=<(?X, ?Y): X is Y, or comes before it in the standard order of terms."""
     return compare(left, right) <= 0
 
 
 @pure_test("@>=/2")
-def _not_before(m: Machine, left: Term, right: Term) -> bool:
+def _not_before(m: PrologMachine, left: Term, right: Term) -> bool:
     """@>=(?X, ?Y): X is Y, or comes after it in the standard order of terms."""
     return compare(left, right) >= 0
 
 
 @builtin("compare/3")
-def _compare(m: Machine, order: Term, left: Term, right: Term) -> bool:
+def _compare(m: PrologMachine, order: Term, left: Term, right: Term) -> bool:
     """compare(?Order, ?X, ?Y): Order is <, = or >, as X stands to Y in the standard order."""
     if type(order) is not Ref and atom(order) not in _ORDERS.values():
         raise domain_error("order", order)

@@ -2,19 +2,19 @@
 
 from fraclog.prolog.engine.constraints import is_constrained, post_dif, residuals
 from fraclog.prolog.engine.control import act
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.terms import Term, make_list
 from fraclog.prolog.terms.walks import copy, variables
 
 
 @builtin("dif/2")
-def _dif(m: Machine, left: Term, right: Term) -> bool:
+def _dif(m: PrologMachine, left: Term, right: Term) -> bool:
     """dif(?Left, ?Right): The two terms differ, however their variables are bound later."""
     return post_dif(m, left, right)
 
 
-def copy_constrained(m: Machine, term: Term, difs: list[Term]) -> Term:
+def copy_constrained(m: PrologMachine, term: Term, difs: list[Term]) -> Term:
     """A copy of a term with fresh variables.
 
     Args:
@@ -31,13 +31,13 @@ def copy_constrained(m: Machine, term: Term, difs: list[Term]) -> Term:
     return duplicate
 
 
-def imposing(m: Machine, k: Frame, difs: list[Term]) -> Frame:
+def imposing(m: PrologMachine, k: Frame, difs: list[Term]) -> Frame:
     """The frame that posts the constraints `difs`, and goes on with `k`."""
     return (act, k, lambda: all(post_dif(m, left, right) for _, left, right in difs))
 
 
 @control("copy_term/2 duplicate_term/2")
-def _copy_term(m: Machine, k: Frame, term: Term, duplicate: Term) -> Frame | None:
+def _copy_term(m: PrologMachine, k: Frame, term: Term, duplicate: Term) -> Frame | None:
     """copy_term(+Term, -Copy): Copy is Term with fresh variables, under the same constraints.
     duplicate_term(+Term, -Copy): The same as copy_term/2.
     """
@@ -48,7 +48,7 @@ def _copy_term(m: Machine, k: Frame, term: Term, duplicate: Term) -> Frame | Non
 
 
 @builtin("copy_term/3")
-def _copy_with_goals(m: Machine, term: Term, duplicate: Term, goals: Term) -> bool:
+def _copy_with_goals(m: PrologMachine, term: Term, duplicate: Term, goals: Term) -> bool:
     """copy_term(+Term, -Copy, -Goals): Copy is free of constraints, and Goals would impose them."""
     difs: list[Term] = []
     return m.unify(duplicate, copy_constrained(m, term, difs)) and m.unify(goals, make_list(difs))

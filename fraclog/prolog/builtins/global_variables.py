@@ -6,7 +6,7 @@ query's own, and hides the engine's value of the same name until backtracking ta
 
 from fraclog.prolog.builtins.arguments import atom, atomic_text
 from fraclog.prolog.engine.arithmetic import evaluate
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import existence_error
 from fraclog.prolog.terms import Term, key_of
@@ -17,7 +17,7 @@ def _key(name: Term) -> tuple[str, str]:
     return ("global", atom(name))
 
 
-def _value(m: Machine, name: Term) -> Term | None:
+def _value(m: PrologMachine, name: Term) -> Term | None:
     own = m.state.get(_key(name))
     if own is not None:
         return own
@@ -26,7 +26,7 @@ def _value(m: Machine, name: Term) -> Term | None:
 
 
 @builtin("nb_setval/2")
-def _nb_setval(m: Machine, name: Term, value: Term) -> bool:
+def _nb_setval(m: PrologMachine, name: Term, value: Term) -> bool:
     """nb_setval(+Name, +Value): sets a global variable to a copy of Value, for good."""
     m.engine.settings[_key(name)] = copy(value)
     m.state.pop(_key(name), None)
@@ -34,7 +34,7 @@ def _nb_setval(m: Machine, name: Term, value: Term) -> bool:
 
 
 @builtin("b_setval/2")
-def _b_setval(m: Machine, name: Term, value: Term) -> bool:
+def _b_setval(m: PrologMachine, name: Term, value: Term) -> bool:
     """b_setval(+Name, +Value): sets a global variable, until backtracking undoes it."""
     key = _key(name)
     before = m.state.get(key)
@@ -44,7 +44,7 @@ def _b_setval(m: Machine, name: Term, value: Term) -> bool:
 
 
 @builtin("nb_getval/2 b_getval/2")
-def _getval(m: Machine, name: Term, value: Term) -> bool:
+def _getval(m: PrologMachine, name: Term, value: Term) -> bool:
     """nb_getval(+Name, -Value): reads a global variable, which must have been set.
     b_getval(+Name, -Value): the same as nb_getval/2."""
     found = _value(m, name)
@@ -54,14 +54,14 @@ def _getval(m: Machine, name: Term, value: Term) -> bool:
 
 
 @builtin("nb_current/2")
-def _nb_current(m: Machine, name: Term, value: Term) -> bool:
+def _nb_current(m: PrologMachine, name: Term, value: Term) -> bool:
     """nb_current(+Name, -Value): reads a global variable, or fails if it has not been set."""
     found = _value(m, name)
     return found is not None and m.unify(value, found)
 
 
 @builtin("nb_delete/1")
-def _nb_delete(m: Machine, name: Term) -> bool:
+def _nb_delete(m: PrologMachine, name: Term) -> bool:
     """nb_delete(+Name): forgets a global variable."""
     m.engine.settings.pop(_key(name), None)
     m.state.pop(_key(name), None)
@@ -69,7 +69,7 @@ def _nb_delete(m: Machine, name: Term) -> bool:
 
 
 @builtin("flag/3")
-def _flag(m: Machine, counter: Term, old: Term, new: Term) -> bool:
+def _flag(m: PrologMachine, counter: Term, old: Term, new: Term) -> bool:
     """flag(+Key, -Old, +New): reads a counter, at first 0, and sets it to the value of New."""
     name, _ = key_of(counter)
     key = ("counter", atomic_text(name))

@@ -1,7 +1,7 @@
 """Testing a term's type, taking it apart and putting it together (ISO/IEC 13211-1, 8.3, 8.5)."""
 
 from fraclog.prolog.builtins.arguments import atom, fresh_variables, integer, items, natural
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, control, pure_test
 from fraclog.prolog.errors import domain_error, type_error
 from fraclog.prolog.terms import NIL, Nil, Ref, String, Term, deref, key_of, make_list
@@ -11,104 +11,104 @@ _ATOMIC = (str, int, float, String, Nil)
 
 
 @pure_test("var/1")
-def _is_var(m: Machine, term: Term) -> bool:
+def _is_var(m: PrologMachine, term: Term) -> bool:
     """var(?Term): Term is an unbound variable."""
     return type(deref(term)) is Ref
 
 
 @pure_test("nonvar/1")
-def _is_nonvar(m: Machine, term: Term) -> bool:
+def _is_nonvar(m: PrologMachine, term: Term) -> bool:
     """nonvar(?Term): Term is not an unbound variable."""
     return type(deref(term)) is not Ref
 
 
 @pure_test("atom/1")
-def _is_atom(m: Machine, term: Term) -> bool:
+def _is_atom(m: PrologMachine, term: Term) -> bool:
     """atom(?Term): Term is an atom."""
     return type(deref(term)) is str
 
 
 @pure_test("number/1")
-def _is_number(m: Machine, term: Term) -> bool:
+def _is_number(m: PrologMachine, term: Term) -> bool:
     """number(?Term): Term is an integer or a float."""
     return type(deref(term)) in (int, float)
 
 
 @pure_test("integer/1")
-def _is_integer(m: Machine, term: Term) -> bool:
+def _is_integer(m: PrologMachine, term: Term) -> bool:
     """integer(?Term): Term is an integer."""
     return type(deref(term)) is int
 
 
 @pure_test("float/1")
-def _is_float(m: Machine, term: Term) -> bool:
+def _is_float(m: PrologMachine, term: Term) -> bool:
     """float(?Term): Term is a float."""
     return type(deref(term)) is float
 
 
 @pure_test("atomic/1")
-def _is_atomic(m: Machine, term: Term) -> bool:
+def _is_atomic(m: PrologMachine, term: Term) -> bool:
     """atomic(?Term): Term is an atom, a number, a string or []."""
     return type(deref(term)) in _ATOMIC
 
 
 @pure_test("compound/1")
-def _is_compound(m: Machine, term: Term) -> bool:
+def _is_compound(m: PrologMachine, term: Term) -> bool:
     """compound(?Term): Term has a name and arguments."""
     return type(deref(term)) is tuple
 
 
 @pure_test("callable/1")
-def _is_callable(m: Machine, term: Term) -> bool:
+def _is_callable(m: PrologMachine, term: Term) -> bool:
     """callable(?Term): Term is an atom or a compound term."""
     return type(deref(term)) in (tuple, str)
 
 
 @pure_test("ground/1")
-def _is_ground(m: Machine, term: Term) -> bool:
+def _is_ground(m: PrologMachine, term: Term) -> bool:
     """ground(?Term): Term has no unbound variable."""
     return is_ground(term)
 
 
 @builtin("rational/1")
-def _is_rational(m: Machine, term: Term) -> bool:
+def _is_rational(m: PrologMachine, term: Term) -> bool:
     """rational(?Term): Term is an integer, since there are no other rationals here."""
     return type(term) is int
 
 
 @builtin("string/1")
-def _is_string(m: Machine, term: Term) -> bool:
+def _is_string(m: PrologMachine, term: Term) -> bool:
     """string(?Term): Term is a string."""
     return type(term) is String
 
 
 @builtin("is_list/1")
-def _is_list(m: Machine, term: Term) -> bool:
+def _is_list(m: PrologMachine, term: Term) -> bool:
     """is_list(?Term): Term is a list that ends in []."""
     _, tail = unroll(term)
     return tail is NIL
 
 
 @builtin("acyclic_term/1")
-def _is_acyclic(m: Machine, term: Term) -> bool:
+def _is_acyclic(m: PrologMachine, term: Term) -> bool:
     """acyclic_term(?Term): no part of Term contains itself."""
     return is_acyclic(term)
 
 
 @builtin("cyclic_term/1")
-def _is_cyclic(m: Machine, term: Term) -> bool:
+def _is_cyclic(m: PrologMachine, term: Term) -> bool:
     """cyclic_term(?Term): some part of Term contains itself."""
     return not is_acyclic(term)
 
 
 @builtin("copy_term_nat/2")
-def _copy_term_nat(m: Machine, term: Term, duplicate: Term) -> bool:
+def _copy_term_nat(m: PrologMachine, term: Term, duplicate: Term) -> bool:
     """copy_term_nat(?Term, -Copy): as copy_term/2, but Copy has no constraints."""
     return m.unify(duplicate, copy(term))
 
 
 @builtin("functor/3")
-def _functor(m: Machine, term: Term, name: Term, arity: Term) -> bool:
+def _functor(m: PrologMachine, term: Term, name: Term, arity: Term) -> bool:
     """functor(?Term, ?Name, ?Arity): Term has this Name, and Arity arguments."""
     if type(term) is Ref:
         return m.unify(term, _build(name, fresh_variables(natural(arity))))
@@ -124,7 +124,7 @@ def _build(name: Term, arguments: list[Term]) -> Term:
 
 
 @builtin("=../2")
-def _univ(m: Machine, term: Term, parts: Term) -> bool:
+def _univ(m: PrologMachine, term: Term, parts: Term) -> bool:
     """=..(?Term, ?List): List is Term's name followed by its arguments."""
     if type(term) is not Ref:
         return m.unify(parts, make_list(term if type(term) is tuple else [term]))
@@ -141,7 +141,7 @@ def _compound(term: Term) -> tuple[Term, ...]:
 
 
 @builtin("compound_name_arguments/3")
-def _compound_name_arguments(m: Machine, term: Term, name: Term, arguments: Term) -> bool:
+def _compound_name_arguments(m: PrologMachine, term: Term, name: Term, arguments: Term) -> bool:
     """compound_name_arguments(?Compound, ?Name, ?Arguments): as =../2, for compound terms."""
     if type(term) is not Ref:
         own_name, *own_arguments = _compound(term)
@@ -152,7 +152,7 @@ def _compound_name_arguments(m: Machine, term: Term, name: Term, arguments: Term
 
 
 @builtin("compound_name_arity/3")
-def _compound_name_arity(m: Machine, term: Term, name: Term, arity: Term) -> bool:
+def _compound_name_arity(m: PrologMachine, term: Term, name: Term, arity: Term) -> bool:
     """compound_name_arity(?Compound, ?Name, ?Arity): as functor/3, for compound terms."""
     if type(term) is not Ref:
         _compound(term)
@@ -162,7 +162,7 @@ def _compound_name_arity(m: Machine, term: Term, name: Term, arity: Term) -> boo
 
 
 @control("arg/3")
-def _arg(m: Machine, k: Frame, place: Term, term: Term, argument: Term) -> Frame | None:
+def _arg(m: PrologMachine, k: Frame, place: Term, term: Term, argument: Term) -> Frame | None:
     """arg(?Place, +Term, ?Argument): Argument is at this Place in Term, counting from 1."""
     places = range(1, len(_compound(term)))
     if type(place) is Ref:
@@ -172,13 +172,13 @@ def _arg(m: Machine, k: Frame, place: Term, term: Term, argument: Term) -> Frame
 
 
 @builtin("term_variables/2 term_variables/3")
-def _term_variables(m: Machine, term: Term, found: Term, tail: Term = NIL) -> bool:
+def _term_variables(m: PrologMachine, term: Term, found: Term, tail: Term = NIL) -> bool:
     """term_variables(?Term, -Variables[, ?Tail]): lists Term's variables, each once."""
     return m.unify(found, make_list(list(variables(term)), tail))
 
 
 @builtin("numbervars/1 numbervars/3")
-def _numbervars(m: Machine, term: Term, start: Term = 0, end: Term = None) -> bool:
+def _numbervars(m: PrologMachine, term: Term, start: Term = 0, end: Term = None) -> bool:
     """numbervars(?Term[, +Start, -End]): binds Term's variables to '$VAR'(N), written A, B, C."""
     unbound = list(variables(term))
     for number, variable in enumerate(unbound, integer(start)):

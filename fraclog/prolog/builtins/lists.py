@@ -12,9 +12,9 @@ from fraclog.prolog.builtins.arguments import (
     natural,
     natural_or_none,
 )
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
-from fraclog.prolog.errors import Fault, domain_error, existence_error, type_error
+from fraclog.prolog.errors import IsoError, domain_error, existence_error, type_error
 from fraclog.prolog.terms import NIL, Ref, Term, deref, make_list
 from fraclog.prolog.terms.order import FlatKey, sort_key
 from fraclog.prolog.terms.walks import is_compound, unroll
@@ -24,7 +24,7 @@ _SORT_ORDERS = ("@<", "@=<", "@>", "@>=", "<", "=<", ">", ">=")
 
 
 @control("length/2")
-def _length(m: Machine, k: Frame, whole: Term, length: Term) -> Frame | None:
+def _length(m: PrologMachine, k: Frame, whole: Term, length: Term) -> Frame | None:
     """length(?List, ?Length): List has Length items."""
     known, tail = unroll(whole)
     natural_or_none(length)
@@ -37,7 +37,7 @@ def _length(m: Machine, k: Frame, whole: Term, length: Term) -> Frame | None:
         return k if missing >= 0 and m.unify(tail, _list_of_variables(missing)) else None
     if tail is length:
         # In length(L, L), every list that is tried would fail, for ever.
-        raise Fault(("resource_error", "infinite_list"))
+        raise IsoError(("resource_error", "infinite_list"))
     rows = ((_list_of_variables(extra), len(known) + extra) for extra in count())
     return m.answers((None, k, tail, length), rows)
 
@@ -47,7 +47,7 @@ def _list_of_variables(length: int) -> Term:
 
 
 @builtin("numlist/3")
-def _numlist(m: Machine, low: Term, high: Term, numbers: Term) -> bool:
+def _numlist(m: PrologMachine, low: Term, high: Term, numbers: Term) -> bool:
     """numlist(+Low, +High, -List): List is the integers from Low to High."""
     first, last = integer(low), integer(high)
     reserve((last - first + 1) * CELL_BYTES)
@@ -71,20 +71,20 @@ def ordered_set(terms: list[Term]) -> list[Term]:
 
 
 @builtin("sort/2 list_to_ord_set/2")
-def _sort(m: Machine, given: Term, result: Term) -> bool:
+def _sort(m: PrologMachine, given: Term, result: Term) -> bool:
     """sort(+List, -Sorted): sorts in the standard order, and drops duplicates.
     list_to_ord_set(+List, -Set): Set is List as an ordered set."""
     return m.unify(result, make_list(ordered_set(items(given))))
 
 
 @builtin("msort/2")
-def _msort(m: Machine, given: Term, result: Term) -> bool:
+def _msort(m: PrologMachine, given: Term, result: Term) -> bool:
     """msort(+List, -Sorted): sorts in the standard order, and keeps duplicates."""
     return m.unify(result, make_list(_sorted(items(given), sort_key, unique=False)))
 
 
 @builtin("keysort/2")
-def _keysort(m: Machine, given: Term, result: Term) -> bool:
+def _keysort(m: PrologMachine, given: Term, result: Term) -> bool:
     """keysort(+Pairs, -Sorted): sorts Key-Value pairs by Key. Equal keys keep their order."""
     return m.unify(result, make_list(_sorted(items(given), _pair_key, unique=False)))
 
@@ -96,7 +96,7 @@ def _pair_key(pair: Term) -> FlatKey:
 
 
 @builtin("sort/4")
-def _sort_by(m: Machine, place: Term, order: Term, given: Term, result: Term) -> bool:
+def _sort_by(m: PrologMachine, place: Term, order: Term, given: Term, result: Term) -> bool:
     """sort(+Place, +Order, +List, -Sorted): sorts by an argument (0 for all), as @<, @>= ..."""
 
     def argument_key(term: Term) -> FlatKey:
@@ -115,7 +115,7 @@ def _sort_by(m: Machine, place: Term, order: Term, given: Term, result: Term) ->
 
 
 @builtin("list_to_set/2")
-def _list_to_set(m: Machine, given: Term, result: Term) -> bool:
+def _list_to_set(m: PrologMachine, given: Term, result: Term) -> bool:
     """list_to_set(+List, -Set): Set is List with only the first of each duplicate."""
     firsts: dict[FlatKey, Term] = {}
     for item in paced(items(given)):

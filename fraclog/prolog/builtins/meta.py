@@ -4,7 +4,7 @@ from itertools import count, repeat
 
 from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, items
 from fraclog.prolog.engine.control import CONNECTIVES, act, call, commit, otherwise
-from fraclog.prolog.engine.machine import Frame, Machine, fail, leave, leave_catch
+from fraclog.prolog.engine.machine import Frame, PrologMachine, fail, leave, leave_catch
 from fraclog.prolog.engine.registry import Rows, builtin, control, relation
 from fraclog.prolog.errors import (
     PrologError,
@@ -38,7 +38,7 @@ _CONNECTIVE_HELP = {
 
 
 @builtin("true/0 otherwise/0 !/0")
-def _true(m: Machine) -> bool:
+def _true(m: PrologMachine) -> bool:
     """true: Succeed.
     otherwise: Succeed.
     !: Cut: give up the other clauses, and the other solutions of the goals before it.
@@ -47,7 +47,7 @@ def _true(m: Machine) -> bool:
 
 
 @builtin("fail/0 false/0")
-def _fail(m: Machine) -> bool:
+def _fail(m: PrologMachine) -> bool:
     """fail: Fail.
     false: Fail.
     """
@@ -57,7 +57,7 @@ def _fail(m: Machine) -> bool:
 def _register_connective(name: str) -> None:
     """Bodies are taken apart without this. It serves calls such as call(',', First, Second)."""
 
-    def connective(m: Machine, k: Frame, first: Term, second: Term) -> Frame:
+    def connective(m: PrologMachine, k: Frame, first: Term, second: Term) -> Frame:
         return (call, k, (name, first, second))
 
     connective.__doc__ = f"{name}(:First, :Second): {_CONNECTIVE_HELP[name]}"
@@ -69,7 +69,7 @@ for _name in CONNECTIVES:
 
 
 @control(" ".join(f"call/{arity}" for arity in range(1, 11)))
-def _call(m: Machine, k: Frame, goal: Term, *extra: Term) -> Frame | None:
+def _call(m: PrologMachine, k: Frame, goal: Term, *extra: Term) -> Frame | None:
     """call(:Goal[, +Extra...]): Run Goal with more arguments. A cut in it is local."""
     return call(m, (call, k, _extended(goal, extra) if extra else goal))
 
@@ -81,13 +81,13 @@ def _extended(closure: Term, extra: tuple[Term, ...]) -> Term:
 
 
 @control("apply/2")
-def _apply(m: Machine, k: Frame, goal: Term, extra: Term) -> Frame | None:
+def _apply(m: PrologMachine, k: Frame, goal: Term, extra: Term) -> Frame | None:
     """apply(:Goal, +Extras): Run Goal with the items of a list as more arguments."""
     return _call(m, k, goal, *items(extra))
 
 
 @control(":/2")
-def _in_module(m: Machine, k: Frame, module: Term, goal: Term) -> Frame:
+def _in_module(m: PrologMachine, k: Frame, module: Term, goal: Term) -> Frame:
     """:(+Module, :Goal): Run Goal as Module defines it."""
     goal = callable_term(goal)
     if type(module) is str and module in _SYSTEM_MODULES:
@@ -96,20 +96,20 @@ def _in_module(m: Machine, k: Frame, module: Term, goal: Term) -> Frame:
 
 
 @control("once/1")
-def _once(m: Machine, k: Frame, goal: Term) -> Frame:
+def _once(m: PrologMachine, k: Frame, goal: Term) -> Frame:
     """once(:Goal): Run Goal for its first solution only."""
     return (call, (commit, k, len(m.choices)), goal)
 
 
 @control("ignore/1")
-def _ignore(m: Machine, k: Frame, goal: Term) -> Frame:
+def _ignore(m: PrologMachine, k: Frame, goal: Term) -> Frame:
     """ignore(:Goal): Run Goal for its first solution, and succeed even if it has none."""
     height = m.push((otherwise, k))
     return (call, (commit, k, height), goal)
 
 
 @control("\\+/1 not/1")
-def _not(m: Machine, k: Frame, goal: Term) -> Frame:
+def _not(m: PrologMachine, k: Frame, goal: Term) -> Frame:
     """\\+(:Goal): Goal has no solution.
     not(:Goal): Goal has no solution.
     """
@@ -119,19 +119,19 @@ def _not(m: Machine, k: Frame, goal: Term) -> Frame:
 
 
 @control("forall/2")
-def _forall(m: Machine, k: Frame, condition: Term, action: Term) -> Frame:
+def _forall(m: PrologMachine, k: Frame, condition: Term, action: Term) -> Frame:
     """forall(:Condition, :Action): Action is true for every solution of Condition."""
     height = m.push((otherwise, k))
     refuted = (commit, (fail, k), height)
     return (call, (_check_action, refuted, action), condition)
 
 
-def _check_action(m: Machine, frame: Frame) -> Frame:
+def _check_action(m: PrologMachine, frame: Frame) -> Frame:
     return _not(m, frame[1], frame[2])
 
 
 @control("tnot/1")
-def _tnot(m: Machine, k: Frame, goal: Term) -> Frame:
+def _tnot(m: PrologMachine, k: Frame, goal: Term) -> Frame:
     """tnot(:Goal): The tabled Goal has no solution."""
     goal = callable_term(goal)
     if key_of(goal) not in m.engine.declarations.tabled:
@@ -140,13 +140,13 @@ def _tnot(m: Machine, k: Frame, goal: Term) -> Frame:
 
 
 @relation("repeat/0")
-def _repeat(m: Machine) -> Rows:
+def _repeat(m: PrologMachine) -> Rows:
     """repeat: Succeed again each time that backtracking comes here."""
     return repeat(())
 
 
 @control("call_nth/2")
-def _call_nth(m: Machine, k: Frame, goal: Term, nth: Term) -> Frame | None:
+def _call_nth(m: PrologMachine, k: Frame, goal: Term, nth: Term) -> Frame | None:
     """call_nth(:Goal, ?Nth): Goal succeeds for the Nth time."""
     numbers = count(1)
     if type(nth) is not Ref:
@@ -159,18 +159,18 @@ def _call_nth(m: Machine, k: Frame, goal: Term, nth: Term) -> Frame | None:
 
 
 @control("catch/3")
-def _catch(m: Machine, k: Frame, goal: Term, catcher: Term, recovery: Term) -> Frame:
+def _catch(m: PrologMachine, k: Frame, goal: Term, catcher: Term, recovery: Term) -> Frame:
     """catch(:Goal, ?Catcher, :Recovery): Run Goal, or Recovery if Goal throws a Catcher."""
     height = m.push((fail, k))  # a throw goes back to this choice point's bindings
     return (call, (leave_catch, k, height, catcher, (call, k, recovery)), goal)
 
 
 @control("call_cleanup/2")
-def _call_cleanup(m: Machine, k: Frame, goal: Term, cleanup: Term) -> Frame:
+def _call_cleanup(m: PrologMachine, k: Frame, goal: Term, cleanup: Term) -> Frame:
     """call_cleanup(:Goal, :Cleanup): Run Goal, and Cleanup when Goal is over, however it ends."""
     cleanup = callable_term(cleanup)
 
-    def clean_up(m: Machine, frame: Frame) -> Frame:
+    def clean_up(m: PrologMachine, frame: Frame) -> Frame:
         _, afterwards, quietly = frame
         return _ignore(m, afterwards, ("catch", cleanup, Ref(), "true") if quietly else cleanup)
 
@@ -180,13 +180,13 @@ def _call_cleanup(m: Machine, k: Frame, goal: Term, cleanup: Term) -> Frame:
 
 
 @builtin("throw/1")
-def _throw(m: Machine, ball: Term) -> bool:
+def _throw(m: PrologMachine, ball: Term) -> bool:
     """throw(+Ball): Stop, and hand a copy of Ball to the nearest catch/3 that takes it."""
     raise instantiation_error() if type(ball) is Ref else PrologError(ball)
 
 
 @control(" ".join(f">>/{arity}" for arity in range(2, 10)))
-def _lambda(m: Machine, k: Frame, parameters: Term, body: Term, *given: Term) -> Frame | None:
+def _lambda(m: PrologMachine, k: Frame, parameters: Term, body: Term, *given: Term) -> Frame | None:
     """>>(?Parameters, :Body[, ?Argument...]): A lambda. Free/[X, ...]>>Body shares Free only."""
     renaming = Renaming()
     if is_compound(parameters, "/", 2):
@@ -202,7 +202,7 @@ def _lambda(m: Machine, k: Frame, parameters: Term, body: Term, *given: Term) ->
 
 
 @control("phrase/2 phrase/3")
-def _phrase(m: Machine, k: Frame, body: Term, tokens: Term, rest: Term = NIL) -> Frame:
+def _phrase(m: PrologMachine, k: Frame, body: Term, tokens: Term, rest: Term = NIL) -> Frame:
     """phrase(:Body, ?List[, ?Rest]): The grammar Body covers List, up to Rest."""
     for given in tokens, rest:
         if not is_compound(given, "[|]", 2):

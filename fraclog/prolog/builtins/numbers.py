@@ -4,7 +4,7 @@ from itertools import count
 
 from fraclog.prolog.builtins.arguments import integer, natural
 from fraclog.prolog.engine.arithmetic import COMPARISONS, evaluate, generator
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.errors import domain_error
 from fraclog.prolog.terms import Ref, Term
@@ -13,7 +13,7 @@ from fraclog.prolog.terms.walks import is_compound
 
 
 @builtin("is/2")
-def _is(m: Machine, result: Term, expression: Term) -> bool:
+def _is(m: PrologMachine, result: Term, expression: Term) -> bool:
     """is(?Number, +Expression): Number is the value of the arithmetic Expression."""
     return m.unify(result, evaluate(expression))
 
@@ -31,7 +31,7 @@ _COMPARISON_HELP = {
 def _register_comparison(name: str) -> None:
     test = COMPARISONS[name]
 
-    def comparison(m: Machine, left: Term, right: Term) -> bool:
+    def comparison(m: PrologMachine, left: Term, right: Term) -> bool:
         return test(evaluate(left), evaluate(right))
 
     comparison.__doc__ = f"{name}(+X, +Y): The value of X is {_COMPARISON_HELP[name]} that of Y."
@@ -43,7 +43,7 @@ for _name in COMPARISONS:
 
 
 @builtin("succ/2")
-def _succ(m: Machine, number: Term, successor: Term) -> bool:
+def _succ(m: PrologMachine, number: Term, successor: Term) -> bool:
     """succ(?Number, ?Next): Next is Number + 1, and neither is negative."""
     if type(number) is Ref:
         return natural(successor) > 0 and m.unify(number, successor - 1)
@@ -53,7 +53,7 @@ def _succ(m: Machine, number: Term, successor: Term) -> bool:
 
 
 @builtin("plus/3")
-def _plus(m: Machine, left: Term, right: Term, total: Term) -> bool:
+def _plus(m: PrologMachine, left: Term, right: Term, total: Term) -> bool:
     """plus(?Left, ?Right, ?Total): Total is Left + Right, and any two give the third."""
     if type(left) is Ref:
         return m.unify(left, integer(total) - integer(right))
@@ -63,7 +63,7 @@ def _plus(m: Machine, left: Term, right: Term, total: Term) -> bool:
 
 
 @control("between/3")
-def _between(m: Machine, k: Frame, low: Term, high: Term, number: Term) -> Frame | None:
+def _between(m: PrologMachine, k: Frame, low: Term, high: Term, number: Term) -> Frame | None:
     """between(+Low, +High, ?Number): Number is an integer from Low to High, which may be inf."""
     integer(low)
     last = None if high in ("inf", "infinite") else integer(high)
@@ -74,14 +74,14 @@ def _between(m: Machine, k: Frame, low: Term, high: Term, number: Term) -> Frame
     return m.branch(k, ((_bind, k, number, value) for value in numbers))
 
 
-def _bind(m: Machine, frame: Frame) -> Frame | None:
+def _bind(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, variable, value = frame
     variable.value = value
     return None if m.record(variable) else k
 
 
 @builtin("set_random/1")
-def _set_random(m: Machine, option: Term) -> bool:
+def _set_random(m: PrologMachine, option: Term) -> bool:
     """set_random(+Option): With seed(Seed), make the random numbers that follow repeatable."""
     if not is_compound(option, "seed", 1):
         raise domain_error("random_option", option)

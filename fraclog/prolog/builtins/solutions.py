@@ -6,8 +6,8 @@ from typing import TypeAlias
 from fraclog.prolog.builtins.arguments import check_partial_list
 from fraclog.prolog.builtins.dif import copy_constrained, imposing
 from fraclog.prolog.builtins.lists import ordered_set
-from fraclog.prolog.engine.control import act, call, exhaust
-from fraclog.prolog.engine.machine import Frame, Machine, match
+from fraclog.prolog.engine.control import act, call, for_each_solution
+from fraclog.prolog.engine.machine import Frame, PrologMachine, match
 from fraclog.prolog.engine.registry import control
 from fraclog.prolog.terms import NIL, Term, deref, make_list
 from fraclog.prolog.terms.order import FlatKey, sort_key, variant_key
@@ -21,7 +21,7 @@ _Report: TypeAlias = Callable[[list[Term], Frame], Frame | None]
 _Arrange: TypeAlias = Callable[[list[Term]], list[Term]]
 
 
-def _collect(m: Machine, k: Frame, template: Term, goal: Term, report: _Report) -> Frame:
+def _collect(m: PrologMachine, k: Frame, template: Term, goal: Term, report: _Report) -> Frame:
     """Copy the template at each solution of the goal, and then report the copies."""
     copies: list[Term] = []
     constraints: list[Term] = []
@@ -32,12 +32,12 @@ def _collect(m: Machine, k: Frame, template: Term, goal: Term, report: _Report) 
     def finish() -> Frame | None:
         return report(copies, imposing(m, k, constraints) if constraints else k)
 
-    return exhaust(m, k, goal, keep, finish)
+    return for_each_solution(m, k, goal, keep, finish)
 
 
 @control("findall/3 findall/4")
 def _findall(
-    m: Machine, k: Frame, template: Term, goal: Term, bag: Term, tail: Term = NIL
+    m: PrologMachine, k: Frame, template: Term, goal: Term, bag: Term, tail: Term = NIL
 ) -> Frame:
     """findall(?Template, :Goal, -List[, ?Tail]): List has Template for each solution of Goal."""
 
@@ -48,19 +48,19 @@ def _findall(
 
 
 @control("bagof/3")
-def _bagof(m: Machine, k: Frame, template: Term, goal: Term, bag: Term) -> Frame:
+def _bagof(m: PrologMachine, k: Frame, template: Term, goal: Term, bag: Term) -> Frame:
     """bagof(?Template, :Goal, -List): a findall for each value of Goal's other variables."""
     return _grouped(m, k, template, goal, bag, list)
 
 
 @control("setof/3")
-def _setof(m: Machine, k: Frame, template: Term, goal: Term, bag: Term) -> Frame:
+def _setof(m: PrologMachine, k: Frame, template: Term, goal: Term, bag: Term) -> Frame:
     """setof(?Template, :Goal, -Set): as bagof/3, but sorted and without duplicates."""
     return _grouped(m, k, template, goal, bag, ordered_set)
 
 
 def _grouped(
-    m: Machine, k: Frame, template: Term, goal: Term, bag: Term, arrange: _Arrange
+    m: PrologMachine, k: Frame, template: Term, goal: Term, bag: Term, arrange: _Arrange
 ) -> Frame:
     """One solution for each binding of the goal's free variables, in their standard order."""
     check_partial_list(bag)
@@ -91,7 +91,7 @@ def _groups(pairs: list[Term]) -> list[tuple[Term, list[Term]]]:
 
 
 @control("distinct/1 distinct/2")
-def _distinct(m: Machine, k: Frame, witness: Term, goal: Term = None) -> Frame:
+def _distinct(m: PrologMachine, k: Frame, witness: Term, goal: Term = None) -> Frame:
     """distinct([?Witness, ]:Goal): the solutions of Goal, but none that repeats Witness or Goal."""
     seen: set[FlatKey] = set()
 

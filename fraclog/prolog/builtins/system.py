@@ -2,7 +2,7 @@
 
 from fraclog.prolog.builtins.arguments import atom, integer
 from fraclog.prolog.builtins.io.writing import written
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.messages import describe_error
 from fraclog.prolog.engine.registry import Rows, builtin, control, relation
 from fraclog.prolog.errors import Halt, domain_error, existence_error, permission_error
@@ -40,32 +40,32 @@ _FIXED_FLAGS = {
 
 
 @builtin(FORBIDDEN)
-def _refuse(m: Machine, *arguments: Term) -> bool:
+def _refuse(m: PrologMachine, *arguments: Term) -> bool:
     """Refused: a program cannot run commands, open files or reach the network."""
     raise permission_error("call", "sandboxed", "system")
 
 
 @builtin("halt/0 halt/1")
-def _halt(m: Machine, status: Term = 0) -> bool:
+def _halt(m: PrologMachine, status: Term = 0) -> bool:
     """halt[(+Status)]: ends the program, with this exit status or 0."""
     raise Halt(integer(status))
 
 
 @builtin("op/3")
-def _op(m: Machine, priority: Term, kind: Term, names: Term) -> bool:
+def _op(m: PrologMachine, priority: Term, kind: Term, names: Term) -> bool:
     """op(+Priority, +Type, +Names): declares operators, of a Type such as xfx or fy."""
     m.engine.declarations.declare_op(priority, kind, names)
     return True
 
 
 @relation("current_op/3")
-def _current_op(m: Machine, priority: Term, kind: Term, name: Term) -> Rows:
+def _current_op(m: PrologMachine, priority: Term, kind: Term, name: Term) -> Rows:
     """current_op(?Priority, ?Type, ?Name): Name is an operator of this Priority and Type."""
     return m.engine.declarations.operators
 
 
 @builtin("set_prolog_flag/2")
-def _set_prolog_flag(m: Machine, flag: Term, value: Term) -> bool:
+def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
     """set_prolog_flag(+Flag, +Value): changes a setting, such as double_quotes or unknown."""
     if atom(flag) == "double_quotes":
         m.engine.declarations.double_quotes = value
@@ -79,7 +79,7 @@ def _set_prolog_flag(m: Machine, flag: Term, value: Term) -> bool:
 
 
 @relation("current_prolog_flag/2")
-def _current_prolog_flag(m: Machine, flag: Term, value: Term) -> Rows:
+def _current_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> Rows:
     """current_prolog_flag(?Flag, ?Value): the setting Flag has this Value."""
     flags = _FIXED_FLAGS | {"double_quotes": m.engine.declarations.double_quotes}
     flags |= {"unknown": "error", "argv": NIL}
@@ -93,7 +93,7 @@ def _current_prolog_flag(m: Machine, flag: Term, value: Term) -> Rows:
 
 
 @control("print_message/2")
-def _print_message(m: Machine, k: Frame, kind: Term, message: Term) -> Frame:
+def _print_message(m: PrologMachine, k: Frame, kind: Term, message: Term) -> Frame:
     """print_message(+Kind, +Message): puts an error or a warning in words, on user_error."""
     if kind not in ("error", "warning", "informational"):
         return k
@@ -111,7 +111,7 @@ def _print_message(m: Machine, k: Frame, kind: Term, message: Term) -> Frame:
 
 
 @control("use_module/1 use_module/2")
-def _use_module(m: Machine, k: Frame, spec: Term, imports: Term = None) -> Frame:
+def _use_module(m: PrologMachine, k: Frame, spec: Term, imports: Term = None) -> Frame:
     """use_module(+File[, +Imports]): loads a file once. The libraries are there without it."""
     if not is_compound(spec, "library", 1):
         return m.goal(("ensure_loaded", spec), k)
@@ -121,6 +121,6 @@ def _use_module(m: Machine, k: Frame, spec: Term, imports: Term = None) -> Frame
 
 
 @builtin(_WITHOUT_EFFECT)
-def _do_nothing(m: Machine, *arguments: Term) -> bool:
+def _do_nothing(m: PrologMachine, *arguments: Term) -> bool:
     """Accepted, so that programs for SWI-Prolog run. It has no effect."""
     return True

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias
 
-from fraclog.prolog.errors import Fault, domain_error, evaluation_error, indicator, type_error
+from fraclog.prolog.errors import IsoError, domain_error, evaluation_error, indicator, type_error
 from fraclog.prolog.terms import CONS, INTEGER_DIGITS, NIL, Key, Ref, String, Term, deref, key_of
-from fraclog.prolog.terms.walks import check_long
+from fraclog.prolog.terms.walks import check_long_walk
 from fraclog.support.budget import LONG, check_budget
 
 Number: TypeAlias = Any
@@ -60,7 +60,7 @@ def _evaluate_any(expression: Term) -> Number:
                 pending += term[:0:-1]
             steps += 1
             if steps > due:
-                due = check_long(expression, due)
+                due = check_long_walk(expression, due)
         else:
             values.append(_character_code(term))
     return values[0]
@@ -92,7 +92,7 @@ def _checked(function: Callable[..., Number], key: Key) -> Callable[..., Number]
             raise evaluation_error("float_overflow").blame(_IS) from None
         except ValueError:
             raise evaluation_error("undefined").blame(_IS) from None
-        except Fault as fault:
+        except IsoError as fault:
             raise fault.blame(key) from None
         if not -_SMALL < result < _SMALL:
             _check_large(result, numbers)

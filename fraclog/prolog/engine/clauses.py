@@ -5,22 +5,22 @@ from heapq import merge
 from typing import NamedTuple
 
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, goals_of
-from fraclog.prolog.store import Predicate, Rule
+from fraclog.prolog.store import Predicate, StoredRule
 from fraclog.prolog.terms import Key, Term, arguments_of, key_of
 from fraclog.prolog.terms.unify import unifier
 from fraclog.prolog.terms.walks import copy
 
 
-class Clause(NamedTuple):
+class StoredClause(NamedTuple):
     """A fact or a rule with fresh variables, as a call or clause/2 meets it."""
 
-    order: int
+    clause_id: int
     arguments: Sequence[Term]
     body: Term
     is_fact: bool
 
 
-def clauses_of(predicate: Predicate, arguments: Sequence[Term]) -> Iterator[Clause]:
+def clauses_of(predicate: Predicate, arguments: Sequence[Term]) -> Iterator[StoredClause]:
     """In order and with fresh variables, the clauses present now whose heads may match.
 
     Args:
@@ -29,17 +29,17 @@ def clauses_of(predicate: Predicate, arguments: Sequence[Term]) -> Iterator[Clau
     """
     facts = predicate.facts(arguments) if predicate.fact_count else ()
     return merge(
-        (Clause(order, row, "true", True) for order, row in facts),
+        (StoredClause(clause_id, row, "true", True) for clause_id, row in facts),
         _matching(predicate.rules, arguments),
     )
 
 
-def _matching(rules: Sequence[Rule], arguments: Sequence[Term]) -> Iterator[Clause]:
+def _matching(rules: Sequence[StoredRule], arguments: Sequence[Term]) -> Iterator[StoredClause]:
     for rule in rules:
         row = arguments_of(copy(rule.head))
         if unifier(("", *row), ("", *arguments)) is not None:
             _, head, body = copy((":-", rule.head, rule.body))
-            yield Clause(rule.order, arguments_of(head), body, False)
+            yield StoredClause(rule.clause_id, arguments_of(head), body, False)
 
 
 def callees(key: Key, predicates: Mapping[Key, Predicate]) -> set[Key]:

@@ -14,13 +14,13 @@ from typing import Any, TypeAlias
 
 from fraclog.prolog.engine.arithmetic import COMPARISONS, FUNCTIONS, evaluate
 from fraclog.prolog.engine.control import call, goals_of, is_connective, otherwise, solve
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import TESTS
 from fraclog.prolog.terms import NIL, Key, Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.unify import unify
 from fraclog.prolog.terms.walks import is_compound, is_ground, variables
 
-Code: TypeAlias = Callable[[Machine, Frame, int], Frame | None]
+Code: TypeAlias = Callable[[PrologMachine, Frame, int], Frame | None]
 """Runs a clause, given the call and the number of choice points that its cut leaves."""
 
 Linker: TypeAlias = Callable[[Term], tuple[Any, Term]]

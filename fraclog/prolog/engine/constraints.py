@@ -5,7 +5,7 @@ Only a query that posts one pays for them: the first changes how the machine rec
 
 from dataclasses import dataclass
 
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.terms.unify import unifier
 
@@ -19,7 +19,7 @@ class _Dif:
 class _Watcher:
     """Checks a constraint again whenever a variable on which it waits is bound."""
 
-    def __init__(self, m: Machine) -> None:
+    def __init__(self, m: PrologMachine) -> None:
         self.machine = m
         self.watched: dict[Ref, dict[_Dif, None]] = {}
         """The constraints that wait on each variable, in the order in which they came."""
@@ -55,7 +55,7 @@ class _Watcher:
             self.machine.on_backtrack(forget)
 
 
-def post_dif(m: Machine, left: Term, right: Term) -> bool:
+def post_dif(m: PrologMachine, left: Term, right: Term) -> bool:
     """Require, until backtracking, that two terms differ. False if they are identical already."""
     if _Watcher not in m.state:
         m.state[_Watcher] = _Watcher(m)
@@ -64,12 +64,12 @@ def post_dif(m: Machine, left: Term, right: Term) -> bool:
     return watcher.post(_Dif(left, right))
 
 
-def is_constrained(m: Machine) -> bool:
+def is_constrained(m: PrologMachine) -> bool:
     """Whether any variable of the query is under a constraint."""
     return _Watcher in m.state and bool(m.state[_Watcher].watched)
 
 
-def residuals(m: Machine) -> list[Term]:
+def residuals(m: PrologMachine) -> list[Term]:
     """The query's constraints that could still fail, each as a dif/2 goal in its shortest form."""
     if not is_constrained(m):
         return []

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from fraclog.prolog.engine.machine import FAIL, Frame, Machine
+from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine
 from fraclog.prolog.errors import type_error
 from fraclog.prolog.terms import Ref, Term, deref
-from fraclog.prolog.terms.walks import check_long
+from fraclog.prolog.terms.walks import check_long_walk
 from fraclog.support.budget import LONG
 
 CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
@@ -46,7 +46,7 @@ def map_goals(body: Term, change: Callable[[Term], Term]) -> Term:
             pending += ([goal[0]], goal[2], goal[1])
             steps += 1
             if steps > due:
-                due = check_long(body, due)
+                due = check_long_walk(body, due)
         else:
             built.append(change(goal))
     return built[0]
@@ -83,7 +83,7 @@ def _is_plain_body(term: Term) -> bool:
     return False
 
 
-def call(m: Machine, frame: Frame) -> Frame | None:
+def call(m: PrologMachine, frame: Frame) -> Frame | None:
     """Run the frame `(call, k, goal)`. A cut in the goal goes no further than the goal."""
     _, k, goal = frame
     goal = deref(goal)
@@ -94,7 +94,7 @@ def call(m: Machine, frame: Frame) -> Frame | None:
     return solve(m, (solve, k, as_body(goal), len(m.choices)))
 
 
-def solve(m: Machine, frame: Frame) -> Frame | None:
+def solve(m: PrologMachine, frame: Frame) -> Frame | None:
     """Run the frame `(solve, k, body, cut)`, where a cut leaves `cut` choice points."""
     _, k, goal, cut = frame
     while type(goal) is tuple:
@@ -121,20 +121,20 @@ def solve(m: Machine, frame: Frame) -> Frame | None:
     return k  # type: ignore[no-any-return]
 
 
-def _if_then_else(m: Machine, k: Frame, goal: Term, cut: int, alternative: Frame) -> Frame:
+def _if_then_else(m: PrologMachine, k: Frame, goal: Term, cut: int, alternative: Frame) -> Frame:
     arrow, condition, then = goal
     height = m.push(alternative)
     chosen = (commit if arrow == "->" else _commit_softly, (solve, k, then, cut), height)
     return (solve, chosen, condition, height + 1)
 
 
-def commit(m: Machine, frame: Frame) -> Frame:
+def commit(m: PrologMachine, frame: Frame) -> Frame:
     """Run the frame `(commit, k, height)`, which is a cut."""
     del m.choices[frame[2] :]
     return frame[1]  # type: ignore[no-any-return]
 
 
-def _commit_softly(m: Machine, frame: Frame) -> Frame:
+def _commit_softly(m: PrologMachine, frame: Frame) -> Frame:
     """Remove the else branch, and keep the choice points that the condition left above it."""
     _, k, height = frame
     if len(m.choices) == height + 1:
@@ -144,7 +144,7 @@ def _commit_softly(m: Machine, frame: Frame) -> Frame:
     return k  # type: ignore[no-any-return]
 
 
-def otherwise(m: Machine, frame: Frame) -> Frame:
+def otherwise(m: PrologMachine, frame: Frame) -> Frame:
     """Run the frame `(otherwise, k)`, the choice point of an else branch or a negation.
 
     It only goes on with `k`. Tabling looks for it, because it concludes something from a goal's
@@ -153,13 +153,17 @@ def otherwise(m: Machine, frame: Frame) -> Frame:
     return frame[1]  # type: ignore[no-any-return]
 
 
-def act(m: Machine, frame: Frame) -> Frame | None:
+def act(m: PrologMachine, frame: Frame) -> Frame | None:
     """Run the frame `(act, k, action)`, which succeeds if `action()` is true."""
     return frame[1] if frame[2]() else None
 
 
-def exhaust(
-    m: Machine, k: Frame, goal: Term, each: Callable[[], None], then: Callable[[], Frame | None]
+def for_each_solution(
+    m: PrologMachine,
+    k: Frame,
+    goal: Term,
+    each: Callable[[], None],
+    then: Callable[[], Frame | None],
 ) -> Frame:
     """The frame that runs through all the solutions of a goal.
 
@@ -174,5 +178,5 @@ def exhaust(
     return (call, (act, k, each), goal)
 
 
-def _resume(m: Machine, frame: Frame) -> Frame | None:
+def _resume(m: PrologMachine, frame: Frame) -> Frame | None:
     return frame[2]()  # type: ignore[no-any-return]

@@ -4,10 +4,17 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any, Protocol
 
-from fraclog.prolog import library
 from fraclog.prolog.engine.constraints import residuals
 from fraclog.prolog.engine.control import call
-from fraclog.prolog.engine.machine import FAIL, SOLVED, Frame, Machine, Step, TooDeepError, fail
+from fraclog.prolog.engine.machine import (
+    FAIL,
+    SOLVED,
+    Frame,
+    PrologMachine,
+    Step,
+    TooDeepError,
+    fail,
+)
 from fraclog.prolog.engine.messages import describe_error, describe_runaway
 from fraclog.prolog.engine.procedures import Procedure, Procedures, definition
 from fraclog.prolog.engine.registry import BUILTINS, RESERVED, deterministic
@@ -45,14 +52,11 @@ class Engine:
         system: The predicates that it may call without defining them.
     """
 
-    def __init__(
-        self, store: Store, declarations: Declarations, system: SystemPredicates = library
-    ) -> None:
+    def __init__(self, store: Store, declarations: Declarations, system: SystemPredicates) -> None:
         self.store = store
         self.declarations = declarations
         self.system = system
         self.bottom_up: BottomUp | None = None
-        self.accelerator: Any = None
         self.streams = Streams()
         self.tables: Tables = {}
         self.settings: dict[tuple[str, Any], Term] = {}
@@ -71,7 +75,7 @@ class Engine:
             goal: The query.
             timeout: The seconds that it may run for in all, not counting the caller's own.
         """
-        return Solutions(Machine(self), goal, timeout)
+        return Solutions(PrologMachine(self), goal, timeout)
 
     def holds(self, goal: Term, *, timeout: float | None = None) -> bool:
         """Whether `goal` has a solution within `timeout` seconds. It is left unbound."""
@@ -87,7 +91,7 @@ class Engine:
             function: Takes the arguments, and gives terms to unify with them, or None to fail.
         """
 
-        def hosted(m: Machine, *arguments: Term) -> bool:
+        def hosted(m: PrologMachine, *arguments: Term) -> bool:
             row = function(*resolve((name, *arguments))[1:])
             self.notice_predicates()
             return row is not None and unify_all(row, arguments, m.record)
@@ -108,7 +112,7 @@ class Engine:
         """Whether a program may not define this predicate."""
         return key in RESERVED
 
-    def is_users(self, key: Key) -> bool:
+    def is_user_defined(self, key: Key) -> bool:
         """Whether the program defines or declares this predicate."""
         declared = key in self.declarations.dynamic or key in self.declarations.tabled
         return declared or key in self.store.predicates
@@ -117,7 +121,7 @@ class Engine:
         """Whether this predicate is written in Python."""
         return key in BUILTINS or key in self._hosted
 
-    def is_ours(self, key: Key) -> bool:
+    def is_system(self, key: Key) -> bool:
         """Whether this predicate is built in or in the library."""
         return key in self._hosted or self.system.offers(key)
 
@@ -155,7 +159,7 @@ class Engine:
             self._unstored.discard(key)
             return self._stored(key)
         self._unstored.add(key)
-        if self.is_users(key) and key not in RESERVED:
+        if self.is_user_defined(key) and key not in RESERVED:
             return fail
         if key in self._hosted:
             return self._hosted[key]
@@ -172,7 +176,7 @@ class Engine:
 
 
 def _unknown(key: Key) -> Step:
-    def unknown(m: Machine, frame: Frame) -> None:
+    def unknown(m: PrologMachine, frame: Frame) -> None:
         if m.engine.settings.get(("flag", "unknown"), "error") == "error":
             raise existence_error("procedure", indicator(key))
 
@@ -193,7 +197,7 @@ class Solutions:
 
     def __init__(
         self,
-        machine: Machine,
+        machine: PrologMachine,
         goal: Term,
         timeout: float | None,
         result: Callable[[], Any] = lambda: None,
@@ -244,7 +248,7 @@ class Solutions:
         raise StopIteration
 
 
-def _explained(m: Machine, error: BaseException) -> BaseException:
+def _explained(m: PrologMachine, error: BaseException) -> BaseException:
     """The error as the caller should get it, with a message in plain words."""
     if isinstance(error, PrologError):
         return PrologError(error.term, describe_error(m.engine, error.term))

@@ -14,7 +14,7 @@ from contextlib import suppress
 from itertools import islice, repeat, takewhile
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
-from fraclog.prolog.errors import CATCHABLE, Fault, PrologError, as_thrown
+from fraclog.prolog.errors import CATCHABLE, IsoError, PrologError, as_thrown
 from fraclog.prolog.store import Predicate
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.prolog.terms.unify import Recorder, unify, unify_all
@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # A built-in reaches the whole engine through the machine tha
 DEPTH = Limit("DEPTH", 1_000_000, "the depth of recursion")
 
 Frame: TypeAlias = tuple[Any, ...]
-Step: TypeAlias = Callable[["Machine", Frame], Frame | None]
+Step: TypeAlias = Callable[["PrologMachine", Frame], Frame | None]
 Reads: TypeAlias = dict[Key, tuple[Predicate, int]]
 """The predicates that were consulted, each with the version that it had then."""
 
@@ -55,7 +55,7 @@ class _Undo:
     value = property(fset=lambda self, _: self.action())
 
 
-class Machine:
+class PrologMachine:
     """All that one query changes as it runs, its effects on the engine aside."""
 
     def __init__(self, engine: "Engine") -> None:
@@ -148,7 +148,7 @@ class Machine:
 
     def _recover(self, error: PrologError, frame: Frame) -> Frame:
         """The recovery goal of the innermost catch/3 that takes the error."""
-        if isinstance(error, Fault) and hasattr(frame[0], "owner"):
+        if isinstance(error, IsoError) and hasattr(frame[0], "owner"):
             error.blame(frame[0].owner)
         try:
             ball = copy(error.term)
@@ -236,7 +236,7 @@ def _owners(frame: Frame) -> list[Key]:
     return [step.owner for step in steps if hasattr(step, "owner")] if len(steps) == 500 else []
 
 
-def _next_branch(m: Machine, frame: Frame) -> Frame:
+def _next_branch(m: PrologMachine, frame: Frame) -> Frame:
     _, k, current, frames = frame
     following = next(frames, None)
     if following is not None:
@@ -244,26 +244,26 @@ def _next_branch(m: Machine, frame: Frame) -> Frame:
     return current  # type: ignore[no-any-return]
 
 
-def match(m: Machine, frame: Frame) -> Frame | None:
+def match(m: PrologMachine, frame: Frame) -> Frame | None:
     """Unify a row of terms with the arguments of a call."""
     _, k, row, arguments = frame
     return k if unify_all(row, arguments, m.record) else None
 
 
-def fail(m: Machine, frame: Frame) -> None:
+def fail(m: PrologMachine, frame: Frame) -> None:
     return None
 
 
 FAIL: Final[Frame] = (fail, None)
 
 
-def leave(m: Machine, frame: Frame) -> Frame:
+def leave(m: PrologMachine, frame: Frame) -> Frame:
     """Run the frame `(leave, k, height)`: drop that choice point if the goal left none above it."""
     if len(m.choices) == frame[2] + 1:
         m.choices.pop()
     return frame[1]  # type: ignore[no-any-return]
 
 
-def leave_catch(m: Machine, frame: Frame) -> Frame:
+def leave_catch(m: PrologMachine, frame: Frame) -> Frame:
     """Marks a catch/3 as active for as long as this frame is in the continuation."""
     return leave(m, frame)

@@ -55,7 +55,7 @@ class ProgramView(Protocol):
     def known(self) -> set[Key]:
         """Every predicate that a goal may call."""
 
-    def is_users(self, key: Key) -> bool:
+    def is_user_defined(self, key: Key) -> bool:
         """Whether the program defines or declares this predicate."""
 
 
@@ -130,7 +130,7 @@ def _unknown_predicate(engine: ProgramView, key: Key) -> str:
         if key[0] in absent.split():
             return f"{sentence}: {advice}"
     # The system has hundreds of names, so one of those must be closer, and of the same arity.
-    programs_own = list(filter(engine.is_users, known))
+    programs_own = list(filter(engine.is_user_defined, known))
     same_arity = [other for other in known if other[1] == key[1]]
     for pool, cutoff in (programs_own, 0.7), (same_arity, 0.75):
         names = get_close_matches(key[0][:_LONGEST], {name for name, _ in pool}, cutoff=cutoff)
@@ -150,7 +150,7 @@ def describe_runaway(engine: ProgramView, suspects: list[Key], refusal: str) -> 
         refusal: The message of the limit that was passed.
     """
     recursive = (key for key in suspects if key in callees(key, engine.store.predicates))
-    key = next(recursive, next(filter(engine.is_users, suspects), None))
+    key = next(recursive, next(filter(engine.is_user_defined, suspects), None))
     if key is None:
         return refusal
     name = _name(engine, key)

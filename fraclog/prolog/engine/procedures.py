@@ -9,8 +9,8 @@ from typing import Any
 
 from fraclog.prolog.engine.compiler import Code, Linker, compile_clause, is_compilable
 from fraclog.prolog.engine.control import solve
-from fraclog.prolog.engine.machine import Frame, Machine, Step, match
-from fraclog.prolog.store import Fact, Predicate, Rule
+from fraclog.prolog.engine.machine import Frame, PrologMachine, Step, match
+from fraclog.prolog.store import Fact, Predicate, StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import copy
@@ -18,7 +18,7 @@ from fraclog.prolog.terms.walks import copy
 RUNS_BEFORE_COMPILING = 20
 """Compiling a rule costs about as much as interpreting it this many times."""
 
-_order = attrgetter("order")
+_order = attrgetter("clause_id")
 
 
 class Procedure:
@@ -43,16 +43,16 @@ class Procedures(dict[Key, Procedure]):
 class _Clause:
     """A rule's code, which interprets the rule until it proves worth compiling."""
 
-    __slots__ = ("_runs", "_term", "link", "order", "run")
+    __slots__ = ("_runs", "_term", "clause_id", "link", "run")
 
-    def __init__(self, rule: Rule, link: Linker) -> None:
-        self.order = rule.order
+    def __init__(self, rule: StoredRule, link: Linker) -> None:
+        self.clause_id = rule.clause_id
         self.link = link
         self.run: Code = self._interpret
         self._term = (":-", rule.head, rule.body)
         self._runs = 0
 
-    def _interpret(self, m: Machine, call: Frame, cut: int) -> Frame | None:
+    def _interpret(self, m: PrologMachine, call: Frame, cut: int) -> Frame | None:
         _, head, body = clause = copy(self._term)
         self._runs += 1
         if self._runs == RUNS_BEFORE_COMPILING + 1 and is_compilable(clause):
@@ -74,11 +74,11 @@ class _Index(dict[Any, tuple[_Clause, ...]]):
 
     def __init__(self, link: Linker) -> None:
         self._link = link
-        self._keyed: dict[Any, frozenset[Rule]] = {}
-        self.rules: Sequence[Rule] = ()
+        self._keyed: dict[Any, frozenset[StoredRule]] = {}
+        self.rules: Sequence[StoredRule] = ()
         self.place = 0
 
-    def revised(self, rules: Sequence[Rule]) -> "_Index":
+    def revised(self, rules: Sequence[StoredRule]) -> "_Index":
         """An index of these rules, which files only those that have come or gone."""
         index = _Index(self._link)
         index.rules, index.place = rules, self.place or _telling_place(rules)
@@ -89,7 +89,7 @@ class _Index(dict[Any, tuple[_Clause, ...]]):
             index._keyed = self._keyed | {key: self._under(key) ^ c for key, c in changes.items()}
         return index
 
-    def _under(self, key: Any) -> frozenset[Rule]:
+    def _under(self, key: Any) -> frozenset[StoredRule]:
         return self._keyed.get(key, frozenset())
 
     def __missing__(self, key: Any) -> tuple[_Clause, ...]:
@@ -103,7 +103,7 @@ class _Index(dict[Any, tuple[_Clause, ...]]):
         return clauses
 
 
-def _telling_place(rules: Sequence[Rule]) -> int:
+def _telling_place(rules: Sequence[StoredRule]) -> int:
     columns = zip(*(map(deref, arguments_of(rule.head)) for rule in rules), strict=True)
     telling = (place for place, column in enumerate(columns, 2) if set(map(type, column)) != {Ref})
     return next(telling, 0)
@@ -116,7 +116,7 @@ def _index_key(argument: Term) -> Any:
     return None if type(argument) is Ref or argument != argument else argument
 
 
-def _code(rule: Rule, link: Linker) -> _Clause:
+def _code(rule: StoredRule, link: Linker) -> _Clause:
     code: _Clause | None = rule.code
     if code is None or code.link != link:
         code = rule.code = _Clause(rule, link)
@@ -127,7 +127,7 @@ def definition(key: Key, predicate: Predicate, link: Linker) -> Step:
     """The step that resolves a call against a predicate's clauses, as they are at that call."""
     current = _Index(link)
 
-    def enter(m: Machine, call: Frame) -> Frame | None:
+    def enter(m: PrologMachine, call: Frame) -> Frame | None:
         nonlocal current
         m.inferences += 1
         if m.reads is not None:
@@ -157,7 +157,7 @@ def definition(key: Key, predicate: Predicate, link: Linker) -> Step:
     return enter
 
 
-def _retry(m: Machine, frame: Frame) -> Frame | None:
+def _retry(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, call, clauses, place = frame
     cut = len(m.choices)
     if place + 1 < len(clauses):
@@ -168,17 +168,17 @@ def _retry(m: Machine, frame: Frame) -> Frame | None:
 class _Fact:
     """A fact that has just been read, to be tried in its turn among the rules of one call."""
 
-    __slots__ = ("_row", "order")
+    __slots__ = ("_row", "clause_id")
 
-    def __init__(self, order: int, row: Sequence[Term]) -> None:
-        self.order, self._row = order, row
+    def __init__(self, clause_id: int, row: Sequence[Term]) -> None:
+        self.clause_id, self._row = clause_id, row
 
-    def run(self, m: Machine, call: Frame, cut: int) -> Frame | None:
+    def run(self, m: PrologMachine, call: Frame, cut: int) -> Frame | None:
         return call[1] if unify_all(self._row, call[2:], m.record) else None
 
 
 def _try_facts(
-    m: Machine, call: Frame, facts: Iterable[Fact], clauses: Sequence[_Clause]
+    m: PrologMachine, call: Frame, facts: Iterable[Fact], clauses: Sequence[_Clause]
 ) -> Frame | None:
     k, arguments = call[1], call[2:]
     if type(facts) is not list:
@@ -212,6 +212,6 @@ def _clash(row: Sequence[Term], arguments: Sequence[Term]) -> bool:
     return False
 
 
-def _run(m: Machine, frame: Frame) -> Frame | None:
+def _run(m: PrologMachine, frame: Frame) -> Frame | None:
     _, _, clause, call, cut = frame
     return clause.run(m, call, cut)  # type: ignore[no-any-return]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from fraclog.prolog.engine.clauses import Clause, clauses_of
+from fraclog.prolog.engine.clauses import StoredClause, clauses_of
 from fraclog.prolog.engine.control import solve
 from fraclog.prolog.engine.engine import Engine
-from fraclog.prolog.engine.machine import SOLVED, Frame, Machine
+from fraclog.prolog.engine.machine import SOLVED, Frame, PrologMachine
 from fraclog.prolog.engine.tabling import Tabled, Tables
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.prolog.terms.order import FlatKey, variant_key
@@ -24,12 +24,12 @@ class Proof(NamedTuple):
     goal: Term
     kind: ProofKind
     key: Key
-    order: int | None = None
+    clause_id: int | None = None
     """The clause that was used, if one was."""
     children: Sequence["Proof"] = ()
 
 
-class Prover(Machine):
+class Prover(PrologMachine):
     """A machine that can say why its query holds.
 
     Its log has a childless proof where each goal began, and None where that goal succeeded.
@@ -56,7 +56,7 @@ class Prover(Machine):
         if key in self.engine.store.predicates and key not in self.engine.declarations.tabled:
             return (_resolve, k, goal)
         self.note(Proof(goal, self._kind(key), key))
-        return Machine.goal(self, goal, (_succeed, k))
+        return PrologMachine.goal(self, goal, (_succeed, k))
 
     def _kind(self, key: Key) -> ProofKind:
         if key in self.engine.declarations.tabled:
@@ -111,7 +111,7 @@ class _Deriver(Prover):
         if not _is_derivable(self.engine, key):
             return self._logged(goal, k)
 
-        def clauses(m: Machine, frame: Frame) -> Frame:
+        def clauses(m: PrologMachine, frame: Frame) -> Frame:
             done = (_conclude, frame[1], len(self.log), frame[-1])
             return (_resolve, done, make_term(key[0], frame[2:-1]))
 
@@ -155,11 +155,11 @@ def _resolve(m: Prover, frame: Frame) -> Frame | None:
 
 
 def _use(m: Prover, frame: Frame) -> Frame | None:
-    clause: Clause
+    clause: StoredClause
     _, k, goal, clause, cut = frame
     if not unify_all(clause.arguments, arguments_of(goal), m.record):
         return None
-    m.note(Proof(goal, "fact" if clause.is_fact else "rule", key_of(goal), clause.order))
+    m.note(Proof(goal, "fact" if clause.is_fact else "rule", key_of(goal), clause.clause_id))
     return (solve, (_succeed, k), clause.body, cut)
 
 

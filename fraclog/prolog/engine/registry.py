@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
-from fraclog.prolog.engine.machine import Frame, Machine, Step
+from fraclog.prolog.engine.machine import Frame, PrologMachine, Step
 from fraclog.prolog.terms import Key, Term, deref
 
 Rows: TypeAlias = Iterable[Sequence[Term]]
@@ -50,7 +50,7 @@ RESERVED = frozenset(keys_in(_RESERVED))
 def deterministic(key: Key, function: Callable[..., object]) -> Step:
     """The step that calls `function` for the predicate `key`, and succeeds if it returns true."""
 
-    def step(m: Machine, frame: Frame) -> Frame | None:
+    def step(m: PrologMachine, frame: Frame) -> Frame | None:
         m.inferences += 1
         return frame[1] if function(m, *map(deref, frame[2:])) else None
 
@@ -58,7 +58,7 @@ def deterministic(key: Key, function: Callable[..., object]) -> Step:
 
 
 def _relational(key: Key, function: Callable[..., Rows]) -> Step:
-    def step(m: Machine, frame: Frame) -> Frame | None:
+    def step(m: PrologMachine, frame: Frame) -> Frame | None:
         m.inferences += 1
         return m.answers(frame, function(m, *map(deref, frame[2:])))
 
@@ -66,7 +66,7 @@ def _relational(key: Key, function: Callable[..., Rows]) -> Step:
 
 
 def _controlling(key: Key, function: Callable[..., Frame | None]) -> Step:
-    def step(m: Machine, frame: Frame) -> Frame | None:
+    def step(m: PrologMachine, frame: Frame) -> Frame | None:
         m.inferences += 1
         return function(m, frame[1], *map(deref, frame[2:]))
 

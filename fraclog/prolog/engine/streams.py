@@ -3,7 +3,7 @@
 import re
 import sys
 
-from fraclog.prolog.errors import Fault
+from fraclog.prolog.errors import IsoError
 from fraclog.prolog.syntax.reader import clause_end
 from fraclog.support.budget import joined
 
@@ -32,7 +32,7 @@ class Output:
         try:
             stream.write(text)
         except UnicodeError:
-            raise Fault(("representation_error", "encoding")) from None
+            raise IsoError(("representation_error", "encoding")) from None
 
 
 class Capture(Output):
@@ -94,7 +94,7 @@ class Streams:
         try:
             line = sys.stdin.readline()
         except UnicodeError:
-            raise Fault(("representation_error", "encoding")) from None
+            raise IsoError(("representation_error", "encoding")) from None
         if typed:
             self.output.column = 0
         self._unread += line

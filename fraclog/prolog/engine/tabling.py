@@ -17,7 +17,7 @@ from typing import Protocol, TypeAlias
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
 from fraclog.prolog.engine.clauses import callees
 from fraclog.prolog.engine.control import call, commit, otherwise
-from fraclog.prolog.engine.machine import Frame, Machine, Reads, Step
+from fraclog.prolog.engine.machine import Frame, PrologMachine, Reads, Step
 from fraclog.prolog.errors import domain_error, permission_error
 from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.terms import Key, Ref, Term, deref, make_term
@@ -81,12 +81,12 @@ class OpenTables:
         self.running: list[Table] = []
 
     @staticmethod
-    def of(m: Machine) -> "OpenTables":
+    def of(m: PrologMachine) -> "OpenTables":
         if OpenTables not in m.state:
             m.state[OpenTables] = OpenTables()
         return m.state[OpenTables]  # type: ignore[no-any-return]
 
-    def fill(self, m: Machine, table: Table) -> Iterator[Table]:
+    def fill(self, m: PrologMachine, table: Table) -> Iterator[Table]:
         """The tables whose clauses must be run, in turn, to fill a new one."""
         depth = len(self.running)
         filled = False
@@ -121,7 +121,7 @@ class OpenTables:
             yield from (member for member in members[::direction] if member.stale)
             direction = -direction
 
-    def _release(self, m: Machine, place: int) -> list[Table]:
+    def _release(self, m: PrologMachine, place: int) -> list[Table]:
         released = self.stack[place:]
         del self.stack[place:]
         for table in released:
@@ -140,7 +140,7 @@ class Tabled:
         self.modes = {place: _mode(mode) for place, mode in enumerate(modes) if mode != "_"}
         self._tables = tables
 
-    def enter(self, m: Machine, frame: Frame) -> Frame | None:
+    def enter(self, m: PrologMachine, frame: Frame) -> Frame | None:
         k, arguments = frame[1], frame[2:]
         general = [Ref() if place in self.modes else a for place, a in enumerate(arguments)]
         goal = make_term(self.key[0], general)
@@ -171,7 +171,7 @@ class Tabled:
         table.readers.clear()
         self._tables[table.key] = table
 
-    def _finished(self, m: Machine, key: FlatKey) -> Table | None:
+    def _finished(self, m: PrologMachine, key: FlatKey) -> Table | None:
         table = self._tables.get(key)
         # An evaluation trusts its own tables, or a counter that it asserts would undo them all.
         if table is None or table.reads is m.reads:
@@ -182,9 +182,9 @@ class Tabled:
             m.reads.update(table.reads | m.reads)
         return table
 
-    def _accelerated(self, m: Machine, goal: Term) -> Iterable[Sequence[Term]] | None:
-        accelerator = m.engine.accelerator
-        rows = None if accelerator is None or self.modes else accelerator(resolve(goal))
+    def _accelerated(self, m: PrologMachine, goal: Term) -> Iterable[Sequence[Term]] | None:
+        bottom_up = m.engine.bottom_up
+        rows = None if bottom_up is None or self.modes else bottom_up.accelerate(resolve(goal))
         if rows is not None and m.reads is not None:
             predicates = m.engine.store.predicates
             for key in callees(self.key, predicates) | {self.key}:
@@ -197,7 +197,7 @@ def _mode(text: str) -> Term:
     return read_term(text)[0]
 
 
-def _fill(m: Machine, frame: Frame) -> Frame:
+def _fill(m: PrologMachine, frame: Frame) -> Frame:
     _, k, agenda = frame
     table = next(agenda, None)
     if table is None:
@@ -208,7 +208,7 @@ def _fill(m: Machine, frame: Frame) -> Frame:
     return (table.owner.clauses, (_record, k, table, table.owner.template(arguments)), *arguments)
 
 
-def _record(m: Machine, frame: Frame) -> Frame | None:
+def _record(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, table, answer = frame
     modes = table.owner.modes.values()
     plain = answer[: len(answer) - len(modes)]
@@ -250,13 +250,13 @@ _AGGREGATES: dict[str, Callable[[Term, Term], Term]] = {
 }
 
 
-def _improve(m: Machine, frame: Frame) -> None:
+def _improve(m: PrologMachine, frame: Frame) -> None:
     _, _, table, key, plain, old, best = frame
     if not identical(("", *old), ("", *best)):
         table.add(key, (*plain, *best))
 
 
-def _consume(m: Machine, frame: Frame) -> Frame | None:
+def _consume(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, table, template = frame
     reader = None
     if not table.complete:
@@ -265,7 +265,7 @@ def _consume(m: Machine, frame: Frame) -> Frame | None:
     return _next_answer(m, (_next_answer, k, table, template, reader, 0))
 
 
-def _next_answer(m: Machine, frame: Frame) -> Frame | None:
+def _next_answer(m: PrologMachine, frame: Frame) -> Frame | None:
     """Read by position, so that answers which arrive meanwhile are read too."""
     _, k, table, template, reader, place = frame
     if place == len(table.answers):
@@ -281,7 +281,7 @@ def _next_answer(m: Machine, frame: Frame) -> Frame | None:
     return k if m.unify(template, answer if ground else copy(answer)) else None
 
 
-def _check_monotone(m: Machine, unfinished: Table) -> None:
+def _check_monotone(m: PrologMachine, unfinished: Table) -> None:
     """Refuse to let the running clause act on a table's having no more answers, when it may."""
     for _, frame in reversed(m.choices):
         if frame[0] is _fill:

@@ -25,7 +25,7 @@ from fraclog.prolog.engine.control import GOAL_ARGUMENTS, map_goals
 from fraclog.prolog.engine.procedures import Procedure, definition
 from fraclog.prolog.engine.registry import keys_in
 from fraclog.prolog.loading.dcg import translate_rule
-from fraclog.prolog.store import Predicate, Rule
+from fraclog.prolog.store import Predicate, StoredRule
 from fraclog.prolog.syntax.reader import read_clauses
 from fraclog.prolog.terms import Key, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound, resolve
@@ -41,7 +41,7 @@ _loading = threading.Lock()
 class _RulesOnly:
     """As much of a `Predicate` as a definition uses when there are no facts."""
 
-    rules: list[Rule] = field(default_factory=list)
+    rules: list[StoredRule] = field(default_factory=list)
     fact_count: int = 0
     version: int = 0
 
@@ -89,7 +89,7 @@ def clauses_in(section: str) -> Iterator[tuple[Term, Term]]:
 def _load(section: str) -> dict[Key, Procedure]:
     predicates: dict[Key, _RulesOnly] = {}
     for number, (head, body) in enumerate(clauses_in(section)):
-        rule = Rule(number, head, _qualified(body))
+        rule = StoredRule(number, head, _qualified(body))
         predicates.setdefault(key_of(head), _RulesOnly()).rules.append(rule)
     return {
         key: Procedure(definition(key, cast(Predicate, rules), _link))

@@ -7,7 +7,7 @@ from functools import cache
 SYMBOLS = frozenset("#$&*+-./:<=>?@\\^~")
 
 
-def silhouette(text: str) -> str:
+def ascii_classes(text: str) -> str:
     """`text` with each character beyond ASCII replaced by one that plays the same part.
 
     `re` knows no Unicode categories, so patterns match this ASCII twin, and values are cut from
@@ -16,7 +16,7 @@ def silhouette(text: str) -> str:
     Args:
         text: Any text.
 
-    >>> silhouette("Été → 夏")
+    >>> ascii_classes("Été → 夏")
     'Qtq ~ q'
     """
     if text.isascii():
@@ -28,7 +28,7 @@ def silhouette(text: str) -> str:
 @cache
 def is_variable_start(character: str) -> bool:
     """Whether a name that starts with this character is a variable's."""
-    return character == "_" or silhouette(character).isupper()
+    return character == "_" or ascii_classes(character).isupper()
 
 
 def _stand_in(character: str) -> str:

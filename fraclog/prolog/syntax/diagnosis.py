@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fraclog.prolog.syntax.characters import SYMBOLS, silhouette
+from fraclog.prolog.syntax.characters import SYMBOLS, ascii_classes
 from fraclog.prolog.syntax.scanner import STRAY, Scanner
 from fraclog.prolog.syntax.tokens import OPERATOR_EXPECTED, ParseError
 from fraclog.support.errors import FraclogError
@@ -190,7 +190,7 @@ def _misspelt(token: _Token, text: str) -> ParseError | None:
         )
     elif name.startswith("#"):
         message = f"{name} is not an operator (library(clpfd) is not supported)"
-    elif token.kind in ("NAME", "FUNCTOR") and silhouette(name[0]) in SYMBOLS:
+    elif token.kind in ("NAME", "FUNCTOR") and ascii_classes(name[0]) in SYMBOLS:
         message = f"{name} is not an operator; if it is two signs, put a space between them"
     else:
         return None

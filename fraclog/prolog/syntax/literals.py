@@ -4,7 +4,7 @@ import math
 import re
 import sys
 
-from fraclog.prolog.syntax.characters import silhouette
+from fraclog.prolog.syntax.characters import ascii_classes
 from fraclog.prolog.terms import NIL, String, Term
 from fraclog.prolog.terms.integers import integer_text, parse_integer
 from fraclog.support.budget import paced
@@ -126,8 +126,8 @@ def atom_text(name: str) -> str:
         bare = _NEEDS_NO_QUOTES.fullmatch(name) is not None
     else:
         # A combining mark or a foreign digit may continue a name, but not start one.
-        starts_well = name[0].isalpha() or not silhouette(name[0]).isalpha()
-        bare = starts_well and _NEEDS_NO_QUOTES.fullmatch(silhouette(name)) is not None
+        starts_well = name[0].isalpha() or not ascii_classes(name[0]).isalpha()
+        bare = starts_well and _NEEDS_NO_QUOTES.fullmatch(ascii_classes(name)) is not None
     return name if bare else quote(name, "'")
 
 

@@ -43,7 +43,7 @@ class Operator(NamedTuple):
     right: int
 
 
-class Uses(NamedTuple):
+class OperatorUses(NamedTuple):
     """The ways in which one name is an operator."""
 
     prefix: Operator | None = None
@@ -111,17 +111,17 @@ def _check(priority: int, kind: str, name: str) -> None:
         raise TermError("| can only be an infix operator of priority above 1000", formal)
 
 
-def _enter(table: dict[str, Uses], priority: int, kind: str, name: str) -> None:
+def _enter(table: dict[str, OperatorUses], priority: int, kind: str, name: str) -> None:
     highest = {"x": priority - 1, "y": priority, "": -1}
     left, _, right = kind.partition("f")
     operator = Operator(name, kind, priority, highest[left], highest[right]) if priority else None
-    table[name] = table.get(name, Uses())._replace(**{_FIXITY[kind]: operator})
+    table[name] = table.get(name, OperatorUses())._replace(**{_FIXITY[kind]: operator})
     if not any(table[name]):
         del table[name]
 
 
-def _default_uses() -> dict[str, Uses]:
-    table: dict[str, Uses] = {}
+def _default_uses() -> dict[str, OperatorUses]:
+    table: dict[str, OperatorUses] = {}
     for priority, kind, names in _DEFAULTS:
         for name in names.split():
             _enter(table, priority, kind, name)

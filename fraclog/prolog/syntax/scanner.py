@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from fraclog.prolog.syntax.characters import silhouette
+from fraclog.prolog.syntax.characters import ascii_classes
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.literals import LiteralError, parse_number, unquote
 from fraclog.prolog.syntax.parser import terminal_pattern, token_pattern
@@ -32,7 +32,7 @@ class Scanner:
 
     def __init__(self, text: str, declarations: Declarations) -> None:
         self.text = text
-        self.ascii_text = silhouette(text)
+        self.ascii_text = ascii_classes(text)
         self.declarations = declarations
         self.position = 0
         self.variables: dict[str, Ref] = {}

@@ -1,6 +1,6 @@
 """What the scanner hands the parser, and what either raises when the text is wrong."""
 
-from fraclog.prolog.syntax.operators import Uses
+from fraclog.prolog.syntax.operators import OperatorUses
 from fraclog.prolog.terms import Term
 
 OPERATOR_EXPECTED = "an operator or a comma is missing before this"
@@ -26,7 +26,9 @@ class Item:
     # lark asks for these. They are worked out from `start_pos`, and only for an error.
     line = column = end_line = end_column = end_pos = None
 
-    def __init__(self, kind: str, value: Term, start: int, uses: Uses | None = None) -> None:
+    def __init__(
+        self, kind: str, value: Term, start: int, uses: OperatorUses | None = None
+    ) -> None:
         self.type = kind
         self.value = value
         self.start_pos = start

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from fraclog.prolog.syntax.characters import SYMBOLS, is_variable_start, silhouette
+from fraclog.prolog.syntax.characters import SYMBOLS, ascii_classes, is_variable_start
 from fraclog.prolog.syntax.literals import atom_text, constant_text
 from fraclog.prolog.syntax.operators import Operator, Operators
 from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, serial
 from fraclog.prolog.terms.integers import integer_text
-from fraclog.prolog.terms.walks import check_long, is_compound, occurrences, unroll
+from fraclog.prolog.terms.walks import check_long_walk, is_compound, occurrences, unroll
 from fraclog.support.budget import LONG, joined, paced
 
 _STANDARD = Operators()
@@ -103,7 +103,7 @@ class _Writer:
                 pending += reversed(parts)
                 steps += len(parts)
                 if steps > next_check:  # for a cycle, unless the depth is bounded anyway
-                    next_check = check_long(None if self.max_depth else term, next_check)
+                    next_check = check_long_walk(None if self.max_depth else term, next_check)
             elif part:
                 opens_operand = part == "(" and type(last) is _Infix
                 prefix = last if type(last) is _Prefix else None
@@ -212,7 +212,7 @@ def _first(cells: Term, count: int) -> tuple[list[Term], Term]:
 @lru_cache(maxsize=4096)
 def _would_fuse(before: str, after: str, prefix: str | None) -> bool:
     """Whether two tokens need a space to read as two. `prefix` is the first, if an operator."""
-    before, after = silhouette(before), silhouette(after)
+    before, after = ascii_classes(before), ascii_classes(after)
     if prefix and (after in "({" or (prefix == "-" and after.isdigit())):
         return True
     if before.isalnum() or before == "_":

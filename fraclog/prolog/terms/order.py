@@ -4,7 +4,7 @@ import math
 from typing import Any, TypeAlias
 
 from fraclog.prolog.terms import Ref, String, Term, deref, serial
-from fraclog.prolog.terms.walks import check_long, subterms
+from fraclog.prolog.terms.walks import check_long_walk, subterms
 from fraclog.support.budget import LONG
 
 FlatKey: TypeAlias = tuple[Any, ...]
@@ -52,7 +52,7 @@ def compare(left: Term, right: Term) -> int:
             pending += zip(left[:0:-1], right[:0:-1], strict=True)
             steps += 1
             if steps > due:
-                due = check_long(both, due)
+                due = check_long_walk(both, due)
     return 0
 
 

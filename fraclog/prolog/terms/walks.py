@@ -108,7 +108,7 @@ def check_size(term: Term) -> int:
     return total
 
 
-def check_long(term: Term, due: int) -> int:
+def check_long_walk(term: Term, due: int) -> int:
     """Keep a long walk from running away on a cyclic or huge term. Short walks never call it.
 
     Args:
@@ -226,7 +226,7 @@ def subterms(term: Term) -> Iterator[Term]:
             pending += part[:0:-1]
             steps += len(part)
             if steps > due:
-                due = check_long(term, due)
+                due = check_long_walk(term, due)
 
 
 def occurrences(term: Term) -> Iterator[Ref]:

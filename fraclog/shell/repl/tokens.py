@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fraclog.prolog.syntax.characters import silhouette
+from fraclog.prolog.syntax.characters import ascii_classes
 from fraclog.prolog.syntax.parser import token_pattern
 
 
@@ -20,18 +20,13 @@ def tokens(text: str) -> Iterator[Token]:
     >>> [token.kind for token in tokens("f(X,1) 'a")]
     ['FUNCTOR', 'OPEN', 'VARIABLE', 'COMMA', 'NUMBER', 'CLOSE', 'LAYOUT', 'UNCLOSED']
     """
-    outline, position = silhouette(text), 0
+    outline, position = ascii_classes(text), 0
     while position < len(text) and (match := token_pattern().match(outline, position)):
         kind = match.lastgroup or ""
         start, end = match.span(kind)
         if start > position:
             yield Token("LAYOUT", position, start)
-        # CONSTANTS and PLAIN_TERM are the reader's short cuts, which we want piece by piece.
-        if kind == "CONSTANTS":
-            kind, end = "COMMA", start + 1
-        elif kind == "PLAIN_TERM":
-            kind, end = "FUNCTOR", text.index("(", start)
-        elif kind == "FUNCTOR":
+        if kind == "FUNCTOR":
             end -= 1
         elif kind == "STRAY" and text[start] in "'\"`":
             kind, end = "UNCLOSED", len(text)

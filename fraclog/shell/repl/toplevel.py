@@ -100,7 +100,7 @@ class Toplevel:
             goal = goal[1]
         if is_compound(goal, ":-", 2) or is_compound(goal, "-->", 2):
             raise FraclogError("a rule is not a query; to add clauses, type [user]. first")
-        if goal == "help" and not self._loader.engine.is_users(("help", 0)):
+        if goal == "help" and not self._loader.engine.is_user_defined(("help", 0)):
             return commands.execute(self._session, ":help")
         if goal in CONSULT_USER:
             typed = Source(None, self._console.clauses())

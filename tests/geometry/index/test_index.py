@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from fraclog.geometry.boxes import Boxes
-from fraclog.geometry.discs import Discs
-from fraclog.geometry.points import PointIndex
-from fraclog.geometry.single import point_finder
+from fraclog.geometry.index.boxes import Boxes
+from fraclog.geometry.index.discs import Discs
+from fraclog.geometry.index.points import PointIndex
+from fraclog.geometry.one_point import point_finder
 from tests.seeds import seeds
 
 

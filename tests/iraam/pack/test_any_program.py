@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fraclog
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.discs import Discs
 from fraclog.iraam.model import EMPTY_MODEL
 from fraclog.iraam.pack.free_space import FreeSpace
 from fraclog.iraam.symbols import FACT, StructureSymbol

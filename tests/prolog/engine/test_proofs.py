@@ -52,8 +52,8 @@ def test_a_proof_names_the_clause_that_it_used():
     (proof,) = next(prove(engine, read_term("sink(X)")[0]))
     fact, negation = proof.children
     edges = {tuple(row): order for order, row in engine.store.predicates["edge", 2].facts("cd")}
-    assert proof.order == engine.store.predicates[proof.key].rules[0].order
-    assert (fact.order, negation.order) == (edges["c", "d"], None)
+    assert proof.clause_id == engine.store.predicates[proof.key].rules[0].clause_id
+    assert (fact.clause_id, negation.clause_id) == (edges["c", "d"], None)
 
 
 def test_no_answer_on_a_cycle_is_its_own_reason():

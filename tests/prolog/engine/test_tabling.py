@@ -1,6 +1,7 @@
 """The resolver's own tabling, against searches of the same graphs in Python."""
 
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -34,7 +35,7 @@ RECURSIONS = {
 
 def unaided(program):
     engine = engine_of(program)
-    engine.accelerator = None
+    engine.bottom_up = None
     return engine
 
 
@@ -98,7 +99,7 @@ def test_subgoals_nest_deeper_than_pythons_stack():
 def test_an_accelerator_answers_in_place_of_the_clauses_and_is_followed():
     engine = unaided(":- table fast/1, slow/1. fast(X) :- f(X). slow(X) :- fast(X). f(1).")
     rows = [("given",)]
-    engine.accelerator = lambda goal: rows if goal[0] == "fast" else None
+    engine.bottom_up = SimpleNamespace(accelerate=lambda goal: rows if goal[0] == "fast" else None)
     assert answers(engine, "slow(X)") == ["given"]
     rows.append(("later",))
     assert answers(engine, "assertz(f(2)), slow(X)") == ["given", "later"]

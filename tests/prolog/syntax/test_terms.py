@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from fraclog.prolog.builtins.listing import portray_clause
+from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.reader import PrologSyntaxError, clause_end, read_clauses, read_term
 from fraclog.prolog.syntax.writer import letter_names, write_term

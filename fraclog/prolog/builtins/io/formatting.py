@@ -8,10 +8,10 @@ from fraclog.prolog.builtins.io.streams import current_output, output_stream
 from fraclog.prolog.builtins.io.writing import written
 from fraclog.prolog.builtins.text.conversions import sink_converter
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.engine.streams import Capture, Output, column_after
-from fraclog.prolog.errors import Fault, existence_error
+from fraclog.prolog.errors import IsoError, existence_error
 from fraclog.prolog.terms import NIL, Ref, Term
 from fraclog.prolog.terms.walks import unroll
 from fraclog.support.budget import check_budget, paced, reserve
@@ -22,13 +22,13 @@ _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 @builtin("format/1 format/2")
-def _format(m: Machine, template: Term, arguments: Term = NIL) -> bool:
+def _format(m: PrologMachine, template: Term, arguments: Term = NIL) -> bool:
     """format(+Template[, +Arguments]): writes Template, with an argument for each ~w, ~a, ~d ..."""
     return _Formatter(m, current_output(m), arguments).format(text(template))
 
 
 @builtin("format/3")
-def _format_to(m: Machine, sink: Term, template: Term, arguments: Term) -> bool:
+def _format_to(m: PrologMachine, sink: Term, template: Term, arguments: Term) -> bool:
     """format(+Sink, +Template, +Arguments): as format/2, to a stream, or atom(A) or the like."""
     if type(sink) is not tuple:
         return _Formatter(m, output_stream(m, sink), arguments).format(text(template))
@@ -40,7 +40,7 @@ def _format_to(m: Machine, sink: Term, template: Term, arguments: Term) -> bool:
 class _Formatter:
     """One call of format/2. Text is held back until the next column stop, which may pad it."""
 
-    def __init__(self, m: Machine, stream: Output, arguments: Term) -> None:
+    def __init__(self, m: PrologMachine, stream: Output, arguments: Term) -> None:
         given, tail = unroll(arguments)
         self._machine = m
         self._stream = stream
@@ -61,12 +61,12 @@ class _Formatter:
         finally:
             self._flush()
         if self._arguments:
-            raise Fault(("format", "too many arguments"))
+            raise IsoError(("format", "too many arguments"))
         return True
 
     def _next_argument(self) -> Term:
         if not self._arguments:
-            raise Fault(("format", "not enough arguments"))
+            raise IsoError(("format", "not enough arguments"))
         return self._arguments.pop()
 
     def _number(self, option: str) -> int | None:
@@ -101,7 +101,7 @@ class _Formatter:
             case "+":
                 self._pad_to(self._last_stop + (8 if number is None else number))
             case "":
-                raise Fault(("format", "the template ends in the middle of a directive"))
+                raise IsoError(("format", "the template ends in the middle of a directive"))
             case _:
                 raise existence_error("format_character", directive)
         return ""
@@ -134,7 +134,7 @@ class _Formatter:
 def _integer_argument(directive: str, term: Term) -> int:
     number = evaluate(term) if type(term) in (tuple, Ref) else term
     if type(number) is not int:
-        raise Fault(("format_argument_type", directive, term))
+        raise IsoError(("format_argument_type", directive, term))
     return number
 
 
@@ -162,7 +162,7 @@ def _real(style: str, term: Term, places: int | None) -> str:
 
 def _radix(term: Term, base: int | None) -> str:
     if base is None or not 2 <= base <= len(_DIGITS):
-        raise Fault(("format", "~r needs a radix from 2 to 36, as in ~16r"))
+        raise IsoError(("format", "~r needs a radix from 2 to 36, as in ~16r"))
     number = _integer_argument("r", term)
     rest, digits = abs(number), []
     while rest:
@@ -172,7 +172,7 @@ def _radix(term: Term, base: int | None) -> str:
     return ("-" if number < 0 else "") + ("".join(reversed(digits)) or "0")
 
 
-_ARGUMENT_DIRECTIVES: dict[str, Callable[[Machine, Term, int | None], str]] = {
+_ARGUMENT_DIRECTIVES: dict[str, Callable[[PrologMachine, Term, int | None], str]] = {
     "w": lambda m, term, _: written(m, term, "write"),
     "p": lambda m, term, _: written(m, term, "print"),
     "q": lambda m, term, _: written(m, term, "writeq"),

@@ -2,7 +2,7 @@
 
 from fraclog.prolog.builtins.text.conversions import sink_converter
 from fraclog.prolog.engine.control import act, call, commit
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.engine.streams import Capture, Output
 from fraclog.prolog.errors import (
@@ -17,13 +17,13 @@ _INPUTS = ("user_input", "current_input", "user")
 _OUTPUTS = ("user_output", "user_error", "current_output", "user")
 
 
-def current_output(m: Machine) -> Output:
+def current_output(m: PrologMachine) -> Output:
     """Where write/1 goes in this query."""
     stream: Output = m.state.get(Output, m.engine.streams.output)
     return stream
 
 
-def output_stream(m: Machine, alias: Term) -> Output:
+def output_stream(m: PrologMachine, alias: Term) -> Output:
     """The output stream that a dereferenced term names."""
     _check_alias(alias, "output", _OUTPUTS)
     if alias == "current_output":
@@ -48,26 +48,26 @@ def _check_alias(alias: Term, direction: str, allowed: tuple[str, ...]) -> None:
 
 
 @builtin("current_output/1")
-def _current_output(m: Machine, stream: Term) -> bool:
+def _current_output(m: PrologMachine, stream: Term) -> bool:
     """current_output(-Stream): Stream is where write/1 goes."""
     return m.unify(stream, "current_output")
 
 
 @builtin("current_input/1")
-def _current_input(m: Machine, stream: Term) -> bool:
+def _current_input(m: PrologMachine, stream: Term) -> bool:
     """current_input(-Stream): Stream is where read/1 reads."""
     return m.unify(stream, "user_input")
 
 
 @builtin("flush_output/0 flush_output/1")
-def _flush_output(m: Machine, alias: Term = "current_output") -> bool:
+def _flush_output(m: PrologMachine, alias: Term = "current_output") -> bool:
     """flush_output[(+Stream)]: sends on whatever has been written."""
     output_stream(m, alias).flush()
     return True
 
 
 @control("with_output_to/2")
-def _with_output_to(m: Machine, k: Frame, sink: Term, goal: Term) -> Frame:
+def _with_output_to(m: PrologMachine, k: Frame, sink: Term, goal: Term) -> Frame:
     """with_output_to(+Sink, :Goal): calls Goal once, and puts its output in atom(A) or the like."""
     make, capture, outer = sink_converter(sink), Capture(), current_output(m)
 

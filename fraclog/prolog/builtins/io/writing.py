@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from fraclog.prolog.builtins.arguments import character, integer, items, natural, text
+from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.builtins.io.streams import current_output, output_stream
-from fraclog.prolog.builtins.listing import portray_clause
 from fraclog.prolog.engine.arithmetic import evaluate
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import (
     domain_error,
@@ -26,7 +26,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def written(m: Machine, term: Term, style: Term) -> str:
+def written(m: PrologMachine, term: Term, style: Term) -> str:
     """A term's text, in the style of a predicate such as writeq, or by a list of options."""
     options = _STYLES[style] if type(style) is str and style in _STYLES else _options(style)
     if style == "write_canonical":
@@ -60,23 +60,23 @@ def _writer(name: str, arity: int, render: Callable[..., str]) -> None:
     """A predicate that writes `render(m, *arguments)`, and its twin that takes a stream first."""
 
     @builtin(f"{name}/{arity}")
-    def to_current(m: Machine, *arguments: Term) -> bool:
+    def to_current(m: PrologMachine, *arguments: Term) -> bool:
         current_output(m).write(render(m, *arguments))
         return True
 
     @builtin(f"{name}/{arity + 1}")
-    def to_stream(m: Machine, alias: Term, *arguments: Term) -> bool:
+    def to_stream(m: PrologMachine, alias: Term, *arguments: Term) -> bool:
         output_stream(m, alias).write(render(m, *arguments))
         return True
 
 
-def _spaces(m: Machine, expression: Term) -> str:
+def _spaces(m: PrologMachine, expression: Term) -> str:
     count = max(integer(evaluate(expression)), 0)
     reserve(count)
     return " " * count
 
 
-def _with_options(m: Machine, term: Term, options: Term) -> str:
+def _with_options(m: PrologMachine, term: Term, options: Term) -> str:
     given = items(resolve(options))
     stop, newline = ("fullstop", "true") in given, ("nl", "true") in given
     return written(m, term, make_list(given)) + "." * stop + ("\n" if newline else " " * stop)

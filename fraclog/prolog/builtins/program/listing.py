@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from fraclog.prolog.builtins.arguments import items
+from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.builtins.io.streams import current_output
-from fraclog.prolog.builtins.listing import portray_clause
 from fraclog.prolog.builtins.program.database import matching_clauses, most_general_head
 from fraclog.prolog.builtins.program.reflection import program_keys
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import existence_error, indicator
 from fraclog.prolog.syntax.declarations import indicated_key
@@ -18,7 +18,7 @@ from fraclog.support.budget import paced
 
 
 @builtin("listing/0 listing/1")
-def _listing(m: Machine, spec: Term = None) -> bool:
+def _listing(m: PrologMachine, spec: Term = None) -> bool:
     """listing[(+What)]: writes the clauses of Name, Name/Arity or a list of those, or all."""
     stream, operators = current_output(m), m.engine.declarations.operators
     for key in program_keys(m) if spec is None else _listed_keys(m, spec):
@@ -31,7 +31,7 @@ def _listing(m: Machine, spec: Term = None) -> bool:
     return True
 
 
-def _listed_keys(m: Machine, spec: Term) -> Iterator[Key]:
+def _listed_keys(m: PrologMachine, spec: Term) -> Iterator[Key]:
     is_list = spec is NIL or is_compound(spec, CONS, 2)
     for part in map(unqualified, items(spec) if is_list else [spec]):
         if type(part) is str:

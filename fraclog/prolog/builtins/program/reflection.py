@@ -2,7 +2,7 @@
 
 from fraclog.prolog.builtins.arguments import callable_term
 from fraclog.prolog.builtins.program.database import most_general_head
-from fraclog.prolog.engine.machine import Frame, Machine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import Rows, control, relation
 from fraclog.prolog.errors import indicator, type_error
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of
@@ -15,7 +15,7 @@ _BUILT_INTO_SWI_PROLOG = frozenset(
 )
 
 
-def program_keys(m: Machine, name: Term = None, arity: Term = None) -> list[Key]:
+def program_keys(m: PrologMachine, name: Term = None, arity: Term = None) -> list[Key]:
     """The predicates that the program defines or declares.
 
     Args:
@@ -24,13 +24,13 @@ def program_keys(m: Machine, name: Term = None, arity: Term = None) -> list[Key]
         arity: If this is an integer and the name is given, only that one predicate counts.
     """
     if type(name) is str and type(arity) is int:
-        return [(name, arity)] if m.engine.is_users((name, arity)) else []
+        return [(name, arity)] if m.engine.is_user_defined((name, arity)) else []
     keys = dict.fromkeys([*m.engine.store.predicates, *sorted(m.engine.declarations.dynamic)])
     return [key for key in keys if type(name) is not str or key[0] == name]
 
 
 @control("current_predicate/1")
-def _current_predicate(m: Machine, k: Frame, spec: Term) -> Frame | None:
+def _current_predicate(m: PrologMachine, k: Frame, spec: Term) -> Frame | None:
     """current_predicate(?Name/Arity): the program has this predicate."""
     spec = unqualified(spec)
     if type(spec) is not Ref and not is_compound(spec, "/", 2):
@@ -40,7 +40,7 @@ def _current_predicate(m: Machine, k: Frame, spec: Term) -> Frame | None:
 
 
 @control("current_predicate/2")
-def _current_head(m: Machine, k: Frame, name: Term, head: Term) -> Frame | None:
+def _current_head(m: PrologMachine, k: Frame, name: Term, head: Term) -> Frame | None:
     """current_predicate(?Name, ?Head): the program has a predicate of this Name and Head."""
     head = unqualified(head)
     keys = program_keys(m, name) if type(head) is Ref else program_keys(m, *key_of(head))
@@ -49,7 +49,7 @@ def _current_head(m: Machine, k: Frame, name: Term, head: Term) -> Frame | None:
 
 
 @relation("predicate_property/2")
-def _predicate_property(m: Machine, head: Term, _: Term) -> Rows:
+def _predicate_property(m: PrologMachine, head: Term, _: Term) -> Rows:
     """predicate_property(?Head, ?Property): such as dynamic, built_in or number_of_clauses(N)."""
     if type(head) is not Ref:
         return ((head, found) for found in _properties(m, key_of(callable_term(head))))
@@ -58,17 +58,17 @@ def _predicate_property(m: Machine, head: Term, _: Term) -> Rows:
     )
 
 
-def _properties(m: Machine, key: Key) -> list[Term]:
-    if m.engine.is_users(key):
+def _properties(m: PrologMachine, key: Key) -> list[Term]:
+    if m.engine.is_user_defined(key):
         return _program_properties(m, key)
-    if not m.engine.is_ours(key):
+    if not m.engine.is_system(key):
         return []
     if m.engine.is_built_in(key) or key[0] in _BUILT_INTO_SWI_PROLOG:
         return ["built_in", "system", "defined", "visible", "static"]
     return [("imported_from", "library"), "defined", "visible", "static"]
 
 
-def _program_properties(m: Machine, key: Key) -> list[Term]:
+def _program_properties(m: PrologMachine, key: Key) -> list[Term]:
     declarations = m.engine.declarations
     predicate = m.engine.store.predicates.get(key)
     rule_count = 0 if predicate is None else len(predicate.rules)

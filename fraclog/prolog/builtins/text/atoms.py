@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from fraclog.prolog.builtins.arguments import atomic_text, items, natural_or_none, text
 from fraclog.prolog.builtins.text.conversions import FromText
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, relation
 from fraclog.prolog.errors import domain_error, instantiation_error
 from fraclog.prolog.terms import Ref, Term, make_list
@@ -17,7 +17,7 @@ _Span: TypeAlias = tuple[int, int]
 
 
 @builtin("atom_length/2 string_length/2")
-def _text_length(m: Machine, source: Term, length: Term) -> bool:
+def _text_length(m: PrologMachine, source: Term, length: Term) -> bool:
     """atom_length(+Atom, ?Length): Atom has Length characters.
     string_length(+String, ?Length): String has Length characters."""
     size = len(text(source))
@@ -26,19 +26,19 @@ def _text_length(m: Machine, source: Term, length: Term) -> bool:
 
 
 @builtin("upcase_atom/2")
-def _upcase_atom(m: Machine, source: Term, upper: Term) -> bool:
+def _upcase_atom(m: PrologMachine, source: Term, upper: Term) -> bool:
     """upcase_atom(+Text, -Upper): Upper is the atom of Text in capitals."""
     return m.unify(upper, atomic_text(source).upper())
 
 
 @builtin("downcase_atom/2")
-def _downcase_atom(m: Machine, source: Term, lower: Term) -> bool:
+def _downcase_atom(m: PrologMachine, source: Term, lower: Term) -> bool:
     """downcase_atom(+Text, -Lower): Lower is the atom of Text in small letters."""
     return m.unify(lower, atomic_text(source).lower())
 
 
 @relation("atom_concat/3")
-def _atom_concat(m: Machine, front: Term, back: Term, whole: Term) -> Rows:
+def _atom_concat(m: PrologMachine, front: Term, back: Term, whole: Term) -> Rows:
     """atom_concat(?Front, ?Back, ?Whole): Whole is Front followed by Back."""
     return concatenations(str, front, back, whole)
 
@@ -74,7 +74,9 @@ def concatenations(make: FromText, front: Term, back: Term, whole: Term) -> Rows
 
 
 @relation("sub_atom/5")
-def _sub_atom(m: Machine, whole: Term, before: Term, length: Term, after: Term, part: Term) -> Rows:
+def _sub_atom(
+    m: PrologMachine, whole: Term, before: Term, length: Term, after: Term, part: Term
+) -> Rows:
     """sub_atom(+Atom, ?Before, ?Length, ?After, ?Part): Part lies in Atom, by these counts."""
     return subtexts(str, whole, before, length, after, part)
 
@@ -134,14 +136,14 @@ def _spans(total: int, start: int | None, size: int | None, rest: int | None) ->
 
 
 @builtin("atomic_list_concat/2 concat_atom/2")
-def _concatenate(m: Machine, parts: Term, whole: Term) -> bool:
+def _concatenate(m: PrologMachine, parts: Term, whole: Term) -> bool:
     """atomic_list_concat(+Parts, -Atom): Atom is the texts of Parts, end to end.
     concat_atom(+Parts, -Atom): an older name for atomic_list_concat/2."""
     return _unify_text(m, whole, join_list("", parts))
 
 
 @builtin("atomic_list_concat/3 concat_atom/3")
-def _join_or_split(m: Machine, parts: Term, separator: Term, whole: Term) -> bool:
+def _join_or_split(m: PrologMachine, parts: Term, separator: Term, whole: Term) -> bool:
     """atomic_list_concat(?Parts, +Separator, ?Atom): joins Parts, or splits Atom, at Separator.
     concat_atom(?Parts, +Separator, ?Atom): an older name for atomic_list_concat/3."""
     between = atomic_text(separator)
@@ -162,6 +164,6 @@ def join_list(separator: str, parts: Term) -> str:
     return joined(separator, [atomic_text(part) for part in items(parts)])
 
 
-def _unify_text(m: Machine, term: Term, wanted: str) -> bool:
+def _unify_text(m: PrologMachine, term: Term, wanted: str) -> bool:
     """Bind the term to an atom or, if it is a constant of any kind, compare its spelling."""
     return m.unify(term, wanted) if type(term) in (Ref, tuple) else atomic_text(term) == wanted

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from fraclog.prolog.builtins.arguments import character
 from fraclog.prolog.builtins.text.conversions import FromText
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import Rows, relation
 from fraclog.prolog.errors import domain_error, instantiation_error
 from fraclog.prolog.terms import Ref, Term, deref, key_of
@@ -55,13 +55,13 @@ _ARGUMENTS: dict[str, Callable[[str], int | str | None]] = {
 
 
 @relation("char_type/2")
-def _char_type(m: Machine, char: Term, kind: Term) -> Rows:
+def _char_type(m: PrologMachine, char: Term, kind: Term) -> Rows:
     """char_type(?Char, +Type): Char is of a Type such as alpha, space, digit(W) or upper(L)."""
     return _classify(char, kind, str)
 
 
 @relation("code_type/2")
-def _code_type(m: Machine, code: Term, kind: Term) -> Rows:
+def _code_type(m: PrologMachine, code: Term, kind: Term) -> Rows:
     """code_type(?Code, +Type): as char_type/2, but it gives character codes."""
     return _classify(code, kind, ord)
 

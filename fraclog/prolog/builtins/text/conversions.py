@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from fraclog.prolog.builtins.arguments import atomic_text, character, codes, text
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
-from fraclog.prolog.errors import Fault, domain_error, instantiation_error, type_error
+from fraclog.prolog.errors import IsoError, domain_error, instantiation_error, type_error
 from fraclog.prolog.syntax.reader import PrologSyntaxError, read_term
 from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
 from fraclog.prolog.terms.walks import is_compound, is_ground
@@ -52,7 +52,7 @@ def _number_or_atom(source: str) -> Term:
 
 
 def _same_text(
-    m: Machine,
+    m: PrologMachine,
     left: Term,
     right: Term,
     make_left: FromText,
@@ -69,60 +69,60 @@ def _same_text(
 
 
 @builtin("atom_chars/2")
-def _atom_chars(m: Machine, atom: Term, chars: Term) -> bool:
+def _atom_chars(m: PrologMachine, atom: Term, chars: Term) -> bool:
     """atom_chars(?Atom, ?Chars): Chars is the list of Atom's characters."""
     return _same_text(m, atom, chars, str, make_list)
 
 
 @builtin("atom_codes/2")
-def _atom_codes(m: Machine, atom: Term, code_list: Term) -> bool:
+def _atom_codes(m: PrologMachine, atom: Term, code_list: Term) -> bool:
     """atom_codes(?Atom, ?Codes): Codes is the list of Atom's character codes."""
     return _same_text(m, atom, code_list, str, codes)
 
 
 @builtin("atom_string/2")
-def _atom_string(m: Machine, atom: Term, string: Term) -> bool:
+def _atom_string(m: PrologMachine, atom: Term, string: Term) -> bool:
     """atom_string(?Atom, ?String): Atom and String have the same text."""
     return _same_text(m, atom, string, str, String, text)
 
 
 @builtin("name/2")
-def _name(m: Machine, constant: Term, code_list: Term) -> bool:
+def _name(m: PrologMachine, constant: Term, code_list: Term) -> bool:
     """name(?Constant, ?Codes): Codes spell Constant, which is a number if it can be."""
     return _same_text(m, constant, code_list, _number_or_atom, codes)
 
 
 @builtin("string_chars/2")
-def _string_chars(m: Machine, string: Term, chars: Term) -> bool:
+def _string_chars(m: PrologMachine, string: Term, chars: Term) -> bool:
     """string_chars(?String, ?Chars): Chars is the list of String's characters."""
     return _same_text(m, string, chars, String, make_list, text)
 
 
 @builtin("string_codes/2 string_to_list/2")
-def _string_codes(m: Machine, string: Term, code_list: Term) -> bool:
+def _string_codes(m: PrologMachine, string: Term, code_list: Term) -> bool:
     """string_codes(?String, ?Codes): Codes is the list of String's character codes.
     string_to_list(?String, ?Codes): an older name for string_codes/2."""
     return _same_text(m, string, code_list, String, codes, text)
 
 
 @builtin("string_to_atom/2")
-def _string_to_atom(m: Machine, string: Term, atom: Term) -> bool:
+def _string_to_atom(m: PrologMachine, string: Term, atom: Term) -> bool:
     """string_to_atom(?String, ?Atom): String and Atom have the same text."""
     return _same_text(m, string, atom, String, str, text)
 
 
 @builtin("text_to_string/2")
-def _text_to_string(m: Machine, source: Term, string: Term) -> bool:
+def _text_to_string(m: PrologMachine, source: Term, string: Term) -> bool:
     """text_to_string(+Text, -String): String has the text of an atom, string or list."""
     return m.unify(string, String(text(source)))
 
 
-def _number_spelled(m: Machine, number: Term, spelling: Term, make: FromText) -> bool:
+def _number_spelled(m: PrologMachine, number: Term, spelling: Term, make: FromText) -> bool:
     """Relate a number to a list that spells it. A whole list is parsed, since 01 is 1 too."""
     if type(number) is Ref or is_ground(spelling):
         parsed = parse_number(text(spelling).lstrip())
         if parsed is None:
-            raise Fault(("syntax_error", "illegal_number"))
+            raise IsoError(("syntax_error", "illegal_number"))
         return m.unify(number, parsed)
     if type(number) not in (int, float):
         raise type_error("number", number)
@@ -130,19 +130,19 @@ def _number_spelled(m: Machine, number: Term, spelling: Term, make: FromText) ->
 
 
 @builtin("number_chars/2")
-def _number_chars(m: Machine, number: Term, chars: Term) -> bool:
+def _number_chars(m: PrologMachine, number: Term, chars: Term) -> bool:
     """number_chars(?Number, ?Chars): the characters Chars spell Number."""
     return _number_spelled(m, number, chars, make_list)
 
 
 @builtin("number_codes/2")
-def _number_codes(m: Machine, number: Term, code_list: Term) -> bool:
+def _number_codes(m: PrologMachine, number: Term, code_list: Term) -> bool:
     """number_codes(?Number, ?Codes): the character codes Codes spell Number."""
     return _number_spelled(m, number, code_list, codes)
 
 
 @builtin("atom_number/2")
-def _atom_number(m: Machine, source: Term, number: Term) -> bool:
+def _atom_number(m: PrologMachine, source: Term, number: Term) -> bool:
     """atom_number(?Atom, ?Number): Atom spells Number. It fails if Atom spells none."""
     if type(source) is Ref:
         if type(number) not in (int, float):
@@ -155,7 +155,7 @@ def _atom_number(m: Machine, source: Term, number: Term) -> bool:
 
 
 @builtin("number_string/2")
-def _number_string(m: Machine, number: Term, string: Term) -> bool:
+def _number_string(m: PrologMachine, number: Term, string: Term) -> bool:
     """number_string(?Number, ?String): String spells Number. It fails if String spells none."""
     if type(string) is Ref:
         return m.unify(string, String(atomic_text(number)))
@@ -164,7 +164,7 @@ def _number_string(m: Machine, number: Term, string: Term) -> bool:
 
 
 @builtin("char_code/2")
-def _char_code(m: Machine, char: Term, code: Term) -> bool:
+def _char_code(m: PrologMachine, char: Term, code: Term) -> bool:
     """char_code(?Char, ?Code): Code is the Unicode number of the character Char."""
     if type(char) is not Ref:
         return m.unify(code, ord(character(atomic_text(char))))

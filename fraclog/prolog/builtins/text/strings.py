@@ -6,57 +6,59 @@ from collections.abc import Iterator
 from fraclog.prolog.builtins.arguments import integer, text
 from fraclog.prolog.builtins.text.atoms import concatenations, join_list, subtexts
 from fraclog.prolog.builtins.text.conversions import sink_converter
-from fraclog.prolog.engine.machine import Machine
+from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, relation
 from fraclog.prolog.terms import String, Term, make_list
 from fraclog.support.budget import paced
 
 
 @relation("string_concat/3")
-def _string_concat(m: Machine, front: Term, back: Term, whole: Term) -> Rows:
+def _string_concat(m: PrologMachine, front: Term, back: Term, whole: Term) -> Rows:
     """string_concat(?Front, ?Back, ?Whole): the string Whole is Front followed by Back."""
     return concatenations(String, front, back, whole)
 
 
 @relation("text_concat/3")
-def _text_concat(m: Machine, *texts: Term) -> Rows:
+def _text_concat(m: PrologMachine, *texts: Term) -> Rows:
     """text_concat(?Front, ?Back, ?Whole): joins texts, into a string if one of them is."""
     return concatenations(String if String in map(type, texts) else str, *texts)
 
 
 @relation("sub_string/5")
-def _sub_string(m: Machine, *arguments: Term) -> Rows:
+def _sub_string(m: PrologMachine, *arguments: Term) -> Rows:
     """sub_string(+String, ?Before, ?Length, ?After, ?Part): as sub_atom/5, but Part is a string."""
     return subtexts(String, *arguments)
 
 
 @builtin("string_upper/2")
-def _string_upper(m: Machine, source: Term, upper: Term) -> bool:
+def _string_upper(m: PrologMachine, source: Term, upper: Term) -> bool:
     """string_upper(+Text, -Upper): Upper is the string of Text in capitals."""
     return m.unify(upper, String(text(source).upper()))
 
 
 @builtin("string_lower/2")
-def _string_lower(m: Machine, source: Term, lower: Term) -> bool:
+def _string_lower(m: PrologMachine, source: Term, lower: Term) -> bool:
     """string_lower(+Text, -Lower): Lower is the string of Text in small letters."""
     return m.unify(lower, String(text(source).lower()))
 
 
 @builtin("string_code/3")
-def _string_code(m: Machine, index: Term, string: Term, code: Term) -> bool:
+def _string_code(m: PrologMachine, index: Term, string: Term, code: Term) -> bool:
     """string_code(+Index, +String, -Code): Code is that of character Index, counting from 1."""
     source = text(string)
     return 0 < integer(index) <= len(source) and m.unify(code, ord(source[index - 1]))
 
 
 @builtin("atomics_to_string/2")
-def _atomics_to_string(m: Machine, parts: Term, string: Term) -> bool:
+def _atomics_to_string(m: PrologMachine, parts: Term, string: Term) -> bool:
     """atomics_to_string(+Parts, -String): String is the texts of Parts, end to end."""
     return m.unify(string, String(join_list("", parts)))
 
 
 @builtin("split_string/4")
-def _split_string(m: Machine, string: Term, separators: Term, padding: Term, parts: Term) -> bool:
+def _split_string(
+    m: PrologMachine, string: Term, separators: Term, padding: Term, parts: Term
+) -> bool:
     """split_string(+String, +Separators, +Padding, -Parts): splits, and strips each part."""
     fields = _fields(text(string), text(separators), text(padding))
     return m.unify(parts, make_list([String(field) for field in paced(fields)]))
@@ -76,7 +78,7 @@ def _fields(source: str, separators: str, padding: str) -> Iterator[str]:
 
 
 @builtin("normalize_space/2")
-def _normalize_space(m: Machine, sink: Term, source: Term) -> bool:
+def _normalize_space(m: PrologMachine, sink: Term, source: Term) -> bool:
     """normalize_space(+Sink, +Text): puts Text's words, one space apart, in atom(A) or the like."""
     make = sink_converter(sink)
     words = paced(re.finditer(r"\S+", text(source)))

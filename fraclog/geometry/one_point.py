@@ -10,8 +10,8 @@ from math import floor, hypot, tanh
 from typing import Any
 
 from fraclog.geometry.decoder import Decoder, Path
-from fraclog.geometry.discs import Discs
-from fraclog.geometry.points import PointIndex
+from fraclog.geometry.index.discs import Discs
+from fraclog.geometry.index.points import PointIndex
 
 
 def leaf_finder(

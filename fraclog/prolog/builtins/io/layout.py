@@ -1,7 +1,7 @@
 """Clauses laid out a goal to a line, after SWI-Prolog's listing/1."""
 
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS
-from fraclog.prolog.syntax.characters import SYMBOLS, silhouette
+from fraclog.prolog.syntax.characters import SYMBOLS, ascii_classes
 from fraclog.prolog.syntax.literals import atom_text
 from fraclog.prolog.syntax.operators import Operators
 from fraclog.prolog.syntax.writer import letter_names, write_term
@@ -25,7 +25,7 @@ def portray_clause(clause: Term, operators: Operators | None = None) -> str:
     layout.clause(deref(clause))
     text = "".join(layout.pieces)
     # A full stop straight after a symbol would be read as part of it.
-    return text + (" .\n" if silhouette(text[-1]) in SYMBOLS else ".\n")
+    return text + (" .\n" if ascii_classes(text[-1]) in SYMBOLS else ".\n")
 
 
 def _is_branch(goal: Term) -> bool:

@@ -2,12 +2,6 @@
 
 from collections.abc import Iterator
 
-from fraclog.iraam.decoding import DecodedTree as Decoded
-from fraclog.iraam.decoding import decode
-
-__all__ = ["Decoded", "decode", "encode"]
-
-
 from fraclog.iraam.margin import best_point
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.symbols import identity
@@ -37,7 +31,7 @@ def _candidates(store: FractalStore, clause: Term) -> Iterator[tuple[int, Term]]
         return
     if is_rule(clause):
         for rule in predicate.rules:
-            yield rule.order, (":-", rule.head, rule.body)
+            yield rule.clause_id, (":-", rule.head, rule.body)
     else:
         for clause_id, arguments in predicate.facts(clause[1:] if arity else ()):
             yield clause_id, (name, *arguments) if arity else name

@@ -12,7 +12,7 @@ from math import isqrt
 
 import numpy as np
 
-from fraclog.geometry.boxes import Boxes
+from fraclog.geometry.index.boxes import Boxes
 from fraclog.support.arrays import CHUNK, Bools, Floats, Ints, chunks, sort_with_order, spans
 
 GOLDEN_RATIO = (1 + 5**0.5) / 2

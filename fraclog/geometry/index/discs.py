@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fraclog.geometry.box_index import BoxIndex
-from fraclog.geometry.boxes import Boxes, pick
+from fraclog.geometry.index.box_index import BoxIndex
+from fraclog.geometry.index.boxes import Boxes, pick
 from fraclog.support.arrays import Bools, Floats, Ints, search
 from fraclog.support.collector import note_large
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fraclog.geometry.box_index import BoxIndex
-from fraclog.geometry.boxes import Boxes, pick
-from fraclog.geometry.discs import Discs
+from fraclog.geometry.index.box_index import BoxIndex
+from fraclog.geometry.index.boxes import Boxes, pick
+from fraclog.geometry.index.discs import Discs
 from fraclog.support.arrays import Floats, Ints
 
 
