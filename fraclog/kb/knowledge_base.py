@@ -56,6 +56,11 @@ class KnowledgeBase:
     """
 
     def __init__(self, model: Model = EMPTY_MODEL) -> None:
+        if not isinstance(model, Model):
+            raise FraclogError(
+                f"KnowledgeBase takes a Model, not {type(model).__name__}; use fraclog.load for a "
+                "file, fraclog.loads for Prolog text, or KnowledgeBase().add_table for a table"
+            )
         self.backend: LanguageGenerator = self
         """The generator that the predicate generate/2 draws on."""
         self._loader = Loader(model, self._define_predicates)

@@ -118,6 +118,8 @@ def _broadcast(values: Mapping[str, Any]) -> tuple[int, dict[str, Sequence[Value
 
 
 def _is_column(value: Any) -> bool:
+    if getattr(value, "ndim", None) == 0:  # numpy's array of one number claims to be iterable
+        return False
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 

@@ -23,14 +23,14 @@ from fraclog.shell.formats import answer_json, answer_text
     "--limit", type=click.IntRange(1, sys.maxsize), metavar="N", help="Stop after N answers."
 )
 @options.timeout
-@options.encoding
+@options.reading
 def query(
     files: tuple[Path, ...],
     goal: str,
     as_json: bool,
     limit: int | None,
     timeout: float | None,
-    encoding: str | None,
+    reading: options.Reading,
 ) -> None:
     """Print a goal's answers, one to a line.
 
@@ -44,7 +44,7 @@ def query(
     """
     write = sys.stdout.write  # taken before the program's own output is sent elsewhere
     with output.flushing_often(), redirect_stdout(sys.stderr if as_json else sys.stdout):
-        kb = load(*files, encoding=encoding, timeout=timeout)
+        kb = load(*files, timeout=timeout, **reading)
         program = loader_of(kb).excerpt_for(goal, {})
         answers = islice(program.goal(goal).ask({}, timeout), limit)
         found = _print_answers(program.engine, answers, write, as_json)
@@ -73,9 +73,9 @@ def _print_answers(
 @options.goal()
 @options.explained
 @options.timeout
-@options.encoding
+@options.reading
 def why(
-    files: tuple[Path, ...], goal: str, limit: int, timeout: float | None, encoding: str | None
+    files: tuple[Path, ...], goal: str, limit: int, timeout: float | None, reading: options.Reading
 ) -> None:
     """Show why a goal is true or false, in the geometry.
 
@@ -85,7 +85,7 @@ def why(
     Example:
       fraclog why family.pl -g 'female(alice)'
     """
-    kb = load(*files, encoding=encoding, timeout=timeout)
+    kb = load(*files, timeout=timeout, **reading)
     sys.exit(0 if explain(kb, goal, limit, timeout) else 1)
 
 

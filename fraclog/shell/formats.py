@@ -19,6 +19,9 @@ from fraclog.support.text import printable
 if TYPE_CHECKING:
     from fraclog.iraam.certificate import Certificate
 
+RIGHT_OF_EQUALS = 699
+"""A value after `X =` needs brackets if its operator's priority is above this."""
+
 _readable = json.JSONEncoder(ensure_ascii=False).encode
 _escaped = json.JSONEncoder(ensure_ascii=True).encode
 
@@ -36,13 +39,16 @@ def answer_text(answer: Answer, declarations: Declarations) -> str:
 
 def _writeq(value: Value, declarations: Declarations) -> str:
     if type(value) is str:
-        return atom_text(value)
+        text = atom_text(value)
+        return f"({text})" if value in declarations.operators.uses else text
     if type(value) in (int, float, String):
         return constant_text(value)
     variables: dict[Var, Ref] = {}
     term = from_python(value, variables)
     names = {ref: variable.name for variable, ref in variables.items()}
-    return write_term(term, declarations.operators, numbervars=True, names=names)
+    return write_term(
+        term, declarations.operators, numbervars=True, names=names, priority=RIGHT_OF_EQUALS
+    )
 
 
 def answer_json(answer: Answer) -> str:

@@ -6,12 +6,13 @@ from importlib import import_module
 from typing import Any
 
 import click
+from click.exceptions import NoArgsIsHelpError
 
 from fraclog import __version__
-from fraclog.kb.sources import Source
 from fraclog.prolog.errors import Halt
 from fraclog.shell import output
 from fraclog.support.errors import FitError
+from fraclog.support.text import printable
 
 MODULES = {
     "repl": "repl.toplevel",
@@ -37,16 +38,24 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports death by SIGINT and by
 class Fraclog(click.Group):
     """A group whose commands load on demand, and whose default command is the REPL."""
 
+    def main(self, *args: Any, **settings: Any) -> Any:
+        """Run the command, with its arguments as they were typed."""
+        # On Windows click would expand %, $, ~ and * in every argument, and so inside goals.
+        return super().main(*args, **settings | {"windows_expand_args": False})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """The commands' names, in the order that the help shows."""
         return list(MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Import and return the command `cmd_name`, if there is one."""
         if cmd_name not in MODULES:
             return None
         module = import_module(f"fraclog.shell.{MODULES[cmd_name]}")
         return getattr(module, cmd_name)  # type: ignore[no-any-return]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Parse `args`, as arguments of the REPL if they do not start with a command."""
         output.use_utf8()
         first = args[0] if args else ""
         if first in (*MODULES, *ctx.help_option_names, "--version"):
@@ -56,17 +65,22 @@ class Fraclog(click.Group):
         return super().parse_args(ctx, ["repl", *args])
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the command, and turn any error into a message and an exit status."""
         try:
             with output.plain_warnings(), output.flushed():
                 return super().invoke(ctx)
         except Halt as halt:
             ctx.exit(halt.status)
-        except BrokenPipeError:
-            ctx.exit(PIPE_CLOSED)
+        except NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:  # its message may quote an argument
+            raise click.UsageError(printable(error.format_message()), error.ctx) from None
         except KeyboardInterrupt:
             output.remark("\nInterrupted." if sys.stderr.isatty() else "Interrupted.")
             ctx.exit(INTERRUPTED)
         except output.EXPECTED as error:
+            if output.is_closed_pipe(error):
+                ctx.exit(PIPE_CLOSED)
             output.report(error)
             ctx.exit(FAILED if isinstance(error, FitError) else ERROR)
 
@@ -82,7 +96,7 @@ def _misuse(args: list[str]) -> str | None:
 
 
 def _is_missing(name: str) -> bool:
-    return not os.path.isfile(Source.file(name).path or "")  # noqa: PTH113
+    return not any(map(os.path.isfile, (name, f"{name}.pl")))
 
 
 @click.group(

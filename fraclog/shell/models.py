@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 @click.option("--method", type=options.METHODS, default="pack", help="How to place the discs.")
 @options.fitting
 @options.as_json
-@options.encoding
+@options.reading
 def embed(
     files: tuple[Path, ...],
     output: Path,
     method: Any,
     as_json: bool,
-    encoding: str | None,
+    reading: options.Reading,
     **search: Any,
 ) -> None:
     """Save a program as weights and discs.
@@ -46,10 +46,10 @@ def embed(
       fraclog embed family.pl -o family.npz
       fraclog embed family.pl -o family.npz --method learn --seconds 20
     """
-    kb = load(*files, encoding=encoding, initialize=False)
+    kb = load(*files, initialize=False, **reading)
     if method != "pack" or any(map(is_archive, files)):  # loading text has packed it already
         kb.fit(method, **search)
-    certificate = kb.check(*files, encoding=encoding)
+    certificate = kb.check(*files, encoding=reading["encoding"])
     if not certificate:
         raise FitError(f"{output} was not written, because the model is\n{certificate}")
     kb.save(output)
@@ -58,10 +58,10 @@ def embed(
 
 @click.command()
 @click.argument("model", type=options.path)
-@click.argument("sources", nargs=-1, type=options.path, metavar="[SOURCE]...")
+@options.sources
 @options.as_json
-@options.encoding
-def check(model: Path, sources: tuple[Path, ...], as_json: bool, encoding: str | None) -> None:
+@options.reading
+def check(model: Path, sources: tuple[Path, ...], as_json: bool, reading: options.Reading) -> None:
     """Certify that a model holds its source, all and only.
 
     Every tree is read from the geometry and compared with the SOURCE files. The exit status is 1
@@ -71,8 +71,8 @@ def check(model: Path, sources: tuple[Path, ...], as_json: bool, encoding: str |
     Example:
       fraclog check family.npz family.pl
     """
-    kb = load(model, encoding=encoding, initialize=False)
-    certificate = kb.check(*sources, encoding=encoding)
+    kb = load(model, initialize=False, **reading)
+    certificate = kb.check(*sources, encoding=reading["encoding"])
     _show_certificate(certificate, as_json)
     sys.exit(0 if certificate else 1)
 
@@ -85,23 +85,23 @@ def _show_certificate(certificate: "Certificate", as_json: bool) -> None:
 @options.files()
 @click.argument("clause", type=options.as_utf8)
 @options.as_json
-@options.encoding
-def encode(files: tuple[Path, ...], clause: str, as_json: bool, encoding: str | None) -> None:
+@options.reading
+def encode(files: tuple[Path, ...], clause: str, as_json: bool, reading: options.Reading) -> None:
     """Print the point X Y that stands for a clause.
 
     \b
     Example:
       fraclog encode family.pl 'female(alice)'
     """
-    x, y = load(*files, encoding=encoding, initialize=False).encode(clause)
+    x, y = load(*files, initialize=False, **reading).encode(clause)
     show(json.dumps([x, y]) if as_json else f"{x} {y}")
 
 
 @click.command(context_settings=options.NEGATIVE_NUMBERS)
 @options.files()
 @options.point
-@options.encoding
-def decode(files: tuple[Path, ...], x: float, y: float, encoding: str | None) -> None:
+@options.reading
+def decode(files: tuple[Path, ...], x: float, y: float, reading: options.Reading) -> None:
     """Print the tree that the point X Y decodes to.
 
     X and Y are from 0 to 1. A leaf that falls in no disc shows as `?`.
@@ -110,7 +110,7 @@ def decode(files: tuple[Path, ...], x: float, y: float, encoding: str | None) ->
     Example:
       fraclog decode family.pl 0.4 0.6
     """
-    show(load(*files, encoding=encoding, initialize=False).decode(x, y))
+    show(load(*files, initialize=False, **reading).decode(x, y))
 
 
 @click.command()

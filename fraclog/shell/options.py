@@ -1,16 +1,22 @@
 """The arguments and options that several commands share, on the command line and in the REPL."""
 
+import functools
+import glob
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import click
 
 from fraclog.support.errors import FraclogError
+from fraclog.support.files import check_archive_target, is_archive
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+Reading: TypeAlias = dict[str, Any]
+"""Keyword arguments for `fraclog.load`."""
 
 COUNT = click.IntRange(0, sys.maxsize)
 METHODS = click.Choice(["pack", "climb", "learn"])
@@ -51,6 +57,8 @@ def destination(*suffixes: str) -> Callable[[str], Path]:
             raise click.BadParameter(f"the name must end in {' or '.join(suffixes)}")
         if not target.parent.is_dir():
             raise click.BadParameter(f"there is no folder {target.parent}")
+        if is_archive(target):
+            check_archive_target(target)
         return target
 
     return convert
@@ -79,12 +87,44 @@ def goal(*, required: bool = True) -> Callable[[F], F]:
 def files(*, required: bool = True) -> Callable[[F], F]:
     """The FILE arguments, of which there must be at least one if they are `required`."""
     metavar = "FILE..." if required else "[FILE]..."
-    return click.argument("files", nargs=-1, type=path, required=required, metavar=metavar)
+    return click.argument(
+        "files", nargs=-1, type=path, required=required, metavar=metavar, callback=expand_patterns
+    )
 
 
+def expand_patterns(_: object, __: object, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    """Expand such `paths` as `*.pl` on Windows, whose shells leave that to each program."""
+    if sys.platform != "win32":
+        return paths
+    expanded: list[Path] = []
+    for given in paths:
+        matches = [] if given.exists() else sorted(glob.glob(str(given)))  # noqa: PTH207
+        expanded += map(Path, matches or [str(given)])
+    return tuple(expanded)
+
+
+sources = click.argument(
+    "sources", nargs=-1, type=path, metavar="[SOURCE]...", callback=expand_patterns
+)
 encoding = click.option(
     "--encoding", metavar="NAME", help="The encoding of text files that are not UTF-8."
 )
+
+_READING = {"encoding": encoding}
+"""The options that say how a program's files are read, by their names in `fraclog.load`."""
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """Give `command` the options for reading a program, as one dict `reading` for `load`."""
+
+    @functools.wraps(command)
+    def gathered(**arguments: Any) -> None:
+        settings = {name: arguments.pop(name) for name in _READING}
+        command(reading=settings, **arguments)
+
+    return together(*_READING.values())(gathered)
+
+
 timeout = click.option("--timeout", type=seconds, help="Stop a query after so long.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="The seed.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, a value to a line.")

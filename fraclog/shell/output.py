@@ -1,6 +1,7 @@
 """Results go to standard output; remarks, warnings and errors to standard error."""
 
 import _thread
+import errno
 import io
 import os
 import sys
@@ -47,6 +48,13 @@ def report(error: BaseException | str) -> None:
     elif isinstance(error, MemoryError):
         error = "there is not enough memory for this"
     remark(str(error), "Error: ", "red")
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Whether `error` means that whoever was reading our output has gone, as `head` does."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.filename is None:
+        return error.errno in (errno.EPIPE, errno.EINVAL)  # Windows reports it as either
+    return isinstance(error, BrokenPipeError)
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

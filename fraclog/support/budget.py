@@ -4,16 +4,14 @@ The machine checks its budget between steps. Code that may work long within one 
 `check_budget`, which finds the budget of the query that this thread is running.
 """
 
-import mmap
-import sys
 import threading
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from time import monotonic
 from typing import TypeVar
 
 from fraclog.support.errors import LimitError
 from fraclog.support.limits import Limit
+from fraclog.support.memory import MemoryMeter
 
 MEMORY_MB = Limit("MEMORY_MB", 1536, "the memory in MB that a query takes to find one answer")
 
@@ -24,7 +22,6 @@ CELL_BYTES = 100
 """Roughly what a list's cell and its item take."""
 
 _SECONDS_BETWEEN_MEASUREMENTS = 0.02
-_STATM = Path("/proc/self/statm")
 
 T = TypeVar("T")
 
@@ -54,7 +51,7 @@ class Budget:
         timeout: The seconds allowed for all answers together, or None for no limit.
     """
 
-    __slots__ = ("_baseline", "_entered", "_measured", "_outer", "_spent", "_timeout")
+    __slots__ = ("_entered", "_measured", "_meter", "_outer", "_spent", "_timeout")
 
     def __init__(self, timeout: float | None) -> None:
         self._timeout = timeout
@@ -62,7 +59,7 @@ class Budget:
 
     def __enter__(self) -> None:
         self._outer = _running.budget
-        self._baseline: int | None = None
+        self._meter: MemoryMeter | None = None
         self._entered = self._measured = monotonic()
         _running.budget = self
 
@@ -82,16 +79,10 @@ class Budget:
             self._outer.check()
 
     def _check_memory(self) -> None:
-        used = _resident_bytes()
-        if self._baseline is None:
-            self._baseline = used
-        _check_bytes(used - self._baseline)
-
-
-def _resident_bytes() -> int:
-    if sys.platform == "linux":
-        return int(_STATM.read_bytes().split()[1]) * mmap.PAGESIZE
-    return sys.getallocatedblocks() * 64
+        if self._meter is None:
+            self._meter = MemoryMeter()
+        else:
+            _check_bytes(self._meter.read())
 
 
 def _check_bytes(size: float) -> None:

@@ -1,11 +1,13 @@
 """Reading and writing the .npz archives that hold models and networks."""
 
 import os
+import platform
 import secrets
 import shutil
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -19,15 +21,37 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 ARCHIVE_BYTES = Limit("ARCHIVE_BYTES", 1 << 30, "the size in bytes that an .npz unpacks to")
 
+_KEYS_OF_OURS = {"centers", "hidden_weights", "resolution"}
+"""Beside `format`, one of these marks a model, a network and a pixel decoder."""
+
+_DIRECTORY_ENTRY = b"PK\x01\x02"
+"""How each entry of a zip file's directory starts."""
+
+
+def as_path(path: object, doing: str = "read") -> Path:
+    """`path` as a Path, or a FileError if no file could have that name.
+
+    Args:
+        path: What the user gave.
+        doing: What is to be done with the file, for the message.
+    """
+    name = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(name, str):
+        raise FileError(f"a file's name must be a str or a Path, not {type(name).__name__}")
+    if "\0" in name:
+        raise FileError(f"cannot {doing} {name!r}: a file's name cannot hold a NUL character")
+    return Path(name)
+
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is wholly on disk."""
-    target = Path(path).resolve()
-    draft = target.parent / f".fraclog-{secrets.token_hex(8)}.tmp"
+    target = Path(os.path.realpath(as_path(path, "write")))
+    draft = target.parent / f"{_draft_prefix()}{os.getpid()}-{secrets.token_hex(4)}.tmp"
     try:
         if target.exists() and not target.is_file():
             raise FileError(f"cannot write {path}: it is not an ordinary file")
+        _remove_abandoned_drafts(target.parent)
         try:
             with draft.open("xb") as file:
                 if target.exists():
@@ -42,6 +66,42 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
         raise FileError(f"cannot write {path}: {error.strerror}") from error
 
 
+def _draft_prefix() -> str:
+    """It differs between computers: on a shared disk, another's process ids mean nothing here."""
+    return f".fraclog-{zlib.crc32(platform.node().encode()):08x}-"
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A process that is killed cannot remove its draft, so the next to save there does."""
+    prefix = _draft_prefix()
+    for draft in folder.glob(f"{prefix}*-*.tmp"):
+        import psutil  # slow to import, and there is seldom a draft
+
+        writer = draft.name.removeprefix(prefix).partition("-")[0]
+        if writer.isdecimal() and not psutil.pid_exists(int(writer)):
+            with suppress(OSError):  # it may be another user's
+                draft.unlink()
+
+
+def check_archive_target(path: PathLike) -> None:
+    """Refuse to save an archive at `path` if that could destroy something that is not ours."""
+    target = as_path(path, "write")
+    # Insisting on the suffix keeps a slip such as `-o family.pl` from destroying a source file.
+    if not is_archive(target):
+        raise FileError(f"cannot write {path}: the name must end in .npz")
+    if not os.path.isfile(target) or not target.stat().st_size:  # noqa: PTH113 - Path's can raise
+        return
+    try:
+        keys = archive_keys(target)
+    except FileError:
+        keys = set()
+    if "format" not in keys or keys.isdisjoint(_KEYS_OF_OURS):
+        raise FileError(
+            f"cannot write {path}: the file that is there is not a model or network of fraclog's; "
+            "choose another name, or remove it"
+        )
+
+
 def write_archive(path: PathLike, arrays: Mapping[str, ArrayLike]) -> None:
     """Write an .npz file, whole or not at all.
 
@@ -49,9 +109,7 @@ def write_archive(path: PathLike, arrays: Mapping[str, ArrayLike]) -> None:
         path: Its name, which must end in .npz.
         arrays: Its contents, by key.
     """
-    # Insisting on the suffix keeps a slip such as `-o family.pl` from destroying a source file.
-    if not is_archive(path):
-        raise FileError(f"cannot write {path}: the name must end in .npz")
+    check_archive_target(path)
     contents: dict[str, Any] = dict(arrays)
     with replacing(path) as file:
         np.savez(file, **contents)
@@ -59,7 +117,7 @@ def write_archive(path: PathLike, arrays: Mapping[str, ArrayLike]) -> None:
 
 def is_archive(path: PathLike) -> bool:
     """Whether `path` names an .npz file."""
-    return Path(path).suffix.lower() == ".npz"
+    return as_path(path).suffix.lower() == ".npz"
 
 
 def read_archive(path: PathLike) -> dict[str, NDArray[Any]]:
@@ -67,10 +125,27 @@ def read_archive(path: PathLike) -> dict[str, NDArray[Any]]:
     with _archive(path) as archive:
         ARCHIVE_BYTES.check(sum(member.file_size for member in archive.infolist()))
         return {
-            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-            for name in archive.namelist()
-            if name.endswith(".npy")
+            member.filename.removesuffix(".npy"): _read_array(archive, member)
+            for member in archive.infolist()
+            if member.filename.endswith(".npy")
         }
+
+
+def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> NDArray[Any]:
+    with archive.open(member) as file:
+        array = np.lib.format.read_array(file)
+        # zipfile tests the checksum only at a member's end, which a damaged shape stops short of.
+        if file.read(1):
+            raise zipfile.BadZipFile(f"{member.filename} is longer than its header says")
+    return array
+
+
+def _check_directory(archive: zipfile.ZipFile) -> None:
+    """No checksum covers a zip file's directory, where one wrong bit can hide a whole array."""
+    for member in archive.infolist():
+        archive.open(member).close()  # compares the name with the member's own copy of it
+        if _DIRECTORY_ENTRY in member.extra + member.comment:
+            raise zipfile.BadZipFile(f"the entry for {member.filename} runs into the next")
 
 
 def archive_keys(path: PathLike) -> set[str]:
@@ -82,11 +157,12 @@ def archive_keys(path: PathLike) -> set[str]:
 @contextmanager
 def _archive(path: PathLike) -> Iterator[zipfile.ZipFile]:
     try:
-        file = Path(path).open("rb")  # noqa: SIM115
+        file = as_path(path).open("rb")
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror}") from error
     try:
         with file, zipfile.ZipFile(file) as archive:
+            _check_directory(archive)
             yield archive
     except FraclogError:
         raise

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pexpect
+import pytest
 from click.testing import CliRunner
 
 from fraclog.shell.main import main
@@ -21,9 +22,9 @@ PROMPT_STARTS, PROMPT_ENDS = "\x1b[?2004h", "\x1b[?2004l"
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 
 
-def run(*arguments, stdin=None):
+def run(*arguments, stdin=None, color=False):
     arguments = [str(argument) for argument in arguments]
-    return CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
+    return CliRunner().invoke(main, arguments, input=stdin, color=color, catch_exceptions=False)
 
 
 def environment(**settings):
@@ -45,6 +46,8 @@ class Repl:
     """The real REPL behind a pseudo-terminal."""
 
     def __init__(self, home, *arguments, **settings):
+        if sys.platform == "win32":
+            pytest.skip("Windows has no pseudo-terminal for pexpect")
         self.child = pexpect.spawn(
             COMMAND[0],
             [*COMMAND[1:], *map(str, arguments)],

@@ -21,7 +21,7 @@ from tests.shell.running import COMMAND, VICTORIA, environment, run, start
         ("female(Y), parent(Y), X = 'Queen Mary'.", "Y = victoria, X = 'Queen Mary'\n"),
         ("male(_Who), parent(_Who)", "true\n"),
         ('X = [1, 2.0, "s", [], f(a, - 1), 1 + 2]', 'X = [1,2.0,"s",[],f(a,- 1),1+2]\n'),
-        ("op(700, xfx, likes), X =.. [likes, a, b]", "X = a likes b\n"),
+        ("op(700, xfx, likes), X =.. [likes, a, b]", "X = (a likes b)\n"),
         (r"X = '\e[2J'", "X = '\\x1B\\[2J'\n"),
         ("male(X), write(X)", "albert\nX = albert\nedward\nX = edward\n"),
     ],
@@ -161,3 +161,21 @@ def test_a_query_imports_nothing_heavy():
     assert "shapely" in imported
     heavy = {"prompt_toolkit", "matplotlib", "numba", "scipy", "tqdm", "importlib.metadata"}
     assert not imported & heavy
+
+
+@pytest.mark.parametrize("value", ["(a:-b,c)", "(a,b)", "(a=b)", "(-)", "a+b", "[-]"])
+def test_a_value_is_bracketed_as_at_a_toplevel(value):
+    assert run("query", "-g", f"Y = {value}").stdout == f"Y = {value}\n"
+
+
+def test_escapes_in_a_files_name_do_not_reach_the_terminal(tmp_path):
+    name = tmp_path / "\x1b[31m"
+    for arguments in (
+        [name],
+        ["query", name, "-g", "true"],
+        ["embed", VICTORIA, "-o", name / "a.npz"],
+        ["why", "-g", "true", VICTORIA, f"--{name}"],
+    ):
+        result = run(*arguments, stdin="", color=True)
+        assert "31m" in result.output
+        assert "\x1b" not in result.output

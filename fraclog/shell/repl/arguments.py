@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 
 import click
 
@@ -16,8 +17,14 @@ class ColonCommand(click.Command):
 
     def split(self, text: str) -> list[str]:
         """The arguments in `text`, which is what follows the command's name."""
+        without_stop = re.sub(r"(?<!\.)\.$", "", text)  # a full stop comes by habit
+        words = shlex.shlex(without_stop, posix=True)
+        words.whitespace_split = True
+        words.commenters = ""
+        if sys.platform == "win32":
+            words.escape = ""  # there a backslash separates folders
         try:
-            return shlex.split(re.sub(r"(?<!\.)\.$", "", text))  # a full stop comes by habit
+            return list(words)
         except ValueError:
             raise FraclogError("a quote is never closed") from None
 

@@ -9,10 +9,11 @@ from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Ref, Term, deref, make_list
 from fraclog.prolog.terms.unify import identical
 from fraclog.prolog.terms.walks import is_compound, occurrences, unroll
+from fraclog.shell.formats import RIGHT_OF_EQUALS
 
 SHORT, WHOLE = 10, 0
 _FLAG = ("flag", "answer_write_options")
-_RIGHT_OF_EQUALS, _CONJUNCT = 699, 999
+_CONJUNCT = 999
 
 
 def bindings_text(engine: Engine, variables: Mapping[str, Term], residuals: Sequence[Term]) -> str:
@@ -39,7 +40,7 @@ def bindings_text(engine: Engine, variables: Mapping[str, Term], residuals: Sequ
     lines = []
     for value, sides in _by_value(variables):
         if type(value) is not Ref:
-            sides.append(write(value, _RIGHT_OF_EQUALS))
+            sides.append(write(value, RIGHT_OF_EQUALS))
         lines.append(", ".join(f"{left} = {right}" for left, right in pairwise(sides)))
     lines += [write(goal, _CONJUNCT) for goal in residuals]
     return ",\n".join(filter(None, lines)) or "true"

@@ -171,7 +171,7 @@ def fit(session: Session, /, method: Any, **search: Any) -> None:
 
 
 @_group.command()
-@click.argument("sources", nargs=-1, type=options.path, metavar="[SOURCE]...")
+@options.sources
 @click.pass_obj
 def check(session: Session, sources: tuple[Path, ...]) -> None:
     """Certify that the model holds its source, all and only.

@@ -81,7 +81,7 @@ class Toplevel:
                 yield
             finally:
                 output.fresh_line(self._loader.engine)
-        except (Halt, BrokenPipeError):
+        except Halt:
             raise
         except KeyboardInterrupt:
             if isinstance(self._console, Pipe):
@@ -90,6 +90,8 @@ class Toplevel:
         except click.ClickException as error:
             output.report(error.format_message())
         except output.EXPECTED as error:
+            if output.is_closed_pipe(error):
+                raise
             output.report(error)
 
     def _execute(self, entry: str) -> None:
