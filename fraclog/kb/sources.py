@@ -88,5 +88,5 @@ def blaming(path: Path) -> Iterator[None]:
 def declarations_of(model: Model, earlier: Declarations) -> Declarations:
     declarations = earlier.copy()
     if model.declarations:
-        declarations.update(Declarations.from_json(model.declarations))
+        declarations.update(Declarations.from_json(model.declarations).declared)
     return declarations

@@ -122,7 +122,8 @@ class _Loader:
             raise PrologSyntaxError(self.problems)
         program = self.program
         # As in SWI-Prolog, a predicate that is only announced fails and is not unknown.
-        program.declarations.dynamic |= self.directives.announced - self.homes.keys()
+        for key in self.directives.announced - self.homes.keys():
+            program.declarations.declare("dynamic", key)
         program.files = list(dict.fromkeys(program.files))
         program.announced = self.directives.announced
         program.initialization = self.directives.initialization

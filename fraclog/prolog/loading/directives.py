@@ -6,19 +6,12 @@ from typing import NamedTuple
 
 from fraclog.prolog.errors import TermError
 from fraclog.prolog.loading.admission import indicator_text
+from fraclog.prolog.loading.libraries import LIBRARIES as LIBRARIES
 from fraclog.prolog.syntax.declarations import Declarations, indicated_keys
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, String, Term, key_of
 from fraclog.prolog.terms.walks import is_compound, occurrences, unqualified, unroll
 from fraclog.support.errors import FraclogError, LimitError
-
-LIBRARIES = frozenset(
-    {"aggregate", "apply", "apply_macros", "assoc", "between", "ctypes", "dcg/basics", "debug"}
-    | {"dif", "error", "gensym", "heaps", "listing", "lists", "main", "occurs", "option", "ordsets"}
-    | {"pairs", "random", "readln", "readutil", "solution_sequences", "sort", "statistics"}
-    | {"strings", "tabling", "terms", "writef", "yall"}
-)
-"""The libraries whose predicates are always there, so that importing one does nothing."""
 
 _LOADING = {("consult", 1), ("ensure_loaded", 1), ("use_module", 1), ("use_module", 2)}
 _UNSUPPORTED = {"meta_predicate", "module_transparent", "public", "set_prolog_flag", "style_check"}
@@ -80,13 +73,15 @@ class Directives:
     def _declare(self, key: Key | None, goal: Term) -> bool:
         try:
             if key == ("dynamic", 1):
-                self.declarations.dynamic.update(self._own(indicated_keys(goal[1])))
+                self._own(indicated_keys(goal[1]))
+                self.declarations.declare_dynamic(goal[1])
             elif key in (("discontiguous", 1), ("multifile", 1)):
                 self.announced.update(self._own(indicated_keys(goal[1])))
             elif key == ("table", 1):
                 asked = Declarations()
                 asked.declare_tabled(goal[1])
-                self.declarations.tabled |= {k: asked.tabled[k] for k in self._own([*asked.tabled])}
+                self._own([*asked.tabled])
+                self.declarations.update(asked.declared)
             elif key == ("style_check", 1):
                 return self._style(_brief(goal[1]))
             else:

@@ -1,25 +1,44 @@
-"""What a program declares beside its clauses: operators, flags, dynamic and tabled predicates."""
+"""What a program declares beside its clauses: operators, flags and the properties of predicates."""
 
 import json
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, TypeAlias
 
 from fraclog.prolog.errors import TermError
-from fraclog.prolog.syntax.operators import Operators
+from fraclog.prolog.syntax.operators import FIXITY, Operators
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of
 from fraclog.prolog.terms.walks import check_size, is_compound, unqualified, unroll
 from fraclog.support.errors import FileError, FraclogError
 
-DOUBLE_QUOTES = ("string", "codes", "chars", "atom")
+FLAGS = {
+    "double_quotes": ("string", "codes", "chars", "atom"),
+    "unknown": ("error", "fail", "warning"),
+}
+"""The flags that belong to a program, each with its values, of which the first is the default."""
+
+GLOBAL_MODULES = frozenset({"user", "system"})
+"""The modules whose predicates are stored under their own names."""
+
+Kind: TypeAlias = Literal["operator", "flag", "dynamic", "multifile", "tabled", "meta", "name"]
+Declared: TypeAlias = dict[tuple[Kind, Any], Any]
+"""Declarations as data: the value given to each subject, under its kind."""
+
 _MODES = ("first", "last", "min", "max", "sum")
 _MAX_ARITY = 1 << 31
 
 
 class Declarations:
-    """The declarations in force.
+    """The declarations in force. Its attributes are for reading; `declare` changes them.
 
-    `tabled` gives a predicate's modes, such as `("_", "_", "min")`, or None if it has none.
+    Attributes:
+        operators: The operator table.
+        dynamic: The predicates that fail, and are not unknown, while they have no clauses.
+        multifile: The predicates to which several files may give rules.
+        tabled: Each tabled predicate's modes, such as `("_", "_", "min")`, or None if it has none.
+        meta: The meta specifications of the program's predicates; see meta_arguments.py.
+        names: For a module and a predicate that it has or imports, the name that it is stored by.
+        version: A number that rises whenever the same text might read as another term.
 
     >>> declarations = Declarations()
     >>> declarations.declare_dynamic((",", ("/", "p", 1), ("//", "q", 0)))
@@ -30,29 +49,94 @@ class Declarations:
     def __init__(self) -> None:
         self.operators = Operators()
         self.dynamic: set[Key] = set()
+        self.multifile: set[Key] = set()
         self.tabled: dict[Key, tuple[str, ...] | None] = {}
-        self._double_quotes = "string"
-        self._flag_changes = 0
+        self.meta: dict[Key, str] = {}
+        self.names: dict[tuple[str, Key], str] = {}
+        self.version = 0
+        self._declared: Declared = {}
+        self._recent: Declared = {}
+
+    def declare(self, kind: Kind, subject: Any, value: Any = True) -> None:
+        """Make one declaration.
+
+        Args:
+            kind: Which attribute it changes.
+            subject: What it is about, which for most kinds is a predicate.
+            value: What it says, for the kinds that say more than that the subject is such.
+        """
+        if kind == "operator":
+            self.operators.define(*value)
+        elif kind in ("dynamic", "multifile"):
+            getattr(self, kind).add(subject)
+        elif kind != "flag":
+            getattr(self, "names" if kind == "name" else kind)[subject] = value
+        self.version += kind in ("operator", "flag")
+        self._declared[kind, subject] = self._recent[kind, subject] = value
 
     @property
-    def version(self) -> int:
-        """A number that rises whenever the same text might read as another term."""
-        return self.operators.version + self._flag_changes
+    def declared(self) -> Declared:
+        """Every declaration in force."""
+        return dict(self._declared)
+
+    def take_recent(self) -> Declared:
+        """The declarations made since this was last called, even those that changed nothing."""
+        recent, self._recent = self._recent, {}
+        return recent
+
+    def update(self, declared: Mapping[tuple[Kind, Any], Any]) -> None:
+        """Make these declarations too."""
+        for (kind, subject), value in declared.items():
+            self.declare(kind, subject, value)
+
+    def reset(self, declared: Declared) -> None:
+        """Put just these declarations in force. None of them counts as recent."""
+        if declared != self._declared:
+            self.operators, self.version = Operators(), self.version + 1
+            for properties in self.dynamic, self.multifile, self.tabled, self.meta, self.names:
+                properties.clear()
+            self._declared = {}
+            self.update(declared)
+        self._recent = {}
+
+    def copy(self) -> "Declarations":
+        """The same declarations, to be changed without changing these."""
+        twin = Declarations()
+        twin.reset(self._declared)
+        twin.dynamic |= self.dynamic
+        # A copy that takes its original's place must never repeat one of its versions.
+        twin.version = self.version
+        return twin
 
     @property
     def double_quotes(self) -> str:
-        """What text in double quotes reads as: one of `DOUBLE_QUOTES`."""
-        return self._double_quotes
+        """What text in double quotes reads as."""
+        return self._flag("double_quotes")
 
     @double_quotes.setter
     def double_quotes(self, value: Term) -> None:
-        if type(value) is not str or value not in DOUBLE_QUOTES:
+        self._set_flag("double_quotes", value)
+
+    @property
+    def unknown(self) -> str:
+        """What a call of an unknown predicate does."""
+        return self._flag("unknown")
+
+    @unknown.setter
+    def unknown(self, value: Term) -> None:
+        self._set_flag("unknown", value)
+
+    def _flag(self, flag: str) -> str:
+        value: str = self._declared.get(("flag", flag), FLAGS[flag][0])
+        return value
+
+    def _set_flag(self, flag: str, value: Term) -> None:
+        if type(value) is not str or value not in FLAGS[flag]:
             raise TermError(
-                f"double_quotes must be one of {', '.join(DOUBLE_QUOTES)}",
-                ("domain_error", "flag_value", ("+", "double_quotes", value)),
+                f"{flag} must be one of {', '.join(FLAGS[flag])}",
+                ("domain_error", "flag_value", ("+", flag, value)),
             )
-        self._flag_changes += value != self._double_quotes
-        self._double_quotes = value
+        self.declare("flag", flag, value)
 
     def declare_op(self, priority: Term, kind: Term, names: Term) -> None:
         """Do as op/3 does.
@@ -69,48 +153,72 @@ class Declarations:
             items.append(tail)
         checked = [_expect(unqualified(item), str, "an operator's name") for item in items]
         for name in checked:
-            self.operators.define(priority, kind, name)
+            self.declare("operator", (name, FIXITY.get(kind)), (priority, kind, name))
 
     def declare_dynamic(self, spec: Term) -> None:
-        """Do as dynamic/1 does.
+        """Do as dynamic/1 does with `spec`: predicate indicators, with commas or in a list."""
+        for key in self.indicated_keys(spec, define=True):
+            self.declare("dynamic", key)
 
-        Args:
-            spec: Predicate indicators, joined by commas or in a list.
-        """
-        self.dynamic.update(indicated_keys(spec))
+    def declare_multifile(self, spec: Term) -> None:
+        """Do as multifile/1 does with `spec`: predicate indicators, with commas or in a list."""
+        for key in self.indicated_keys(spec, define=True):
+            self.declare("multifile", key)
 
     def declare_tabled(self, spec: Term) -> None:
-        """Do as table/1 does.
+        """Do as table/1 does with `spec`: predicate indicators, or heads with modes."""
+        entries = [(module, *_table_entry(part)) for module, part in _listed(spec)]
+        for module, key, modes in entries:
+            self.declare("tabled", self.stored_key(module, key, define=True), modes)
+
+    def declare_meta(self, spec: Term) -> None:
+        """Do as meta_predicate/1 does with `spec`: heads such as `twice(2, ?, ?)`."""
+        for module, head in _listed(spec):
+            if type(head) is not tuple:
+                raise _wrong_type(head, "compound", "expected a head, as in twice(2, ?, ?)")
+            specification = "".join(_meta_character(deref(argument)) for argument in head[1:])
+            self.declare("meta", self.stored_key(module, key_of(head), define=True), specification)
+
+    def stored_key(self, module: str, key: Key, *, define: bool = False) -> Key:
+        """The stored predicate that a module means by a name and an arity.
+
+        A module's own `p` is stored as `'module:p'`. What it lacks, it takes from `user`.
 
         Args:
-            spec: Predicate indicators or moded heads, joined by commas or in a list.
+            module: The module's name.
+            key: The name and arity, as written.
+            define: Whether to make it the module's own, if it has no such predicate yet.
         """
-        self.tabled.update([_table_entry(part) for part in _listed(spec)])
+        name, arity = key
+        if (module, key) not in self.names:
+            if not define or module in GLOBAL_MODULES:
+                return self.names.get(("user", key), name), arity
+            self.declare("name", (module, key), f"{module}:{name}")
+        return self.names[module, key], arity
 
-    def update(self, other: "Declarations") -> None:
-        """Make `other`'s declarations here too."""
-        for change in other.operators.changes:
-            self.operators.define(*change)
-        self.double_quotes = other.double_quotes
-        self.dynamic |= other.dynamic
-        self.tabled |= other.tabled
+    def indicated_keys(self, spec: Term, *, define: bool = False) -> list[Key]:
+        """The stored predicates that some predicate indicators mean.
 
-    def copy(self) -> "Declarations":
-        """The same declarations, to be changed without changing these."""
-        twin = Declarations()
-        twin.update(self)
-        # A copy that takes its original's place must never repeat one of its versions.
-        twin.operators.version, twin._flag_changes = self.operators.version, self._flag_changes
-        return twin
+        Args:
+            spec: Such as `a/1, m:b//2` or `[a/1, m:b//2]`.
+            define: As for `stored_key`.
+        """
+        keys = [(module, indicated_key(part)) for module, part in _listed(spec)]
+        return [self.stored_key(module, key, define=define) for module, key in keys]
 
     def to_json(self) -> str:
         """The declarations as a saved model keeps them."""
+        operators = [value for (kind, _), value in self._declared.items() if kind == "operator"]
         return json.dumps(
             {
-                "operators": self.operators.changes,
+                "operators": operators,
                 "double_quotes": self.double_quotes,
+                "unknown": self.unknown,
                 "dynamic": sorted(self.dynamic),
+                "multifile": sorted(self.multifile),
                 "tabled": [[*key, modes] for key, modes in self.tabled.items()],
+                "meta": [[name, specification] for (name, _), specification in self.meta.items()],
+                "modules": [[module, *key, name] for (module, key), name in self.names.items()],
             }
         )
 
@@ -127,33 +235,67 @@ class Declarations:
     def _restore(self, saved: Any) -> None:
         for priority, kind, name in saved["operators"]:
             self.declare_op(priority, kind, name)
-        self.double_quotes = saved["double_quotes"]
+        for flag, values in FLAGS.items():
+            if saved.get(flag, values[0]) != values[0]:
+                self._set_flag(flag, saved[flag])
         for name, arity in saved["dynamic"]:
-            self.dynamic.add(indicated_key(("/", name, arity)))
+            self.declare_dynamic(("/", name, arity))
+        for name, arity in saved.get("multifile", ()):
+            self.declare_multifile(("/", name, arity))
         for name, arity, modes in saved["tabled"]:
             if modes is not None:
                 modes = tuple(_expect(mode, str, "a table's mode") for mode in modes)
                 if len(modes) != arity:
                     raise ValueError("a table has the wrong number of modes")
-            self.tabled[indicated_key(("/", name, arity))] = modes
+            self.declare("tabled", indicated_key(("/", name, arity)), modes)
+        for name, specification in saved.get("meta", ()):
+            arity = len(_expect(specification, str, "a meta specification"))
+            self.declare("meta", indicated_key(("/", name, arity)), specification)
+        for module, name, arity, stored in saved.get("modules", ()):
+            subject = _expect(module, str, "a module"), indicated_key(("/", name, arity))
+            self.declare("name", subject, _expect(stored, str, "a predicate's name"))
+
+
+def split_module(module: str, term: Term) -> tuple[str, Term]:
+    """The innermost module before a term, or else `module`, and the term without any.
+
+    >>> split_module("user", (":", "a", (":", "b", "p")))
+    ('b', 'p')
+    """
+    term = deref(term)
+    if is_compound(term, ":", 2):
+        check_size(term)
+    while is_compound(term, ":", 2) and type(deref(term[1])) is str:
+        module, term = deref(term[1]), deref(term[2])
+    return module, term
 
 
 def indicated_keys(spec: Term) -> list[Key]:
-    """The predicates in `a/1, b//2` or `[a/1, b//2]`."""
-    return [indicated_key(part) for part in _listed(spec)]
+    """The predicates in `a/1, b//2` or `[a/1, b//2]`, whatever their modules."""
+    return [indicated_key(part) for _, part in _listed(spec)]
 
 
-def _listed(spec: Term) -> Iterator[Term]:
+def _listed(spec: Term) -> Iterator[tuple[str, Term]]:
+    """The parts of a declaration, each with its module."""
     check_size(spec)
-    pending = [spec]
+    pending = [("user", spec)]
     while pending:
-        part = unqualified(pending.pop())
+        module, part = split_module(*pending.pop())
         if is_compound(part, ",", 2) or is_compound(part, CONS, 2):
-            pending += [part[2], part[1]]
+            pending += [(module, part[2]), (module, part[1])]
         elif is_compound(part, "as", 2):  # the options after `as` tune SWI-Prolog's engine
-            pending.append(part[1])
+            pending.append((module, part[1]))
+        elif _is_indicator(part):  # in `(m:p)/1` the module stands before the name
+            module, name = split_module(module, part[1])
+            yield module, (part[0], name, part[2])
         elif part is not NIL:
-            yield part
+            yield module, part
+
+
+def _meta_character(mode: Term) -> str:
+    if type(mode) is int and 0 <= mode <= 9:
+        return str(mode)
+    return {"^": "^", "//": "/", ":": ":"}.get(mode, "?") if type(mode) is str else "?"
 
 
 def _is_indicator(term: Term) -> bool:

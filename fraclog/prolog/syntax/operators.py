@@ -26,7 +26,7 @@ _DEFAULTS = [
     (200, "fy", "+ - \\"),
     (1, "fx", "$"),
 ]
-_FIXITY = {
+FIXITY = {
     **dict.fromkeys(["fx", "fy"], "prefix"),
     **dict.fromkeys(["xfx", "xfy", "yfx"], "infix"),
     **dict.fromkeys(["xf", "yf"], "postfix"),
@@ -68,19 +68,11 @@ class Operators:
     def __init__(self) -> None:
         self.uses = dict(_DEFAULT_USES)
         """For each name that is an operator, the ways in which it is one."""
-        self.version = 0
-        """A number that each definition raises."""
-        self._changes: dict[tuple[str, str], tuple[int, str, str]] = {}
 
     def __iter__(self) -> Iterator[tuple[int, str, str]]:
         # A list, since op/3 may be called while current_op/3 is still going through it.
         operators = [operator for uses in self.uses.values() for operator in uses if operator]
         return ((operator.priority, operator.kind, operator.name) for operator in operators)
-
-    @property
-    def changes(self) -> list[tuple[int, str, str]]:
-        """The definitions that turn the default table into this one."""
-        return list(self._changes.values())
 
     def define(self, priority: int, kind: str, name: str) -> None:
         """Do as op/3 does.
@@ -92,21 +84,19 @@ class Operators:
         """
         _check(priority, kind, name)
         _enter(self.uses, priority, kind, name)
-        self._changes[name, _FIXITY[kind]] = (priority, kind, name)
-        self.version += 1
 
 
 def _check(priority: int, kind: str, name: str) -> None:
     if not 0 <= priority <= 1200:
         formal: Term = ("domain_error", "operator_priority", priority)
         raise TermError("an operator's priority must be from 0 to 1200", formal)
-    if kind not in _FIXITY:
+    if kind not in FIXITY:
         formal = ("domain_error", "operator_specifier", kind)
-        raise TermError(f"an operator's type must be one of {', '.join(_FIXITY)}", formal)
+        raise TermError(f"an operator's type must be one of {', '.join(FIXITY)}", formal)
     if name == ",":
         formal = ("permission_error", "modify", "operator", name)
         raise TermError("the comma operator cannot be changed", formal)
-    if name == "|" and (_FIXITY[kind] != "infix" or 0 < priority <= 1000):
+    if name == "|" and (FIXITY[kind] != "infix" or 0 < priority <= 1000):
         formal = ("permission_error", "create", "operator", name)
         raise TermError("| can only be an infix operator of priority above 1000", formal)
 
@@ -115,7 +105,7 @@ def _enter(table: dict[str, OperatorUses], priority: int, kind: str, name: str) 
     highest = {"x": priority - 1, "y": priority, "": -1}
     left, _, right = kind.partition("f")
     operator = Operator(name, kind, priority, highest[left], highest[right]) if priority else None
-    table[name] = table.get(name, OperatorUses())._replace(**{_FIXITY[kind]: operator})
+    table[name] = table.get(name, OperatorUses())._replace(**{FIXITY[kind]: operator})
     if not any(table[name]):
         del table[name]
 

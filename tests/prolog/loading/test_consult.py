@@ -24,7 +24,7 @@ from tests.prolog.syntax.helpers import (
 DECLARING = """
     :- module(m, [p/1, op(700, xfx, likes)]).
     :- op(200, xf, [ago, user:hence]), op(0, xfx, =>).
-    :- dynamic a/1, m:b//1, [c/0].
+    :- dynamic a/1, b//1, [c/0].
     :- table d/2, e(_, +, min), f(_, lattice(g/3)), h/1 as subsumptive.
     :- set_prolog_flag(double_quotes, chars).
     :- discontiguous p/1. :- multifile hook/2.

@@ -1,0 +1,144 @@
+"""Modules, by renaming: `p` in module `m` is stored as `'m:p'`, and goals are rewritten to match.
+
+Most goals are resolved once, as their clause loads, so the resolver knows nothing of modules.
+The rest, such as a variable or a predicate that may yet be asserted, are left as `m:Goal`, which
+comes back here when it is called. `Declarations.names` holds each module's predicates and imports.
+"""
+
+from collections.abc import Callable, Set
+from dataclasses import dataclass
+
+from fraclog.prolog.engine.registry import RESERVED
+from fraclog.prolog.errors import type_error
+from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, Declarations, split_module
+from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
+from fraclog.prolog.terms.walks import Recursion, check_size, is_compound, trampoline
+
+_CONTROL = frozenset({(",", 2), (";", 2), ("|", 2), ("->", 2), ("*->", 2), ("\\+", 1)})
+
+
+def resolve_goal(declarations: Declarations, module: Term, goal: Term) -> Term:
+    """What `module:goal` calls, given the predicates that the module has at this moment.
+
+    Args:
+        declarations: Hold the modules' predicates.
+        module: An atom.
+        goal: A callable term.
+
+    >>> declarations = Declarations()
+    >>> declarations.declare_dynamic((":", "shop", ("/", "rate", 1)))
+    >>> resolve_goal(declarations, "shop", (",", ("rate", 10), "nl"))
+    (',', ('shop:rate', 10), 'nl')
+    """
+    module, goal = split_module("user", (":", module, goal))
+    if is_compound(goal, ":", 2):
+        raise type_error("module", split_module(module, goal[1])[1])
+    if type(goal) not in (str, tuple):
+        raise type_error("callable", goal)
+    if key_of(goal) in META_ARGUMENTS:
+        check_size(goal)  # a cyclic conjunction would be walked for ever
+    return trampoline(_Resolver(declarations).goal(module, goal))
+
+
+def resolve_body(
+    declarations: Declarations,
+    module: str,
+    head: Term,
+    body: Term,
+    is_settled: Callable[[Key], bool] = RESERVED.__contains__,
+) -> Term:
+    """A clause's body as it is stored.
+
+    Args:
+        declarations: Hold the modules' predicates.
+        module: The module in which the body was written.
+        head: The clause's head, as it is stored.
+        body: The body, as it was written.
+        is_settled: Tells the predicates that the module will never define if it has not by now.
+    """
+    # The goals that a meta-predicate is given come with their callers' modules.
+    modes = zip(declarations.meta.get(key_of(head), ""), arguments_of(head), strict=False)
+    given = {argument for mode, argument in modes if mode != "?" and type(argument) is Ref}
+    return trampoline(_Resolver(declarations, is_settled, given).goal(module, body))
+
+
+def stored_clause(declarations: Declarations, clause: Term, *, define: bool = False) -> Term:
+    """A head or a clause, with or without a module before it, as it is stored.
+
+    Args:
+        declarations: Hold the modules' predicates.
+        clause: The head or the clause. Any other term comes back as it is.
+        define: Whether it is to be added, so that its module gains the predicate.
+    """
+    module, clause = split_module("user", clause)
+    if not is_compound(clause, ":-", 2):
+        return stored_head(declarations, module, clause, define=define)
+    head, body = stored_head(declarations, module, clause[1], define=define), clause[2]
+    if define and module not in GLOBAL_MODULES and type(head) in (str, tuple):
+        body = resolve_body(declarations, module, head, body)
+    return (":-", head, body)
+
+
+def stored_head(declarations: Declarations, module: str, head: Term, *, define: bool) -> Term:
+    """A head under its stored name.
+
+    Args:
+        declarations: Hold the modules' predicates.
+        module: The module in which it was written.
+        head: The head, perhaps with another module before it.
+        define: Whether its module gains the predicate.
+    """
+    module, head = split_module(module, head)
+    if module in GLOBAL_MODULES and not declarations.names:
+        return head
+    if type(head) not in (str, tuple) or key_of(head) in RESERVED:
+        return head
+    name, _ = declarations.stored_key(module, key_of(head), define=define)
+    return make_term(name, arguments_of(head))
+
+
+@dataclass
+class _Resolver:
+    declarations: Declarations
+    is_settled: Callable[[Key], bool] | None = None
+    """None if the goal is about to be called, so that nothing can be left for later."""
+    given: Set[Ref] = frozenset()
+
+    def goal(self, written_in: str, goal: Term) -> Recursion:
+        module, goal = split_module(written_in, goal)
+        if type(goal) not in (str, tuple):
+            return self.qualified(module, goal) if type(goal) is Ref else goal
+        key = key_of(goal)
+        if self.must_wait(written_in, module, key):
+            return (":", module, goal)
+        if module in GLOBAL_MODULES and key not in _CONTROL:
+            return goal
+        stored = key if key in RESERVED else self.declarations.stored_key(module, key)
+        arguments = list(arguments_of(goal))
+        for place, mode in enumerate(self.meta_specification(module, key, stored)):
+            if mode in "0^":
+                arguments[place] = yield self.goal(module, arguments[place])
+            elif mode != "?":
+                arguments[place] = self.qualified(module, arguments[place])
+        return make_term(stored[0], arguments)
+
+    def must_wait(self, written_in: str, module: str, key: Key) -> bool:
+        """Whether a goal's meaning can be known only when it is called."""
+        if module == "user" or key in _CONTROL or (module, key) in self.declarations.names:
+            return False
+        if self.is_settled is None:
+            return module != written_in  # it may be a library's, which :/2 knows of
+        hides_a_goal = "^" in META_ARGUMENTS.get(key, "")  # `m:G` would hide a `Var^` in G
+        return module != written_in or hides_a_goal or not self.is_settled(key)
+
+    def meta_specification(self, module: str, key: Key, stored: Key) -> str:
+        is_programs = (module, key) in self.declarations.names or stored != key
+        return self.declarations.meta.get(
+            stored, "" if is_programs else META_ARGUMENTS.get(key, "")
+        )
+
+    def qualified(self, module: str, term: Term) -> Term:
+        if module in GLOBAL_MODULES or (type(term) is Ref and term in self.given):
+            return term
+        return (":", module, term)
