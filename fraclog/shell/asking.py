@@ -39,7 +39,7 @@ def query(
 
     \b
     Examples:
-      fraclog query family.pl -g 'parent(P, C), female(C)'
+      fraclog query family.pl -g "parent(P, C), female(C)"
       fraclog query family.npz -g "parent(P, 'Queen Mary')" --json --limit 5
     """
     write = sys.stdout.write  # taken before the program's own output is sent elsewhere
@@ -83,7 +83,7 @@ def why(
 
     \b
     Example:
-      fraclog why family.pl -g 'female(alice)'
+      fraclog why family.pl -g "female(alice)"
     """
     kb = load(*files, timeout=timeout, **reading)
     sys.exit(0 if explain(kb, goal, limit, timeout) else 1)

@@ -41,7 +41,8 @@ class Fraclog(click.Group):
     def main(self, *args: Any, **settings: Any) -> Any:
         """Run the command, with its arguments as they were typed."""
         # On Windows click would expand %, $, ~ and * in every argument, and so inside goals.
-        return super().main(*args, **settings | {"windows_expand_args": False})
+        settings["windows_expand_args"] = False
+        return super().main(*args, **settings)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         """The commands' names, in the order that the help shows."""
@@ -116,8 +117,8 @@ def main() -> None:
     \b
     Examples:
       fraclog family.pl
-      fraclog query family.pl -g 'parent(P, C)'
-      fraclog plot family.pl -g 'female(Who)' -o who.png
+      fraclog query family.pl -g "parent(P, C)"
+      fraclog plot family.pl -g "female(Who)" -o who.png
       fraclog embed family.pl -o family.npz
       fraclog query --help
     """

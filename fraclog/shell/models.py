@@ -91,7 +91,7 @@ def encode(files: tuple[Path, ...], clause: str, as_json: bool, reading: options
 
     \b
     Example:
-      fraclog encode family.pl 'female(alice)'
+      fraclog encode family.pl "female(alice)"
     """
     x, y = load(*files, initialize=False, **reading).encode(clause)
     show(json.dumps([x, y]) if as_json else f"{x} {y}")

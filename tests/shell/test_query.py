@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import sys
 import subprocess
 import sys
 from pathlib import Path
@@ -124,6 +125,7 @@ def test_each_command_is_listed_and_has_an_example(command):
     assert re.search(r"Examples?:\s+fraclog ", run(command, "--help").stdout)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="cannot send SIGINT to one process")
 def test_a_slow_querys_answers_come_at_once_and_ctrl_c_is_quiet():
     with start("query", "-g", "X = 1 ; repeat, fail") as process:
         assert process.stdout.readline() == b"X = 1\n"

@@ -35,7 +35,7 @@ def repl(files: tuple[Path, ...], timeout: float | None, encoding: str | None) -
     \b
     Examples:
       fraclog family.pl
-      echo 'female(Who).' | fraclog family.pl
+      fraclog family.pl < queries.txt
     """
     session = commands.Session(KnowledgeBase(), timeout, encoding)
     if sys.stdin.isatty() and sys.stdout.isatty():
