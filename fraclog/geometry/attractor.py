@@ -42,7 +42,7 @@ class NodeOutcomes(NamedTuple):
     """The windows that are in both lists."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Attractor:
     """A decoder's approximant A_depth."""
 

@@ -44,6 +44,12 @@ class Decoder:
     def __reduce__(self) -> tuple[type["Decoder"], tuple[Floats, Floats]]:
         return Decoder, (self.weights, self.biases)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Decoder) and self.maps == other.maps
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.maps.values()))
+
     @cached_property
     def maps(self) -> dict[str, Affine]:
         """Each side's map before the sigmoid."""

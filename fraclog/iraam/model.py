@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.decoder import DEFAULT_DECODER, DEFAULT_DEPTH, Decoder
+from fraclog.geometry.decoder import Decoder
 from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
+from fraclog.geometry.presets import DRAGON
 from fraclog.iraam.symbols import (
     CONSTANT,
     FACT,
@@ -50,6 +51,26 @@ class Model:
     """How the model was made, as JSON values."""
     declarations: str = ""
     """The program's operators and its dynamic and tabled predicates, as JSON text."""
+    planes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """The arrays of the learned planes, by their keys in the file; empty if there are none."""
+
+    @staticmethod
+    def on(
+        attractor: Attractor,
+        centers: Floats,
+        radii: Floats,
+        labels: Ints,
+        symbols: Sequence[Symbol],
+        provenance: Mapping[str, Any] | None = None,
+    ) -> "Model":
+        """The model with the weights and depth of `attractor`. The rest are its other fields."""
+        decoder, depth = attractor.decoder, attractor.depth
+        return Model(decoder, depth, centers, radii, labels, symbols, provenance or {})
+
+    @staticmethod
+    def empty(attractor: Attractor) -> "Model":
+        """The model with no discs on `attractor`."""
+        return Model.on(attractor, np.zeros((0, 2)), np.zeros(0), np.zeros(0, int), [])
 
     def __post_init__(self) -> None:
         for name, dtype in (("centers", np.float64), ("radii", np.float64), ("labels", np.int64)):
@@ -156,12 +177,11 @@ class Model:
             "fraclog_declarations": self.declarations.encode(),
         }
         arrays |= {name: np.frombuffer(text, np.uint8) for name, text in texts.items()}
-        write_archive(path, {"format": FORMAT, "depth": self.depth, **arrays})
+        # A required key goes last, so that an archive whose directory is cut short is refused.
+        write_archive(path, {"format": FORMAT, **arrays, **self.planes, "depth": self.depth})
 
 
-EMPTY_MODEL = Model(
-    DEFAULT_DECODER, DEFAULT_DEPTH, np.zeros((0, 2)), np.zeros(0), np.zeros(0, int), []
-)
+EMPTY_MODEL = Model.empty(DRAGON)
 
 
 def read_model(path: PathLike) -> Model:
@@ -200,6 +220,7 @@ def _model(arrays: Mapping[str, NDArray[Any]]) -> Model:
         symbols_from_json(arrays["symbols"].tobytes()),
         provenance,
         declarations,
+        {key: array for key, array in arrays.items() if key.startswith("plane_")},
     )
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
-from fraclog.geometry.decoder import DEFAULT_DECODER, Decoder
+from fraclog.geometry.decoder import Decoder
+from fraclog.geometry.presets import PEBBLE
 from fraclog.support.errors import ModelError
 from tests.geometry.models import bare, crowded_model, surveyed
 from tests.plain import decode, on_attractor, step
@@ -35,7 +36,7 @@ def pair_root(model):
 
 def grazing(head_radius, ratio):
     """A head, a second disc's centre, and the radius at which their inverse images just touch."""
-    model = bare(DEFAULT_DECODER, 4)
+    model = bare(PEBBLE.decoder, 4)
     root = pair_root(model)
     head, other = step(model, 0, root), step(model, 1, root + np.array([3.5, 1]) * head_radius)
 
@@ -59,21 +60,21 @@ def grazing(head_radius, ratio):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_inverse_images_that_nearly_touch(head_radius, ratio, gap, sign):
     head, other, touching = grazing(head_radius, ratio)
-    model = bare(DEFAULT_DECODER, 4, [head, other], [head_radius, touching * (1 + sign * gap)])
+    model = bare(PEBBLE.decoder, 4, [head, other], [head_radius, touching * (1 + sign * gap)])
     assert [tree for tree, _ in surveyed(model, [0])] == ([(0, 1)] if sign > 0 else [])
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_disc_a_million_times_smaller_on_the_rim(sign):
     head, other, touching = grazing(4e-3, 1e-6)
-    model = bare(DEFAULT_DECODER, 4, [head, other], [4e-3, touching * (1 + sign * 0.01)])
+    model = bare(PEBBLE.decoder, 4, [head, other], [4e-3, touching * (1 + sign * 0.01)])
     assert len(surveyed(model, [0])) == (sign > 0)
 
 
 def test_a_touch_within_rounding_is_refused():
     head, other, touching = grazing(1e-6, 1)
     with pytest.raises(ModelError, match="float64 cannot tell"):
-        surveyed(bare(DEFAULT_DECODER, 4, [head, other], [1e-6, touching]), [0])
+        surveyed(bare(PEBBLE.decoder, 4, [head, other], [1e-6, touching]), [0])
 
 
 def test_discs_that_straddle_the_edge_of_a_range():

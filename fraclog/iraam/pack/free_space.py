@@ -32,6 +32,8 @@ HOME_REACHES = 0.8 * WIDEST_WINDOW / 2.0 ** np.arange(16)
 NEEDED_BODIES = frozenset({LEAF, pair(LEAF, LEAF)})
 """With bodies X and (X X), links can hold any clause."""
 
+_NO_ROOM = "the model has no room for trees (X X) and (X (X X))"
+
 
 class NoRoomError(ModelError):
     """The decoder lacks a shape, or the discs that are there leave no place for it."""
@@ -49,8 +51,10 @@ class FreeSpace:
         self._plots: dict[Shape, int] = {}
         self._candidates: dict[Shape, Floats] = {}
         grid = (np.indices((GRID, GRID)).reshape(2, -1) + 0.5) / GRID
+        # A clause's left child is its head, a single leaf. Few points have such a tree.
+        grid = grid[:, attractor.contains(*attractor.decoder.forward("L", *grid))]
         for shape, rows in attractor.shapes(*grid).items():
-            if shape[0] != "L":  # a clause's left child is its head, a single leaf
+            if shape == LEAF:
                 continue
             free = self._free_points(shape, grid[:, rows])
             if free.size:
@@ -61,7 +65,7 @@ class FreeSpace:
         """The shapes that the body of a new tree may have."""
         bodies = frozenset(children(shape)[1] for shape in self._candidates)
         if not bodies >= NEEDED_BODIES:
-            raise NoRoomError("the model has no room for trees (X X) and (X (X X))")
+            raise NoRoomError(_NO_ROOM)
         return bodies
 
     def find_homes(self, shapes: Iterable[Shape]) -> bool:
@@ -71,6 +75,12 @@ class FreeSpace:
                 del self._candidates[shape]
                 return False
         return True
+
+    def reserve_needed_shapes(self) -> None:
+        """Find homes for the two shapes that can hold any program, or raise NoRoomError."""
+        needed = [pair(LEAF, body) for body in self.bodies & NEEDED_BODIES]
+        if not self.find_homes(needed):
+            raise NoRoomError(_NO_ROOM)
 
     def plot(self, shape: Shape) -> Boxes:
         """An unused square of the home of `shape`. The k-th is about 1/k as wide as the home."""

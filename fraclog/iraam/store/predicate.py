@@ -50,6 +50,15 @@ class FractalPredicate:
         short.sort(key=itemgetter(0))
         return heapq.merge(short, *long, key=itemgetter(0)) if long else short
 
+    @property
+    def rule_count(self) -> int:
+        """The number of rules."""
+        return len(self.rules)
+
+    def rules_for(self, arguments: Sequence[Term]) -> Iterable[StoredRule]:
+        """In order, the rules whose heads may unify with `arguments`."""
+        return list(self.rules)
+
     def is_flat(self) -> bool:
         if len(self._facts[1]) > TAIL:
             self._fold()

@@ -109,6 +109,11 @@ class FractalStore:
             self.edited.add(key)
             return self.predicates[key].erase(clause_id)
 
+    @contextmanager
+    def keeping_codes(self) -> Iterator[None]:
+        """No code changes its meaning while this is open."""
+        yield
+
     def codes(self, constants: Sequence[Term]) -> Ints:
         found = map(self._witnesses.symbols.codes.get, identities(constants), repeat(-1))
         return np.fromiter(found, np.int64, len(constants))

@@ -59,7 +59,7 @@ def test_every_shape_of_the_default_decoder_finds_a_home_in_any_order(seed):
     space = FreeSpace(EMPTY_MODEL.attractor, Discs(np.zeros((2, 0)), np.zeros(0)), np.zeros(0, int))
     shapes = [("L", *("R" + path for path in body)) for body in sorted(space.bodies)]
     random.Random(seed).shuffle(shapes)
-    assert len(shapes) == 16
+    assert len(shapes) == 18
     assert all(space.find_homes([shape]) for shape in shapes)
     plots = [space.plot(shapes[0]) for _ in range(40)]
     for a, b in itertools.combinations(plots, 2):

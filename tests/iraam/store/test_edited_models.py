@@ -110,7 +110,7 @@ def shared_model(seed):
             leaves |= used
             symbols[head] = StructureSymbol(FACT, "p", len(bodies[0]))
     labels = np.arange(len(symbols))
-    model = Model(bare.attractor.decoder, 2, bare.centers, bare.radii, labels, symbols)
+    model = Model.on(bare.attractor, bare.centers, bare.radii, labels, symbols)
     trees = [[head, *body] for head in chosen for body in heads[head]]
     trees.sort(key=lambda discs: sorted(discs, reverse=True))
     return model, [Compound("p", [symbols[disc] for disc in tree[1:]]) for tree in trees]
