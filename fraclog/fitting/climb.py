@@ -17,13 +17,15 @@ from fraclog.fitting.draft import HEAD, Draft
 from fraclog.fitting.judge import Judge
 from fraclog.fitting.problem import quote
 from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.decoder import DEFAULT_DECODER, SIDES
+from fraclog.geometry.decoder import SIDES
+from fraclog.geometry.presets import PEBBLE
 from fraclog.geometry.regions import image, region
 from fraclog.geometry.shapes import LEAF, pair
 from fraclog.iraam.trees import is_rule
 from fraclog.support.arrays import Bools, Floats
 from fraclog.support.errors import FitError
 
+DECODER = PEBBLE.decoder
 DEPTH = 2
 CLEARANCE = 0.005
 """Every condition must hold by this much, to cover the error of sampling a disc at SAMPLES."""
@@ -57,7 +59,7 @@ def climb(judge: Judge, budget: StepBudget, rng: Generator) -> None:
         facts = [clause for clause in problem.clauses if not is_rule(clause)]
         example = quote(facts[arguments.argmin()])
         raise FitError(f"climb holds only facts like male(albert), not {example}; use learn")
-    weights = np.dstack([DEFAULT_DECODER.weights, DEFAULT_DECODER.biases])
+    weights = np.dstack([DECODER.weights, DECODER.biases])
     wanted = np.zeros((len(problem.symbols),) * 2, dtype=bool)
     wanted[heads, arguments] = True
     roots = np.full((len(problem.facts), 2), np.nan)  # the judge finds its own
@@ -79,7 +81,7 @@ class Labels:
         self.wanted, self.rng = wanted, rng
         self.is_head = np.asarray(wanted.any(axis=1))
         x, y = _random_root(rng)
-        left, right = (np.ravel(DEFAULT_DECODER.forward(side, x, y)) for side in SIDES)
+        left, right = (np.ravel(DECODER.forward(side, x, y)) for side in SIDES)
         centers = np.where(self.is_head[:, None], left, right)
         centers += rng.normal(0, 0.03, centers.shape)
         self.discs = np.column_stack([centers, np.full(len(centers), 0.02)])
@@ -132,7 +134,7 @@ def _gaps(heads: Floats, arguments: Floats) -> Floats:
     points = heads[:, :1] + 1j * heads[:, 1:2] + heads[:, 2:] * SAMPLES
     # A mutant may stick out of the square, where the sigmoid has no inverse.
     inside = np.clip([points.real, points.imag], 1e-6, 1 - 1e-6)
-    x, y = DEFAULT_DECODER.forward("R", *DEFAULT_DECODER.inverse("L", *inside))
+    x, y = DECODER.forward("R", *DECODER.inverse("L", *inside))
     squares = (x[:, :, None] - arguments[:, 0]) ** 2 + (y[:, :, None] - arguments[:, 1]) ** 2
     return np.asarray(np.sqrt(squares.min(axis=1)) - arguments[:, 2])
 
@@ -147,17 +149,17 @@ def _distance_into_range(side: str, x: Floats, y: Floats) -> Floats:
 @cache
 def _range(side: str) -> tuple[shapely.Geometry, shapely.Geometry]:
     """The part of the attractor that trees (X X) reach on one side, and its edge."""
-    area = shapely.simplify(image(DEFAULT_DECODER, side, _region_of_pairs()), CLEARANCE / 4)
+    area = shapely.simplify(image(DECODER, side, _region_of_pairs()), CLEARANCE / 4)
     shapely.prepare(area)
     return area, shapely.boundary(area)
 
 
 def _region_of_pairs() -> shapely.Geometry:
-    return region(Attractor(DEFAULT_DECODER, DEPTH), pair(LEAF, LEAF))
+    return region(Attractor(DECODER, DEPTH), pair(LEAF, LEAF))
 
 
 def _random_root(rng: Generator) -> Floats:
     """Of a few random points, the one whose images are furthest inside their ranges."""
     x, y = rng.random((2, 30))
-    depths = [_distance_into_range(side, *DEFAULT_DECODER.forward(side, x, y)) for side in SIDES]
+    depths = [_distance_into_range(side, *DECODER.forward(side, x, y)) for side in SIDES]
     return np.array([x, y])[:, np.minimum(*depths).argmax(), None]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fraclog.geometry.decoder import DEFAULT_DECODER
+from fraclog.geometry.presets import PEBBLE
 from tests.fitting.programs import SIX, fitted
 from tests.seeds import seeds
 
@@ -14,5 +14,5 @@ pytestmark = pytest.mark.filterwarnings("ignore:no numbering", "error::RuntimeWa
 def test_climb_holds_the_papers_facts_in_seven_discs_without_moving_the_weights(seed):
     kb = fitted(SIX, "climb", seed, 2000)
     assert len(kb.model.radii) == 7
-    assert np.array_equal(kb.model.weights, DEFAULT_DECODER.weights)
+    assert np.array_equal(kb.model.weights, PEBBLE.decoder.weights)
     assert [answer["Who"] for answer in kb.query("female(Who)")] == ["alice", "victoria"]
