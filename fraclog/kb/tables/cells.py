@@ -1,0 +1,77 @@
+"""A file's cells as atoms and numbers, and a word on what each column became."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fraclog.kb.tables.facts import MISSING, Column, encode
+from fraclog.prolog.syntax.literals import atom_text
+from fraclog.support.delimited import AmbiguousNumberError, Delimited, numbers_in
+from fraclog.support.errors import FileError
+
+PLACEHOLDERS = frozenset(
+    {MISSING, "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None", "-", "?"}
+)
+"""What people and programs write for no value. They stay atoms, even in a column of numbers."""
+
+_SAMPLE = 50
+_MOST_SEARCHED = 2000
+
+
+class TypedColumn(NamedTuple):
+    """A column of constants, and its type in words."""
+
+    column: Column
+    kind: str
+
+
+def typed_columns(table: Delimited, name: str, decimal: str | None) -> list[TypedColumn]:
+    """The table's columns, as numbers where nothing is lost by it and otherwise as atoms.
+
+    Args:
+        table: The file's cells.
+        name: The file's name, for a message.
+        decimal: The decimal mark, if the user has given it.
+    """
+    columns = list(map(encode, table.columns))
+    filled = [_without_placeholders(column.values) for column in columns]
+    try:
+        numbers = numbers_in(filled, table.delimiter, decimal)
+    except AmbiguousNumberError as error:
+        line = table.line_of(table.columns[error.column].index(error.cell))
+        raise FileError(f"{name}:{line}: {error}") from None
+    return [
+        _as_numbers(column, values) if values else TypedColumn(column, _text_kind(cells))
+        for column, cells, values in zip(columns, filled, numbers, strict=True)
+    ]
+
+
+def _without_placeholders(cells: list[str]) -> list[str]:
+    if PLACEHOLDERS.isdisjoint(cells):
+        return cells
+    return [cell for cell in cells if cell not in PLACEHOLDERS]
+
+
+def _as_numbers(column: Column, numbers: list[int | float]) -> TypedColumn:
+    types = set(map(type, numbers))
+    kind = "number" if len(types) > 1 else "integer" if int in types else "float"
+    if len(numbers) == len(column.values):
+        return TypedColumn(column._replace(values=numbers), kind)
+    remaining = iter(numbers)
+    values = [cell if cell in PLACEHOLDERS else next(remaining) for cell in column.values]
+    others = map(atom_text, sorted(PLACEHOLDERS.intersection(column.values)))
+    return TypedColumn(column._replace(values=values), " or ".join([kind, *others]))
+
+
+def _text_kind(cells: Sequence[str]) -> str:
+    """The word "atom" and, if the cells look like numbers, one that shows why they are not."""
+    sample = cells[:_SAMPLE]
+    with_digits = [cell for cell in sample if cell.lstrip("+-$€£")[:1].isdigit()]
+    if 2 * len(with_digits) <= len(sample):
+        return "atom"
+    culprits = (cell for cell in cells[:_MOST_SEARCHED] if not _is_number(cell))
+    culprit = next(culprits, None)
+    return "atom" if culprit is None else f"atom, as in {atom_text(culprit[:40])}"
+
+
+def _is_number(cell: str) -> bool:
+    return any(numbers_in([[cell]], ",", mark)[0] for mark in ".,")

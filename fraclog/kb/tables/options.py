@@ -1,0 +1,50 @@
+"""Which files are tables, and how the user says to read them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fraclog.support.errors import FraclogError
+
+DELIMITED_SUFFIXES = (".csv", ".tsv")
+RDF_FORMATS = {".nt": "nt", ".ttl": "turtle"}
+"""rdflib's name for the format of each suffix."""
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """How to read delimited files. Whatever is None is found from each file.
+
+    Args:
+        header: Whether the first row names the columns.
+        triples: Whether rows are head, relation and tail, to be held as relation(head, tail).
+        delimiter: The character between cells. A tab may be given as "tab".
+        decimal: The decimal mark, "." or ",".
+    """
+
+    header: bool | None = None
+    triples: bool = False
+    delimiter: str | None = None
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.delimiter in ("tab", r"\t"):  # a tab is hard to type in a shell
+            object.__setattr__(self, "delimiter", "\t")
+        delimiter = self.delimiter
+        is_character = isinstance(delimiter, str) and len(delimiter) == 1
+        if delimiter is not None and (not is_character or delimiter in '"\r\n'):
+            raise FraclogError(f'the delimiter must be one character or "tab", not {delimiter!r}')
+        if self.decimal not in (None, ".", ","):
+            raise FraclogError(f'the decimal mark must be "." or ",", not {self.decimal!r}')
+        if self.header is not None and not isinstance(self.header, bool):
+            raise FraclogError(f"header must be True, False or None, not {self.header!r}")
+
+
+def is_table(path: Path, options: TableOptions) -> bool:
+    """Whether a file is read as a table, and not as Prolog.
+
+    Args:
+        path: The file. Only its suffix counts.
+        options: With `triples`, a .txt file is a table too, as published graphs have them.
+    """
+    suffix = path.suffix.lower()
+    return suffix in (*DELIMITED_SUFFIXES, *RDF_FORMATS) or (options.triples and suffix == ".txt")
