@@ -1,14 +1,16 @@
 """The paper's sets as shapely polygons (Levy and Pollack, section 6).
 
-These polygons follow the true curves to a tolerance. They serve pictures and measurements;
-whether a tree is held is decided in `intersection`, which does not depend on one.
+These polygons follow the true curves to a tolerance. Where that leaves it in doubt whether a tree
+is held, `intersection` decides, which does not depend on one.
 """
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
+from typing import TypeAlias
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely import Geometry
 
 from fraclog.geometry.attractor import ATTRACTOR_DEPTH, Attractor, map_range
@@ -17,10 +19,18 @@ from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import LEAF, Shape, children, inner_nodes
 from fraclog.support.arrays import Floats
 
+Areas: TypeAlias = NDArray[np.object_]
+"""Polygons and multipolygons in an array, which shapely works through in one call."""
+
 UNIT_SQUARE = shapely.box(0, 0, 1, 1)
 
 TOLERANCE = 2e-5
 """How far an edge may stray from its curve, as a share of the figure's size."""
+
+RIM_VERTICES = 128
+
+LONGEST_EDGE = 0.02
+"""A longer edge can bend into an S, whose middle does not show that it has strayed."""
 
 MOST_HALVINGS = 24
 """How often an edge may be split. Only an edge on which the logit blows up needs so many."""
@@ -41,7 +51,7 @@ def inverse_image(decoder: Decoder, path: Path, area: Geometry) -> Geometry:
         corners = [*bounds.low[:, 0], *bounds.high[:, 0]]
         reachable = shapely.box(*np.clip(corners, 1e-15, 1 - 1e-15))
         area = _warp(shapely.intersection(area, reachable), partial(decoder.inverse, side))
-        area = _polygons(shapely.intersection(area, UNIT_SQUARE))
+        area = only_area(shapely.intersection(area, UNIT_SQUARE))
     return area
 
 
@@ -65,15 +75,40 @@ def region(attractor: Attractor, shape: Shape) -> Geometry:
         _inverse_region(attractor, side, child)
         for side, child in zip(SIDES, children(shape), strict=True)
     )
-    return _polygons(shapely.difference(_polygons(shapely.intersection(left, right)), terminals))
+    return only_area(shapely.difference(only_area(shapely.intersection(left, right)), terminals))
 
 
 def outlines(discs: Discs) -> list[Geometry]:
     """Each of the `discs` as an inscribed polygon, 0.03% of its radius short at worst."""
-    turn = np.linspace(0, 2 * np.pi, 128, endpoint=False)
-    ring = np.column_stack([np.cos(turn), np.sin(turn)])
-    rims = discs.centers.T[:, None] + discs.radii[:, None, None] * ring
-    return [shapely.Polygon(rim) for rim in rims]
+    return [shapely.Polygon(rim) for rim in np.stack(_rims(discs, RIM_VERTICES), axis=-1)]
+
+
+def inverse_discs(
+    decoder: Decoder, path: Path, discs: Discs, vertices: int = RIM_VERTICES
+) -> Areas:
+    """The inverse images of many discs along one path. They may overhang the square.
+
+    Args:
+        decoder: The two maps.
+        path: The path from the root to the discs.
+        discs: The discs.
+        vertices: How many points of each rim are pulled back.
+    """
+    rim_x, rim_y = _rims(discs, vertices)
+    x, y = decoder.inverse(path, rim_x, rim_y)
+    # The middle of each edge is taken forward again. It should land where the rim's chord has
+    # its middle, give or take the chord's own distance from the rim.
+    with np.errstate(invalid="ignore"):
+        middles = decoder.forward(path, *((z + np.roll(z, 1, axis=1)) / 2 for z in (x, y)))
+    distances = np.hypot(*(np.array(middles) - discs.centers[..., None]))
+    radii = discs.radii[:, None]
+    sag = radii * (1 - np.cos(np.pi / vertices))
+    straight = (abs(distances - (radii - sag)) <= sag + 1e-15).all(axis=1)
+    inverses = np.empty(len(discs), dtype=object)
+    inverses[straight] = shapely.polygons(np.stack([x[straight], y[straight]], axis=-1))
+    for row in np.flatnonzero(~straight).tolist():  # large, or partly out of the path's reach
+        inverses[row] = inverse_image(decoder, path, outlines(discs[row : row + 1])[0])
+    return inverses
 
 
 def inverse_images(decoder: Decoder, shape: Shape, leaves: Discs) -> list[Geometry]:
@@ -84,8 +119,11 @@ def inverse_images(decoder: Decoder, shape: Shape, leaves: Discs) -> list[Geomet
         shape: The paths to the leaves.
         leaves: A disc for each path.
     """
-    pairs = zip(shape, outlines(leaves), strict=True)
-    return [inverse_image(decoder, path, outline) for path, outline in pairs]
+    inverses = [
+        inverse_discs(decoder, path, leaves[place : place + 1])[0]
+        for place, path in enumerate(shape)
+    ]
+    return list(only_areas(shapely.intersection(inverses, UNIT_SQUARE)))
 
 
 def tree_region(attractor: Attractor, shape: Shape, leaves: Discs) -> shapely.MultiPolygon:
@@ -99,8 +137,23 @@ def tree_region(attractor: Attractor, shape: Shape, leaves: Discs) -> shapely.Mu
     common = shapely.intersection_all(inverse_images(attractor.decoder, shape, leaves))
     # A point whose path reaches the attractor early decodes to a smaller tree.
     for path in inner_nodes(shape):
-        common = shapely.difference(_polygons(common), _inverse_region(attractor, path, LEAF))
-    return _polygons(common)
+        common = shapely.difference(only_area(common), _inverse_region(attractor, path, LEAF))
+    return only_area(common)
+
+
+def only_area(geometry: Geometry) -> shapely.MultiPolygon:
+    """`geometry` without the points and lines that overlay leaves where areas only touch."""
+    return shapely.MultiPolygon(list(_parts(geometry)))
+
+
+def only_areas(geometries: Areas) -> Areas:
+    """`only_area` of each of the `geometries`, at no cost for those that are polygons already."""
+    kinds = shapely.get_type_id(geometries)
+    mixed = (kinds != shapely.GeometryType.POLYGON) & (kinds != shapely.GeometryType.MULTIPOLYGON)
+    areas = geometries.copy()
+    for row in np.flatnonzero(mixed):
+        areas[row] = only_area(geometries[row])
+    return areas
 
 
 @lru_cache(maxsize=1024)
@@ -126,18 +179,19 @@ def _warp(area: Geometry, move: Callable[[Floats, Floats], tuple[Floats, Floats]
             points = np.insert(points, bent + 1, middles[:, bent], axis=1)
         return moved.T
 
-    # A long edge can bend into an S whose middle does not stray, so start from short ones.
-    parts = _parts(shapely.segmentize(_polygons(area), 0.02))
+    parts = _parts(shapely.segmentize(only_area(area), LONGEST_EDGE))
     warped = [
         shapely.Polygon(warp_ring(part.exterior), [warp_ring(hole) for hole in part.interiors])
         for part in parts
     ]
-    return _polygons(shapely.make_valid(shapely.MultiPolygon(warped), method="structure"))
+    return only_area(shapely.make_valid(shapely.MultiPolygon(warped), method="structure"))
 
 
-def _polygons(geometry: Geometry) -> shapely.MultiPolygon:
-    """Without the points and lines that overlay leaves where areas only touch."""
-    return shapely.MultiPolygon(list(_parts(geometry)))
+def _rims(discs: Discs, vertices: int) -> tuple[Floats, Floats]:
+    """The x and y of points round each disc, of shape (discs, vertices)."""
+    angles = np.linspace(0, 2 * np.pi, vertices, endpoint=False)
+    x, y = discs.centers[..., None]
+    return x + discs.radii[:, None] * np.cos(angles), y + discs.radii[:, None] * np.sin(angles)
 
 
 def _parts(geometry: Geometry) -> Iterable[shapely.Polygon]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from fraclog.geometry.decoder import DEFAULT_DECODER
+from fraclog.geometry.presets import PEBBLE
 from fraclog.geometry.regions import approximant, image, inverse_image, region, tree_region
 from fraclog.geometry.shapes import LEAF, pair
 from fraclog.geometry.survey import survey
@@ -42,7 +42,7 @@ def test_approximants_are_the_points_that_pass_the_terminal_test(seed):
 
 @pytest.mark.parametrize("seed", seeds(4))
 def test_regions_tile_the_square_and_hold_the_points_of_their_shape(seed):
-    decoder = random_decoder(np.random.default_rng(seed)) if seed else DEFAULT_DECODER
+    decoder = random_decoder(np.random.default_rng(seed)) if seed else PEBBLE.decoder
     model = bare(decoder, 3, [[0.5, 0.5]], [1])  # one disc over everything: trees are just shapes
     trees, areas = decode(model, POINTS), regions(model.attractor)
     assert sum(map(shapely.area, areas.values())) == pytest.approx(1, abs=2e-3)
@@ -54,15 +54,15 @@ def test_regions_tile_the_square_and_hold_the_points_of_their_shape(seed):
 
 
 def test_an_inverse_image_is_clipped_where_the_logit_has_no_value():
-    model, beyond = bare(DEFAULT_DECODER, 1), shapely.box(-1, -1, 0.5, 2)
+    model, beyond = bare(PEBBLE.decoder, 1), shapely.box(-1, -1, 0.5, 2)
     truth = step(model, 0, step(model, 1, POINTS))[:, 0] < 0.5
-    assert agreement(inverse_image(DEFAULT_DECODER, "RL", beyond), truth) == 0
-    assert inverse_image(DEFAULT_DECODER, "L", shapely.box(0.95, 0, 1, 0.05)).is_empty
+    assert agreement(inverse_image(PEBBLE.decoder, "RL", beyond), truth) == 0
+    assert inverse_image(PEBBLE.decoder, "L", shapely.box(0.95, 0, 1, 0.05)).is_empty
 
 
 def test_inverse_image_undoes_image():
     area = shapely.Point(0.3, 0.6).buffer(0.2)
-    back = inverse_image(DEFAULT_DECODER, "RLR", image(DEFAULT_DECODER, "RLR", area))
+    back = inverse_image(PEBBLE.decoder, "RLR", image(PEBBLE.decoder, "RLR", area))
     assert shapely.symmetric_difference(area, back).area < 1e-4
 
 
