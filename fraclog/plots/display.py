@@ -20,8 +20,7 @@ def show(figure: Figure, path: PathLike | None = None) -> Path | None:
     if path is not None:
         save_figure(figure, path)
         return Path(path)
-    if _has_display():
-        _open_window(figure)
+    if _open_window(figure):
         return None
     fresh = _claim_name()
     try:
@@ -32,21 +31,27 @@ def show(figure: Figure, path: PathLike | None = None) -> Path | None:
     return fresh
 
 
-def _has_display() -> bool:
-    backend = matplotlib.get_backend()  # which looks for a display unless the user has chosen one
-    _, toolkit = backend_registry.resolve_backend(backend)  # type: ignore[no-untyped-call]
-    return toolkit is not None
-
-
-def _open_window(figure: Figure) -> None:
+def _open_window(figure: Figure) -> bool:
+    """Show the figure until its window is closed. False if there can be no window."""
     from matplotlib import pyplot
 
+    try:
+        # With no backend chosen, this picks one that the display allows.
+        backend = matplotlib.get_backend()
+        _, toolkit = backend_registry.resolve_backend(backend)  # type: ignore[no-untyped-call]
+        if toolkit is None:
+            return False
+        # A backend that the user has chosen may need a display or a library that is not there.
+        pyplot.switch_backend(backend)
+    except ImportError:
+        return False
     # pyplot gives windows only to figures that it believes it has made.
     pyplot.figure("fraclog", FigureClass=lambda **_: figure)  # type: ignore[arg-type]
     try:
         pyplot.show(block=True)
     finally:
         pyplot.close(figure)
+    return True
 
 
 def _claim_name() -> Path:

@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from fraclog.plots.canvas import PALE, PALETTE, new_figure
+from fraclog.plots.canvas import PALE, PALETTE, new_figure, on_white_paper
 from fraclog.plots.lettering import literal
 from fraclog.support.arrays import Floats
 from fraclog.support.errors import FraclogError
 
 
+@on_white_paper
 def plot_noise(
     noises: Sequence[float] | Floats,
     curves: Mapping[str, Sequence[float] | Floats],

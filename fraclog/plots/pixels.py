@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from fraclog.explanation.wording import clipped
 from fraclog.geometry.decoder import Decoder
-from fraclog.plots.canvas import INK, PALETTE, new_figure
+from fraclog.plots.canvas import INK, PALETTE, new_figure, on_white_paper
 from fraclog.plots.derivation import MapStep, draw_derivation
 from fraclog.plots.lettering import literal
 from fraclog.raam import AMBIGUOUS, Derivation, PixelDecoder
@@ -31,6 +31,7 @@ MOST_KEY_ENTRIES = 17
 """Four digits of address, and the ambiguous pixels. A longer key would hide the picture."""
 
 
+@on_white_paper
 def plot_attractor(
     decoder: PixelDecoder, digits: int | None = None, ax: Axes | None = None
 ) -> Figure:
@@ -46,6 +47,7 @@ def plot_attractor(
     return figure
 
 
+@on_white_paper
 def plot_derivation(
     decoder: PixelDecoder, derivation: Derivation, ax: Axes | None = None
 ) -> Figure:
@@ -70,6 +72,7 @@ def plot_derivation(
     return figure
 
 
+@on_white_paper
 def plot_lengths(decoder: PixelDecoder, ax: Axes | None = None) -> Figure:
     """The length of each pixel's string, with the attractor in black.
 
@@ -95,6 +98,7 @@ def plot_lengths(decoder: PixelDecoder, ax: Axes | None = None) -> Figure:
     return figure
 
 
+@on_white_paper
 def plot_sheet(decoders: Sequence[Decoder], resolution: int = 256) -> Figure:
     """The Blind Watchmaker's choice of attractors, three to a row.
 

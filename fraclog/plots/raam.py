@@ -10,7 +10,7 @@ from shapely.plotting import plot_polygon
 
 from fraclog.geometry.decoder import SIDES, Decoder
 from fraclog.geometry.regions import approximant, image
-from fraclog.plots.canvas import BLUE, INK, ORANGE, PALE, RED, SKY, new_figure
+from fraclog.plots.canvas import BLUE, INK, ORANGE, PALE, RED, SKY, new_figure, on_white_paper
 from fraclog.plots.pixels import square
 from fraclog.raam import PixelDecoder, Raam
 from fraclog.support.arrays import Floats
@@ -18,6 +18,7 @@ from fraclog.support.arrays import Floats
 ENDINGS = {"a terminal": INK, "a tree": SKY, "no termination": RED}
 
 
+@on_white_paper
 def plot_terminal_tests(raam: Raam, resolution: int = 64) -> Figure:
     """What each point of the square decodes to under the threshold test and the attractor test.
 
@@ -44,6 +45,7 @@ def _draw_endings(ax: Axes, title: str, leaf_counts: Floats) -> None:
     ax.set_title(f"{title}: {np.isinf(leaf_counts).mean():.0%} never end")
 
 
+@on_white_paper
 def plot_iterations(decoder: Decoder, depth: int = 2) -> Figure:
     """A row for each iteration: the two maps' copies of the last approximant, and their union.
 

@@ -24,8 +24,8 @@ NOISES = [10 ** (step / 5) for step in range(-40, 1)]
 @options.goal(required=False)
 @options.plotting
 @options.timeout
-@options.encoding
-def plot(files: tuple[Path, ...], encoding: str | None, **picture: Any) -> None:
+@options.reading
+def plot(files: tuple[Path, ...], reading: options.Reading, **picture: Any) -> None:
     """Draw a model, a query's steps or a point's derivation.
 
     Without -o the picture opens in a window or, if there is no display, goes to a new file.
@@ -33,11 +33,11 @@ def plot(files: tuple[Path, ...], encoding: str | None, **picture: Any) -> None:
     \b
     Examples:
       fraclog plot family.pl -o labels.png
-      fraclog plot family.pl -g 'female(Who)' -o who.svg
+      fraclog plot family.pl -g "female(Who)" -o who.svg
       fraclog plot family.npz --view regions -o regions.pdf
       fraclog plot family.pl --point 0.4 0.6 -o point.png
     """
-    draw(load(*files, encoding=encoding, initialize=False), **picture)
+    draw(load(*files, **reading, initialize=False), **picture)
 
 
 def draw(
@@ -76,8 +76,10 @@ def _present(figure: "Figure", output: Path | None) -> None:
 @options.files()
 @options.picture
 @options.seed
-@options.encoding
-def noise(files: tuple[Path, ...], output: Path | None, seed: int, encoding: str | None) -> None:
+@options.reading
+def noise(
+    files: tuple[Path, ...], output: Path | None, seed: int, reading: options.Reading
+) -> None:
     """Plot how many facts survive noise added to their points.
 
     Each FILE gets a curve of its own.
@@ -91,13 +93,13 @@ def noise(files: tuple[Path, ...], output: Path | None, seed: int, encoding: str
 
     curves = {}
     for file in files:
-        model = load(file, encoding=encoding, initialize=False).model
+        model = load(file, **reading, initialize=False).model
         curves[str(file)] = survival(model, NOISES, seed=seed)
     _present(plot_noise(NOISES, curves), output)
 
 
 @click.command()
-@click.argument("experiment", type=click.Choice(EXPERIMENTS), required=False)
+@click.argument("experiments", type=click.Choice(EXPERIMENTS), nargs=-1)
 @click.option(
     "-o",
     "--output",
@@ -107,17 +109,18 @@ def noise(files: tuple[Path, ...], output: Path | None, seed: int, encoding: str
     metavar="FOLDER",
     help="Where the figures and reports go.",
 )
-def reproduce(experiment: str | None, folder: Path) -> None:
+def reproduce(experiments: tuple[str, ...], folder: Path) -> None:
     """Run the papers' experiments and draw their figures.
 
     With none named, all are run. Each report is printed, and saved beside the figures.
 
     \b
     Example:
-      fraclog reproduce anbn -o figures
+      fraclog reproduce galaxy anbn -o figures
     """
+    import_module("fraclog.plots")  # first, as it imports matplotlib with care
     folder.mkdir(parents=True, exist_ok=True)
-    for name in [experiment] if experiment else EXPERIMENTS:
+    for name in dict.fromkeys(experiments or EXPERIMENTS):
         remark(f"Running {name}...")
         report = import_module(f"fraclog.experiments.{name}").run(folder).rstrip() + "\n"
         with replacing(folder / f"{name}.txt") as file:

@@ -12,7 +12,7 @@ from fraclog.geometry.decoder import Path
 from fraclog.geometry.shapes import Shape, bracket, inner_nodes
 from fraclog.iraam.decoding import decode
 from fraclog.iraam.model import Model
-from fraclog.plots.canvas import GREEN, INK, MUTED
+from fraclog.plots.canvas import GREEN, INK, MUTED, on_white_paper
 from fraclog.plots.derivation import DASHES, MapStep, draw_derivation
 from fraclog.plots.iraam.panel import Panel, around, around_discs
 from fraclog.plots.iraam.sheet import GUTTER, Cell, Sheet
@@ -23,6 +23,7 @@ MAGNIFIED = 6
 """The most leaves that each get a close-up."""
 
 
+@on_white_paper
 def plot_derivation(model: Model, point: tuple[float, float], *, ax: Axes | None = None) -> Figure:
     """The paths from a point to the attractor, beside the tree that they spell."""
     try:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from fraclog.explanation import Explanation
 from fraclog.explanation.wording import outline_table, verdict
-from fraclog.plots.canvas import MUTED
+from fraclog.plots.canvas import MUTED, on_white_paper
 from fraclog.plots.iraam import callouts
 from fraclog.plots.iraam.lookup import SIDE, LookupPanels
 from fraclog.plots.iraam.sheet import Cell, Sheet, room_in
@@ -18,6 +18,7 @@ ACROSS, DOWN, LINE = SIDE + 0.17, SIDE + 0.45, 0.19
 """The distances from one panel to the next, and between lines of a proof, in inches."""
 
 
+@on_white_paper
 def plot_query(explanation: Explanation, *, ax: Axes | None = None) -> Figure:
     """The steps to a goal's first answer, or to the first fact that it lacks."""
     steps = explanation.answers[0].steps if explanation else explanation.failure

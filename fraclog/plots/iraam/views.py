@@ -14,7 +14,7 @@ from fraclog.geometry.decoder import SIDES
 from fraclog.geometry.regions import approximant, image, region
 from fraclog.geometry.shapes import LEAF, Shape, bracket
 from fraclog.iraam.model import Model
-from fraclog.plots.canvas import BLUE, INK, MUTED, ORANGE, PALETTE
+from fraclog.plots.canvas import BLUE, INK, MUTED, ORANGE, PALETTE, on_white_paper
 from fraclog.plots.iraam.labels import plot_labels
 from fraclog.plots.iraam.panel import GROUND, Panel
 from fraclog.plots.iraam.sheet import Cell, Sheet
@@ -27,6 +27,7 @@ KEYED = 20
 DRAWN = 120
 
 
+@on_white_paper
 def plot_model(model: Model, view: str = "labels", *, ax: Axes | None = None) -> Figure:
     """One of the `VIEWS` of a model."""
     if not isinstance(view, str) or view not in VIEWS:
