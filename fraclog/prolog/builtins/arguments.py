@@ -8,7 +8,7 @@ import sys
 
 from fraclog.prolog.errors import IsoError, domain_error, instantiation_error, type_error
 from fraclog.prolog.syntax.literals import constant_text
-from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
+from fraclog.prolog.terms import NIL, Ref, String, Term, deref, make_list
 from fraclog.prolog.terms.walks import is_compound, unqualified, unroll
 from fraclog.support.budget import CELL_BYTES, paced, reserve
 
@@ -82,30 +82,82 @@ def codes(text: str) -> Term:
 
 def character(term: Term) -> str:
     """The character that a one-letter atom is, or that a code stands for."""
-    if type(term) is int:
-        if not 0 <= term <= sys.maxunicode or term in _SURROGATES:
-            raise IsoError(("representation_error", "character_code"))
-        return chr(term)
+    if type(term) is int and term >= 0:
+        return character_of_code(term)
     if type(term) not in (str, String) or len(str(term)) != 1:
         raise type_error("character", term)
     return str(term)
 
 
-def atomic_text(term: Term) -> str:
-    """The text of an atom, string or number, as write/1 gives it."""
+def character_of_code(term: Term) -> str:
+    """The character that the term, which must be its code, stands for."""
+    if type(term) is not int or not 0 <= term <= sys.maxunicode:
+        raise type_error("character_code", term)
+    if term in _SURROGATES:
+        raise IsoError(("representation_error", "character_code"))
+    return chr(term)
+
+
+def atomic_text(term: Term, expected: str = "atomic") -> str:
+    """The text of an atom, string or number, as write/1 gives it.
+
+    Args:
+        term: The argument.
+        expected: The type that the error names, which in SWI-Prolog depends on the built-in.
+    """
+    if type(term) is str:
+        return term
+    if term is NIL:  # it is atomic, but has no text
+        raise type_error("atom" if expected == "atomic" else expected, term)
     if type(term) is tuple or type(term) is Ref:
-        raise type_error("text", term)
+        raise type_error(expected, term)
     return constant_text(term, quoted=False)
 
 
-def text(term: Term) -> str:
-    """The text of an atom, string or number, or of a list of characters or codes."""
-    if term is not NIL and not is_compound(term, CONS, 2):
-        return atomic_text(term)
-    parts = items(term)
+def text(term: Term, expected: str = "text") -> str:
+    """The text of an atom or a string, or of a list of characters or codes.
+
+    Args:
+        term: The argument.
+        expected: The type that the error names if the term is none of those.
+    """
+    if type(term) is str or type(term) is String:
+        return str(term)
+    parts, tail = unroll(term)
     # The first item decides whether the list is of codes or of characters. It may not mix them.
-    is_of_codes = bool(parts) and type(parts[0]) is int
-    for part in paced(parts):
-        if (type(part) is int) != is_of_codes:
-            raise type_error("character_code" if is_of_codes else "character", part)
-    return "".join(map(character, parts))
+    is_of_chars = bool(parts) and type(parts[0]) is str and len(parts[0]) == 1
+    letters = "".join(map(_letter if is_of_chars else character_of_code, paced(parts)))
+    if tail is not NIL:
+        raise type_error(expected, tail if type(tail) is Ref else term)
+    return letters
+
+
+def _letter(term: Term) -> str:
+    if type(term) is not str or len(term) != 1:
+        raise type_error("character", term)
+    return term
+
+
+def text_or_number(term: Term) -> str:
+    """As `text`, but a number is taken for its spelling."""
+    return atomic_text(term) if type(term) in (int, float) else text(term)
+
+
+def boolean(term: Term) -> bool:
+    """Whether the term, which must be true, on, false or off, is one of the first two."""
+    if type(term) is not str or term not in ("true", "on", "false", "off"):
+        raise type_error("bool", term)
+    return term in ("true", "on")
+
+
+def options_of(term: Term) -> list[tuple[str, Term]]:
+    """The name and dereferenced value of each Name(Value) or Name = Value in a list of options."""
+    options = []
+    for option in items(term):
+        if is_compound(option, "=", 2):
+            options.append((atom(deref(option[1])), deref(option[2])))
+        elif type(option) is tuple and len(option) == 2:
+            options.append((option[0], deref(option[1])))
+        else:
+            raise type_error("option", option)
+    return options

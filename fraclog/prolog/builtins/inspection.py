@@ -1,6 +1,13 @@
 """Testing a term's type, taking it apart and putting it together (ISO/IEC 13211-1, 8.3, 8.5)."""
 
-from fraclog.prolog.builtins.arguments import atom, fresh_variables, integer, items, natural
+from fraclog.prolog.builtins.arguments import (
+    atom,
+    check_partial_list,
+    fresh_variables,
+    integer,
+    items,
+    natural,
+)
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, control, pure_test
 from fraclog.prolog.errors import domain_error, type_error
@@ -111,6 +118,8 @@ def _copy_term_nat(m: PrologMachine, term: Term, duplicate: Term) -> bool:
 def _functor(m: PrologMachine, term: Term, name: Term, arity: Term) -> bool:
     """functor(?Term, ?Name, ?Arity): Term has this Name, and Arity arguments."""
     if type(term) is Ref:
+        if type(name) not in _ATOMIC:
+            raise type_error("atomic", name)
         return m.unify(term, _build(name, fresh_variables(natural(arity))))
     own_name, own_arity = key_of(term)
     return m.unify(name, own_name) and m.unify(arity, own_arity)
@@ -118,16 +127,21 @@ def _functor(m: PrologMachine, term: Term, name: Term, arity: Term) -> bool:
 
 def _build(name: Term, arguments: list[Term]) -> Term:
     """The term of this name and these arguments. With none, the name may be any constant."""
+    if arguments:
+        return (atom(name), *arguments)
     if type(name) not in _ATOMIC:
         raise type_error("atomic", name)
-    return (atom(name), *arguments) if arguments else name
+    return name
 
 
 @builtin("=../2")
 def _univ(m: PrologMachine, term: Term, parts: Term) -> bool:
     """=..(?Term, ?List): List is Term's name followed by its arguments."""
     if type(term) is not Ref:
-        return m.unify(parts, make_list(term if type(term) is tuple else [term]))
+        if m.unify(parts, make_list(term if type(term) is tuple else [term])):
+            return True
+        check_partial_list(parts)
+        return False
     if parts is NIL:
         raise domain_error("non_empty_list", parts)
     name, *arguments = items(parts)
@@ -168,7 +182,7 @@ def _arg(m: PrologMachine, k: Frame, place: Term, term: Term, argument: Term) ->
     if type(place) is Ref:
         rows: Rows = ((each, term[each]) for each in places)
         return m.answers((None, k, place, argument), rows)
-    return k if integer(place) in places and m.unify(argument, term[place]) else None
+    return k if natural(place) in places and m.unify(argument, term[place]) else None
 
 
 @builtin("term_variables/2 term_variables/3")

@@ -14,7 +14,7 @@ from fraclog.prolog.builtins.arguments import (
 )
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
-from fraclog.prolog.errors import IsoError, domain_error, existence_error, type_error
+from fraclog.prolog.errors import IsoError, domain_error, type_error
 from fraclog.prolog.terms import NIL, Ref, Term, deref, make_list
 from fraclog.prolog.terms.order import FlatKey, sort_key
 from fraclog.prolog.terms.walks import is_compound, unroll
@@ -103,7 +103,7 @@ def _sort_by(m: PrologMachine, place: Term, order: Term, given: Term, result: Te
         if type(term) is not tuple:
             raise type_error("compound", term)
         if place >= len(term):
-            raise existence_error("argument", place)
+            raise IsoError(("existence_error", "argument", place, term))
         return sort_key(deref(term[place]))
 
     if atom(order) not in _SORT_ORDERS:

@@ -1,28 +1,31 @@
 """Flags, operators and messages, and what a program may not do."""
 
-from fraclog.prolog.builtins.arguments import atom, integer
-from fraclog.prolog.builtins.io.writing import written
+from fraclog.prolog.builtins.arguments import atom, atomic_text, integer
+from fraclog.prolog.builtins.io.writing import plain_text, quoted_text
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.messages import describe_error
 from fraclog.prolog.engine.registry import Rows, builtin, control, relation
-from fraclog.prolog.errors import Halt, domain_error, existence_error, permission_error
+from fraclog.prolog.errors import (
+    Halt,
+    domain_error,
+    existence_error,
+    instantiation_error,
+    permission_error,
+)
 from fraclog.prolog.loading.directives import LIBRARIES
-from fraclog.prolog.terms import NIL, Term
+from fraclog.prolog.terms import NIL, Ref, Term
 from fraclog.prolog.terms.walks import copy, is_compound
 
 FORBIDDEN = """
-shell/0 shell/1 shell/2 process_create/3 win_exec/2 open/3 open/4 close/1 close/2 see/1 seen/0
-seeing/1 telling/1 tell/1 append/1 told/0 read_file_to_terms/3 read_file_to_string/3
-read_file_to_codes/3 csv_read_file/2 csv_read_file/3 csv_write_file/2 delete_file/1 rename_file/2
-copy_file/2 make_directory/1 delete_directory/1 exists_file/1 directory_files/2 tmp_file/2 getenv/2
-setenv/2 qsave_program/1 load_foreign_library/1 tcp_socket/1 tcp_connect/2 tcp_connect/3 http_open/3
-http_get/3 http_post/4 http_server/1 http_server/2
+shell/0 shell/2 process_create/3 win_exec/2 unix/1 tmp_file/2 working_directory/2 getenv/2 setenv/2
+qsave_program/1 load_foreign_library/1 use_foreign_library/1 tcp_socket/1 tcp_connect/2
+tcp_connect/3 http_open/3 http_get/3 http_post/4 http_server/1 http_server/2
 """
 """Predicates of SWI-Prolog that exist here only to say why they will not run."""
 
 _WITHOUT_EFFECT = """
-garbage_collect/0 style_check/1 notrace/0 nodebug/0 debug/1 debug/3 nodebug/1 prompt/2 prompt1/1
-set_stream/2
+garbage_collect/0 style_check/1 no_style_check/1 debug/1 debug/3 nodebug/1 prompt1/1 license/1
+mode/1 public/1 module_transparent/1 require/1 set_prolog_stack/2 notrace/0 nodebug/0
 """
 """These tune SWI-Prolog's compiler, debugger or terminal, and change no answer."""
 
@@ -30,19 +33,34 @@ _FIXED_FLAGS = {
     "bounded": "false",
     "max_integer": 2**63 - 1,
     "min_integer": -(2**63),
+    "max_arity": "unbounded",
     "integer_rounding_function": "toward_zero",
     "occurs_check": "false",
     "prefer_rationals": "false",
+    "char_conversion": "false",
     "iso": "false",
     "dialect": "swi",
+    "version": 90004,
 }
-"""Flags that a program may read, but may not change."""
+"""Flags that a program may read, but may not change. The version is that of our reference."""
+
+_DEFAULT_FLAGS = {"argv": NIL, "debug": "false", "unknown": "error"}
+_OPERATOR_TYPES = ("xfx", "xfy", "yfx", "fy", "fx", "xf", "yf")
 
 
 @builtin(FORBIDDEN)
 def _refuse(m: PrologMachine, *arguments: Term) -> bool:
-    """Refused: a program cannot run commands, open files or reach the network."""
+    """Refused: a program cannot run commands, use its environment or reach the network."""
     raise permission_error("call", "sandboxed", "system")
+
+
+@builtin("shell/1")
+def _shell(m: PrologMachine, command: Term) -> bool:
+    """shell(+Command): clear and cls clear the screen. Any other command is refused."""
+    if atomic_text(command) not in ("clear", "cls"):
+        return _refuse(m)
+    m.engine.streams.output.write("\x1b[H\x1b[2J")
+    return True
 
 
 @builtin("halt/0 halt/1")
@@ -61,16 +79,24 @@ def _op(m: PrologMachine, priority: Term, kind: Term, names: Term) -> bool:
 @relation("current_op/3")
 def _current_op(m: PrologMachine, priority: Term, kind: Term, name: Term) -> Rows:
     """current_op(?Priority, ?Type, ?Name): Name is an operator of this Priority and Type."""
+    if type(priority) is not Ref and not 0 <= integer(priority) <= 1200:
+        raise domain_error("operator_priority", priority)
+    if type(kind) is not Ref and atom(kind) not in _OPERATOR_TYPES:
+        raise domain_error("operator_specifier", kind)
+    if type(name) is not Ref:
+        atom(name)
     return m.engine.declarations.operators
 
 
 @builtin("set_prolog_flag/2")
 def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
     """set_prolog_flag(+Flag, +Value): changes a setting, such as double_quotes or unknown."""
+    if type(value) is Ref:
+        raise instantiation_error()
     if atom(flag) == "double_quotes":
         m.engine.declarations.double_quotes = value
-    elif flag == "unknown" and value not in ("error", "fail"):
-        raise domain_error("flag_value", ("+", flag, value))
+    elif flag == "unknown" and value not in ("error", "fail", "warning"):
+        raise domain_error("unknown", value)
     elif flag not in _FIXED_FLAGS:
         m.engine.settings["flag", flag] = copy(value)
     elif value != _FIXED_FLAGS[flag]:
@@ -82,12 +108,13 @@ def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
 def _current_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> Rows:
     """current_prolog_flag(?Flag, ?Value): the setting Flag has this Value."""
     flags = _FIXED_FLAGS | {"double_quotes": m.engine.declarations.double_quotes}
-    flags |= {"unknown": "error", "argv": NIL}
+    flags |= _DEFAULT_FLAGS
     # Another thread may set a flag meanwhile, so the settings are listed first.
     for (kind, name), setting in list(m.engine.settings.items()):
         if kind == "flag":
             flags[name] = copy(setting)
-    if type(flag) is str:
+    if type(flag) is not Ref:
+        atom(flag)
         return [(flag, flags[flag])] if flag in flags else []
     return flags.items()
 
@@ -105,7 +132,7 @@ def _print_message(m: PrologMachine, k: Frame, kind: Term, message: Term) -> Fra
         end_line = (format_to, k, "user_error", "~N", NIL)
         return (format_to, end_line, "user_error", template, arguments)
     is_error = is_compound(message, "error", 2)
-    words = describe_error(m.engine, copy(message)) if is_error else written(m, message, "print")
+    words = describe_error(m.engine, copy(message)) if is_error else quoted_text(m, message)
     m.engine.streams.error.write(f"{prefix}{words}\n")
     return k
 
@@ -115,7 +142,7 @@ def _use_module(m: PrologMachine, k: Frame, spec: Term, imports: Term = None) ->
     """use_module(+File[, +Imports]): loads a file once. The libraries are there without it."""
     if not is_compound(spec, "library", 1):
         return m.goal(("ensure_loaded", spec), k)
-    if written(m, spec[1], "write") not in LIBRARIES:
+    if plain_text(m, spec[1]) not in LIBRARIES:
         raise existence_error("library", spec[1])
     return k
 

@@ -65,7 +65,8 @@ def offers(key: Key) -> bool:
 
 def offered() -> set[Key]:
     """Every predicate of ours that a program may call."""
-    return {*BUILTINS, *sections()} - set(keys_in(FORBIDDEN))
+    public = {key for key in (*BUILTINS, *sections()) if not key[0].startswith("$")}
+    return public - set(keys_in(FORBIDDEN))
 
 
 def procedure(key: Key) -> Procedure | None:

@@ -57,9 +57,15 @@ writef_directive(Directive) -->
     }.
 
 %! concat(?Front, ?Back, ?Atom): an older name for atom_concat/3.
+%! concat_atom(?Parts, ?Atom): an older atomic_list_concat/2, which can also split Atom in two.
 %! atomic_concat(+Front, +Back, -Atom): Atom is the text of Front followed by that of Back.
 %! sformat(-String, +Template, +Arguments): String is what format/2 would write.
 concat(Front, Back, Atom) :- atom_concat(Front, Back, Atom).
+concat_atom(Parts, Atom) :-
+    (   is_list(Parts), Parts = [Front, Back]
+    ->  atom_concat(Front, Back, Atom)
+    ;   atomic_list_concat(Parts, Atom)
+    ).
 atomic_concat(Front, Back, Atom) :- atomic_list_concat([Front, Back], Atom).
 sformat(String, Template, Arguments) :- format(string(String), Template, Arguments).
 

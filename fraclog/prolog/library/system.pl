@@ -61,18 +61,6 @@ record_for(Key, Term, Reference, '$recorded'(Key, Term, Reference)) :-
     must_be(nonvar, Key),
     repeat, gensym('$record', Reference), \+ recorded(_, _, Reference), !.
 
-%! read_string(+Stream, +Separators, +Padding, -Separator, -String): reads up to a separator.
-read_string(Stream, Separators, Padding, Separator, String) :-
-    string_codes(Separators, Stops), codes_until(Stream, [-1|Stops], Separator, Codes),
-    string_codes(Padded, Codes), split_string(Padded, "", Padding, [String]).
-
-codes_until(Stream, Stops, Stop, Codes) :-
-    get_code(Stream, Code),
-    (   memberchk(Code, Stops)
-    ->  Stop = Code, Codes = []
-    ;   Codes = [Code|More], codes_until(Stream, Stops, Stop, More)
-    ).
-
 %! date_time_value(?Field, +Date, ?Value): Date has this year, month, day, hour, minute or second.
 date_time_value(Field, date(Y, M, D, H, Mn, S, _, _, _), Value) :-
     member(Field-Value,

@@ -11,6 +11,7 @@ import pytest
 
 from fraclog.prolog import library
 from fraclog.prolog.builtins import BUILTINS, RESERVED
+from fraclog.prolog.builtins.system import FORBIDDEN
 from fraclog.prolog.engine.arithmetic import FUNCTIONS
 from fraclog.prolog.engine.registry import keys_in
 from fraclog.prolog.syntax.reader import read_term
@@ -21,7 +22,7 @@ from tests.prolog.engines import engine_of
 from tests.seeds import seeds
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "prolog.md").read_text(encoding="utf-8")
-OURS = sorted({*BUILTINS, *library.sections()})
+OURS = library.offered() | set(keys_in(FORBIDDEN))
 ODD_TERMS = """[_, _, _, a, '', 'A b', [], '[]', "s", "", 0, 1, 2, -1, 1.5, -0.0, 1.0Inf, 1.5NaN,
 100000000000000000000, 1114112, f(_), f(a, 1), [a], [1, 2], [a|_], [a|b], [a-1], [_], [f(_)],
 a/1, _/_, a:b, 1+2, (a:-b), (a,1), (a-->1), true, fail, user_output, user_input, atom(_), "~w~a",
@@ -43,7 +44,7 @@ def listed_under(heading):
 
 
 def test_the_manual_lists_exactly_what_there_is():
-    assert listed_under("Predicates") | listed_under("What a program cannot do") == set(OURS)
+    assert listed_under("Predicates") | listed_under("What a program cannot do") == OURS
     assert listed_under("Arithmetic") == set(FUNCTIONS)
 
 

@@ -2,17 +2,28 @@
 
 import re
 from collections.abc import Callable
+from contextlib import closing
 
-from fraclog.prolog.builtins.arguments import atomic_text, character, integer, natural, text
-from fraclog.prolog.builtins.io.streams import current_output, output_stream
-from fraclog.prolog.builtins.io.writing import written
-from fraclog.prolog.builtins.text.conversions import sink_converter
+from fraclog.prolog.builtins.arguments import (
+    atomic_text,
+    character,
+    character_of_code,
+    natural,
+    text,
+)
+from fraclog.prolog.builtins.io.streams import current_output, write_to_sink
+from fraclog.prolog.builtins.io.writing import (
+    canonical_text,
+    plain_text,
+    quoted_text,
+    text_by_options,
+)
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
-from fraclog.prolog.engine.streams import Capture, Output, column_after
+from fraclog.prolog.engine.streams import Output, column_after
 from fraclog.prolog.errors import IsoError, existence_error
-from fraclog.prolog.terms import NIL, Ref, Term
+from fraclog.prolog.terms import NIL, Ref, Term, deref
 from fraclog.prolog.terms.walks import unroll
 from fraclog.support.budget import check_budget, paced, reserve
 
@@ -30,11 +41,15 @@ def _format(m: PrologMachine, template: Term, arguments: Term = NIL) -> bool:
 @builtin("format/3")
 def _format_to(m: PrologMachine, sink: Term, template: Term, arguments: Term) -> bool:
     """format(+Sink, +Template, +Arguments): as format/2, to a stream, or atom(A) or the like."""
-    if type(sink) is not tuple:
-        return _Formatter(m, output_stream(m, sink), arguments).format(text(template))
-    make, capture = sink_converter(sink), Capture()
-    _Formatter(m, capture, arguments).format(text(template))
-    return m.unify(sink[1], make(capture.text()))
+    source = text(template)
+    return write_to_sink(m, sink, lambda stream: _Formatter(m, stream, arguments).format(source))
+
+
+@builtin("normalize_space/2")
+def _normalize_space(m: PrologMachine, sink: Term, source: Term) -> bool:
+    """normalize_space(+Sink, +Text): puts Text's words, one space apart, in atom(A) or the like."""
+    words = paced(re.finditer(r"\S+", atomic_text(source)))
+    return write_to_sink(m, sink, lambda stream: stream.write(" ".join(w[0] for w in words)))
 
 
 class _Formatter:
@@ -92,7 +107,7 @@ class _Formatter:
                 return "\n" if self._column() else ""
             case "W":
                 term, options = self._next_argument(), self._next_argument()
-                return written(self._machine, term, options)
+                return text_by_options(self._machine, term, options)
             case "t":
                 self._fills.append(" " if number is None else character(number))
                 self._cells.append("")
@@ -131,8 +146,24 @@ class _Formatter:
         self._cells, self._fills = [""], []
 
 
+def _converted(directive: str, convert: Callable[[Term], str], term: Term) -> str:
+    try:
+        return convert(term)
+    except IsoError:
+        raise IsoError(("format_argument_type", directive, term)) from None
+
+
+def _output_of(m: PrologMachine, goal: Term) -> str:
+    """What a goal writes, be it true or false."""
+    output = Ref()
+    query = ("with_output_to", ("string", output), (";", goal, "true"))
+    with closing(m.engine.solve(query)) as solutions:
+        next(solutions)
+        return str(deref(output))
+
+
 def _integer_argument(directive: str, term: Term) -> int:
-    number = evaluate(term) if type(term) in (tuple, Ref) else term
+    number = evaluate(term)
     if type(number) is not int:
         raise IsoError(("format_argument_type", directive, term))
     return number
@@ -173,13 +204,14 @@ def _radix(term: Term, base: int | None) -> str:
 
 
 _ARGUMENT_DIRECTIVES: dict[str, Callable[[PrologMachine, Term, int | None], str]] = {
-    "w": lambda m, term, _: written(m, term, "write"),
-    "p": lambda m, term, _: written(m, term, "print"),
-    "q": lambda m, term, _: written(m, term, "writeq"),
-    "k": lambda m, term, _: written(m, term, "write_canonical"),
-    "a": lambda m, term, _: atomic_text(term) if term is NIL else text(term),
-    "s": lambda m, term, _: text(term),
-    "c": lambda m, term, times: character(integer(term)) * (1 if times is None else times),
+    "w": lambda m, term, _: plain_text(m, term),
+    "p": lambda m, term, _: quoted_text(m, term),
+    "q": lambda m, term, _: quoted_text(m, term),
+    "k": lambda m, term, _: canonical_text(m, term),
+    "a": lambda m, term, _: _converted("a", atomic_text, term),
+    "s": lambda m, term, _: _converted("s", text, term),
+    "c": lambda m, term, n: _converted("c", character_of_code, term) * (1 if n is None else n),
+    "@": lambda m, goal, _: _output_of(m, goal),
     "d": lambda m, term, places: _decimal(_integer_argument("d", term), places),
     "D": lambda m, term, places: _decimal(_integer_argument("D", term), places, ","),
     "I": lambda m, term, _: _decimal(_integer_argument("I", term), 0, "_"),

@@ -1,94 +1,160 @@
 """Writing terms and characters (ISO/IEC 13211-1, 8.12 and 8.14)."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import wraps
+from typing import Any, TypeAlias
 
-from fraclog.prolog.builtins.arguments import character, integer, items, natural, text
+from fraclog.prolog.builtins.arguments import (
+    boolean,
+    character,
+    items,
+    natural,
+    options_of,
+    text,
+)
 from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.builtins.io.streams import current_output, output_stream
 from fraclog.prolog.engine.arithmetic import evaluate
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
-from fraclog.prolog.errors import (
-    domain_error,
-    instantiation_error,
-)
+from fraclog.prolog.errors import permission_error, type_error
 from fraclog.prolog.syntax.writer import letter_names, write_term
-from fraclog.prolog.terms import Ref, Term, deref, make_list
-from fraclog.prolog.terms.walks import is_compound, resolve
+from fraclog.prolog.terms import Ref, Term, deref
+from fraclog.prolog.terms.walks import is_compound
 from fraclog.support.budget import reserve
 
-_STYLES: dict[str, dict[str, Any]] = {
-    "write": {"quoted": False, "numbervars": True},
-    "print": {"quoted": True, "numbervars": True},
-    "writeq": {"quoted": True, "numbervars": True},
-    "write_canonical": {"quoted": True, "ignore_ops": True},
-}
+_Render: TypeAlias = Callable[..., str]
+"""Takes the machine and a built-in's arguments, and returns the text to write."""
 
 
-def written(m: PrologMachine, term: Term, style: Term) -> str:
-    """A term's text, in the style of a predicate such as writeq, or by a list of options."""
-    options = _STYLES[style] if type(style) is str and style in _STYLES else _options(style)
-    if style == "write_canonical":
-        options = {**options, "names": letter_names(term)}
-    return write_term(term, m.engine.declarations.operators, **options)
+def _writer(name: str, arity: int) -> Callable[[_Render], _Render]:
+    """Register a predicate that writes to the current output, and one that takes a stream first."""
+
+    def register(render: _Render) -> _Render:
+        @builtin(f"{name}/{arity}")
+        @wraps(render)
+        def to_current(m: PrologMachine, *arguments: Term) -> bool:
+            current_output(m).write(render(m, *arguments))
+            return True
+
+        @builtin(f"{name}/{arity + 1}")
+        @wraps(render)
+        def to_stream(m: PrologMachine, alias: Term, *arguments: Term) -> bool:
+            rendered = render(m, *arguments)
+            output_stream(m, alias).write(rendered)
+            return True
+
+        return render
+
+    return register
 
 
-def _options(given: Term) -> dict[str, Any]:
-    options: dict[str, Any] = {"quoted": False}
-    for option in items(given):
-        if type(option) is not tuple or len(option) != 2:
-            raise (
-                instantiation_error()
-                if type(option) is Ref
-                else domain_error("write_option", option)
-            )
-        name, value = option[0], deref(option[1])
+@_writer("write", 1)
+def plain_text(m: PrologMachine, term: Term) -> str:
+    """write([+Stream, ]+Term): writes Term, without quotes."""
+    operators = m.engine.declarations.operators
+    return write_term(term, operators, quoted=False, numbervars=True)
+
+
+@_writer("writeln", 1)
+def _writeln(m: PrologMachine, term: Term) -> str:
+    """writeln([+Stream, ]+Term): writes Term, and ends the line."""
+    return plain_text(m, term) + "\n"
+
+
+@_writer("print", 1)
+@_writer("writeq", 1)
+def quoted_text(m: PrologMachine, term: Term) -> str:
+    """writeq([+Stream, ]+Term): writes Term, with quotes where read/1 would need them.
+    print([+Stream, ]+Term): the same as writeq/1."""
+    return write_term(term, m.engine.declarations.operators, quoted=True, numbervars=True)
+
+
+@_writer("write_canonical", 1)
+def canonical_text(m: PrologMachine, term: Term) -> str:
+    """write_canonical([+Stream, ]+Term): writes Term with quotes, and without operators."""
+    operators = m.engine.declarations.operators
+    return write_term(term, operators, quoted=True, ignore_ops=True, names=letter_names(term))
+
+
+@_writer("display", 1)
+def _display(m: PrologMachine, term: Term) -> str:
+    """display([+Stream, ]+Term): writes Term without quotes or operators."""
+    return write_term(term, quoted=False, ignore_ops=True)
+
+
+@_writer("write_term", 2)
+def text_by_options(m: PrologMachine, term: Term, options: Term) -> str:
+    """write_term([+Stream, ]+Term, +Options): writes Term as quoted(true), max_depth(N) ... say."""
+    style: dict[str, Any] = {"quoted": False}
+    endings = {"fullstop": False, "nl": False}
+    for name, value in options_of(options):
         if name in ("quoted", "ignore_ops", "numbervars"):
-            options[name] = value == "true"
+            style[name] = boolean(value)
         elif name in ("max_depth", "priority"):
-            options[name] = natural(value)
+            style[name] = natural(value)
         elif name == "spacing":
-            options[name] = value == "next_argument"
+            style[name] = value == "next_argument"
         elif name == "variable_names":
-            pairs = (map(deref, pair[:0:-1]) for pair in items(value) if is_compound(pair, "=", 2))
-            options["names"] = {ref: text(label) for ref, label in pairs if type(ref) is Ref}
-    return options
+            style["names"] = _variable_names(value)
+        elif name in endings:
+            endings[name] = boolean(value)
+    written = write_term(term, m.engine.declarations.operators, **style)
+    if endings["fullstop"]:
+        return written + (".\n" if endings["nl"] else ". ")
+    return written + ("\n" if endings["nl"] else "")
 
 
-def _writer(name: str, arity: int, render: Callable[..., str]) -> None:
-    """A predicate that writes `render(m, *arguments)`, and its twin that takes a stream first."""
-
-    @builtin(f"{name}/{arity}")
-    def to_current(m: PrologMachine, *arguments: Term) -> bool:
-        current_output(m).write(render(m, *arguments))
-        return True
-
-    @builtin(f"{name}/{arity + 1}")
-    def to_stream(m: PrologMachine, alias: Term, *arguments: Term) -> bool:
-        output_stream(m, alias).write(render(m, *arguments))
-        return True
+def _variable_names(equations: Term) -> dict[Ref, str]:
+    """The name of each variable that is still unbound in a list of Name = Variable."""
+    names = {}
+    for equation in items(equations):
+        if not is_compound(equation, "=", 2):
+            raise type_error("variable_name", equation)
+        name, variable = deref(equation[1]), deref(equation[2])
+        if type(variable) is Ref:
+            names[variable] = text(name)
+    return names
 
 
-def _spaces(m: PrologMachine, expression: Term) -> str:
-    count = max(integer(evaluate(expression)), 0)
+@_writer("portray_clause", 1)
+def _portray_clause(m: PrologMachine, clause: Term) -> str:
+    """portray_clause([+Stream, ]+Clause): writes Clause as listing/1 would."""
+    return portray_clause(clause, m.engine.declarations.operators)
+
+
+@_writer("nl", 0)
+def _nl(m: PrologMachine) -> str:
+    """nl[(+Stream)]: ends the line."""
+    return "\n"
+
+
+@_writer("tab", 1)
+def _tab(m: PrologMachine, expression: Term) -> str:
+    """tab([+Stream, ]+Count): writes Count spaces."""
+    count = evaluate(expression)
+    if type(count) is not int:
+        raise type_error("integer_expression", expression)
     reserve(count)
-    return " " * count
+    return " " * max(count, 0)
 
 
-def _with_options(m: PrologMachine, term: Term, options: Term) -> str:
-    given = items(resolve(options))
-    stop, newline = ("fullstop", "true") in given, ("nl", "true") in given
-    return written(m, term, make_list(given)) + "." * stop + ("\n" if newline else " " * stop)
+@_writer("put_char", 1)
+@_writer("put_code", 1)
+def _put_char(m: PrologMachine, char: Term) -> str:
+    """put_char([+Stream, ]+Char): writes one character.
+    put_code([+Stream, ]+Code): writes the character of this Code."""
+    return character(char)
 
 
-for _style in _STYLES:
-    _writer(_style, 1, lambda m, term, style=_style: written(m, term, style))
-_writer("writeln", 1, lambda m, term: written(m, term, "write") + "\n")
-_writer("display", 1, lambda m, term: write_term(term, quoted=False, ignore_ops=True))
-_writer("write_term", 2, _with_options)
-_writer("portray_clause", 1, lambda m, term: portray_clause(term, m.engine.declarations.operators))
-_writer("nl", 0, lambda m: "\n")
-_writer("tab", 1, _spaces)
-_writer("put_char", 1, lambda m, char: character(char))
-_writer("put_code", 1, lambda m, code: character(integer(code)))
+@builtin("put_byte/1 put_byte/2")
+def _put_byte(m: PrologMachine, *stream_and_byte: Term) -> bool:
+    """put_byte([+Stream, ]+Byte): writes a byte to a stream that was opened as type(binary)."""
+    *alias, byte = stream_and_byte
+    stream = output_stream(m, alias[0]) if alias else current_output(m)
+    if type(byte) is not int or not 0 <= byte <= 255:
+        raise type_error("byte", byte)
+    if stream.properties["type"] != "binary":
+        raise permission_error("output", "text_stream", stream.name)
+    stream.write(chr(byte))
+    return True

@@ -1,40 +1,59 @@
 """Measuring, joining and cutting atoms. Strings are joined and cut by the same code."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
-from fraclog.prolog.builtins.arguments import atomic_text, items, natural_or_none, text
-from fraclog.prolog.builtins.text.conversions import FromText
+from fraclog.prolog.builtins.arguments import atomic_text, integer, natural_or_none, text_or_number
+from fraclog.prolog.builtins.text.conversions import FromText, recased
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, relation
-from fraclog.prolog.errors import domain_error, instantiation_error
-from fraclog.prolog.terms import Ref, Term, make_list
+from fraclog.prolog.errors import domain_error, instantiation_error, type_error
+from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
 from fraclog.prolog.terms.walks import unroll
 from fraclog.support.budget import CELL_BYTES, joined, reserve
 
 _Span: TypeAlias = tuple[int, int]
 """Where a part of a text starts, and its length."""
 
+_KINDS: dict[FromText, str] = {str: "atom", String: "string"}
+
 
 @builtin("atom_length/2 string_length/2")
 def _text_length(m: PrologMachine, source: Term, length: Term) -> bool:
     """atom_length(+Atom, ?Length): Atom has Length characters.
     string_length(+String, ?Length): String has Length characters."""
-    size = len(text(source))
-    natural_or_none(length)
-    return m.unify(length, size)
+    size = len(text_or_number(source))
+    return m.unify(length, size) if type(length) is Ref else integer(length) == size
 
 
 @builtin("upcase_atom/2")
 def _upcase_atom(m: PrologMachine, source: Term, upper: Term) -> bool:
     """upcase_atom(+Text, -Upper): Upper is the atom of Text in capitals."""
-    return m.unify(upper, atomic_text(source).upper())
+    return unify_recased(m, source, upper, str.upper, str)
 
 
 @builtin("downcase_atom/2")
 def _downcase_atom(m: PrologMachine, source: Term, lower: Term) -> bool:
     """downcase_atom(+Text, -Lower): Lower is the atom of Text in small letters."""
-    return m.unify(lower, atomic_text(source).lower())
+    return unify_recased(m, source, lower, str.lower, str)
+
+
+def unify_recased(
+    m: PrologMachine, source: Term, result: Term, change: Callable[[str], str], make: FromText
+) -> bool:
+    """Unify a result with a text in another case.
+
+    Args:
+        m: The running query.
+        source: The text.
+        result: A variable, or a constant of any kind whose spelling is compared.
+        change: `str.upper` or `str.lower`.
+        make: Makes the result, if it is unbound.
+    """
+    changed = recased(atomic_text(source), change)
+    if type(result) is Ref:
+        return m.unify(result, make(changed))
+    return atomic_text(result, _KINDS[make]) == changed
 
 
 @relation("atom_concat/3")
@@ -52,6 +71,9 @@ def concatenations(make: FromText, front: Term, back: Term, whole: Term) -> Rows
         back: The second.
         whole: Both together. It must be given unless the other two are.
     """
+    for given in front, back:
+        if type(given) is not Ref:
+            atomic_text(given)  # a faulty part is named before a missing whole
     if type(front) is not Ref and type(back) is not Ref:
         both = joined("", [atomic_text(front), atomic_text(back)])
         if type(whole) is Ref:
@@ -94,9 +116,9 @@ def subtexts(
         after: The number after the part, or a variable.
         part: The part, or a variable.
     """
-    source = atomic_text(whole)
-    wanted = None if type(part) is Ref else atomic_text(part)
+    source = atomic_text(whole, _KINDS[make])
     start, size, rest = map(natural_or_none, (before, length, after))
+    wanted = None if type(part) is Ref else atomic_text(part, _KINDS[make])
     if wanted is None:
         spans = _spans(len(source), start, size, rest)
     elif start is None and rest is None:
@@ -135,21 +157,20 @@ def _spans(total: int, start: int | None, size: int | None, rest: int | None) ->
             yield from ((start, length) for length in range(total - start + 1))
 
 
-@builtin("atomic_list_concat/2 concat_atom/2")
+@builtin("atomic_list_concat/2")
 def _concatenate(m: PrologMachine, parts: Term, whole: Term) -> bool:
-    """atomic_list_concat(+Parts, -Atom): Atom is the texts of Parts, end to end.
-    concat_atom(+Parts, -Atom): an older name for atomic_list_concat/2."""
-    return _unify_text(m, whole, join_list("", parts))
+    """atomic_list_concat(+Parts, -Atom): Atom is the texts of Parts, end to end."""
+    return m.unify(whole, join_list("", parts))
 
 
 @builtin("atomic_list_concat/3 concat_atom/3")
 def _join_or_split(m: PrologMachine, parts: Term, separator: Term, whole: Term) -> bool:
     """atomic_list_concat(?Parts, +Separator, ?Atom): joins Parts, or splits Atom, at Separator.
     concat_atom(?Parts, +Separator, ?Atom): an older name for atomic_list_concat/3."""
-    between = atomic_text(separator)
+    between = atomic_text(separator, "text")
     given, tail = unroll(parts)
     if type(tail) is not Ref and Ref not in map(type, given):
-        return _unify_text(m, whole, join_list(between, parts))
+        return m.unify(whole, join_list(between, parts))
     if type(whole) is Ref:
         raise instantiation_error()
     if not between:
@@ -161,9 +182,8 @@ def _join_or_split(m: PrologMachine, parts: Term, separator: Term, whole: Term) 
 
 def join_list(separator: str, parts: Term) -> str:
     """The texts of `parts`, a Prolog list of constants, with the separator between them."""
-    return joined(separator, [atomic_text(part) for part in items(parts)])
-
-
-def _unify_text(m: PrologMachine, term: Term, wanted: str) -> bool:
-    """Bind the term to an atom or, if it is a constant of any kind, compare its spelling."""
-    return m.unify(term, wanted) if type(term) in (Ref, tuple) else atomic_text(term) == wanted
+    given, tail = unroll(parts)
+    texts = [atomic_text(part, "text") for part in given]
+    if tail is not NIL:
+        raise type_error("list", tail)
+    return joined(separator, texts)

@@ -4,18 +4,18 @@ import string
 from collections.abc import Callable, Iterable
 
 from fraclog.prolog.builtins.arguments import character
-from fraclog.prolog.builtins.text.conversions import FromText
+from fraclog.prolog.builtins.text.conversions import FromText, recased
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import Rows, relation
-from fraclog.prolog.errors import domain_error, instantiation_error
+from fraclog.prolog.errors import domain_error, type_error
 from fraclog.prolog.terms import Ref, Term, deref, key_of
 
 # An unbound character ranges over Latin-1 only: all of Unicode would take seconds a call.
 _ENUMERATED = range(256)
 
 _CLASSES: dict[str, Callable[[str], bool]] = {
-    "alpha": str.isalpha,
     "alnum": str.isalnum,
+    "alpha": str.isalpha,
     "csym": lambda c: c.isalnum() or c == "_",
     "csymf": lambda c: c.isalpha() or c == "_",
     "ascii": str.isascii,
@@ -37,38 +37,36 @@ _CLASSES: dict[str, Callable[[str], bool]] = {
 """The types with no argument, each with its test."""
 
 
-def _recased(char: str, change: Callable[[str], str]) -> str:
-    """The character in another case, or itself if that would take two, as for ß."""
-    changed = change(char)
-    return changed if len(changed) == 1 else char
-
-
 _ARGUMENTS: dict[str, Callable[[str], int | str | None]] = {
     "digit": lambda c: int(c) if c in string.digits else None,
     "xdigit": lambda c: int(c, 16) if c in string.hexdigits else None,
-    "upper": lambda c: _recased(c, str.lower) if c.isupper() else None,
-    "lower": lambda c: _recased(c, str.upper) if c.islower() else None,
-    "to_lower": lambda c: _recased(c, str.upper),
-    "to_upper": lambda c: _recased(c, str.lower),
+    "upper": lambda c: recased(c, str.lower) if c.isupper() else None,
+    "lower": lambda c: recased(c, str.upper) if c.islower() else None,
+    "to_lower": lambda c: recased(c, str.upper),
+    "to_upper": lambda c: recased(c, str.lower),
 }
 """The types with an argument. Each gives a character's weight or other case, or None."""
 
 
 @relation("char_type/2")
 def _char_type(m: PrologMachine, char: Term, kind: Term) -> Rows:
-    """char_type(?Char, +Type): Char is of a Type such as alpha, space, digit(W) or upper(L)."""
+    """char_type(?Char, ?Type): Char is of a Type such as alpha, space, digit(W) or upper(L)."""
     return _classify(char, kind, str)
 
 
 @relation("code_type/2")
 def _code_type(m: PrologMachine, code: Term, kind: Term) -> Rows:
-    """code_type(?Code, +Type): as char_type/2, but it gives character codes."""
+    """code_type(?Code, ?Type): as char_type/2, but it gives character codes."""
     return _classify(code, kind, ord)
 
 
 def _classify(char: Term, kind: Term, make: FromText) -> Rows:
-    if type(kind) is Ref:
-        raise instantiation_error()
+    is_end = char in (-1, "end_of_file")
+    if type(kind) is Ref and type(char) is not Ref:
+        kinds = ["end_of_file"] if is_end else [*_CLASSES, *((name, Ref()) for name in _ARGUMENTS)]
+        return (row for each in kinds for row in _classify(char, each, make))
+    if type(kind) not in (str, tuple):
+        raise type_error("char_type", kind)
     name, arity = key_of(kind)
     if name == "end_of_file":
         # get_code/1 and get_char/1 mark the end differently. Both marks count, but one is given.
@@ -76,7 +74,7 @@ def _classify(char: Term, kind: Term, make: FromText) -> Rows:
     is_known = (arity == 0 and name in _CLASSES) or (arity == 1 and name in _ARGUMENTS)
     if not is_known:
         raise domain_error("char_type", kind)
-    if char in (-1, "end_of_file"):
+    if is_end:
         return []
     if arity == 1:
         return _with_argument(char, name, deref(kind[1]), make)
@@ -95,7 +93,7 @@ def _with_argument(char: Term, name: str, given: Term, make: FromText) -> Rows:
     """The solutions for the type `name(given)`."""
     if type(char) is Ref and type(given) is not Ref and "digit" not in name:
         # One case follows from the other, so this needs no search and reaches past Latin-1.
-        other = _recased(character(given), str.lower if "lower" in name else str.upper)
+        other = recased(character(given), str.lower if "lower" in name else str.upper)
         if name.startswith("to_") or other != character(given):
             yield make(other), (name, given)
         return

@@ -4,13 +4,21 @@ import re
 from collections.abc import Callable
 from typing import TypeAlias
 
-from fraclog.prolog.builtins.arguments import atomic_text, character, codes, text
+from fraclog.prolog.builtins.arguments import (
+    atomic_text,
+    character_of_code,
+    codes,
+    integer,
+    text,
+    text_or_number,
+)
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
-from fraclog.prolog.errors import IsoError, domain_error, instantiation_error, type_error
+from fraclog.prolog.errors import IsoError, type_error
 from fraclog.prolog.syntax.reader import PrologSyntaxError, read_term
-from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
+from fraclog.prolog.terms import Ref, String, Term, make_list
 from fraclog.prolog.terms.walks import is_compound, is_ground
+from fraclog.support.budget import paced
 
 FromText: TypeAlias = Callable[[str], Term]
 """Makes one kind of term from text: `str` an atom, `make_list` a list of characters, and so on."""
@@ -23,16 +31,16 @@ _SIGNED_TOKEN = r"(?s)([-+]?)(0'.+|[0-9](?:[\w'.+-]*\w)?)"
 
 def sink_converter(sink: Term) -> FromText:
     """How to make the argument of a sink: `atom(A)`, `string(S)`, `codes(Cs)` or `chars(Cs)`."""
-    if type(sink) is Ref:
-        raise instantiation_error()
     for name, make in _SINKS.items():
         if is_compound(sink, name, 1):
             return make
-    raise domain_error("output_sink", sink)
+    raise type_error("output", sink)
 
 
 def parse_number(source: str) -> Term | None:
     """The number that the whole of `source` spells in Prolog's syntax, or None."""
+    if len(source) < 19 and source.isascii() and source.isdigit():
+        return int(source)  # the commonest case is spared the parser
     found = re.fullmatch(_SIGNED_TOKEN, source)
     if found is None:
         return None
@@ -51,82 +59,115 @@ def _number_or_atom(source: str) -> Term:
     return source if number is None else number
 
 
-def _same_text(
-    m: PrologMachine,
-    left: Term,
-    right: Term,
-    make_left: FromText,
-    make_right: FromText,
-    read_left: Callable[[Term], str] = atomic_text,
-) -> bool:
-    """Relate two forms of one text, either of which may be given."""
-    if type(left) is Ref:
-        return m.unify(left, make_left(text(right)))
-    if right is not NIL and type(right) not in (Ref, tuple):
-        # Two constants agree if they are spelled alike, whatever their kinds.
-        return read_left(left) == text(right)
-    return m.unify(right, make_right(read_left(left)))
+def _spelling(term: Term) -> str:
+    """The text of a string, or of a list of characters or codes. An atom will not do."""
+    if type(term) is str:
+        raise type_error("list", term)
+    return text(term, "list")
+
+
+def _spelled(m: PrologMachine, known: str, spelling: Term, make: FromText) -> bool:
+    """Unify a text with its spelling. One that is given whole may be of characters or of codes."""
+    if is_ground(spelling):
+        return known == _spelling(spelling)
+    return m.unify(spelling, make(known))
+
+
+def _atom_spelled(m: PrologMachine, atom: Term, spelling: Term, make: FromText) -> bool:
+    if type(atom) is Ref:
+        return m.unify(atom, _spelling(spelling))
+    return _spelled(m, atomic_text(atom, "atom"), spelling, make)
+
+
+def _string_spelled(m: PrologMachine, string: Term, spelling: Term, make: FromText) -> bool:
+    if type(string) is Ref:
+        return m.unify(string, String(_spelling(spelling)))
+    if type(spelling) is str:
+        return text_or_number(string) == spelling
+    return _spelled(m, text_or_number(string), spelling, make)
 
 
 @builtin("atom_chars/2")
 def _atom_chars(m: PrologMachine, atom: Term, chars: Term) -> bool:
     """atom_chars(?Atom, ?Chars): Chars is the list of Atom's characters."""
-    return _same_text(m, atom, chars, str, make_list)
+    return _atom_spelled(m, atom, chars, make_list)
 
 
 @builtin("atom_codes/2")
 def _atom_codes(m: PrologMachine, atom: Term, code_list: Term) -> bool:
     """atom_codes(?Atom, ?Codes): Codes is the list of Atom's character codes."""
-    return _same_text(m, atom, code_list, str, codes)
+    return _atom_spelled(m, atom, code_list, codes)
 
 
 @builtin("atom_string/2")
 def _atom_string(m: PrologMachine, atom: Term, string: Term) -> bool:
     """atom_string(?Atom, ?String): Atom and String have the same text."""
-    return _same_text(m, atom, string, str, String, text)
+    if type(atom) is Ref:
+        return m.unify(atom, _whole_text(string, "string"))
+    if type(string) is Ref:
+        return m.unify(string, String(_whole_text(atom, "atom")))
+    try:
+        return text_or_number(atom) == text_or_number(string)
+    except IsoError:
+        return False
+
+
+def _whole_text(term: Term, expected: str) -> str:
+    """The text of any constant or list. The error names the whole term, not a faulty item."""
+    try:
+        return text_or_number(term)
+    except IsoError:
+        raise type_error(expected, term) from None
 
 
 @builtin("name/2")
 def _name(m: PrologMachine, constant: Term, code_list: Term) -> bool:
     """name(?Constant, ?Codes): Codes spell Constant, which is a number if it can be."""
-    return _same_text(m, constant, code_list, _number_or_atom, codes)
+    if type(constant) is Ref:
+        return m.unify(constant, _number_or_atom(_spelling(code_list)))
+    return _spelled(m, atomic_text(constant), code_list, codes)
 
 
 @builtin("string_chars/2")
 def _string_chars(m: PrologMachine, string: Term, chars: Term) -> bool:
     """string_chars(?String, ?Chars): Chars is the list of String's characters."""
-    return _same_text(m, string, chars, String, make_list, text)
+    return _string_spelled(m, string, chars, make_list)
 
 
 @builtin("string_codes/2 string_to_list/2")
 def _string_codes(m: PrologMachine, string: Term, code_list: Term) -> bool:
     """string_codes(?String, ?Codes): Codes is the list of String's character codes.
     string_to_list(?String, ?Codes): an older name for string_codes/2."""
-    return _same_text(m, string, code_list, String, codes, text)
+    return _string_spelled(m, string, code_list, codes)
 
 
 @builtin("string_to_atom/2")
 def _string_to_atom(m: PrologMachine, string: Term, atom: Term) -> bool:
     """string_to_atom(?String, ?Atom): String and Atom have the same text."""
-    return _same_text(m, string, atom, String, str, text)
+    return _atom_string(m, atom, string)
 
 
 @builtin("text_to_string/2")
 def _text_to_string(m: PrologMachine, source: Term, string: Term) -> bool:
     """text_to_string(+Text, -String): String has the text of an atom, string or list."""
-    return m.unify(string, String(text(source)))
+    known = text(source)
+    return m.unify(string, String(known)) if type(string) is Ref else _atom_string(m, known, string)
 
 
 def _number_spelled(m: PrologMachine, number: Term, spelling: Term, make: FromText) -> bool:
     """Relate a number to a list that spells it. A whole list is parsed, since 01 is 1 too."""
+    _check_number(number)
     if type(number) is Ref or is_ground(spelling):
-        parsed = parse_number(text(spelling).lstrip())
+        parsed = parse_number(_spelling(spelling).lstrip())
         if parsed is None:
             raise IsoError(("syntax_error", "illegal_number"))
         return m.unify(number, parsed)
-    if type(number) not in (int, float):
-        raise type_error("number", number)
     return m.unify(spelling, make(atomic_text(number)))
+
+
+def _check_number(term: Term) -> None:
+    if type(term) not in (int, float, Ref):
+        raise type_error("number", term)
 
 
 @builtin("number_chars/2")
@@ -144,9 +185,8 @@ def _number_codes(m: PrologMachine, number: Term, code_list: Term) -> bool:
 @builtin("atom_number/2")
 def _atom_number(m: PrologMachine, source: Term, number: Term) -> bool:
     """atom_number(?Atom, ?Number): Atom spells Number. It fails if Atom spells none."""
-    if type(source) is Ref:
-        if type(number) not in (int, float):
-            raise type_error("number", number)
+    if type(source) not in (str, String) and type(number) is not Ref:
+        _check_number(number)
         return m.unify(source, atomic_text(number))
     if type(source) not in (str, String):
         raise type_error("atom", source)
@@ -157,17 +197,27 @@ def _atom_number(m: PrologMachine, source: Term, number: Term) -> bool:
 @builtin("number_string/2")
 def _number_string(m: PrologMachine, number: Term, string: Term) -> bool:
     """number_string(?Number, ?String): String spells Number. It fails if String spells none."""
+    _check_number(number)
     if type(string) is Ref:
         return m.unify(string, String(atomic_text(number)))
-    parsed = parse_number(text(string))
+    parsed = parse_number(_spelling(string))
     return parsed is not None and m.unify(number, parsed)
 
 
 @builtin("char_code/2")
 def _char_code(m: PrologMachine, char: Term, code: Term) -> bool:
     """char_code(?Char, ?Code): Code is the Unicode number of the character Char."""
-    if type(char) is not Ref:
-        return m.unify(code, ord(character(atomic_text(char))))
-    if type(code) is not int:
-        raise type_error("integer", code)
-    return m.unify(char, character(code))
+    if type(char) is not Ref and (type(char) is not str or len(char) != 1):
+        raise type_error("character", char)
+    if type(code) is Ref and type(char) is str:
+        return m.unify(code, ord(char))
+    return m.unify(char, character_of_code(integer(code)))
+
+
+def recased(source: str, change: Callable[[str], str]) -> str:
+    """`source` after `change`, str.upper or str.lower, letter for letter: ß does not become SS."""
+    if source.isascii():
+        return change(source)
+    # The one capital that Python lowers to two characters is the dotted İ.
+    letters = (("i" if change is str.lower and c == "İ" else c) for c in paced(source))
+    return "".join(change(c) if len(change(c)) == 1 else c for c in letters)

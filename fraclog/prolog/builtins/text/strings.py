@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from fraclog.prolog.builtins.arguments import integer, text
-from fraclog.prolog.builtins.text.atoms import concatenations, join_list, subtexts
-from fraclog.prolog.builtins.text.conversions import sink_converter
+from fraclog.prolog.builtins.arguments import natural, text
+from fraclog.prolog.builtins.text.atoms import concatenations, join_list, subtexts, unify_recased
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, relation
 from fraclog.prolog.terms import String, Term, make_list
@@ -33,20 +32,20 @@ def _sub_string(m: PrologMachine, *arguments: Term) -> Rows:
 @builtin("string_upper/2")
 def _string_upper(m: PrologMachine, source: Term, upper: Term) -> bool:
     """string_upper(+Text, -Upper): Upper is the string of Text in capitals."""
-    return m.unify(upper, String(text(source).upper()))
+    return unify_recased(m, source, upper, str.upper, String)
 
 
 @builtin("string_lower/2")
 def _string_lower(m: PrologMachine, source: Term, lower: Term) -> bool:
     """string_lower(+Text, -Lower): Lower is the string of Text in small letters."""
-    return m.unify(lower, String(text(source).lower()))
+    return unify_recased(m, source, lower, str.lower, String)
 
 
 @builtin("string_code/3")
 def _string_code(m: PrologMachine, index: Term, string: Term, code: Term) -> bool:
     """string_code(+Index, +String, -Code): Code is that of character Index, counting from 1."""
     source = text(string)
-    return 0 < integer(index) <= len(source) and m.unify(code, ord(source[index - 1]))
+    return 0 < natural(index) <= len(source) and m.unify(code, ord(source[index - 1]))
 
 
 @builtin("atomics_to_string/2")
@@ -75,11 +74,3 @@ def _fields(source: str, separators: str, padding: str) -> Iterator[str]:
     while start <= len(source) and (found := pattern.match(source, start)):
         yield found[1].rstrip(padding)
         start = found.end() + 1
-
-
-@builtin("normalize_space/2")
-def _normalize_space(m: PrologMachine, sink: Term, source: Term) -> bool:
-    """normalize_space(+Sink, +Text): puts Text's words, one space apart, in atom(A) or the like."""
-    make = sink_converter(sink)
-    words = paced(re.finditer(r"\S+", text(source)))
-    return m.unify(sink[1], make(" ".join(word[0] for word in words)))
