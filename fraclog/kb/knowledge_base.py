@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from fraclog.explanation import Explanation
     from fraclog.iraam.certificate import Certificate
     from fraclog.iraam.decoding import DecodedTree
+    from fraclog.iraam.unification import Match
 
 
 class KnowledgeBase:
@@ -194,6 +195,23 @@ class KnowledgeBase:
             )
         else:
             raise FraclogError(f"the method must be pack, climb or learn, not {method!r}")
+
+    def unify(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> list[Match]:
+        """The facts that match a goal, found as Levy and Pollack find them: by inverse images.
+
+        Each match has its `bindings` and its `region`. No rule is run, and no index is read.
+
+        Args:
+            goal: One goal of a stored predicate, or `Head :- Body` to match its rules.
+            timeout: The most seconds to spend.
+            **values: Values for the variables of those names.
+        """
+        from fraclog.iraam.unification import unify
+
+        term, variables = self._loader.goal(goal).instance(values)
+        store = self._loader.store
+        with budget(timeout):
+            return unify(store.model(), term, variables, store.predicates)
 
     def explain(
         self, goal: str, /, *, limit: int = 10, timeout: float | None = None, **values: Value

@@ -11,6 +11,7 @@ from click.exceptions import NoArgsIsHelpError
 from fraclog import __version__
 from fraclog.prolog.errors import Halt
 from fraclog.shell import output
+from fraclog.support.checks import did_you_mean
 from fraclog.support.errors import FitError
 from fraclog.support.text import printable
 
@@ -89,7 +90,7 @@ class Fraclog(click.Group):
 def _misuse(args: list[str]) -> str | None:
     """What was probably meant, if these arguments are not for the REPL."""
     if args and args[0].isalpha() and _is_missing(args[0]):
-        suggestion = output.did_you_mean(args[0], MODULES)
+        suggestion = did_you_mean(args[0], MODULES)
         return f"there is no command or file {args[0]!r}{suggestion}"
     if "-g" in args or "--goal" in args:
         return "a goal needs a command first, as in: fraclog query FILE -g GOAL"

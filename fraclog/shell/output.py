@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
@@ -55,14 +55,6 @@ def is_closed_pipe(error: BaseException) -> bool:
     if sys.platform == "win32" and isinstance(error, OSError) and error.filename is None:
         return error.errno in (errno.EPIPE, errno.EINVAL)  # Windows reports it as either
     return isinstance(error, BrokenPipeError)
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A clause to end a message with, or nothing if none of `choices` is near to `word`."""
-    from difflib import get_close_matches  # Only a slip should pay for it.
-
-    nearest = get_close_matches(word, list(choices), n=1)
-    return f"; did you mean {nearest[0]}?" if nearest else ""
 
 
 def fresh_line(engine: Engine) -> None:

@@ -1,5 +1,6 @@
 """Checks of the arguments that users give, with messages that name the argument."""
 
+from collections.abc import Iterable
 from numbers import Integral, Real
 
 from fraclog.support.errors import FraclogError
@@ -32,3 +33,11 @@ def positive_seconds(value: object, what: str) -> float:
     if isinstance(value, Real) and float(value) > 0:
         return float(value)
     raise FraclogError(f"{what} must be a positive number of seconds, not {value!r}")
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A clause to end a message with, or nothing if none of `choices` is near to `word`."""
+    from difflib import get_close_matches  # Only a slip should pay for it.
+
+    nearest = get_close_matches(word, list(choices), n=1)
+    return f"; did you mean {nearest[0]}?" if nearest else ""

@@ -1,4 +1,9 @@
-"""How the hot loops are handed to numba."""
+"""How the hot loops are handed to numba.
+
+Python notices Ctrl-C only between calls, so a long job should be run in slices. A kernel that
+Python calls should return numbers, and write its arrays into the caller's: numba turns a Ctrl-C
+that arrives while it builds a tuple of arrays into a SystemError.
+"""
 
 import zlib
 from collections.abc import Callable
@@ -18,14 +23,26 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and keep the machine code on disk if possible."""
+    return _cached(function, _OPTIONS)
+
+
+def fast_kernel(function: Function) -> Function:
+    """As `kernel`, but the sums in `function` may be reordered, so that loops can be vectorised.
+
+    It must never be given NaN or infinity.
+    """
+    return _cached(function, _OPTIONS | {"fastmath": True})
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
     # numba's cache notices edits to the kernel's own file only, though the code and the constants
     # that it takes from other files are compiled into it. The cache's file is named after the
     # function, so a fingerprint of those in the name makes any edit to them count.
     function.__qualname__ += f"_{_fingerprint(function):08x}"
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # numba can write neither beside the source nor in the user's cache
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 def inlined(function: Function) -> Function:

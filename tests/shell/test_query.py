@@ -3,7 +3,6 @@
 import json
 import re
 import signal
-import sys
 import subprocess
 import sys
 from pathlib import Path

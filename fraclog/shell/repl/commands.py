@@ -14,8 +14,9 @@ from fraclog.prolog.syntax.writer import write_term
 from fraclog.shell import asking, options, pictures
 from fraclog.shell.chaos import sample_of
 from fraclog.shell.formats import generated_text
-from fraclog.shell.output import did_you_mean, remark, show
+from fraclog.shell.output import remark, show
 from fraclog.shell.repl.arguments import ColonCommand, PrologCommand
+from fraclog.support.checks import did_you_mean
 from fraclog.support.errors import FraclogError
 from fraclog.support.files import is_archive
 from fraclog.support.language import LanguageGenerator

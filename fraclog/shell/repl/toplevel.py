@@ -10,7 +10,6 @@ import click
 from fraclog import __version__
 from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
 from fraclog.kb.sources import Source
-from fraclog.prolog.engine.streams import Streams
 from fraclog.prolog.errors import Halt
 from fraclog.prolog.terms import Term, make_list
 from fraclog.prolog.terms.walks import is_compound
@@ -108,7 +107,7 @@ class Toplevel:
             typed = Source(None, self._console.clauses())
             self._loader.load(typed, timeout=self._session.timeout)
             goal = "true"
-        self._loader.engine.streams = Streams()  # forgets input that the last query left unread
+        self._loader.engine.streams.reset()  # forgets input that the last query left unread
         with output.flushing_often():
             return self._solve(goal, variables)
 
