@@ -58,7 +58,7 @@ class Compound:
     args: tuple[Value, ...]
 
     def __init__(self, name: str, args: Iterable[Value]) -> None:
-        if not isinstance(name, str) or isinstance(args, str) or not hasattr(args, "__iter__"):
+        if not isinstance(name, str) or isinstance(args, str) or not np.iterable(args):
             raise FraclogError("Compound takes a name and a list of arguments: Compound('f', [1])")
         object.__setattr__(self, "name", name)
         object.__setattr__(self, "args", tuple(args))
@@ -70,6 +70,10 @@ class Compound:
 
     def __hash__(self) -> int:
         return hash(_comparison_key(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # pickle and deepcopy recurse, so they are given the term as a flat list.
+        return _from_postfix, (_postfix(self),)
 
     def __str__(self) -> str:
         variables: dict[Var, Ref] = {}
@@ -86,6 +90,30 @@ class Compound:
             has_just_opened = not closing and _parts(part) is not None
             comma = "" if has_just_opened else ", "
         return "".join(pieces)
+
+
+def _postfix(value: Value) -> list[tuple[str | None, int] | tuple[Value]]:
+    """The parts, each after its own: (leaf,), (name, arity), or (None, length) for a list."""
+    steps: list[tuple[str | None, int] | tuple[Value]] = []
+    for part, closing in _walk(value):
+        parts = _parts(part)
+        if parts is None:
+            steps.append((part,))
+        elif closing:
+            steps.append((part.name if isinstance(part, Compound) else None, len(parts)))
+    return steps
+
+
+def _from_postfix(steps: Iterable[tuple[Any, ...]]) -> Value:
+    stack: list[Value] = []
+    for step in steps:
+        if len(step) == 1:
+            stack.append(step[0])
+        else:
+            name, count = step
+            start = len(stack) - count
+            stack[start:] = [stack[start:] if name is None else Compound(name, stack[start:])]
+    return stack[0]
 
 
 def _opening_text(part: Value) -> str:
@@ -196,6 +224,8 @@ def _compound(compound: Compound, arguments: list[Term]) -> Term:
 
 
 def _leaf(value: Value, variables: dict[Var, Ref]) -> Term:
+    if isinstance(value, np.ndarray) and value is not np.ma.masked:  # it has no dimensions
+        return from_python(value[()], variables)
     if isinstance(value, Var) and isinstance(value.name, str):
         return Ref() if value.name == "_" else variables.setdefault(value, Ref())
     if isinstance(value, String) and isinstance(value.text, str):
@@ -259,6 +289,8 @@ def _comparison_key(value: Value) -> tuple[object, ...]:
 def _part_key(part: Value) -> object:
     if isinstance(part, Compound):
         return (Compound, part.name)
+    if isinstance(part, np.ndarray) and not part.ndim:
+        part = part.item()
     if isinstance(part, float | np.floating):
         return (float, float(part).hex())
     if isinstance(part, bool | np.bool_):

@@ -1,5 +1,6 @@
 """Terms as Python values."""
 
+import copy
 import pickle
 import random
 
@@ -39,6 +40,13 @@ def test_numpy_values_tuples_and_bools():
     assert canonical(from_python(value)) == "[1,0.5,a,true,false,[[1,0],[0,1]]]"
 
 
+def test_an_array_of_no_dimensions_is_its_one_value():
+    assert canonical(from_python([np.array(1), np.array("a"), np.array(0.5)])) == "[1,a,0.5]"
+    assert {Compound("f", [np.array(1)])} == {Compound("f", [1])}
+    with pytest.raises(FraclogError, match="list of arguments"):
+        Compound("f", np.array(1))
+
+
 def test_only_the_underscore_is_always_a_new_variable():
     assert canonical(from_python([Var("_"), Var("_"), Var("X"), Var("X")])) == "[_,_,A,A]"
 
@@ -70,6 +78,7 @@ def test_depth_needs_no_stack():
 
     value = nested("a")
     assert value == nested("a") != nested("b")
+    assert pickle.loads(pickle.dumps(value)) == value == copy.deepcopy(value)
     assert hash(value) == hash(nested("a"))
     assert repr(value) == "Compound('s', ([" * 5000 + "'a'" + "],))" * 5000
     assert str(value) == "s([" * 5000 + "a" + "])" * 5000
