@@ -11,6 +11,7 @@ from fraclog.support.errors import FileError
 from tests.seeds import seeds
 
 HEADER, COLUMNS = ["name", "people"], [["Ulm", "Bad Ems"], ["126", "9"]]
+NOT_NUMBERS = "007 +49 -0 nan inf 1_0 0x1F 2310009E13 1e+999 1e-999 ٣ 1.2.3 5%"
 
 
 @pytest.mark.parametrize(
@@ -128,24 +129,7 @@ def test_whatever_the_csv_module_writes_is_read_back(seed):
         ("1,234.5 1,000", ",", [1234.5, 1000]),
         ("1\u00a0234,5", ";", [1234.5]),
         ("1.5", ";", [1.5]),
-        *(
-            (f"1 {cell}", ",", None)
-            for cell in [
-                "007",
-                "+49",
-                "-0",
-                "nan",
-                "inf",
-                "1_0",
-                "0x1F",
-                "2310009E13",
-                "1e+999",
-                "1e-999",
-                "٣",
-                "1.2.3",
-                "5%",
-            ]
-        ),
+        *((f"1 {cell}", ",", None) for cell in NOT_NUMBERS.split()),
         ("12345678901234567890", ",", None),
         ("0.12345678901234567890", ",", None),
         ("1.1 1.10", ",", None),

@@ -1,5 +1,6 @@
-"""Which files are tables, and how the user says to read them."""
+"""What counts as a table, and how the user says to read one."""
 
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,3 +49,20 @@ def is_table(path: Path, options: TableOptions) -> bool:
     """
     suffix = path.suffix.lower()
     return suffix in (*DELIMITED_SUFFIXES, *RDF_FORMATS) or (options.triples and suffix == ".txt")
+
+
+def refuse_tables(clause: object, values: Mapping[str, object]) -> None:
+    """Name the call that is meant, if `kb.add` has been given a data frame or a column of one.
+
+    Args:
+        clause: What should be the clause's text.
+        values: The values for its variables.
+    """
+    for value in (clause, *values.values()):
+        package = type(value).__module__.partition(".")[0]
+        if package in ("pandas", "polars", "pyarrow") and isinstance(value, Sized):
+            raise FraclogError(
+                f"kb.add adds one clause, and was given a {type(value).__name__}; for a fact per "
+                'row use kb.add_table("name", frame) or kb.add_table("name", {"a": column}), '
+                "and for one fact that holds a list pass list(column)"
+            )
