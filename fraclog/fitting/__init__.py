@@ -2,6 +2,7 @@
 
     running.py    `fit`, and the table of fitters
     problem.py    the program, as facts to be fitted and rules to be packed
+    heads.py      gives a predicate further head discs, to keep its order and its duplicates
     draft.py      what a fitter moves: weights, discs, and a tree of discs for each fact
     budget.py     when it must stop
     judge.py      turns a draft into a model, certifies it, and keeps the best

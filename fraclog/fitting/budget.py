@@ -4,7 +4,9 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import monotonic
+from types import FrameType
 
 
 class BudgetSpentError(Exception):
@@ -12,7 +14,7 @@ class BudgetSpentError(Exception):
 
 
 class StepBudget:
-    """Counts steps, and ends the search at a limit on them or on time, or at Ctrl-C.
+    """Counts steps, and ends the search at a limit on them or on time.
 
     A search never asks how much is left. So a short run is the start of a long one, and the seed
     and the number of steps alone decide the model.
@@ -26,7 +28,7 @@ class StepBudget:
     def __init__(self, seconds: float, steps: int | None, advance: Callable[[float], object]):
         self.taken = 0
         self.elapsed = 0.0
-        self.interrupted = False
+        self._interrupts: list[Callable[[], object]] = []
         self._seconds, self._steps, self._advance = seconds, steps, advance
         self._start = monotonic()
 
@@ -37,8 +39,9 @@ class StepBudget:
 
     def step(self) -> None:
         """Count one step, or raise BudgetSpentError if the search must end."""
+        self._deliver_interrupt()
         before, self.elapsed = self.elapsed, monotonic() - self._start
-        if self.interrupted or self.is_late or self.taken == self._steps:
+        if self.is_late or self.taken == self._steps:
             raise BudgetSpentError
         self.taken += 1
         self._advance(1 if self._steps else self.elapsed - before)
@@ -46,12 +49,24 @@ class StepBudget:
     @contextmanager
     def deferring_interrupts(self) -> Iterator[None]:
         """Let Ctrl-C wait for the next step: numba mangles one that lands as a kernel returns."""
-        is_main = threading.current_thread() is threading.main_thread()
-        if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        handler = signal.getsignal(signal.SIGINT)
+        if threading.current_thread() is not threading.main_thread() or not callable(handler):
             yield
             return
-        signal.signal(signal.SIGINT, lambda *_: setattr(self, "interrupted", True))
+
+        def defer(number: int, frame: FrameType | None) -> None:
+            self._interrupts.append(partial(handler, number, frame))
+
+        signal.signal(signal.SIGINT, defer)
         try:
             yield
         finally:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+            signal.signal(signal.SIGINT, handler)
+            self._deliver_interrupt()
+
+    def _deliver_interrupt(self) -> None:
+        """Run the handler that was put off, which as a rule raises KeyboardInterrupt."""
+        if self._interrupts:
+            deliver = self._interrupts.pop()
+            self._interrupts.clear()
+            deliver()

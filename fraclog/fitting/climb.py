@@ -3,7 +3,7 @@
 As in the paper, each label in turn is mutated by noise in proportion to its error. The paper's
 error only draws together the labels that must unify. Ours also parts those that must not, and
 keeps discs apart and on the attractor; without that, the result is not exact. It puts out a
-draft on the default decoder, as in the paper's figure 5.
+draft on a fixed decoder, as in the paper's figure 5.
 """
 
 from functools import cache
@@ -26,7 +26,11 @@ from fraclog.support.arrays import Bools, Floats
 from fraclog.support.errors import FitError
 
 DECODER = PEBBLE.decoder
+"""Its attractor is solid, so a label can wander without falling into a hole."""
+
 DEPTH = 2
+"""The least at which rules can be packed beside the facts."""
+
 CLEARANCE = 0.005
 """Every condition must hold by this much, to cover the error of sampling a disc at SAMPLES."""
 

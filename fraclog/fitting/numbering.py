@@ -6,7 +6,7 @@ go to any disc that reverses no pair of neighbours, and no such choice ever clos
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -34,6 +34,21 @@ def number_discs(predicates: Sequence[ClauseDiscs], count: int) -> list[int]:
             if (found := _numbering([*kept, predicate], count)) is not None:
                 kept, numbering = [*kept, predicate], found
     return numbering
+
+
+def strict_numbering(predicates: Collection[ClauseDiscs], count: int) -> list[int] | None:
+    """The discs from lowest number to highest, or None unless that puts every clause in its place.
+
+    Two neighbours on the same discs, such as p(a, b) and p(b, a), are in no certain order.
+
+    Args:
+        predicates: For each predicate, each of its clauses' discs, in source order.
+        count: How many discs there are.
+    """
+    for clauses in predicates:
+        if any(earlier == later for earlier, later in pairwise(map(sorted, clauses))):
+            return None
+    return _numbering(predicates, count)
 
 
 def _numbering(predicates: Iterable[ClauseDiscs], count: int) -> list[int] | None:

@@ -1,4 +1,4 @@
-"""A program as the fitters see it: distinct facts as trees of symbols, and rules set aside."""
+"""A program as the fitters see it: facts as trees of symbols, and rules set aside."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.fitting.draft import ABSENT, HEAD, INNER
+from fraclog.fitting.heads import with_further_heads
 from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol, identity
-from fraclog.iraam.trees import flatten_clause, is_rule
+from fraclog.iraam.trees import flatten_clause, is_rule, predicate_of
 from fraclog.prolog.builtins.io.layout import portray_clause
-from fraclog.prolog.terms import Term
+from fraclog.prolog.terms import Key, Term
 from fraclog.support.arrays import Ints
 from fraclog.support.errors import FitError
 from fraclog.support.limits import Limit
@@ -33,24 +34,31 @@ class FitProblem:
     """What a fitter is asked to hold."""
 
     clauses: Sequence[Term]
-    """In source order, less repeated facts."""
-    repeats: int
+    """In source order."""
+    keeps_order: bool
+    """Whether only source order will do, as it is unless the program is distinct facts alone."""
     symbols: list[Symbol]
+    """A head that needs several discs is here once for each. To a fitter they are unrelated."""
     facts: Ints
     """One tree for each fact in `clauses`, whose leaves index `symbols`."""
 
-    @property
-    def rules(self) -> list[Term]:
-        """The clauses that are packed, once the facts have been fitted."""
-        return list(filter(is_rule, self.clauses))
+    def predicate_under(self, head: int) -> Key:
+        """The predicate of the facts that have this head.
+
+        Args:
+            head: An index into `symbols`.
+        """
+        symbol = self.symbols[head]
+        assert isinstance(symbol, StructureSymbol)
+        return symbol.name, symbol.size
 
     @property
     def with_placeholders(self) -> Ints:
-        """The facts, and where there are rules two trees of new symbols that keep room for them.
+        """The facts and, if any clause may have to be packed, two trees that keep room for it.
 
         With room for (X X) and (X (X X)), links can hold any clause.
         """
-        if not self.rules:
+        if not self.keeps_order:
             return self.facts
         a, b, c, d, e = len(self.symbols) + np.arange(5)
         trees = np.full((2, self.facts.shape[1]), ABSENT)
@@ -71,26 +79,29 @@ def pose_problem(clauses: Sequence[Term], least_depth: int = 1) -> FitProblem:
         clauses: The program, in source order.
         least_depth: The least depth of the attractor, however shallow the facts are.
     """
-    kept: list[Term] = []
-    symbols: dict[Hashable, tuple[int, Symbol]] = {}
-    trees: dict[tuple[int, ...], Subtree] = {}
-    for clause in clauses:
-        if not is_rule(clause):
-            flattened = flatten_clause(clause)
-            codes = tuple(symbols.setdefault(identity(s), (len(symbols), s))[0] for s in flattened)
-            if codes in trees:
-                continue
-            trees[codes] = _checked_tree(clause, flattened, codes)
-            if len(trees) > FITTED_FACTS.value:
-                raise FitError(f"{FITTED_FACTS.refusal()}, or use pack")
-        kept.append(clause)
-    least_depth = max(least_depth, 2 if len(kept) > len(trees) else 1)
-    depth = max([least_depth, *(tree.depth for tree in trees.values())])
-    facts = np.full((len(trees), 2 << depth), ABSENT)
-    facts[:, 0] = INNER
-    for row, (_, nodes) in zip(facts, trees.values(), strict=True):
-        row[list(nodes)] = list(nodes.values())
-    return FitProblem(kept, len(clauses) - len(kept), [s for _, s in symbols.values()], facts)
+    facts = [clause for clause in clauses if not is_rule(clause)]
+    if len(facts) > FITTED_FACTS.value:
+        raise FitError(f"{FITTED_FACTS.refusal()}, or use pack")
+    symbols: list[Symbol] = []
+    codes: dict[Hashable, int] = {}
+    coded_facts, subtrees = [], []
+    for fact in facts:
+        flattened = flatten_clause(fact)
+        for symbol in flattened:
+            if codes.setdefault(identity(symbol), len(symbols)) == len(symbols):
+                symbols.append(symbol)
+        coded_facts.append(tuple(codes[identity(symbol)] for symbol in flattened))
+        subtrees.append(_checked_tree(fact, flattened, coded_facts[-1]))
+    keeps_order = len(set(coded_facts)) < len(clauses)
+    # Packing needs the shape (X (X X)), whose depth is 2.
+    depth = max([least_depth, 2 if keeps_order else 1, *(tree.depth for tree in subtrees)])
+    trees = _in_heap_order(subtrees, depth)
+    if keeps_order:
+        remaining = iter(coded_facts)
+        coded = [(predicate_of(c), None if is_rule(c) else next(remaining)) for c in clauses]
+        trees[:, HEAD], copied = with_further_heads(coded, len(symbols))
+        symbols += [symbols[code] for code in copied]
+    return FitProblem(clauses, keeps_order, symbols, trees)
 
 
 def quote(clause: Term) -> str:
@@ -101,6 +112,14 @@ def quote(clause: Term) -> str:
     """
     text = " ".join(portray_clause(clause).split()).removesuffix(".")
     return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def _in_heap_order(subtrees: Sequence[Subtree], depth: int) -> Ints:
+    trees = np.full((len(subtrees), 2 << depth), ABSENT)
+    trees[:, 0] = INNER
+    for tree, (_, nodes) in zip(trees, subtrees, strict=True):
+        tree[list(nodes)] = list(nodes.values())
+    return trees
 
 
 def _checked_tree(clause: Term, flattened: Sequence[Symbol], codes: Sequence[int]) -> Subtree:

@@ -79,6 +79,7 @@ def fit(
     fitter = FITTERS[method]
     judge = Judge(pose_problem(clauses, fitter.least_depth), method)
     search = fitter.prepare() if len(judge.problem.facts) else _pack_rules
+    interrupted = False
     with progress(method, steps or seconds, "step" if steps else "s") as advance:
         budget = StepBudget(seconds, steps, advance)
         try:
@@ -86,11 +87,13 @@ def fit(
                 search(judge, budget, np.random.default_rng(seed))
         except BudgetSpentError:
             pass
-        except KeyboardInterrupt:  # from a caller's own handler
-            budget.interrupted = True
+        except KeyboardInterrupt:
+            if judge.best is None:
+                raise
+            interrupted = True
     if judge.best is None:
-        raise KeyboardInterrupt if budget.interrupted else FitError(_failure(judge, budget))
-    for caveat in _caveats(judge, judge.best, budget, steps):
+        raise FitError(_failure(judge, budget))
+    for caveat in _caveats(judge.best, budget, steps, interrupted):
         warnings.warn(caveat, FraclogWarning, stacklevel=2)
     provenance = {"method": method, "seed": seed, "steps": budget.taken}
     return replace(judge.best.model, provenance=provenance)
@@ -111,11 +114,9 @@ def _failure(judge: Judge, budget: StepBudget) -> str:
 
 
 def _caveats(
-    judge: Judge, best: CertifiedModel, budget: StepBudget, steps: int | None
+    best: CertifiedModel, budget: StepBudget, steps: int | None, interrupted: bool
 ) -> list[str]:
     caveats = []
-    if repeats := judge.problem.repeats:
-        caveats.append(f"{judge.method} holds each fact once; repeats left out: {repeats:,}")
     if names := best.certificate.reordered:
         rest = (
             f" and {len(names) - PREDICATES_NAMED:,} more" if len(names) > PREDICATES_NAMED else ""
@@ -124,7 +125,7 @@ def _caveats(
             "no numbering of the shared discs keeps every predicate in source order; "
             f"the clauses of {', '.join(names[:PREDICATES_NAMED])}{rest} come in another"
         )
-    if budget.interrupted:
+    if interrupted:
         caveats.append("interrupted; keeping the best exact model so far")
     elif steps and budget.is_late and budget.taken < steps:
         caveats.append(f"time ran out after {budget.taken:,} of the {steps:,} steps")

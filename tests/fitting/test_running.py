@@ -1,5 +1,7 @@
 """What `fit` promises whatever the search finds: exactness, order, rules, budgets and refusals."""
 
+import inspect
+import random
 import signal
 
 import numpy as np
@@ -13,6 +15,7 @@ from fraclog.fitting.draft import Draft
 from fraclog.fitting.judge import Judge
 from fraclog.fitting.problem import pose_problem
 from tests.fitting.programs import SIX, biclique, decoded, family, spelt, text
+from tests.seeds import seeds
 from tests.shell.running import run
 
 both = pytest.mark.parametrize("method", ["climb", "learn"])
@@ -67,11 +70,42 @@ def test_an_order_that_no_numbering_gives_is_reported(method):
 
 
 @both
-def test_a_repeated_fact_is_held_once(method):
-    kb = fraclog.loads("p(a). p(b). p(a).")
-    with pytest.warns(FraclogWarning, match="repeats left out: 1"):
-        kb.fit(method, steps=200)
+@pytest.mark.filterwarnings("error")
+def test_duplicates_are_kept_in_their_places(method):
+    kb = fraclog.loads("p(a). p(b). p(a). p(a).")
+    kb.fit(method, steps=400)
+    assert answers(kb, "p(X)") == ["a", "b", "a", "a"]
+    assert decoded(kb.model) == spelt(["p(a)", "p(b)", "p(a)", "p(a)"])
+    assert len(kb.model.radii) == 5
+
+
+@both
+@pytest.mark.filterwarnings("error")
+def test_beside_a_rule_an_order_is_kept_that_shared_discs_cannot_give(method):
+    kb = fraclog.loads("p(a). p(b). q(b). q(a). first(X) :- q(X), !.")
+    kb.fit(method, steps=400)
+    assert answers(kb, "first(X)") == ["b"]
     assert answers(kb, "p(X)") == ["a", "b"]
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.filterwarnings("error")
+def test_a_program_with_a_rule_keeps_every_clause_in_its_place(seed):
+    rng = random.Random(seed)
+    facts = ["e({},{})".format(*rng.choices("abc", k=2)) for _ in range(6)]
+    clauses = [*facts, "e(X,Y) :- f(X), f(Y)", "f(b)", "f(a)"]
+    kb = fraclog.loads(text(rng.sample(clauses, len(clauses))))
+    before = kb.columns("e(X, Y)")
+    kb.fit("learn", seed=seed, steps=600)
+    assert kb.columns("e(X, Y)") == before
+
+
+def test_a_predicate_that_surplus_discs_would_reorder_is_packed(monkeypatch):
+    # Which drafts cannot be numbered is a matter of chance, so here every draft is said to be one.
+    monkeypatch.setattr(Judge, "_unordered", lambda judge, draft: {("p", 1)})
+    kb = fraclog.loads("p(b). p(X) :- q(X). p(a). p(b). q(c). q(a).")
+    kb.fit("learn", steps=300)
+    assert answers(kb, "p(X)") == ["b", "c", "a", "a", "b"]
 
 
 @both
@@ -163,6 +197,24 @@ def test_control_c_before_any_model_changes_nothing(method, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         kb.fit(method)
     assert same(kb.model, before)
+
+
+def test_a_callers_own_handler_waits_for_the_end_of_a_step(monkeypatch):
+    callers = []
+
+    def handler(number, frame):
+        callers.append(inspect.stack()[1].function)
+        raise KeyboardInterrupt
+
+    press_control_c_at(300, monkeypatch)
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        with pytest.warns(FraclogWarning, match="interrupted"):
+            model_of("learn")
+        assert signal.getsignal(signal.SIGINT) is handler
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert callers == ["_deliver_interrupt"]
 
 
 def test_embed_writes_a_model_or_else_nothing(tmp_path):
