@@ -16,6 +16,7 @@ from fraclog.iraam.store.store import packed
 from fraclog.kb.loader import Loader
 from fraclog.kb.queries import Answers, budget
 from fraclog.kb.sources import Source
+from fraclog.kb.tables.options import refuse_tables
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.builtins.arguments import atomic_text, natural
 from fraclog.prolog.engine.engine import Engine
@@ -130,6 +131,7 @@ class KnowledgeBase:
             clause: Prolog text.
             **values: Values for the variables of those names.
         """
+        refuse_tables(clause, values)
         self._loader.engine.holds(("assertz", self._term(clause, values)))
 
     def retract(self, clause: str, /, **values: Value) -> bool:

@@ -30,6 +30,11 @@ class Goal:
         self._outputs = {name: ref for name, ref in self._variables.items() if name[0] != "_"}
         self._planned: tuple[object, Plan | None] = None, None
 
+    @property
+    def names(self) -> list[str]:
+        """The variables that an answer shows, in order of appearance."""
+        return list(self._outputs)
+
     def instance(self, values: Mapping[str, Value]) -> tuple[Term, dict[str, Term]]:
         """A fresh copy of the goal, and the term behind each variable that an answer shows.
 

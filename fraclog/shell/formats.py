@@ -1,11 +1,12 @@
-"""Answers, sentences and certificates as lines of text or of JSON."""
+"""Answers, sentences and certificates as lines of text, JSON or CSV."""
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from fraclog.kb.knowledge_base import KnowledgeBase
+from fraclog.kb.tables.writing import csv_line
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.syntax.characters import SYMBOLS, ascii_classes
 from fraclog.prolog.syntax.declarations import Declarations
@@ -19,6 +20,7 @@ from fraclog.support.text import printable
 if TYPE_CHECKING:
     from fraclog.iraam.certificate import Certificate
 
+TOP_PRIORITY = 1200
 RIGHT_OF_EQUALS = 699
 """A value after `X =` needs brackets if its operator's priority is above this."""
 
@@ -37,7 +39,7 @@ def answer_text(answer: Answer, declarations: Declarations) -> str:
     return ", ".join(parts) or "true"
 
 
-def _writeq(value: Value, declarations: Declarations) -> str:
+def _writeq(value: Value, declarations: Declarations, priority: int = RIGHT_OF_EQUALS) -> str:
     if type(value) is str:
         text = atom_text(value)
         return f"({text})" if value in declarations.operators.uses else text
@@ -46,9 +48,12 @@ def _writeq(value: Value, declarations: Declarations) -> str:
     variables: dict[Var, Ref] = {}
     term = from_python(value, variables)
     names = {ref: variable.name for variable, ref in variables.items()}
-    return write_term(
-        term, declarations.operators, numbervars=True, names=names, priority=RIGHT_OF_EQUALS
-    )
+    return write_term(term, declarations.operators, numbervars=True, names=names, priority=priority)
+
+
+def csv_row(values: Iterable[Value], declarations: Declarations) -> str:
+    """`values` as a row of CSV, with terms written under the operators of `declarations`."""
+    return csv_line(values, lambda term: _writeq(term, declarations, TOP_PRIORITY))
 
 
 def answer_json(answer: Answer) -> str:

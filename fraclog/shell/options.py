@@ -67,6 +67,12 @@ def destination(*suffixes: str) -> Callable[[str], Path]:
 MODEL, PICTURE = destination(".npz"), destination(".png", ".svg", ".pdf")
 
 
+def check_one_format(as_json: bool, as_csv: bool) -> None:
+    """Refuse a command that was given both `as_json` and `as_csv`."""
+    if as_json and as_csv:
+        raise click.UsageError("give --json or --csv, not both")
+
+
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     """One decorator that applies `decorators` as if they were stacked in this order."""
 
@@ -128,6 +134,7 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
 timeout = click.option("--timeout", type=seconds, help="Stop a query after so long.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="The seed.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, a value to a line.")
+as_csv = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with a header.")
 explained = click.option(
     "--limit", type=click.IntRange(1), default=10, metavar="N", help="Explain at most N answers."
 )

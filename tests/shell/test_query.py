@@ -1,5 +1,7 @@
 """`fraclog query`, and what all commands share: help, errors, signals and streams."""
 
+import csv
+import io
 import json
 import re
 import signal
@@ -180,3 +182,21 @@ def test_escapes_in_a_files_name_do_not_reach_the_terminal(tmp_path):
         result = run(*arguments, stdin="", color=True)
         assert "31m" in result.output
         assert "\x1b" not in result.output
+
+
+@pytest.mark.parametrize(
+    ("goal", "rows", "status"),
+    [
+        (
+            "member(X-Y, ['Ulm, Donau'-(-3), '=1+1'-(a:-b), 'a\\nb'-2.5]), write(noise)",
+            [["X", "Y"], ["Ulm, Donau", "-3"], ["'=1+1", "a:-b"], ["a\nb", "2.5"]],
+            0,
+        ),
+        ("member(X, [])", [["X"]], 1),
+        ("true", [["answer"], ["true"]], 0),
+    ],
+)
+def test_csv_reads_back_with_a_header(goal, rows, status):
+    result = run("query", "-g", goal, "--csv")
+    assert list(csv.reader(io.StringIO(result.stdout))) == rows
+    assert result.exit_code == status
