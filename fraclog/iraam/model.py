@@ -13,6 +13,7 @@ from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import Decoder
 from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.presets import DRAGON
+from fraclog.iraam.planes import Planes
 from fraclog.iraam.symbols import (
     CONSTANT,
     FACT,
@@ -51,8 +52,8 @@ class Model:
     """How the model was made, as JSON values."""
     declarations: str = ""
     """The program's operators and its dynamic and tabled predicates, as JSON text."""
-    planes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """The arrays of the learned planes, by their keys in the file; empty if there are none."""
+    planes: Planes | None = None
+    """Learned planes, which suggest facts and decide none."""
 
     @staticmethod
     def on(
@@ -177,8 +178,10 @@ class Model:
             "fraclog_declarations": self.declarations.encode(),
         }
         arrays |= {name: np.frombuffer(text, np.uint8) for name, text in texts.items()}
+        if self.planes is not None:
+            arrays |= self.planes.to_arrays()
         # A required key goes last, so that an archive whose directory is cut short is refused.
-        write_archive(path, {"format": FORMAT, **arrays, **self.planes, "depth": self.depth})
+        write_archive(path, {"format": FORMAT, **arrays, "depth": self.depth})
 
 
 EMPTY_MODEL = Model.empty(DRAGON)
@@ -220,7 +223,7 @@ def _model(arrays: Mapping[str, NDArray[Any]]) -> Model:
         symbols_from_json(arrays["symbols"].tobytes()),
         provenance,
         declarations,
-        {key: array for key, array in arrays.items() if key.startswith("plane_")},
+        Planes.from_arrays(arrays),
     )
 
 
