@@ -1,5 +1,7 @@
 """Prolog's exceptions, and the error terms of ISO/IEC 13211-1, section 7.12."""
 
+from typing import Any
+
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.prolog.terms.walks import CyclicTermError
 from fraclog.support.errors import FraclogError
@@ -9,17 +11,25 @@ class PrologError(FraclogError):
     """A thrown term. If no catch/3 takes it, the caller gets it with a message.
 
     Args:
-        term: What was thrown.
+        ball: What was thrown, as the resolver holds it.
         message: What it means, in plain words.
+
+    Attributes:
+        term: What was thrown, as a Python value such as a `Compound`.
+        where: The rule that was running and its nearest callers, a line of text for each.
     """
 
-    def __init__(self, term: Term, message: str = "") -> None:
-        super().__init__(term, message)
-        self.term = term
+    def __init__(self, ball: Term, message: str = "") -> None:
+        super().__init__(ball, message)
+        self.ball = ball
         self.message = message
+        # These are filled in as the error leaves the machine, and then the query.
+        self.rules: list[Any] = []
+        self.term: Any = None
+        self.where: list[str] = []
 
     def __str__(self) -> str:
-        return self.message
+        return "\n  ".join([self.message, *self.where])
 
 
 class TermError(FraclogError):
@@ -61,9 +71,9 @@ class IsoError(PrologError):
 
     def blame(self, culprit: Key) -> "IsoError":
         """Name the predicate `culprit` in the context, unless one is named already."""
-        if type(self.term[2]) is Ref:
+        if type(self.ball[2]) is Ref:
             context = ("context", (":", "system", indicator(culprit)), Ref())
-            self.term = ("error", self.term[1], context)
+            self.ball = ("error", self.ball[1], context)
         return self
 
 
@@ -108,7 +118,7 @@ CATCHABLE = (PrologError, CyclicTermError, TermError)
 """What catch/3 can take. A limit, a timeout and halt/0 pass it by."""
 
 
-def as_thrown(error: FraclogError) -> PrologError:
+def as_thrown(error: Exception) -> PrologError:
     """One of the `CATCHABLE` errors as catch/3 sees it."""
     if isinstance(error, PrologError):
         return error

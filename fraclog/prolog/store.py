@@ -5,6 +5,7 @@ order of their ids. Each constant has a *code*, an integer by which batches of g
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -55,8 +56,15 @@ class Predicate(Protocol):
         """The number of facts."""
 
     @property
+    def rule_count(self) -> int:
+        """The number of rules, which is quicker to get than `rules`."""
+
+    @property
     def version(self) -> int:
         """A number that every change to the predicate raises."""
+
+    def rules_for(self, arguments: Sequence[Term]) -> Iterable[StoredRule]:
+        """As `facts`, the rules whose heads may unify with `arguments`."""
 
     def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
         """In order, the facts present now that may unify with `arguments`.
@@ -107,6 +115,9 @@ class Store(Protocol):
 
     def erase(self, key: Key, clause_id: int, /) -> bool:
         """Remove a clause of the predicate `key`. False if it has gone already."""
+
+    def keeping_codes(self) -> AbstractContextManager[None]:
+        """A context within which no code comes to stand for another constant."""
 
     def codes(self, constants: Sequence[Term]) -> Ints:
         """Each constant's code: equal for identical constants, and -1 if no clause has it."""

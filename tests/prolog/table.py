@@ -54,7 +54,7 @@ def fraclog_outcome(engine, goal, *, proving=False, as_rule=False):
             solutions = prove(engine, term, 60) if proving else engine.solve(term, timeout=60)
             answers.extend(_bindings(shown) for _ in islice(solutions, MOST_ANSWERS))
         except PrologError as error:
-            ball = error.term
+            ball = error.ball
             kind, part = ("error", ball[1]) if is_compound(ball, "error", 2) else ("thrown", ball)
             answers.append(f"{kind}: {_text(part, part)}")
     output = printed.getvalue()

@@ -38,7 +38,7 @@ def test_fraclog_gives_the_expected_answers(case):
 
 @each(ON_RULES + OF_NUMBERS_AND_DIF)
 def test_so_does_the_goal_as_the_body_of_a_compiled_rule(case, monkeypatch):
-    monkeypatch.setattr(procedures, "RUNS_BEFORE_COMPILING", 0)
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
     assert outcome(case, as_rule=True) == case.expected, case.goal
 
 

@@ -1,11 +1,11 @@
 """dif/2, and copying a term together with the constraints on it."""
 
-from fraclog.prolog.engine.constraints import is_constrained, post_dif, residuals
+from fraclog.prolog.engine.constraints import copy_constrained as copy_constrained
+from fraclog.prolog.engine.constraints import post_all, post_dif
 from fraclog.prolog.engine.control import act
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.terms import Term, make_list
-from fraclog.prolog.terms.walks import copy, variables
 
 
 @builtin("dif/2")
@@ -14,26 +14,9 @@ def _dif(m: PrologMachine, left: Term, right: Term) -> bool:
     return post_dif(m, left, right)
 
 
-def copy_constrained(m: PrologMachine, term: Term, difs: list[Term]) -> Term:
-    """A copy of a term with fresh variables.
-
-    Args:
-        m: The machine.
-        term: The term.
-        difs: A list that gets copies of the constraints on the term, for `imposing`.
-    """
-    if not is_constrained(m):
-        return copy(term)
-    own = set(variables(term))
-    goals = [goal for goal in residuals(m) if not own.isdisjoint(variables(goal))] if own else []
-    _, duplicate, *copies = copy(("", term, *goals))
-    difs += copies
-    return duplicate
-
-
 def imposing(m: PrologMachine, k: Frame, difs: list[Term]) -> Frame:
     """The frame that posts the constraints `difs`, and goes on with `k`."""
-    return (act, k, lambda: all(post_dif(m, left, right) for _, left, right in difs))
+    return (act, k, lambda: post_all(m, difs))
 
 
 @control("copy_term/2 duplicate_term/2")

@@ -5,7 +5,7 @@ from itertools import count, repeat
 from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, items
 from fraclog.prolog.engine.control import CONNECTIVES, act, call, commit, otherwise
 from fraclog.prolog.engine.machine import Frame, PrologMachine, fail, leave, leave_catch
-from fraclog.prolog.engine.registry import Rows, builtin, control, relation
+from fraclog.prolog.engine.registry import Rows, builtin, control, raw_step, relation
 from fraclog.prolog.errors import (
     PrologError,
     domain_error,
@@ -15,7 +15,9 @@ from fraclog.prolog.errors import (
     type_error,
 )
 from fraclog.prolog.loading.dcg import translate_body
-from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, key_of
+from fraclog.prolog.loading.modules import resolve_goal
+from fraclog.prolog.syntax.declarations import split_module
+from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, deref, key_of
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import (
     Renaming,
@@ -68,31 +70,47 @@ for _name in CONNECTIVES:
     _register_connective(_name)
 
 
-@control(" ".join(f"call/{arity}" for arity in range(1, 11)))
-def _call(m: PrologMachine, k: Frame, goal: Term, *extra: Term) -> Frame | None:
+@raw_step(" ".join(f"call/{arity}" for arity in range(1, 11)))
+def _call(m: PrologMachine, frame: Frame) -> Frame | None:
     """call(:Goal[, +Extra...]): Run Goal with more arguments. A cut in it is local."""
-    return call(m, (call, k, _extended(goal, extra) if extra else goal))
+    m.counted += 1
+    k, goal, extra = frame[1], deref(frame[2]), frame[3:]
+    if extra:
+        if type(goal) is str:
+            goal = (goal, *extra)
+        elif type(goal) is tuple and goal[0] != ":":
+            goal += extra
+        else:
+            goal = _extended(goal, extra)
+    if type(goal) is tuple and goal[0] not in CONNECTIVES:
+        return m.goal(goal, k)
+    return call(m, (call, k, goal))
 
 
 def _extended(closure: Term, extra: tuple[Term, ...]) -> Term:
+    """A closure with more arguments, in the innermost of any modules before it."""
     goal = callable_term(closure)
     goal = (*goal, *extra) if type(goal) is tuple else (goal, *extra)
-    return (":", closure[1], goal) if is_compound(closure, ":", 2) else goal
+    if not is_compound(closure, ":", 2):
+        return goal
+    module, _ = split_module("user", closure)
+    return (":", module, goal)
 
 
 @control("apply/2")
 def _apply(m: PrologMachine, k: Frame, goal: Term, extra: Term) -> Frame | None:
     """apply(:Goal, +Extras): Run Goal with the items of a list as more arguments."""
-    return _call(m, k, goal, *items(extra))
+    return _call(m, (_call, k, goal, *items(extra)))
 
 
 @control(":/2")
 def _in_module(m: PrologMachine, k: Frame, module: Term, goal: Term) -> Frame:
     """:(+Module, :Goal): Run Goal as Module defines it."""
-    goal = callable_term(goal)
-    if type(module) is str and module in _SYSTEM_MODULES:
-        return (m.engine.system_procedure(key_of(goal)).enter, k, *arguments_of(goal))
-    return (call, k, goal)
+    if type(module) is str and module in _SYSTEM_MODULES and not is_compound(goal, ":", 2):
+        key = key_of(callable_term(goal))
+        if (module, key) not in m.engine.declarations.names:
+            return (m.engine.system_procedure(key).enter, k, *arguments_of(goal))
+    return (call, k, resolve_goal(m.engine.declarations, module, goal))
 
 
 @control("once/1")
@@ -198,7 +216,7 @@ def _lambda(m: PrologMachine, k: Frame, parameters: Term, body: Term, *given: Te
         raise domain_error("lambda_parameters", (">>", parameters, body))
     if not unify_all(names, given[: len(names)], m.record):
         return None
-    return _call(m, k, body, *given[len(names) :])
+    return _call(m, (_call, k, body, *given[len(names) :]))
 
 
 @control("phrase/2 phrase/3")
@@ -207,7 +225,7 @@ def _phrase(m: PrologMachine, k: Frame, body: Term, tokens: Term, rest: Term = N
     for given in tokens, rest:
         if not is_compound(given, "[|]", 2):
             check_partial_list(given)
-    body = unqualified(body)
-    if body is not NIL and type(body) is not String:
-        callable_term(body)
+    bare = unqualified(body)
+    if bare is not NIL and type(bare) is not String:
+        callable_term(bare)
     return (call, k, translate_body(resolve(body), tokens, rest))

@@ -1,7 +1,5 @@
 """Evaluating, comparing and counting."""
 
-from itertools import count
-
 from fraclog.prolog.builtins.arguments import integer, natural
 from fraclog.prolog.engine.arithmetic import COMPARISONS, evaluate, generator
 from fraclog.prolog.engine.machine import Frame, PrologMachine
@@ -70,12 +68,15 @@ def _between(m: PrologMachine, k: Frame, low: Term, high: Term, number: Term) ->
     if type(number) is not Ref:
         is_within = low <= integer(number) and (last is None or number <= last)
         return k if is_within else None
-    numbers = count(low) if last is None else range(low, last + 1)
-    return m.branch(k, ((_bind, k, number, value) for value in numbers))
+    if last is not None and low > last:
+        return None
+    return _count(m, (_count, k, number, low, last))
 
 
-def _bind(m: PrologMachine, frame: Frame) -> Frame | None:
-    _, k, variable, value = frame
+def _count(m: PrologMachine, frame: Frame) -> Frame | None:
+    _, k, variable, value, last = frame
+    if value != last:
+        m.choices.append((len(m.trail), (_count, k, variable, value + 1, last)))
     variable.value = value
     return None if m.record(variable) else k
 

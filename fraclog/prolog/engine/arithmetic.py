@@ -4,7 +4,8 @@ import math
 import operator
 import time
 from collections.abc import Callable
-from functools import cache
+from contextvars import ContextVar
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from fraclog.prolog.errors import IsoError, domain_error, evaluation_error, indicator, type_error
@@ -17,7 +18,7 @@ Number: TypeAlias = Any
 
 _IS = ("is", 2)
 _MOST_RECURSION = 6
-_SMALL = 1 << 256
+ORDINARY = 1e300
 """A result nearer to zero than this is finite and cheap, and needs no further check."""
 _DIGITS_PER_BIT = math.log10(2)
 
@@ -94,11 +95,19 @@ def _checked(function: Callable[..., Number], key: Key) -> Callable[..., Number]
             raise evaluation_error("undefined").blame(_IS) from None
         except IsoError as fault:
             raise fault.blame(key) from None
-        if not -_SMALL < result < _SMALL:
+        if not -ORDINARY < result < ORDINARY:
             _check_large(result, numbers)
         return result
 
     return checked
+
+
+def checked_result(result: Number, expression: Term) -> Number:
+    """The value of an expression for which compiled code got a `result` that is not `ORDINARY`."""
+    if type(result) is not int:
+        return evaluate(expression)  # which can tell an overflow from an infinite operand
+    _check_bits(result.bit_length())
+    return result
 
 
 def _check_large(result: Number, operands: tuple[Number, ...]) -> None:
@@ -198,12 +207,24 @@ def _random_below(bound: int) -> int:
     return generator().randrange(bound)  # type: ignore[no-any-return]
 
 
-@cache
-def generator() -> Any:
-    """The source of Prolog's random numbers, which set_random/1 seeds."""
-    from random import Random  # Few queries need it, and all would pay for the import.
+class RandomSource:
+    """The random numbers of one program, which set_random/1 seeds."""
 
-    return Random()
+    @cached_property
+    def generator(self) -> Any:
+        """A `random.Random`."""
+        from random import Random  # Few queries need it, and all would pay for the import.
+
+        return Random()
+
+
+RANDOM_SOURCE: ContextVar[RandomSource] = ContextVar("RANDOM_SOURCE")
+"""That of the program whose query is running."""
+
+
+def generator() -> Any:
+    """The running program's `random.Random`."""
+    return RANDOM_SOURCE.get().generator
 
 
 _CONSTANTS: dict[str, Callable[[], Number]] = {

@@ -1,13 +1,12 @@
 """A program seen as terms: for clause/2, listing/1, proofs, and finding what calls what."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 from typing import NamedTuple
 
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, goals_of
 from fraclog.prolog.store import Predicate, StoredRule
-from fraclog.prolog.terms import Key, Term, arguments_of, key_of
-from fraclog.prolog.terms.unify import unifier
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.walks import copy
 
 
@@ -28,18 +27,35 @@ def clauses_of(predicate: Predicate, arguments: Sequence[Term]) -> Iterator[Stor
         arguments: The call's arguments.
     """
     facts = predicate.facts(arguments) if predicate.fact_count else ()
-    return merge(
-        (StoredClause(clause_id, row, "true", True) for clause_id, row in facts),
-        _matching(predicate.rules, arguments),
-    )
+    of_facts = (StoredClause(clause_id, row, "true", True) for clause_id, row in facts)
+    if not predicate.rule_count:
+        return of_facts
+    return merge(of_facts, _matching(predicate.rules_for(arguments), arguments))
 
 
-def _matching(rules: Sequence[StoredRule], arguments: Sequence[Term]) -> Iterator[StoredClause]:
+def _matching(rules: Iterable[StoredRule], arguments: Sequence[Term]) -> Iterator[StoredClause]:
     for rule in rules:
-        row = arguments_of(copy(rule.head))
-        if unifier(("", *row), ("", *arguments)) is not None:
+        if not clashes(arguments_of(rule.head), arguments):
             _, head, body = copy((":-", rule.head, rule.body))
             yield StoredClause(rule.clause_id, arguments_of(head), body, False)
+
+
+def clashes(head: Sequence[Term], call: Sequence[Term]) -> bool:
+    """Whether a glance at each argument's name or constant shows that two goals cannot unify."""
+    for place, asked in enumerate(call):
+        while type(asked) is Ref and asked.value is not None:
+            asked = asked.value
+        held = head[place]
+        if type(asked) is Ref or type(held) is Ref:
+            continue
+        if type(held) is not type(asked):
+            return True
+        if type(held) is tuple:
+            if held[0] != asked[0] or len(held) != len(asked):
+                return True
+        elif held != asked and held == held:  # NaN unifies with NaN
+            return True
+    return False
 
 
 def callees(key: Key, predicates: Mapping[Key, Predicate]) -> set[Key]:

@@ -3,11 +3,14 @@
 Only a query that posts one pays for them: the first changes how the machine records a binding.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms.order import variant_key
 from fraclog.prolog.terms.unify import unifier
+from fraclog.prolog.terms.walks import copy, variables
 
 
 @dataclass(eq=False, slots=True)
@@ -52,7 +55,7 @@ class _Watcher:
 
         if dif not in difs:
             difs[dif] = None
-            self.machine.on_backtrack(forget)
+            self.machine.on_backtrack(forget, redo=lambda: self._watch(variable, dif))
 
 
 def post_dif(m: PrologMachine, left: Term, right: Term) -> bool:
@@ -80,3 +83,45 @@ def residuals(m: PrologMachine) -> list[Term]:
             sides = bindings[0] if len(bindings) == 1 else (dif.left, dif.right)
             goals.append(("dif", *sides))
     return goals
+
+
+def constraints_within(m: PrologMachine, terms: Sequence[Term]) -> list[Term]:
+    """The constraints that binding the variables of `terms` alone could break, as dif/2 goals.
+
+    They come without repeats and in a fixed order, so that a table can tell a new answer by them.
+    """
+    if not is_constrained(m):
+        return []
+    whole = ("", *terms)
+    own, watched = set(variables(whole)), m.state[_Watcher].watched
+    found = {}
+    for dif in {dif for variable in own for dif in watched.get(variable, ())}:
+        bindings = unifier(dif.left, dif.right)
+        if bindings:
+            lefts, rights = zip(*bindings, strict=True)
+            goal = ("dif", ("f", *lefts), ("f", *rights))
+            if own.issuperset(variables(goal)):
+                found[variant_key(("-", whole, goal))] = goal
+    return [found[key] for key in sorted(found)]
+
+
+def copy_constrained(m: PrologMachine, term: Term, difs: list[Term]) -> Term:
+    """A copy of a term with fresh variables.
+
+    Args:
+        m: The machine.
+        term: The term.
+        difs: A list that gets copies of the constraints on the term, for `post_all`.
+    """
+    if not is_constrained(m):
+        return copy(term)
+    own = set(variables(term))
+    goals = [goal for goal in residuals(m) if not own.isdisjoint(variables(goal))] if own else []
+    _, duplicate, *copies = copy(("", term, *goals))
+    difs += copies
+    return duplicate
+
+
+def post_all(m: PrologMachine, difs: Iterable[Term]) -> bool:
+    """As `post_dif`, for each of some dif/2 goals."""
+    return all(post_dif(m, left, right) for _, left, right in difs)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from fraclog.prolog.engine.constraints import copy_constrained, post_all
 from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine
 from fraclog.prolog.errors import type_error
 from fraclog.prolog.terms import Ref, Term, deref
 from fraclog.prolog.terms.walks import check_long_walk
-from fraclog.support.budget import LONG
+from fraclog.support.budget import CELL_BYTES, LONG, reserve
 
 CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
 _SHORT_BODY = 50
@@ -180,3 +181,40 @@ def for_each_solution(
 
 def _resume(m: PrologMachine, frame: Frame) -> Frame | None:
     return frame[2]()  # type: ignore[no-any-return]
+
+
+def collect(
+    m: PrologMachine,
+    k: Frame,
+    template: Term,
+    goal: Term,
+    report: Callable[[list[Term], Frame], Frame | None],
+) -> Frame:
+    """The frame that finds all the solutions of a goal.
+
+    Args:
+        m: The machine.
+        k: The continuation.
+        template: The term of which a copy is kept at each solution.
+        goal: The goal.
+        report: Takes the copies and a continuation. Returns the next frame, or None to fail.
+    """
+    found: list[Term] = []
+    difs: list[Term] = []
+    m.push((otherwise, (_report, k, found, difs, report)))
+    return (call, (_keep, k, template, found, difs), goal)
+
+
+def _keep(m: PrologMachine, frame: Frame) -> None:
+    _, _, term, found, difs = frame
+    while type(term) is Ref and term.value is not None:
+        term = term.value
+    found.append(copy_constrained(m, term, difs) if type(term) in (tuple, Ref) else term)
+    if not len(found) % LONG:
+        # They are to become a list, so an endless goal is refused long before memory is full.
+        reserve(len(found) * CELL_BYTES)
+
+
+def _report(m: PrologMachine, frame: Frame) -> Frame | None:
+    _, k, found, difs, report = frame
+    return report(found, k) if post_all(m, difs) else None

@@ -1,11 +1,14 @@
 """The resolver as the rest of fraclog sees it: an engine over a store, and its lazy solutions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from typing import Any, Protocol
+from time import monotonic
+from typing import Any
 
+from fraclog.prolog.engine.arithmetic import RANDOM_SOURCE
 from fraclog.prolog.engine.constraints import residuals
-from fraclog.prolog.engine.control import call
+from fraclog.prolog.engine.control import GOAL_ARGUMENTS, call
+from fraclog.prolog.engine.linking import Procedure
 from fraclog.prolog.engine.machine import (
     FAIL,
     SOLVED,
@@ -15,35 +18,23 @@ from fraclog.prolog.engine.machine import (
     TooDeepError,
     fail,
 )
-from fraclog.prolog.engine.messages import describe_error, describe_runaway
-from fraclog.prolog.engine.procedures import Procedure, Procedures, definition
-from fraclog.prolog.engine.registry import BUILTINS, RESERVED, deterministic
-from fraclog.prolog.engine.streams import Streams
-from fraclog.prolog.engine.tabling import BottomUp, Tabled, Tables
+from fraclog.prolog.engine.messages import describe_callers, describe_error, describe_runaway
+from fraclog.prolog.engine.procedures import Definition
+from fraclog.prolog.engine.registry import BUILTINS, RESERVED, deterministic, lazily_relational
+from fraclog.prolog.engine.state import EngineState, SystemPredicates
+from fraclog.prolog.engine.tabling.evaluation import Tabled
 from fraclog.prolog.errors import PrologError, existence_error, indicator
 from fraclog.prolog.store import Store
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.terms import Key, Term, key_of
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import resolve
+from fraclog.prolog.values import to_python
 from fraclog.support.budget import Budget, OutOfMemoryError
 from fraclog.support.errors import LimitError
 
 
-class SystemPredicates(Protocol):
-    """The built-ins and the library, as an engine is given them. `prolog.library` is one."""
-
-    def offers(self, key: Key) -> bool:
-        """Whether there is such a predicate."""
-
-    def offered(self) -> set[Key]:
-        """All those that a program may call."""
-
-    def procedure(self, key: Key) -> Procedure | None:
-        """The predicate's code, loaded if need be. None if there is no such predicate."""
-
-
-class Engine:
+class Engine(EngineState):
     """Answers queries over a store. Queries may nest, interleave, and run in several threads.
 
     Args:
@@ -53,20 +44,13 @@ class Engine:
     """
 
     def __init__(self, store: Store, declarations: Declarations, system: SystemPredicates) -> None:
-        self.store = store
-        self.declarations = declarations
-        self.system = system
-        self.bottom_up: BottomUp | None = None
-        self.streams = Streams()
-        self.tables: Tables = {}
-        self.settings: dict[tuple[str, Any], Term] = {}
-        """Global variables, counters and flags, each under its kind and its name."""
-        self._hosted: dict[Key, Step] = {}
-        """The predicates that `define` has added."""
-        self.procedures = Procedures(self._meaning)
+        super().__init__(store, declarations, system)
+        self._grounds: dict[Key, object] = {}
+        """For each predicate that has been linked, all that its meaning was decided by."""
         self._unstored: set[Key] = set()
         """The predicates that were linked while the store had no clause for them."""
         self._stored_count = 0
+        self._reserved: set[Key] = set()
 
     def solve(self, goal: Term, *, timeout: float | None = None) -> "Solutions":
         """An iterator that stops at each solution, with the goal's variables bound.
@@ -96,8 +80,37 @@ class Engine:
             self.notice_predicates()
             return row is not None and unify_all(row, arguments, m.record)
 
-        self._hosted[name, arity] = deterministic((name, arity), hosted)
-        self.relink((name, arity))
+        self._host((name, arity), deterministic((name, arity), hosted), function.__doc__)
+
+    def define_relation(
+        self,
+        name: str,
+        arity: int,
+        function: Callable[..., Iterable[Sequence[Term]]],
+        *,
+        reserved: bool = False,
+    ) -> None:
+        """Add a predicate that is written in Python, and may have many solutions.
+
+        Args:
+            name: Its name.
+            arity: Its number of arguments.
+            function: Takes the arguments, and gives a row to unify with them for each solution.
+                An iterator is asked for a row only when that solution is wanted.
+            reserved: Whether the program is forbidden to define it. If not, the program's own wins.
+        """
+
+        def rows(m: PrologMachine, *arguments: Term) -> Iterable[Sequence[Term]]:
+            return function(*resolve((name, *arguments))[1:])
+
+        if reserved:
+            self._reserved.add((name, arity))
+        self._host((name, arity), lazily_relational((name, arity), rows), function.__doc__)
+
+    def _host(self, key: Key, step: Step, docstring: str | None) -> None:
+        self.docstrings[key] = docstring or ""
+        self.hosted[key] = Procedure(step)
+        self.relink(key)
 
     @property
     def column(self) -> int:
@@ -110,66 +123,68 @@ class Engine:
 
     def is_reserved(self, key: Key) -> bool:
         """Whether a program may not define this predicate."""
-        return key in RESERVED
-
-    def is_user_defined(self, key: Key) -> bool:
-        """Whether the program defines or declares this predicate."""
-        declared = key in self.declarations.dynamic or key in self.declarations.tabled
-        return declared or key in self.store.predicates
+        return key in RESERVED or key in self._reserved
 
     def is_built_in(self, key: Key) -> bool:
         """Whether this predicate is written in Python."""
-        return key in BUILTINS or key in self._hosted
-
-    def is_system(self, key: Key) -> bool:
-        """Whether this predicate is built in or in the library."""
-        return key in self._hosted or self.system.offers(key)
-
-    def known(self) -> set[Key]:
-        """Every predicate that a goal may call."""
-        declared = [*self.declarations.dynamic, *self.declarations.tabled]
-        return {*self.store.predicates, *declared, *self._hosted, *self.system.offered()}
+        return key in BUILTINS or key in self.hosted
 
     def refresh(self) -> None:
-        """Take account of new declarations."""
-        for key in list(self.procedures):
-            self.relink(key)
+        """Take account of any change to the declarations, or to which predicates there are."""
+        self._relink_changed(self.procedures)
+
+    def relink(self, key: Key) -> None:
+        """Take account of a change in how one predicate is declared."""
+        self._relink_changed(self.procedures.keys() & {key})
 
     def notice_predicates(self) -> None:
         """Take account of any predicate that has just been given its first clause."""
         predicates = self.store.predicates
         if len(predicates) != self._stored_count:
             self._stored_count = len(predicates)
-            for key in [key for key in list(self._unstored) if key in predicates]:
-                self.relink(key)
+            for key in list(self._unstored):
+                if self._stored_key(key) in predicates:
+                    self.relink(key)
 
-    def relink(self, key: Key) -> None:
-        """Look up afresh what a call of this predicate runs."""
-        if key in self.procedures:
-            self.procedures[key].enter = self._meaning(key)
-            self.tables.clear()
+    def _relink_changed(self, keys: Iterable[Key]) -> None:
+        self.tables.clear()
+        changed = [key for key in list(keys) if self._grounds.get(key) != self._grounds_of(key)]
+        if not GOAL_ARGUMENTS.keys().isdisjoint(changed):  # compiled code may have these inline
+            self._grounds.clear()
+            changed = list(self.procedures)
+        for key in changed:
+            self.procedures[key].become(self._meaning(key))
 
-    def system_procedure(self, key: Key) -> Procedure:
-        """Our predicate, even if the program has its own."""
-        return self.system.procedure(key) or self.procedures[key]
+    def _stored_key(self, key: Key) -> Key:
+        """The predicate itself, or the one that it was imported from a module as."""
+        return self.declarations.stored_key("user", key) if self.declarations.names else key
 
-    def _meaning(self, key: Key) -> Step:
+    def _grounds_of(self, key: Key) -> object:
+        stored = self._stored_key(key)
+        predicate, modes = (
+            self.store.predicates.get(stored),
+            self.declarations.tabled.get(stored, 0),
+        )
+        return stored, predicate, modes, self.is_user_defined(stored), self.hosted.get(key)
+
+    def _meaning(self, key: Key) -> Procedure:
         """What a call runs: the program's predicate, else the host's, else the system's."""
-        if key in self.store.predicates and key not in RESERVED:
+        self._grounds[key] = self._grounds_of(key)
+        stored = self._stored_key(key)
+        if stored in self.store.predicates and not self.is_reserved(key):
             self._unstored.discard(key)
-            return self._stored(key)
+            definition = Definition(stored, self.store.predicates[stored], self._link)
+            if stored not in self.declarations.tabled:
+                return Procedure(definition.enter, definition, is_system=False)
+            modes = self.declarations.tabled[stored] or ()
+            tabled = Tabled(stored, definition.enter, modes, self.tables)
+            return Procedure(tabled.enter, is_system=False)
         self._unstored.add(key)
-        if self.is_user_defined(key) and key not in RESERVED:
-            return fail
-        if key in self._hosted:
-            return self._hosted[key]
-        return self.system_procedure(key).enter if self.system.offers(key) else _unknown(key)
-
-    def _stored(self, key: Key) -> Step:
-        clauses = definition(key, self.store.predicates[key], self._link)
-        if key not in self.declarations.tabled:
-            return clauses
-        return Tabled(key, clauses, self.declarations.tabled[key] or (), self.tables).enter
+        if self.is_user_defined(stored) and not self.is_reserved(key):
+            return Procedure(fail, is_system=False)
+        if key in self.hosted:
+            return self.hosted[key]
+        return self.system_procedure(key) if self.system.offers(key) else Procedure(_unknown(key))
 
     def _link(self, goal: Term) -> tuple[Procedure, Term]:
         return self.procedures[key_of(goal)], goal
@@ -177,10 +192,30 @@ class Engine:
 
 def _unknown(key: Key) -> Step:
     def unknown(m: PrologMachine, frame: Frame) -> None:
-        if m.engine.settings.get(("flag", "unknown"), "error") == "error":
-            raise existence_error("procedure", indicator(key))
+        error = existence_error("procedure", indicator(key))
+        if m.engine.settings.get(("flag", "unknown"), m.engine.declarations.unknown) == "error":
+            raise error
+        if m.engine.declarations.unknown == "warning":
+            m.engine.streams.error.write(f"warning: {describe_error(m.engine, error.ball)}\n")
 
     return unknown
+
+
+class _QueryBudget(Budget):
+    """A query's budget, with the time limits that the program itself sets within it."""
+
+    __slots__ = ("_machine",)
+
+    def __init__(self, machine: PrologMachine, timeout: float | None) -> None:
+        super().__init__(timeout)
+        self._machine = machine
+
+    def check(self) -> None:
+        super().check()
+        deadlines = self._machine.deadlines
+        if deadlines and min(deadlines) < monotonic():
+            deadlines[deadlines.index(min(deadlines))] = float("inf")  # each goes off only once
+            raise PrologError("time_limit_exceeded")
 
 
 class Solutions:
@@ -204,7 +239,7 @@ class Solutions:
     ) -> None:
         self._machine = machine
         self._frame: Frame = (call, SOLVED, goal)
-        self._budget = Budget(timeout)
+        self._budget = _QueryBudget(machine, timeout)
         self._result = result
 
     @property
@@ -214,7 +249,7 @@ class Solutions:
 
     @property
     def inferences(self) -> int:
-        """Calls so far, but for the unifications, tests and arithmetic of compiled rules."""
+        """Calls so far, but for the unifications, tests and arithmetic of compiled code."""
         return self._machine.inferences
 
     def residuals(self) -> list[Term]:
@@ -233,6 +268,7 @@ class Solutions:
         frame, self._frame = self._frame, FAIL
         machine = self._machine
         machine.engine.notice_predicates()
+        outer_source = RANDOM_SOURCE.set(machine.engine.random)
         try:
             with self._budget:
                 if machine.run(frame):
@@ -243,7 +279,9 @@ class Solutions:
             explained = _explained(machine, error)
             if explained is error:
                 raise
-            raise explained from None
+            raise explained from error.__cause__
+        finally:
+            RANDOM_SOURCE.reset(outer_source)
         self.close()
         raise StopIteration
 
@@ -251,7 +289,10 @@ class Solutions:
 def _explained(m: PrologMachine, error: BaseException) -> BaseException:
     """The error as the caller should get it, with a message in plain words."""
     if isinstance(error, PrologError):
-        return PrologError(error.term, describe_error(m.engine, error.term))
+        explained = PrologError(error.ball, error.message or describe_error(m.engine, error.ball))
+        explained.term = to_python(error.ball)
+        explained.where = error.where or describe_callers(m.engine, error.rules)
+        return explained
     if isinstance(error, TooDeepError | OutOfMemoryError | MemoryError):
         # The traceback holds the frames, and with them all the memory that the query took.
         error.__traceback__ = None

@@ -5,38 +5,49 @@ tuple `(step, continuation, *data)`, and running it is `step(machine, frame)`, w
 next frame, or None to fail. A call to p(A, B) is the frame `(p.enter, continuation, A, B)`, so a
 last call hands on its own continuation and leaves nothing behind. The names `m` for the machine
 and `k` for a continuation are used throughout the resolver.
+
+Within one step, compiled predicates call each other as Python functions. Each call burns a unit of
+*fuel*, and one that finds none returns a frame instead. That bounds Python's stack, counts the
+inferences, and gives the machine its turn to check the limits.
 """
 
+import math
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, repeat, takewhile
-from typing import TYPE_CHECKING, Any, Final, TypeAlias
+from operator import length_hint
+from typing import Any, Final, NamedTuple, TypeAlias
 
-from fraclog.prolog.errors import CATCHABLE, IsoError, PrologError, as_thrown
-from fraclog.prolog.store import Predicate
-from fraclog.prolog.terms import Key, Ref, Term
+from fraclog.prolog.engine.callers import chain, compiled_origin, waiting_rules
+from fraclog.prolog.engine.linking import Frame as Frame
+from fraclog.prolog.engine.linking import Step as Step
+from fraclog.prolog.engine.long_runs import run_long
+from fraclog.prolog.engine.state import EngineState
+from fraclog.prolog.errors import CATCHABLE, IsoError, PrologError, as_thrown, evaluation_error
+from fraclog.prolog.terms import Key, Ref, Term, key_of
 from fraclog.prolog.terms.unify import Recorder, unify, unify_all
 from fraclog.prolog.terms.walks import CyclicTermError, copy
 from fraclog.support.budget import Budget, check_budget
 from fraclog.support.errors import LimitError
 from fraclog.support.limits import Limit
 
-if TYPE_CHECKING:  # A built-in reaches the whole engine through the machine that runs it.
-    from fraclog.prolog.engine.engine import Engine
-
 DEPTH = Limit("DEPTH", 1_000_000, "the depth of recursion")
 
-Frame: TypeAlias = tuple[Any, ...]
-Step: TypeAlias = Callable[["PrologMachine", Frame], Frame | None]
-Reads: TypeAlias = dict[Key, tuple[Predicate, int]]
-"""The predicates that were consulted, each with the version that it had then."""
+ChoicePoints: TypeAlias = list[tuple[int, Frame]]
+"""Each is the length to which the trail goes back, and the frame to run then."""
 
 SOLVED: Final[Frame] = (None, None)
 """The continuation of a whole query."""
 
-_STEPS_BETWEEN_CHECKS = 97
+_SLICE = 97
+"""Steps between two checks, and calls between two refuellings. A prime, so that the predicates
+which are sampled then are not in step with a program's own cycles."""
+
+_SHORT_RUN = 10
+"""A query that takes more slices than this is a long one."""
+
 _SHORT_TRAIL = 50_000
 
 
@@ -44,65 +55,141 @@ class TooDeepError(LimitError):
     """A query past `DEPTH`."""
 
 
-class _Undo:
+class Undo:
     """A trail entry that acts when backtracking resets it, as if it were a variable."""
 
-    __slots__ = ("action",)
+    __slots__ = ("action", "redo")
 
-    def __init__(self, action: Callable[[], object]) -> None:
+    def __init__(self, action: Callable[[], object], redo: Callable[[], object] | None) -> None:
         self.action = action
+        self.redo = redo
 
     value = property(fset=lambda self, _: self.action())
+
+
+class Monitor:
+    """Something that sees every call. While a machine has one, it interprets every clause."""
+
+    def call(self, goal: Term, k: Frame) -> Frame | None:
+        """The continuation that a goal should have in place of `k`, or None if it must fail."""
+        return k
+
+    def failing(self) -> None:
+        """Backtracking is about to undo the trail."""
+
+    def retrying(self, frame: Frame) -> Frame:
+        """What to run in place of the choice point `frame`, to which backtracking has come."""
+        return frame
+
+    def throwing(self) -> None:
+        """An error is about to undo the trail."""
+
+
+class _Outer(NamedTuple):
+    """What `descend` has set aside."""
+
+    choices: ChoicePoints
+    floor: int
+    then: Frame
+    abandoned: Callable[[], None]
 
 
 class PrologMachine:
     """All that one query changes as it runs, its effects on the engine aside."""
 
-    def __init__(self, engine: "Engine") -> None:
+    def __init__(self, engine: EngineState) -> None:
         self.engine = engine
         self.trail: list[Any] = []
-        self.choices: list[tuple[int, Frame]] = []
-        """Each is the length to which the trail goes back, and the frame to run then."""
+        self.choices: ChoicePoints = []
+        self.floor = 0
+        """The length of the trail when this stack of choice points was started."""
         self.record: Recorder = self.trail.append
-        self.inferences = 0
+        self.fuel: Iterator[None] = repeat(None, _SLICE)
+        self.counted = 0
+        """The inferences so far, but for those that the present fuel has paid for."""
+        self.most_inferences = math.inf
+        self.deadlines: list[float] = []
+        """When each call_with_time_limit/2 that is running will be out of time."""
         self.called: Key | None = None
-        self.reads: Reads | None = None
-        """Kept only while a table is being filled."""
+        self.reads: dict[Any, Any] | None = None
+        """While a table is being filled, each predicate or store that was read, and its version."""
+        self.monitors: list[Monitor] = []
         self.state: dict[Any, Any] = {}
         """Room for what tabling, dif/2 and the like keep for the length of a query."""
-        self._cleanups: list[tuple[int, object, Step]] = []
-        self._steps: Iterator[None] = repeat(None, _STEPS_BETWEEN_CHECKS)
-        self._steps_to_sounding = 0
+        self._tank, self._tank_size = self.fuel, _SLICE
+        self._frame = FAIL
+        self._steps: Iterator[None] = repeat(None, _SLICE)
+        self._outer: list[_Outer] = []
+        self._cleanups: list[tuple[ChoicePoints, int, object, Step]] = []
+        self._until_measuring = 0
         self._long_trail = _SHORT_TRAIL
         self._suspects: deque[Key | None] | None = None
 
+    @property
+    def inferences(self) -> int:
+        """The calls so far, but for the unifications, tests and arithmetic of compiled code."""
+        return self.counted + self._tank_size - length_hint(self._tank)
+
     def run(self, frame: Frame) -> bool:
         """Run from `frame` until the query is solved, or has no choice left."""
-        trail, choices = self.trail, self.choices
-        while True:
-            try:
-                for _ in self._steps:
-                    if frame is SOLVED:
-                        return True
-                    following = frame[0](self, frame)
-                    if following is None:
-                        if not choices:
-                            return False
-                        mark, following = choices.pop()
+        self._frame = frame
+        for _ in range(_SHORT_RUN):
+            if (is_solved := self._run_slice()) is not None:
+                return is_solved
+        return run_long(self._run_to_end)
+
+    def _run_to_end(self) -> bool:
+        while (is_solved := self._run_slice()) is None:
+            pass
+        return is_solved
+
+    def _run_slice(self) -> bool | None:
+        """Run a few steps. Returns whether the query is solved, or None if it goes on."""
+        frame, self._frame = self._frame, FAIL
+        trail = self.trail
+        try:
+            for _ in self._steps:
+                if frame is SOLVED:
+                    return True
+                following = frame[0](self, frame)
+                if following is None:
+                    if self.choices and not self.monitors:  # the usual case of `_backtrack`
+                        mark, following = self.choices.pop()
                         while len(trail) > mark:
                             trail.pop().value = None
-                    frame = following
-                frame = self._check(frame)
-            except CATCHABLE as error:
-                frame = self._cleaning_up(self._recover(as_thrown(error), frame), quietly=True)
+                    elif (following := self._backtrack()) is None:
+                        return False
+                frame = following
+            self._frame = self._check(frame)
+        except (*CATCHABLE, OverflowError) as error:
+            self._frame = self._cleaning_up(self._recover(error, frame), quietly=True)
+        return None
+
+    def _backtrack(self) -> Frame | None:
+        for monitor in self.monitors:
+            monitor.failing()
+        if not self.choices:
+            self.undo(self.floor)
+            return self._ascend().then if self._outer else None
+        mark, frame = self.choices.pop()
+        self.undo(mark)
+        for monitor in self.monitors:
+            frame = monitor.retrying(frame)
+        return frame
 
     def goal(self, goal: Term, k: Frame) -> Frame:
-        """The frame that calls a predicate."""
+        """The frame that calls the predicate of a dereferenced `goal`, and goes on with `k`."""
+        if self.monitors:
+            for monitor in self.monitors:
+                if (watched := monitor.call(goal, k)) is None:
+                    return (fail, k)
+                k = watched
         if type(goal) is tuple:
             return (self.engine.procedures[goal[0], len(goal) - 1].enter, k, *goal[1:])
         return (self.engine.procedures[goal, 0].enter, k)
 
     def unify(self, left: Term, right: Term) -> bool:
+        """Unify two terms, until backtracking undoes it."""
         return unify(right, left, self.record)
 
     def push(self, alternative: Frame) -> int:
@@ -116,25 +203,88 @@ class PrologMachine:
         return None if first is None else _next_branch(self, (None, k, first, frames))
 
     def answers(self, call: Frame, rows: Iterable[Sequence[Term]]) -> Frame | None:
-        """Succeed once for each row that unifies with the arguments of `call`."""
-        k, arguments = call[1], call[2:]
-        return self.branch(k, ((match, k, row, arguments) for row in rows))
+        """Succeed once for each of the `rows` that unifies with the arguments of `call`."""
+        remaining = iter(rows)
+        first = next(remaining, None)
+        if first is None:
+            return None
+        return _next_row(self, (None, call[1], call[2:], first, remaining))
 
-    def on_backtrack(self, action: Callable[[], object]) -> None:
-        self.trail.append(_Undo(action))
+    def descend(self, then: Frame, abandoned: Callable[[], None]) -> None:
+        """Start an empty stack of choice points, so that heights count from here.
+
+        Args:
+            then: The frame to run, on the present stack, when the new one has no choice left.
+            abandoned: Called instead if an error leaves the new stack.
+        """
+        self._outer.append(_Outer(self.choices, self.floor, then, abandoned))
+        self.choices, self.floor = [], len(self.trail)
+
+    def _ascend(self) -> _Outer:
+        self.choices.clear()
+        outer = self._outer.pop()
+        self.choices, self.floor = outer.choices, outer.floor
+        return outer
+
+    def on_backtrack(
+        self, action: Callable[[], object], redo: Callable[[], object] | None = None
+    ) -> None:
+        """Have something undone when backtracking comes back past this point.
+
+        Args:
+            action: Undoes it.
+            redo: Does it again, and calls this method again, if a suspended call is resumed.
+        """
+        self.trail.append(Undo(action, redo))
 
     def on_removal(self, height: int, cleanup: Step) -> None:
-        """Run the step as soon as a choice point has gone, be it by failure, a cut or a throw.
+        """Run a step as soon as the choice point at `height` has gone, by failure, cut or throw.
 
         Its frame is `(cleanup, k, quietly)`: after a throw, it must not raise a second error.
         The machine looks after each step while there is one, so cuts need not know of cleanups.
         """
-        self._cleanups.append((height, self.choices[height], cleanup))
-        deque(self._steps, maxlen=0)  # brings the next check forward
+        self._cleanups.append((self.choices, height, self.choices[height], cleanup))
+        self.interrupt()
+
+    def note_read(self, key: Key | None) -> None:
+        """Have any table that is being filled depend on a predicate, or for None on them all."""
+        if self.reads is not None:
+            store = self.engine.store
+            source = store if key is None else store.predicates.get(key, store)
+            self.reads.setdefault(source, source.version)
+
+    def interrupt(self) -> None:
+        """Bring the next check and refuelling forward, because what they look at has changed."""
+        deque(self._steps, maxlen=0)
+        self._fill_tank(0)
+
+    def refuel(self) -> None:
+        """Allow compiled code some more calls."""
+        self._fill_tank(self._allowance())
+
+    def _fill_tank(self, size: int) -> None:
+        self.counted = self.inferences
+        self._tank, self._tank_size = repeat(None, size), size
+        self.fuel = self._until_cleanup(self._tank)
+
+    def _allowance(self) -> int:
+        """How many steps or calls may run before the next look at the limits."""
+        if self.most_inferences == math.inf:
+            return _SLICE
+        left = self.most_inferences - self.inferences
+        if left < 0:
+            raise PrologError("inference_limit_exceeded")
+        return int(min(_SLICE, left + 1))
+
+    def _until_cleanup(self, turns: Iterator[None]) -> Iterator[None]:
+        return takewhile(lambda _: not self._is_cleanup_due(), turns) if self._cleanups else turns
 
     def abandon(self, budget: Budget) -> None:
         """Give up every choice point and binding. The cleanups that this sets off cannot raise."""
+        while self._outer:
+            self._ascend().abandoned()
         self.choices.clear()
+        self.monitors, self.deadlines, self.most_inferences = [], [], math.inf
         try:
             if self._cleanups:
                 with budget, suppress(LimitError):
@@ -143,71 +293,104 @@ class PrologMachine:
             self.undo(0)
 
     def undo(self, mark: int) -> None:
-        while len(self.trail) > mark:
-            self.trail.pop().value = None
+        """Undo the trail until it has the length `mark`."""
+        trail = self.trail
+        while len(trail) > mark:
+            trail.pop().value = None
 
-    def _recover(self, error: PrologError, frame: Frame) -> Frame:
-        """The recovery goal of the innermost catch/3 that takes the error."""
+    def _recover(self, raised: Exception, frame: Frame) -> Frame:
+        """The recovery goal of the innermost catch/3 that takes an error."""
+        if isinstance(raised, OverflowError):
+            if compiled_origin(raised) is None:
+                raise raised
+            # Inline arithmetic has met a float, and an integer too large to become one.
+            overflow = evaluation_error("float_overflow").blame(("is", 2))
+            raised = overflow.with_traceback(raised.__traceback__)
+        error = as_thrown(raised)
         if isinstance(error, IsoError) and hasattr(frame[0], "owner"):
             error.blame(frame[0].owner)
         try:
-            ball = copy(error.term)
+            ball = copy(error.ball)
         except CyclicTermError as cyclic:
-            ball = as_thrown(cyclic).term
-        for outer in _chain(frame):
+            ball = as_thrown(cyclic).ball
+        for monitor in self.monitors:
+            monitor.throwing()
+        left = [frame]
+        while (recovery := self._catching(ball, left[-1])) is None and self._outer:
+            self.undo(self.floor)
+            outer = self._ascend()
+            outer.abandoned()
+            left.append(outer.then)
+        if recovery is not None:
+            return recovery
+        if self.monitors:
+            self.undo(0)
+        rules, left[0] = compiled_origin(raised) or ([], frame)
+        waiting = waiting_rules(islice((outer for start in left for outer in chain(start)), 1000))
+        uncaught = PrologError(ball, error.message)
+        uncaught.where, uncaught.rules = error.where, [*rules, *waiting]
+        raise uncaught from error.__cause__
+
+    def _catching(self, ball: Term, frame: Frame) -> Frame | None:
+        for outer in chain(frame):
             if outer[0] is leave_catch:
                 _, _, height, catcher, recovery = outer
-                mark = self.choices[height][0]
+                mark, _ = self.choices[height]
                 del self.choices[height:]
                 self.undo(mark)
                 if self.unify(catcher, ball):
                     return recovery  # type: ignore[no-any-return]
                 self.undo(mark)
-        raise PrologError(ball) from None
+        return None
 
     def _is_cleanup_due(self) -> bool:
         if not self._cleanups:
             return False
-        height, choice, _ = self._cleanups[-1]
-        return height >= len(self.choices) or self.choices[height] is not choice
+        choices, height, choice, _ = self._cleanups[-1]
+        return height >= len(choices) or choices[height] is not choice
 
     def _cleaning_up(self, frame: Frame, *, quietly: bool) -> Frame:
         """The frame, after the cleanups that are due, the innermost first."""
         due = []
         while self._is_cleanup_due():
-            due.append(self._cleanups.pop()[2])
+            *_, cleanup = self._cleanups.pop()
+            due.append(cleanup)
         for cleanup in reversed(due):
             frame = (cleanup, frame, quietly)
         return frame
 
     def _check(self, frame: Frame) -> Frame:
-        frame = self._cleaning_up(frame, quietly=False)
-        self._steps = repeat(None, _STEPS_BETWEEN_CHECKS)
+        """What is done between two slices. Returns the frame to go on with."""
+        check_budget()
+        allowance = self._allowance()
         if self._cleanups:
-            self._steps = takewhile(lambda _: not self._is_cleanup_due(), self._steps)
+            frame = self._cleaning_up(frame, quietly=False)
+        self._steps = self._until_cleanup(repeat(None, allowance))
         if self._suspects is None:
             self._suspects = deque(maxlen=100)
         self._suspects.append(self.called)
-        check_budget()
         if len(self.trail) > self._long_trail:
             self._tidy_trail()
-        self._steps_to_sounding -= _STEPS_BETWEEN_CHECKS
-        if self._steps_to_sounding < 0:
-            self._sound_depth(frame)
+        # Each inference or step adds a frame or two at most, so the depth need seldom be measured.
+        self._until_measuring -= _SLICE
+        if self._until_measuring < self.counted:
+            self._measure_depth(frame)
         return frame
 
-    def _sound_depth(self, frame: Frame) -> None:
-        """Measure the depth now and then, which spares every call from counting it."""
+    def _measure_depth(self, frame: Frame) -> None:
         limit = DEPTH.value
-        depth = max(sum(1 for _ in _chain(frame)), len(self.choices))
+        starts = [frame, *(outer.then for outer in reversed(self._outer))]
+        depth = max(sum(1 for start in starts for _ in chain(start)), len(self.choices))
         if depth > limit:
-            self._suspects = deque(_owners(frame) or self._suspects or ())
+            waiting = [key_of(rule.head) for rule in waiting_rules(islice(chain(frame), 500))]
+            if len(waiting) > 100:  # else the depth is that of the choice points
+                self._suspects = deque(waiting)
             raise TooDeepError(DEPTH.refusal())
-        self._steps_to_sounding = max(limit - depth, depth // 4)
+        self._until_measuring = self.counted + max(limit - depth, depth // 4)
 
     def _tidy_trail(self) -> None:
         """Forget variables that only the trail holds, so that a long loop runs in bounded space."""
-        start = self.choices[-1][0] if self.choices else 0
+        start = self.choices[-1][0] if self.choices else self.floor
         entries = self.trail[start:][::-1]
         del self.trail[start:]
         entry = Ref()
@@ -215,25 +398,13 @@ class PrologMachine:
         while entries:
             # Dropping a variable frees what it was bound to, so the oldest go first.
             entry = entries.pop()
-            if type(entry) is _Undo or sys.getrefcount(entry) > unheld:
+            if sys.getrefcount(entry) > unheld or type(entry) is Undo:
                 self.trail.append(entry)
         self._long_trail = 2 * len(self.trail) + _SHORT_TRAIL
 
     def suspects(self) -> list[Key]:
         """The predicates that were busiest of late, the busiest first."""
         return [key for key, _ in Counter(self._suspects or ()).most_common() if key]
-
-
-def _chain(frame: Frame | None) -> Iterator[Frame]:
-    while frame is not None:
-        yield frame
-        frame = frame[1]
-
-
-def _owners(frame: Frame) -> list[Key]:
-    """The predicates that wait in the innermost frames, if the chain is a long one."""
-    steps = [outer[0] for outer in islice(_chain(frame), 500)]
-    return [step.owner for step in steps if hasattr(step, "owner")] if len(steps) == 500 else []
 
 
 def _next_branch(m: PrologMachine, frame: Frame) -> Frame:
@@ -244,14 +415,22 @@ def _next_branch(m: PrologMachine, frame: Frame) -> Frame:
     return current  # type: ignore[no-any-return]
 
 
+def _next_row(m: PrologMachine, frame: Frame) -> Frame | None:
+    _, k, arguments, row, rows = frame
+    following = next(rows, None)
+    if following is not None:
+        m.choices.append((len(m.trail), (_next_row, k, arguments, following, rows)))
+    return k if unify_all(row, arguments, m.record) else None
+
+
 def match(m: PrologMachine, frame: Frame) -> Frame | None:
-    """Unify a row of terms with the arguments of a call."""
+    """Run the frame `(match, k, row, arguments)`, which unifies two sequences of terms."""
     _, k, row, arguments = frame
     return k if unify_all(row, arguments, m.record) else None
 
 
 def fail(m: PrologMachine, frame: Frame) -> None:
-    return None
+    """Run the frame `(fail, k)`."""
 
 
 FAIL: Final[Frame] = (fail, None)

@@ -1,14 +1,18 @@
 """Plain words for an error term that nothing caught, and for a query that ran away."""
 
-from typing import Protocol
+from collections.abc import Iterable
+from itertools import groupby, islice
 
 from fraclog.prolog.engine.clauses import callees
+from fraclog.prolog.engine.state import EngineState
 from fraclog.prolog.errors import indicator
-from fraclog.prolog.store import Store
-from fraclog.prolog.syntax.declarations import Declarations
+from fraclog.prolog.store import StoredRule
 from fraclog.prolog.syntax.writer import write_term
-from fraclog.prolog.terms import Key, String, Term
-from fraclog.prolog.terms.walks import abridged, is_compound
+from fraclog.prolog.terms import Key, String, Term, key_of
+from fraclog.prolog.terms.walks import abridged, is_compound, unqualified
+from fraclog.support.text import printable
+
+_MOST_CALLERS = 5
 
 _LONGEST = 200
 """The most characters of a term that a message quotes."""
@@ -46,20 +50,18 @@ _ABSENT = {
 """What to tell a program that calls one of these predicates of SWI-Prolog."""
 
 
-class ProgramView(Protocol):
-    """As much of an engine as a message needs."""
-
-    store: Store
-    declarations: Declarations
-
-    def known(self) -> set[Key]:
-        """Every predicate that a goal may call."""
-
-    def is_user_defined(self, key: Key) -> bool:
-        """Whether the program defines or declares this predicate."""
+def describe_callers(engine: EngineState, rules: Iterable[StoredRule]) -> list[str]:
+    """A line for each of the first few of the rules that were running, the innermost first."""
+    lines: list[str] = []
+    for rule, _ in islice(groupby(rules), _MOST_CALLERS):  # a recursion is named once
+        key = key_of(rule.head)
+        place = engine.locate(key, rule.clause_id)
+        at = f" at {printable(place)}" if place else ""
+        lines.append(f"{'called from' if lines else 'in'} {_name(engine, key)}{at}")
+    return lines
 
 
-def describe_error(engine: ProgramView, ball: Term) -> str:
+def describe_error(engine: EngineState, ball: Term) -> str:
     """A sentence about the thrown term `ball`, written with `engine`'s operators."""
     if ball == "$aborted":
         return "the program aborted the query"
@@ -80,7 +82,7 @@ def describe_error(engine: ProgramView, ball: Term) -> str:
     return f"{'arithmetic' if culprit[1] == 'is' else _show(engine, culprit)}: {sentence}"
 
 
-def _sentence(engine: ProgramView, formal: Term) -> str:
+def _sentence(engine: EngineState, formal: Term) -> str:
     match formal:
         case "instantiation_error":
             return "arguments are not sufficiently instantiated: a variable has no value yet"
@@ -91,10 +93,15 @@ def _sentence(engine: ProgramView, formal: Term) -> str:
             return f"{error.replace('_', ' ')}: expected {wanted}, found {_show(engine, culprit)}"
         case ("existence_error", "procedure", ("/", str(name), int(arity))):
             return _unknown_predicate(engine, (name, arity))
+        case ("existence_error", "matching_rule", goal):
+            return (
+                f"no rule of {_name(engine, key_of(goal))} matches {_show(engine, goal)}; "
+                "is an argument unbound, or not a list?"
+            )
         case ("existence_error", kind, culprit):
             return f"there is no {_show(engine, kind)} {_show(engine, culprit)}"
         case ("permission_error", "call", "sandboxed", _):
-            return "a program cannot run commands, open or write files, or reach the network"
+            return "a program cannot run commands, change its environment or reach the network"
         case ("permission_error", "modify" | "access" as action, _, ("/", _, _) as culprit):
             return f"no permission to {action} the built-in {_show(engine, culprit)}"
         case ("permission_error", "negate", "incomplete_table", goal):
@@ -106,6 +113,8 @@ def _sentence(engine: ProgramView, formal: Term) -> str:
             return "no permission to " + " ".join(_show(engine, t) for t in (action, kind, culprit))
         case ("evaluation_error" | "representation_error", str(kind)) if kind in _SENTENCES:
             return _SENTENCES[kind]
+        case ("assertion_error", _, goal):
+            return f"the assertion {_show(engine, unqualified(goal))} failed"
         case ("syntax_error", reason):
             return f"syntax error: {_text(engine, reason)}"
         case ("format", reason):
@@ -119,7 +128,7 @@ def _with_article(noun: str) -> str:
     return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
 
 
-def _unknown_predicate(engine: ProgramView, key: Key) -> str:
+def _unknown_predicate(engine: EngineState, key: Key) -> str:
     from difflib import get_close_matches  # Only a query that has gone wrong should pay for it.
 
     known = sorted(engine.known() - {key})
@@ -141,7 +150,7 @@ def _unknown_predicate(engine: ProgramView, key: Key) -> str:
     return f"{sentence}; if it may have no clauses, declare `:- dynamic {_name(engine, key)}.`"
 
 
-def describe_runaway(engine: ProgramView, suspects: list[Key], refusal: str) -> str:
+def describe_runaway(engine: EngineState, suspects: list[Key], refusal: str) -> str:
     """What to say of a query that ran out of depth or memory.
 
     Args:
@@ -161,15 +170,15 @@ def describe_runaway(engine: ProgramView, suspects: list[Key], refusal: str) -> 
     return f"{name} does not seem to end: {advice}\n{refusal}"
 
 
-def _name(engine: ProgramView, key: Key) -> str:
+def _name(engine: EngineState, key: Key) -> str:
     return _show(engine, indicator(key))
 
 
-def _text(engine: ProgramView, term: Term) -> str:
+def _text(engine: EngineState, term: Term) -> str:
     plain = type(term) in (str, String) and all(map(str.isprintable, str(term).split("\n")))
     return str(term)[: 2 * _LONGEST] if plain else _show(engine, term)
 
 
-def _show(engine: ProgramView, term: Term) -> str:
+def _show(engine: EngineState, term: Term) -> str:
     text = write_term(abridged(term), engine.declarations.operators, quoted=True)
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."

@@ -1,217 +1,265 @@
-"""Calling a predicate: rules are picked by an index, facts are asked of the store every time."""
+"""Calling a predicate that is made of clauses: interpreted at first, and compiled once it is hot.
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+A predicate with a large table of facts, or one that keeps changing, is never compiled whole. Each
+call asks the store for the clauses that may match, and only its rules are compiled, one by one.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from heapq import merge
-from itertools import starmap
-from operator import attrgetter
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeAlias, cast
 
-from fraclog.prolog.engine.compiler import Code, Linker, compile_clause, is_compilable
-from fraclog.prolog.engine.control import solve
-from fraclog.prolog.engine.machine import Frame, PrologMachine, Step, match
+from fraclog.prolog.engine.callers import within
+from fraclog.prolog.engine.clauses import clashes
+from fraclog.prolog.engine.control import goals_of, solve
+from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, unboxed
+from fraclog.prolog.engine.linking import Procedure as Procedure
+from fraclog.prolog.engine.machine import Frame, PrologMachine, Step
 from fraclog.prolog.store import Fact, Predicate, StoredRule
-from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
 from fraclog.prolog.terms.unify import unify_all
-from fraclog.prolog.terms.walks import copy
+from fraclog.prolog.terms.walks import copy, resolve
 
-RUNS_BEFORE_COMPILING = 20
-"""Compiling a rule costs about as much as interpreting it this many times."""
+CALLS_BEFORE_COMPILING: float = 20
+"""Compiling a few clauses costs about as much as interpreting this many calls of them."""
 
-_order = attrgetter("clause_id")
+MOST_COMPILED_FACTS = 500
+"""More facts than this are a table, which is read from the geometry and never held as code."""
 
+_MOST_PATIENCE = 256
 
-class Procedure:
-    """What a name and arity mean now. Compiled code holds this, and so follows redefinition."""
+_LOOPS = frozenset(
+    {("between", 3), ("repeat", 0), ("forall", 2), ("findall", 3), ("aggregate_all", 3)}
+)
+"""A rule that calls one of these may run long in a single call, and is compiled at once."""
 
-    __slots__ = ("enter",)
-
-    def __init__(self, enter: Step) -> None:
-        self.enter = enter
-
-
-class Procedures(dict[Key, Procedure]):
-    """Each predicate's procedure, made when it is first looked up."""
-
-    def __init__(self, meaning: Callable[[Key], Step]) -> None:
-        self._meaning = meaning
-
-    def __missing__(self, key: Key) -> Procedure:
-        return self.setdefault(key, Procedure(self._meaning(key)))
+_Candidate: TypeAlias = tuple[int, Sequence[Term], StoredRule | None]
+"""A clause's id, its head's arguments, and the rule if it is one."""
 
 
-class _Clause:
-    """A rule's code, which interprets the rule until it proves worth compiling."""
+class Definition:
+    """The clauses of one predicate, and what has been compiled from them.
 
-    __slots__ = ("_runs", "_term", "clause_id", "link", "run")
-
-    def __init__(self, rule: StoredRule, link: Linker) -> None:
-        self.clause_id = rule.clause_id
-        self.link = link
-        self.run: Code = self._interpret
-        self._term = (":-", rule.head, rule.body)
-        self._runs = 0
-
-    def _interpret(self, m: PrologMachine, call: Frame, cut: int) -> Frame | None:
-        _, head, body = clause = copy(self._term)
-        self._runs += 1
-        if self._runs == RUNS_BEFORE_COMPILING + 1 and is_compilable(clause):
-            self.run = compile_clause(head, body, self.link)
-            return self.run(m, call, cut)
-        if unify_all(arguments_of(head), call[2:], m.record):
-            return (solve, call[1], body, cut)
-        return None
-
-
-class _Index(dict[Any, tuple[_Clause, ...]]):
-    """The rules that may match each name or constant, in the first argument that tells any apart.
-
-    `place` is where a call's frame holds that argument, or 0 if there is none. The key `Ref` gives
-    all the rules, and None those that have a variable there.
+    Args:
+        key: The predicate's name and arity.
+        predicate: Its clauses.
+        link: Finds the procedures that they call.
+        is_library: Whether it is the library's, so that it never changes and no error names it.
     """
 
-    __slots__ = ("_keyed", "_link", "place", "rules")
-
-    def __init__(self, link: Linker) -> None:
+    def __init__(
+        self, key: Key, predicate: Predicate, link: Linker, *, is_library: bool = False
+    ) -> None:
+        self.key = key
+        self._predicate = predicate
         self._link = link
-        self._keyed: dict[Any, frozenset[StoredRule]] = {}
-        self.rules: Sequence[StoredRule] = ()
-        self.place = 0
+        self._is_library = is_library
+        self._version = predicate.version
+        self._codes: dict[Mode, Code] = {}
+        self._clauses: list[Any] | None = None
+        self._entries: list[Entry] = []
+        """Those that hold its code, and must let go of it when the clauses change."""
+        self._patience = 1
+        """Doubles whenever compiled code is wasted by a change."""
+        self._calls = 0
+        """The calls that were interpreted since the last change."""
+        self._has_loop = not is_library and _has_loop(predicate)
 
-    def revised(self, rules: Sequence[StoredRule]) -> "_Index":
-        """An index of these rules, which files only those that have come or gone."""
-        index = _Index(self._link)
-        index.rules, index.place = rules, self.place or _telling_place(rules)
-        if index.place:
-            changes = defaultdict(set)
-            for rule in set(rules).symmetric_difference(self.rules if self.place else ()):
-                changes[_index_key(deref(rule.head[index.place - 1]))].add(rule)
-            index._keyed = self._keyed | {key: self._under(key) ^ c for key, c in changes.items()}
-        return index
+    def enter(self, m: PrologMachine, call: Frame) -> Frame | None:
+        """The step that resolves a call against the clauses, as they are at that moment."""
+        code = None if m.monitors else self._code(() if m.reads is None else None)
+        return self._interpret(m, call) if code is None else code(m, *call[1:])
 
-    def _under(self, key: Any) -> frozenset[StoredRule]:
-        return self._keyed.get(key, frozenset())
+    def call_from(self, entry: Entry, m: PrologMachine, k: Frame, *arguments: Any) -> Frame | None:
+        """Run a call that compiled code makes, and give `entry` the code if there is any yet."""
+        code = None if m.monitors else self._code(entry.mode)
+        if code is None:
+            return self._plain_call(m, k, unboxed(arguments, entry.mode))
+        entry.run = code
+        if not self._is_library:
+            self._entries.append(entry)
+        return code(m, k, *arguments)
 
-    def __missing__(self, key: Any) -> tuple[_Clause, ...]:
-        if key is Ref:
-            rules = self.rules
-        elif key is None or key in self._keyed:
-            rules = sorted(self._under(key) | self._under(None), key=_order)
+    def _plain_call(self, m: PrologMachine, k: Frame, arguments: list[Term]) -> Frame:
+        if m.monitors and not self._is_library:
+            return m.goal(make_term(self.key[0], arguments), k)
+        return (self._interpret, k, *arguments)
+
+    def _resume(self, mode: Mode, m: PrologMachine, frame: Frame) -> Frame | None:
+        """Take over a call for which the code was out of fuel or out of date."""
+        m.called = self.key
+        code = None if m.monitors else self._code(mode)
+        if code is None:
+            return self._plain_call(m, frame[1], unboxed(frame[2:], mode))
+        m.refuel()
+        return code(m, *frame[1:])
+
+    def _code(self, mode: Mode) -> Code | None:
+        """The code for the clauses as they are now, if they are worth compiling."""
+        predicate = self._predicate
+        if predicate.version != self._version:
+            self._forget()
+            return None
+        codes = self._codes
+        if mode not in codes:
+            # Reading the clauses costs about one interpreted call for each.
+            size = 1 + (predicate.fact_count + predicate.rule_count) / 20
+            is_hot = self._calls >= CALLS_BEFORE_COMPILING * size * self._patience
+            if not (is_hot or self._has_loop) or predicate.fact_count > MOST_COMPILED_FACTS:
+                return None
+            codes[mode] = self._compile(mode)
+        return codes[mode]
+
+    def _forget(self) -> None:
+        if self._codes:
+            self._patience = min(2 * self._patience, _MOST_PATIENCE)
+            self._codes, self._clauses = {}, None
+        self._version, self._calls, self._has_loop = self._predicate.version, 0, False
+        while self._entries:
+            self._entries.pop().reset()
+
+    def _compile(self, mode: Mode) -> Code:
+        # A query that only looks up facts never pays for importing the compiler.
+        from fraclog.prolog.engine.compiler.bodies import Compilation
+        from fraclog.prolog.engine.compiler.selection import compile_predicate
+
+        name, arity = self.key
+        version, clauses = self._version, self._clauses
+        if clauses is None:
+            found = self._candidates([Ref() for _ in range(arity)])
+            clauses = [
+                self._to_compile(number, make_term(name, row), rule)
+                for number, (_, row, rule) in enumerate(found)
+            ]
+            # If another thread has changed them meanwhile, the code's own check will find it out.
+            self._clauses = clauses if self._predicate.version == version else None
+        watched = None if self._is_library else (self._predicate, version)
+        compilation = Compilation(self._link, mode, self)
+        return compile_predicate(clauses, arity, compilation, partial(self._resume, mode), watched)
+
+    def _to_compile(self, number: int, head: Term, rule: StoredRule | None) -> Any:
+        from fraclog.prolog.engine.compiler.selection import HeadedBody
+
+        _, head, body = resolve((":-", head, "true" if rule is None else rule.body))
+        return HeadedBody(number, head, body, None if self._is_library else rule, self._link)
+
+    def _candidates(self, arguments: Sequence[Term]) -> Iterator[_Candidate]:
+        predicate = self._predicate
+        return _in_order(
+            predicate.facts(arguments) if predicate.fact_count else (),
+            predicate.rules_for(arguments) if predicate.rule_count else (),
+        )
+
+    def _interpret(self, m: PrologMachine, call: Frame) -> Frame | None:
+        predicate, arguments = self._predicate, call[2:]
+        self._calls += 1
+        m.counted += 1
+        if m.reads is not None and not self._is_library:
+            m.reads.setdefault(predicate, predicate.version)
+        candidates: Iterator[_Candidate]
+        if predicate.rule_count:
+            m.called = self.key
+            candidates = self._candidates(arguments)
         else:
-            return self[None]
-        clauses = self[key] = tuple(_code(rule, self._link) for rule in rules)
-        return clauses
+            facts = predicate.facts(arguments)
+            if type(facts) is not list:
+                return m.answers(call, map(itemgetter(1), facts))
+            if len(facts) < 2:
+                return call[1] if facts and unify_all(facts[0][1], arguments, m.record) else None
+            candidates = _in_order(facts, ())
+        first = _next_match(candidates, arguments)
+        return first and self._try(m, (None, call[1], call, first, candidates))
+
+    def _try(self, m: PrologMachine, frame: Frame) -> Frame | None:
+        """Run one clause, and leave a choice point only if a later one may match."""
+        _, k, call, (_, row, rule), candidates = frame
+        arguments, cut = call[2:], len(m.choices)
+        following = _next_match(candidates, arguments)
+        if following is not None:
+            m.choices.append((len(m.trail), (self._try, k, call, following, candidates)))
+        if rule is None:
+            return k if unify_all(row, arguments, m.record) else None
+        if not m.monitors and (code := self._rule_code(rule, () if m.reads is None else None)):
+            return code(m, call, cut)
+        _, head, body = copy((":-", rule.head, rule.body))
+        if not unify_all(arguments_of(head), arguments, m.record):
+            return None
+        return (solve, k if self._is_library else within(rule, k), body, cut)
+
+    def _rule_code(self, rule: StoredRule, mode: Mode) -> Code | None:
+        """The code of one rule, once it has run more often than its predicate needs to be hot."""
+        record: _RuleRecord | None = rule.code
+        if record is None or record.owner is not self:
+            record = rule.code = _RuleRecord(self, {})
+        record.runs += 1
+        if record.runs > 2 * CALLS_BEFORE_COMPILING and mode not in record.codes:
+            from fraclog.prolog.engine.compiler.bodies import Compilation
+            from fraclog.prolog.engine.compiler.selection import compile_rule
+
+            clause = self._to_compile(0, rule.head, rule)
+            record.codes[mode] = compile_rule(clause, Compilation(self._link, mode))
+        return record.codes.get(mode)
 
 
-def _telling_place(rules: Sequence[StoredRule]) -> int:
-    columns = zip(*(map(deref, arguments_of(rule.head)) for rule in rules), strict=True)
-    telling = (place for place, column in enumerate(columns, 2) if set(map(type, column)) != {Ref})
-    return next(telling, 0)
+@dataclass(slots=True)
+class _RuleRecord:
+    owner: Definition
+    codes: dict[Mode, Code]
+    runs: int = 0
 
 
-def _index_key(argument: Term) -> Any:
-    if type(argument) is tuple:
-        return argument[0]
-    # NaN unifies with NaN but is no use as a key.
-    return None if type(argument) is Ref or argument != argument else argument
+def _has_loop(predicate: Predicate) -> bool:
+    if not 0 < predicate.rule_count <= 20:
+        return False
+    return any(key_of(goal) in _LOOPS for rule in predicate.rules for goal in goals_of(rule.body))
 
 
-def _code(rule: StoredRule, link: Linker) -> _Clause:
-    code: _Clause | None = rule.code
-    if code is None or code.link != link:
-        code = rule.code = _Clause(rule, link)
-    return code
+def _in_order(facts: Iterable[Fact], rules: Iterable[StoredRule]) -> Iterator[_Candidate]:
+    of_facts = ((clause_id, row, None) for clause_id, row in facts)
+    of_rules = ((rule.clause_id, arguments_of(rule.head), rule) for rule in rules)
+    if facts and rules:
+        return merge(of_facts, of_rules, key=itemgetter(0))
+    return of_facts if facts else of_rules
+
+
+def _next_match(candidates: Iterator[_Candidate], arguments: Sequence[Term]) -> _Candidate | None:
+    """The store may offer a few clauses that cannot match, and those must leave no choice point."""
+    for candidate in candidates:
+        if not clashes(candidate[1], arguments):
+            return candidate
+    return None
+
+
+@dataclass(eq=False)
+class _LibraryRules:
+    """As much of a `Predicate` as a definition uses when there are no facts and no changes."""
+
+    rules: list[StoredRule]
+    fact_count: int = 0
+    version: int = 0
+
+    @property
+    def rule_count(self) -> int:
+        return len(self.rules)
+
+    def rules_for(self, arguments: Sequence[Term]) -> list[StoredRule]:
+        return self.rules
+
+
+def library_procedure(key: Key, rules: list[StoredRule], link: Linker) -> Procedure:
+    """The procedure of a predicate of the library.
+
+    Args:
+        key: Its name and arity.
+        rules: Its clauses in order, with the body `true` for a fact.
+        link: Finds the procedures that they call.
+    """
+    definition = Definition(key, cast(Predicate, _LibraryRules(rules)), link, is_library=True)
+    return Procedure(definition.enter, definition)
 
 
 def definition(key: Key, predicate: Predicate, link: Linker) -> Step:
-    """The step that resolves a call against a predicate's clauses, as they are at that call."""
-    current = _Index(link)
-
-    def enter(m: PrologMachine, call: Frame) -> Frame | None:
-        nonlocal current
-        m.inferences += 1
-        if m.reads is not None:
-            m.reads.setdefault(key, (predicate, predicate.version))
-        index = current
-        if predicate.rules is not index.rules:
-            index = current = index.revised(predicate.rules)
-        wanted = Ref
-        if index.place:
-            argument = call[index.place]
-            while type(argument) is Ref and argument.value is not None:
-                argument = argument.value
-            if type(argument) is not Ref:
-                wanted = argument[0] if type(argument) is tuple else argument
-        clauses = index[wanted]
-        if clauses:
-            m.called = key
-        if predicate.fact_count and (facts := predicate.facts(call[2:])):
-            return _try_facts(m, call, facts, clauses)
-        if not clauses:
-            return None
-        cut = len(m.choices)
-        if len(clauses) > 1:
-            m.choices.append((len(m.trail), (_retry, call[1], call, clauses, 1)))
-        return clauses[0].run(m, call, cut)
-
-    return enter
-
-
-def _retry(m: PrologMachine, frame: Frame) -> Frame | None:
-    _, k, call, clauses, place = frame
-    cut = len(m.choices)
-    if place + 1 < len(clauses):
-        m.choices.append((len(m.trail), (_retry, k, call, clauses, place + 1)))
-    return clauses[place].run(m, call, cut)  # type: ignore[no-any-return]
-
-
-class _Fact:
-    """A fact that has just been read, to be tried in its turn among the rules of one call."""
-
-    __slots__ = ("_row", "clause_id")
-
-    def __init__(self, clause_id: int, row: Sequence[Term]) -> None:
-        self.clause_id, self._row = clause_id, row
-
-    def run(self, m: PrologMachine, call: Frame, cut: int) -> Frame | None:
-        return call[1] if unify_all(self._row, call[2:], m.record) else None
-
-
-def _try_facts(
-    m: PrologMachine, call: Frame, facts: Iterable[Fact], clauses: Sequence[_Clause]
-) -> Frame | None:
-    k, arguments = call[1], call[2:]
-    if type(facts) is not list:
-        if not clauses:
-            return m.branch(k, ((match, k, row, arguments) for _, row in facts))
-        cut, both = len(m.choices), merge(starmap(_Fact, facts), clauses, key=_order)
-        return m.branch(k, ((_run, k, clause, call, cut) for clause in both))
-    if len(facts) == 1 and not clauses:
-        return k if unify_all(facts[0][1], arguments, m.record) else None
-    # The store may offer a few that cannot match, and the last answer must leave no choice point.
-    count = len(facts)
-    while count and _clash(facts[count - 1][1], arguments):
-        count -= 1
-    found: list[_Fact | _Clause] = list(starmap(_Fact, facts[:count]))
-    if clauses:
-        found += clauses
-        found.sort(key=_order)
-    return _retry(m, (_retry, k, call, found, 0)) if found else None
-
-
-def _clash(row: Sequence[Term], arguments: Sequence[Term]) -> bool:
-    """Whether a glance at each argument's name or constant shows that two rows differ."""
-    for place, asked in enumerate(arguments):
-        while type(asked) is Ref and asked.value is not None:
-            asked = asked.value
-        held = row[place]
-        if type(asked) is Ref or type(held) is Ref:
-            continue
-        if _index_key(held) != _index_key(asked):
-            return True
-    return False
-
-
-def _run(m: PrologMachine, frame: Frame) -> Frame | None:
-    _, _, clause, call, cut = frame
-    return clause.run(m, call, cut)  # type: ignore[no-any-return]
+    """Stands until the library calls `library_procedure`."""
+    return library_procedure(key, list(predicate.rules), link).enter

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from fraclog.prolog.engine.clauses import StoredClause, clauses_of
 from fraclog.prolog.engine.control import solve
-from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.engine.machine import SOLVED, Frame, PrologMachine
-from fraclog.prolog.engine.tabling import Tabled, Tables
+from fraclog.prolog.engine.state import EngineState
+from fraclog.prolog.engine.tabling.evaluation import Tabled
+from fraclog.prolog.engine.tabling.tables import Table
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.prolog.terms.order import FlatKey, variant_key
 from fraclog.prolog.terms.unify import unify_all
@@ -35,10 +36,10 @@ class Prover(PrologMachine):
     Its log has a childless proof where each goal began, and None where that goal succeeded.
     """
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: EngineState) -> None:
         super().__init__(engine)
         self.log: list[Proof | None] = []
-        self._derivations: Tables = {}
+        self._derivations: dict[FlatKey, Table] = {}
         self._first_proofs: dict[FlatKey, Proof] = {}
 
     def proofs(self) -> list[Proof]:
@@ -66,7 +67,7 @@ class Prover(PrologMachine):
     def note(self, event: Proof | None) -> None:
         """Log an event until backtracking takes it back."""
         self.log.append(event)
-        self.on_backtrack(self.log.pop)
+        self.on_backtrack(self.log.pop, redo=lambda: self.note(event))
 
     def _trees(self, start: int, fix: Callable[[Term], Term]) -> list[Proof]:
         """The proofs in the log from `start` on, with their goals passed through `fix`."""
@@ -112,14 +113,19 @@ class _Deriver(Prover):
             return self._logged(goal, k)
 
         def clauses(m: PrologMachine, frame: Frame) -> Frame:
-            done = (_conclude, frame[1], len(self.log), frame[-1])
+            done = (_conclude, frame[1], frame[-1])
             return (_resolve, done, make_term(key[0], frame[2:-1]))
 
         tabled = Tabled(key, clauses, [*"_" * key[1], "first"], self._derivations)
         proof = Ref()
         return (tabled.enter, (_adopt, k, goal, proof), *arguments_of(goal), proof)
 
-    def conclusion(self, start: int) -> Proof:
+    def conclusion(self) -> Proof:
+        """The proof of the goal that has just succeeded."""
+        start, unmatched = len(self.log) - 1, 1
+        while unmatched:
+            start -= 1
+            unmatched += 1 if self.log[start] is None else -1
         (proof,) = self._trees(start, copy)
         if proof.kind == "rule":
             proof = proof._replace(kind="tabled")
@@ -130,7 +136,7 @@ class _Deriver(Prover):
         return proof
 
 
-def _is_derivable(engine: Engine, key: Key) -> bool:
+def _is_derivable(engine: EngineState, key: Key) -> bool:
     return key in engine.store.predicates and engine.declarations.tabled.get(key, ()) is None
 
 
@@ -145,11 +151,10 @@ def _of_the_program(proofs: list[Proof]) -> list[Proof]:
 
 def _resolve(m: Prover, frame: Frame) -> Frame | None:
     _, k, goal = frame
-    m.inferences += 1
+    m.counted += 1
     m.called = key_of(goal)
     predicate = m.engine.store.predicates[m.called]
-    if m.reads is not None:
-        m.reads.setdefault(m.called, (predicate, predicate.version))
+    m.note_read(m.called)
     clauses, cut = clauses_of(predicate, arguments_of(goal)), len(m.choices)
     return m.branch(k, ((_use, k, goal, clause, cut) for clause in clauses))
 
@@ -169,8 +174,8 @@ def _succeed(m: Prover, frame: Frame) -> Frame:
 
 
 def _conclude(m: _Deriver, frame: Frame) -> Frame | None:
-    _, k, start, proof = frame
-    return k if m.unify(proof, m.conclusion(start)) else None
+    _, k, proof = frame
+    return k if m.unify(proof, m.conclusion()) else None
 
 
 def _adopt(m: Prover, frame: Frame) -> Frame:

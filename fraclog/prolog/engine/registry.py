@@ -1,9 +1,10 @@
 """The ways to write a built-in. Each takes the machine, and then its arguments, dereferenced."""
 
 from collections.abc import Callable, Iterable, Sequence
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
 
-from fraclog.prolog.engine.machine import Frame, PrologMachine, Step
+from fraclog.prolog.engine.machine import Frame, PrologMachine, Step, match
 from fraclog.prolog.terms import Key, Term, deref
 
 Rows: TypeAlias = Iterable[Sequence[Term]]
@@ -51,23 +52,57 @@ def deterministic(key: Key, function: Callable[..., object]) -> Step:
     """The step that calls `function` for the predicate `key`, and succeeds if it returns true."""
 
     def step(m: PrologMachine, frame: Frame) -> Frame | None:
-        m.inferences += 1
+        m.counted += 1
         return frame[1] if function(m, *map(deref, frame[2:])) else None
 
-    return _owned(key, step)
+    def step_of_two(m: PrologMachine, frame: Frame) -> Frame | None:
+        m.counted += 1
+        _, k, first, second = frame
+        return k if function(m, deref(first), deref(second)) else None
+
+    def step_of_three(m: PrologMachine, frame: Frame) -> Frame | None:
+        m.counted += 1
+        _, k, first, second, third = frame
+        return k if function(m, deref(first), deref(second), deref(third)) else None
+
+    # A call with a fixed number of arguments takes Python half the time.
+    _, arity = key
+    return _owned(key, {2: step_of_two, 3: step_of_three}.get(arity, step))
 
 
 def _relational(key: Key, function: Callable[..., Rows]) -> Step:
     def step(m: PrologMachine, frame: Frame) -> Frame | None:
-        m.inferences += 1
+        m.counted += 1
         return m.answers(frame, function(m, *map(deref, frame[2:])))
 
     return _owned(key, step)
 
 
+def lazily_relational(key: Key, function: Callable[..., Rows]) -> Step:
+    """The step of a relation whose rows, unless they are a list, are asked for only when wanted."""
+
+    def step(m: PrologMachine, frame: Frame) -> Frame | None:
+        m.counted += 1
+        rows = function(m, *frame[2:])
+        if type(rows) is list:
+            return m.answers(frame, rows)
+        return (next_row, frame[1], frame[2:], iter(rows))
+
+    def next_row(m: PrologMachine, frame: Frame) -> Frame | None:
+        _, k, arguments, rows = frame
+        row = next(rows, None)
+        if row is None:
+            return None
+        m.push(frame)
+        return (match, k, row, arguments)
+
+    _owned(key, next_row)
+    return _owned(key, step)
+
+
 def _controlling(key: Key, function: Callable[..., Frame | None]) -> Step:
     def step(m: PrologMachine, frame: Frame) -> Frame | None:
-        m.inferences += 1
+        m.counted += 1
         return function(m, frame[1], *map(deref, frame[2:]))
 
     return _owned(key, step)
@@ -113,7 +148,13 @@ def control(indicators: str) -> Callable[[F], F]:
     return _registering(indicators, _controlling)
 
 
-def pure_test(indicators: str, function: Any = None) -> Any:
+def pure_test(indicators: str) -> Callable[[F], F]:
     """As `builtin`, for a reserved test. Compiled code calls it without dereferencing."""
-    register: Any = _registering(indicators, _testing)
-    return register if function is None else register(function)
+    return _registering(indicators, _testing)
+
+
+def raw_step(indicators: str) -> Callable[[F], F]:
+    """As `builtin`, for a step itself, which spares the busiest predicates a call."""
+    return _registering(
+        indicators, lambda key, step: _owned(key, FunctionType(step.__code__, step.__globals__))
+    )

@@ -52,6 +52,8 @@ class Nil(Enum):
 
     NIL = "[]"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and switches look NIL up
+
 
 NIL: Final = Nil.NIL
 CONS: Final = "[|]"

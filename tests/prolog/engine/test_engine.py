@@ -107,7 +107,7 @@ def test_rules_too_large_to_compile_still_run():
 
 
 def test_a_programs_text_never_becomes_python(monkeypatch):
-    monkeypatch.setattr(procedures, "RUNS_BEFORE_COMPILING", 0)
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
     engine = engine_of("""'p)\\n'('"), 1/0, ("', X) :- X = 'm.choices'.""")
     assert answers(engine, "'p)\\n'(_, X)") == ["m.choices"]
 
@@ -213,7 +213,7 @@ def test_a_cyclic_term_is_named_as_such(engine, use):
         ("throw('a\\e[2J')", "unhandled exception: 'a\\x1B\\[2J'"),
         (
             "shell(ls)",
-            "shell/1: a program cannot run commands, open or write files, or reach the network",
+            "shell/1: a program cannot run commands, change its environment or reach the network",
         ),
     ],
 )

@@ -50,9 +50,9 @@ def program(seed):
 
 @pytest.mark.parametrize("seed", seeds(25))
 def test_compiled_rules_agree_with_interpreted_ones(seed, monkeypatch):
-    monkeypatch.setattr(procedures, "RUNS_BEFORE_COMPILING", -1)
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 1e18)
     interpreted = fraclog_outcome(engine_of(program(seed)), GOAL)
-    monkeypatch.setattr(procedures, "RUNS_BEFORE_COMPILING", 0)
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
     assert fraclog_outcome(engine_of(program(seed)), GOAL) == interpreted
 
 

@@ -121,7 +121,7 @@ def test_an_accelerator_answers_in_place_of_the_clauses_and_is_followed():
 def test_a_goal_that_rests_on_its_own_negation_is_refused(
     loses, runs_before_compiling, monkeypatch
 ):
-    monkeypatch.setattr(procedures, "RUNS_BEFORE_COMPILING", runs_before_compiling)
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", runs_before_compiling)
     engine = unaided(f"""
         :- table win/1.
         win(X) :- move(X, Y), {loses}.

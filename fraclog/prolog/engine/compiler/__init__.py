@@ -1,0 +1,13 @@
+"""Compiles a whole predicate, facts and rules together, to Python functions.
+
+    goals.py        a clause's body as a list of simple goals
+    source.py       Python source under construction, and functions that are written on first use
+    matching.py     code that builds terms and takes them apart, as in Warren's abstract machine
+    expressions.py  code for arithmetic and tests
+    bodies.py       code for goals, cuts and alternatives
+    selection.py    code that picks the clauses for a call; and the package's two entry points
+
+Each of the last five is a class that extends the one before. No text from the program enters the
+source: atoms, large numbers and procedures are global constants of each function, so functions of
+the same shape also share one compilation.
+"""

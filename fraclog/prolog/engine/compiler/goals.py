@@ -1,0 +1,182 @@
+"""A clause's body as a list of simple goals, in which every cut names the choice that it ends.
+
+A *barrier* is a variable of the compiler's own. Its value is the height of the stack of choice
+points to which a cut goes back, and it is kept for as long as it is needed, like any variable.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from fraclog.prolog.engine.arithmetic import COMPARISONS
+from fraclog.prolog.engine.control import goals_of, is_connective, map_goals
+from fraclog.prolog.engine.linking import Linker, Procedure
+from fraclog.prolog.engine.registry import TESTS
+from fraclog.prolog.terms import Ref, Term, key_of
+from fraclog.prolog.terms.walks import is_compound, variables
+
+# Translation recurses on nesting, and finding the live variables is quadratic in length.
+_MOST_NESTING, _MOST_GOALS = 40, 300
+
+
+@dataclass(eq=False)
+class Goal:
+    """One step of a body. `term` holds every variable and barrier that the step uses."""
+
+    term: Term
+
+
+class Test(Goal):
+    """A goal that binds nothing, or a conjunction, disjunction or negation of such goals."""
+
+
+class Unify(Goal):
+    """Left = Right."""
+
+
+class Evaluate(Goal):
+    """Result is Expression."""
+
+
+class Cut(Goal):
+    """A cut back to the barrier `term`."""
+
+
+class Fail(Goal):
+    """fail/0."""
+
+
+class Join(Goal):
+    """The point where two branches meet, and go on in a function that they share."""
+
+
+class Interpret(Goal):
+    """A body that is left to the interpreter: `term` is Body-Barrier."""
+
+
+@dataclass(eq=False)
+class Call(Goal):
+    """A call of a predicate."""
+
+    procedure: Procedure
+
+
+@dataclass(eq=False)
+class Choice(Goal):
+    """Two lists of goals, of which the second runs when the first has no more solutions."""
+
+    first: list[Goal]
+    second: list[Goal]
+    barrier: Ref | None
+    """For an if-then-else, the barrier of the cut that follows its condition."""
+
+
+def variables_of(goals: Iterable[Goal], *terms: Term) -> list[Ref]:
+    """The variables and barriers of some goals and some more terms, each once."""
+    return list(variables(("", *(goal.term for goal in goals), *terms)))
+
+
+def translate(body: Term, barrier: Ref, link: Linker, depth: int = 0) -> list[Goal]:
+    """A body as a list of goals.
+
+    Args:
+        body: The body, with no bound variable in it.
+        barrier: Where a cut in it goes back to.
+        link: Finds the procedures that it calls.
+        depth: How many branches it is nested in.
+    """
+    # What follows trace/0 must be interpreted if the tracer is to see it.
+    if depth > _MOST_NESTING or (depth == 0 and "trace" in _atoms_among(goals_of(body))):
+        return [_interpreted(body, barrier)]
+    goals: list[Goal] = []
+    while is_compound(body, ",", 2) and len(goals) < _MOST_GOALS:
+        _, first, body = body
+        goals += translate(first, barrier, link, depth + 1)
+    if is_compound(body, ",", 2):
+        return [*goals, _interpreted(body, barrier)]
+    return goals + _translate_goal(body, barrier, link, depth + 1)
+
+
+def _translate_goal(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[Goal]:
+    if type(goal) not in (tuple, str):
+        goal = ("call", goal)
+    if is_connective(goal):
+        return [_branches(goal, barrier, link, depth)]
+    if type(goal) is str and goal in ("!", "true", "fail", "false"):
+        return {"!": [Cut(barrier)], "true": []}.get(goal, [Fail(goal)])  # type: ignore[return-value]
+    if is_compound(goal, "\\+", 1) and is_compound(goal[1], "=", 2):
+        goal = ("\\=", *goal[1][1:])
+    if _is_test(goal):
+        return [Test(goal)]
+    if is_compound(goal, "=", 2):
+        return [Unify(goal)]
+    if is_compound(goal, "is", 2):
+        return [Evaluate(goal)]
+    procedure, goal = link(goal)
+    if procedure.is_system and (expansion := _as_if_then_else(goal)):
+        return translate(expansion, barrier, link, depth)
+    return [Call(goal, procedure)]
+
+
+def _as_if_then_else(goal: Term) -> Term | None:
+    """What a built-in that calls goals means, if they are known already."""
+    if type(goal) is not tuple or not all(map(is_known_body, goal[1:])):
+        return None
+    match goal:
+        case ("\\+" | "not", negated):
+            return (";", ("->", negated, "fail"), "true")
+        case ("once", once):
+            return ("->", once, "true")
+        case ("ignore", optional):
+            return (";", ("->", optional, "true"), "true")
+        case ("forall", condition, action):
+            return ("\\+", (",", _opaque(condition), ("\\+", action)))
+    return None
+
+
+def _branches(goal: Term, barrier: Ref, link: Linker, depth: int) -> Goal:
+    _, left, right = (";", goal, "fail") if goal[0] in ("->", "*->") else goal
+    if is_compound(left, "*->", 2):
+        return _interpreted(goal, barrier)
+    own = None
+    if is_compound(left, "->", 2):
+        _, condition, then = left
+        own = Ref()
+        if _is_test(condition, in_condition=True):
+            first: list[Goal] = [Test(condition)]
+        else:
+            first = translate(_opaque(condition), barrier, link, depth)
+        first += [Cut(own), *translate(then, barrier, link, depth)]
+    else:
+        first = translate(left, barrier, link, depth)
+    second = translate(right, barrier, link, depth)
+    return Choice(("", *variables_of(first + second)), first, second, own)
+
+
+def _opaque(body: Term) -> Term:
+    """The body, made so that a cut in it goes no further than itself."""
+    return ("call", body) if "!" in _atoms_among(goals_of(body)) else body
+
+
+def _interpreted(body: Term, barrier: Ref) -> Goal:
+    # Whatever a variable goal turns out to be, a cut in it is local.
+    body = map_goals(body, lambda goal: ("call", goal) if type(goal) is Ref else goal)
+    return Interpret(("-", body, barrier))
+
+
+def _atoms_among(goals: list[Term]) -> set[str]:
+    return {goal for goal in goals if type(goal) is str}
+
+
+def _is_test(goal: Term, *, in_condition: bool = False, depth: int = 0) -> bool:
+    """A disjunction of tests may succeed twice, so it counts as one only in a condition."""
+    if type(goal) is not tuple or depth > 10:
+        return False
+    name, arity = key = key_of(goal)
+    if key == ("\\+", 1) or (in_condition and key in ((",", 2), (";", 2))):
+        return all(_is_test(part, in_condition=True, depth=depth + 1) for part in goal[1:])
+    return key in TESTS or (arity == 2 and name in COMPARISONS)
+
+
+def is_known_body(term: Term) -> bool:
+    """Whether a term is the same as a body now as it will be when call/1 is given it."""
+    return all(type(goal) in (tuple, str) for goal in goals_of(term))

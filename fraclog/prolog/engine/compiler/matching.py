@@ -1,0 +1,174 @@
+"""Code that builds terms and takes them apart.
+
+The scheme is that of Warren's abstract machine (1983): a pattern is read if the term is there and
+built if it is not, and a variable's first occurrence costs nothing.
+"""
+
+from functools import partial
+from typing import Any
+
+from fraclog.prolog.engine.compiler.source import Source
+from fraclog.prolog.terms import NIL, Ref, Term, arguments_of
+from fraclog.prolog.terms.walks import is_ground, substitute, variables
+
+# Python's parser refuses deeply nested source, and a huge term would not repay the work.
+_MOST_CELLS, _MOST_DEPTH = 300, 25
+
+_MOST_PATTERN_DEPTH = 5
+"""Each level of a pattern repeats the code that builds the levels below it."""
+
+
+def is_small(term: Term) -> bool:
+    """Whether a term is small enough to be written out as one Python expression."""
+    level, cells = [term], 0
+    for _ in range(_MOST_DEPTH):
+        level = [part for outer in level for part in arguments_of(outer)]
+        cells += len(level)
+        if not level or cells > _MOST_CELLS:
+            break
+    return not level
+
+
+def is_simple_constant(term: Term) -> bool:
+    """Whether Python's own == tells this constant from all others of its type."""
+    return type(term) in (str, int) or term is NIL
+
+
+def principal_functor(term: Term) -> tuple[Any, Any]:
+    """The name and arity of a compound term, or a constant and its type."""
+    return (term[0], len(term) - 1) if type(term) is tuple else (term, type(term))
+
+
+def _instance(template: Term, own: list[Ref], *values: Term) -> Term:
+    return substitute(template, dict(zip(own, values, strict=True)).__getitem__)
+
+
+class TermSource(Source):
+    """Adds the code that builds and matches terms."""
+
+    def is_new(self, term: Term) -> bool:
+        """Whether this is a variable that has not occurred yet."""
+        return type(term) is Ref and term not in self.scope.locals
+
+    def build(self, term: Term) -> str:
+        """An expression for a term. Its new variables are made first."""
+        if self.is_new(term):
+            self.scope.locals[term] = self.assign("Ref()")
+        if type(term) is Ref:
+            return self.scope.locals[term]
+        if is_ground(term):
+            return self.constant(term)
+        if is_small(term):
+            return f"({', '.join(map(self.build, term))})"
+        own = list(variables(term))
+        instance = self.constant(partial(_instance, term, own))
+        return f"{instance}({', '.join(map(self.build, own))})"
+
+    def hold(self, term: Term) -> str:
+        """A local that holds a term."""
+        if type(term) is Ref:
+            return self.build(term)
+        name = self.assign(self.build(term))
+        self.scope.kinds[name] = "int" if type(term) is int else "bound"
+        return name
+
+    def dereference(self, name: str) -> str:
+        """A local that holds what the local `name` stands for: if it is safe, the same one."""
+        scope = self.scope
+        if name in scope.kinds or name in scope.dereferenced:
+            return name
+        if scope.alternative is not None and scope.may_have_bound:
+            name = self.assign(name)  # the alternative must not see a binding that was undone
+        self.emit(f"while type({name}) is Ref and {name}.value is not None: {name} = {name}.value")
+        scope.dereferenced.add(name)
+        return name
+
+    def has_principal_functor(self, name: str, pattern: Term) -> str:
+        """The condition that a dereferenced local is this constant, or has this name and arity."""
+        if type(pattern) is tuple:
+            has_size = f"type({name}) is tuple and len({name}) == {len(pattern)}"
+            return f"{has_size} and {name}[0] == {self.constant(pattern[0])}"
+        if type(pattern) is int and self.scope.kinds.get(name) != "int":
+            return f"type({name}) is int and {name} == {self.constant(pattern)}"
+        return f"{name} is NIL" if pattern is NIL else f"{name} == {self.constant(pattern)}"
+
+    def unpack(self, name: str, arity: int) -> list[str]:
+        """New locals that hold the arguments of the compound term in `name`."""
+        parts = [self.local() for _ in range(arity)]
+        if parts:
+            self.emit(f"_, {', '.join(parts)} = {name}")
+        return parts
+
+    def match(self, name: str, pattern: Term, depth: int = 0) -> None:
+        """Unify the value of the local `name` with a pattern, or fail."""
+        recognised, parts = self.scope.recognised.get(name, (None, []))
+        if self.is_new(pattern):
+            self.scope.locals[pattern] = name
+        elif type(pattern) is Ref:
+            self._unify(name, self.scope.locals[pattern])
+        elif principal_functor(pattern) == recognised:
+            for part, argument in zip(parts, arguments_of(pattern), strict=True):
+                self.match(part, argument, depth)
+        elif is_simple_constant(pattern) or (
+            type(pattern) is tuple and depth < _MOST_PATTERN_DEPTH and is_small(pattern)
+        ):
+            self._read_or_build(self.dereference(name), pattern, depth)
+        else:
+            self._unify(name, self.hold(pattern))
+
+    def _unify(self, left: str, right: str) -> None:
+        kinds = self.scope.kinds
+        if kinds.get(left) == "int":
+            left, right = right, left
+        if kinds.get(right) != "int":
+            self._note_trail()
+            self._note_binding()
+            self.require(f"unify({left}, {right}, m.record)")
+            return
+        left = self.dereference(left)
+        self._note_trail()
+        with self.branch(f"if type({left}) is Ref:"):
+            self._bind(left, right)
+        self.emit(f"elif type({left}) is not int or {left} != {right}: {self.failure()}")
+        self._note_binding()
+
+    def _read_or_build(self, name: str, pattern: Term, depth: int) -> None:
+        condition = self.has_principal_functor(name, pattern)
+        if name in self.scope.kinds:
+            self.require(condition)
+            self._read(name, pattern, depth)
+            return
+        self._note_trail()
+        new = [variable for variable in variables(pattern) if self.is_new(variable)]
+        with self.branch(f"if {condition}:"):
+            self._read(name, pattern, depth)
+            if type(pattern) is not tuple:
+                self.emit("pass")
+            after_reading = self.scope
+        # A new variable must end up in the same local, whether it was read or built.
+        self.scope.locals, self.scope.count = after_reading.locals, after_reading.count
+        with self.branch(f"elif type({name}) is Ref:"):
+            for variable in new:
+                self.emit(f"{self.scope.locals[variable]} = Ref()")
+            self._bind(name, self.build(pattern))
+        self.emit(f"else: {self.failure()}")
+        self._note_binding()
+
+    def _read(self, name: str, pattern: Term, depth: int) -> None:
+        arguments = arguments_of(pattern)
+        for part, argument in zip(self.unpack(name, len(arguments)), arguments, strict=True):
+            self.match(part, argument, depth + 1)
+
+    def _bind(self, name: str, value: str) -> None:
+        self.emit(f"{name}.value = {value}")
+        self._note_binding()
+        self.emit(f"if m.record({name}): {self.failure()}")
+
+    def _note_trail(self) -> None:
+        """Before the first code that may bind, note how far the alternative must undo."""
+        if self.scope.alternative is not None and self.scope.mark is None:
+            self.scope.mark = self.assign("len(m.trail)")
+
+    def _note_binding(self) -> None:
+        self.scope.may_have_bound = True
+        self.scope.dereferenced.clear()

@@ -1,0 +1,321 @@
+"""Code that picks the clauses for a call, and the two ways into the compiler.
+
+A predicate's function switches on the first argument that tells its clauses apart, then on the next
+within each case, and on arguments of arguments. If the call leaves an argument unbound, it goes on
+with the others. The clauses that remain are tried in turn, with no choice point if a cut follows
+the guard, or if the guards of the later clauses can be seen to fail.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from heapq import merge
+from itertools import takewhile
+from operator import attrgetter
+from typing import Any, TypeAlias
+
+from fraclog.prolog.engine.compiler.bodies import BodySource, Compilation
+from fraclog.prolog.engine.compiler.goals import Cut, Evaluate, Goal, Test, Unify, translate
+from fraclog.prolog.engine.compiler.matching import is_simple_constant, principal_functor
+from fraclog.prolog.engine.compiler.source import Alternative, deferred
+from fraclog.prolog.engine.linking import Code, Linker, Step
+from fraclog.prolog.store import StoredRule
+from fraclog.prolog.terms import Ref, Term, arguments_of
+
+Path: TypeAlias = tuple[int, ...]
+"""A place in a head: an argument's position, from 1, then positions within that argument."""
+
+Columns: TypeAlias = dict[Path, str]
+"""The local that holds what a call has at each of some places."""
+
+_MOST_INLINE_CASES = 4
+"""Past this many, a look-up in a dictionary and a call are quicker than a row of tests."""
+
+_MOST_LINES = 200
+"""Past this length, a function leaves what remains to others, which may never be written."""
+
+_MOST_HANDOVERS = 3
+"""How many functions a call may pass through, each on Python's stack, to reach its clause."""
+
+_MOST_PATH, _FEW_CLAUSES = 3, 3
+
+
+class HeadedBody:
+    """A clause to be compiled.
+
+    Args:
+        number: Its place among its predicate's clauses.
+        head: Its head.
+        body: Its body. Neither has a bound variable in it.
+        rule: The rule that an error in it should name, if any.
+        link: Finds the procedures that it calls.
+    """
+
+    def __init__(
+        self, number: int, head: Term, body: Term, rule: StoredRule | None, link: Linker
+    ) -> None:
+        self.number, self.head, self.rule = number, head, rule
+        self.barrier = Ref()
+        self._body, self._link = body, link
+
+    @cached_property
+    def goals(self) -> list[Goal]:
+        """Its body."""
+        return translate(self._body, self.barrier, self._link)
+
+    @property
+    def has_neck_cut(self) -> bool:
+        """Whether a cut comes before any call."""
+        others = (goal for goal in self.goals if type(goal) not in (Test, Unify, Evaluate))
+        return type(next(others, None)) is Cut
+
+    def at(self, path: Path) -> Term | None:
+        """What the head has at `path`, or None if it has a variable further up."""
+        term = self.head
+        for position in path:
+            if type(term) is not tuple:
+                return None
+            term = term[position]
+        return term
+
+    def case_at(self, path: Path) -> Hashable:
+        """The constant, or the name and arity, that the head asks for at `path`. None for any."""
+        term = self.at(path)
+        is_nan = type(term) is float and term != term  # which is no use as a key
+        return None if term is None or type(term) is Ref or is_nan else principal_functor(term)
+
+
+class _PredicateSource(BodySource):
+    """Adds the code that selects clauses."""
+
+    def __init__(self, compilation: Compilation, arity: int, handovers: int = 0) -> None:
+        super().__init__(compilation)
+        self.arguments = [f"a{place}" for place in range(arity)]
+        self._handovers = handovers
+
+    def inputs(self) -> Columns:
+        """The arguments that are terms, and not boxes."""
+        boxes = self.compilation.mode or ()
+        return {
+            (place + 1,): name for place, name in enumerate(self.arguments) if place not in boxes
+        }
+
+    def select(self, clauses: list[HeadedBody], columns: Columns, untried: list[Path]) -> None:
+        """Run the clauses that suit the call, switching on any of the `untried` places."""
+        is_quick = len(clauses) <= 2 and all(clause.has_neck_cut for clause in clauses[:-1])
+        path = next((path for path in untried if _tells_apart(clauses, path)), None)
+        can_hand_over = self._handovers < _MOST_HANDOVERS
+        if path is None or (is_quick and self.scope.kinds):
+            self.in_turn(clauses, 0, columns)
+            return
+        name, others = columns[path], [other for other in untried if other != path]
+        cases = _grouped(clauses, lambda clause: clause.case_at(path))
+        default = cases.pop(None, [])
+        patterns = [members[0].at(path) for members in cases.values()]
+        is_exact = all(type(term) is tuple or is_simple_constant(term) for term in patterns)
+        is_inline = is_exact and len(cases) <= _MOST_INLINE_CASES and len(self.lines) < _MOST_LINES
+        if not can_hand_over and not (is_inline and name in self.scope.kinds):
+            self.in_turn(clauses, 0, columns)
+            return
+        if name not in self.scope.kinds:
+            with self.block(f"while type({name}) is Ref:"):
+                unbound = self.constant(self._handed_over(lambda: clauses, columns, others))
+                self.emit(f"if {name}.value is None: return {unbound}({self._all_of(columns)})")
+                self.emit(f"{name} = {name}.value")
+            self.scope.kinds[name] = "bound"
+        if not is_inline:
+            self._look_up(clauses, path, columns, untried if is_exact else others)
+            return
+        # A list's cells are met more often than its end.
+        for members in sorted(cases.values(), key=lambda each: type(each[0].at(path)) is not tuple):
+            pattern = members[0].at(path)
+            with self.branch(f"if {self.has_principal_functor(name, pattern)}:"):
+                parts = self.unpack(name, len(arguments_of(pattern)))
+                self.scope.recognised[name] = principal_functor(pattern), parts
+                self.scope.kinds[name] = "int" if type(pattern) is int else "bound"
+                inner = {(*path, position): part for position, part in enumerate(parts, 1)}
+                deeper = list(inner) if len(path) < _MOST_PATH else []
+                self.select(_merged(members, default), columns | inner, others + deeper)
+        self.select(default, columns, others)
+
+    def _look_up(
+        self, clauses: list[HeadedBody], path: Path, columns: Columns, untried: list[Path]
+    ) -> None:
+        """Switch by a dictionary, whose cases must still tell f/1 from f/2, or 1 from 1.0."""
+
+        def loosely(clause: HeadedBody) -> Hashable:
+            case: Any = clause.case_at(path)
+            return case and (case[0],)
+
+        def function(members: list[HeadedBody]) -> Any:
+            return self._handed_over(lambda: _merged(members, default), columns, untried)
+
+        cases: dict[Any, list[HeadedBody]] = _grouped(clauses, loosely)
+        default = cases.pop(None, [])
+        table = self.constant({key: function(members) for (key,), members in cases.items()})
+        name = columns[path]
+        key = f"{name}[0] if type({name}) is tuple else {name}"
+        found = f"{table}.get({key}, {self.constant(function([]))})"
+        self.emit(f"return {found}({self._all_of(columns)})")
+
+    def _all_of(self, columns: Columns) -> str:
+        return ", ".join(dict.fromkeys(["m", "k", *self.arguments, *columns.values()]))
+
+    def _handed_over(
+        self, clauses: Callable[[], list[HeadedBody]], columns: Columns, untried: list[Path]
+    ) -> Any:
+        """A function that goes on with the selection from here, given `_all_of(columns)`."""
+        scope, parameters = self.scope.copy(), self._all_of(columns)
+        compilation, arity, handovers = self.compilation, len(self.arguments), self._handovers + 1
+
+        def write() -> _PredicateSource:
+            source = _PredicateSource(compilation, arity, handovers)
+            source.scope = scope.copy()
+            with source.block(f"def select({parameters}):"):
+                source.select(clauses(), columns, untried)
+            return source
+
+        return deferred(write)
+
+    def in_turn(self, clauses: list[HeadedBody], start: int, columns: Columns) -> None:
+        """Try the clauses from `start` on, in order."""
+        for place in range(start, len(clauses) - 1):
+            clause, later = clauses[place], len(clauses) - place - 1
+            alternative = Alternative(lambda after=place + 1: self._retry(clauses, after))  # type: ignore[misc]
+            if later <= _FEW_CLAUSES and not clause.has_neck_cut:
+                alternative.is_needed = self._may_hold(clauses[place + 1 :], columns)
+            with self.attempt(alternative):
+                self.clause(clause)
+            if not alternative.is_reached:
+                return
+            # A clause with no cut needs the retry anyway, so a long rest is written only there.
+            if len(self.lines) > _MOST_LINES or (later > _FEW_CLAUSES and not clause.has_neck_cut):
+                self.emit(f"return {alternative.frame()}")
+                return
+        if clauses:
+            self.clause(clauses[-1])
+        else:
+            self.emit("return None")
+
+    def _retry(self, clauses: list[HeadedBody], start: int) -> str:
+        """An expression for the frame that tries the clauses from `start` on."""
+        compilation, arity = self.compilation, len(self.arguments)
+
+        def write() -> _PredicateSource:
+            source = _PredicateSource(compilation, arity)
+            with source.block("def retry(m, frame):"):
+                source.emit(f"{', '.join(['_', 'k', *source.arguments])} = frame")
+                source.in_turn(clauses, start, source.inputs())
+            return source
+
+        # The step holds the list, so no other list can take its id.
+        step = compilation.steps.setdefault((id(clauses), start), deferred(write))
+        return f"({', '.join([self.constant(step), 'k', *self.arguments])})"
+
+    def _may_hold(self, clauses: list[HeadedBody], columns: Columns) -> str | None:
+        """A condition that is false if these clauses' guards must all fail, if there is one."""
+        conditions = []
+        for clause in clauses:
+            self.scope.locals = {
+                term: name for path, name in columns.items() if type(term := clause.at(path)) is Ref
+            }
+            guards = takewhile(lambda goal: type(goal) is Test, clause.goals)
+            refutations = list(takewhile(bool, (self.refutation(goal.term) for goal in guards)))
+            self.scope.locals = {}
+            if not refutations:
+                return None
+            conditions.append(f"not ({' or '.join(map(str, refutations))})")
+        return " or ".join(conditions)
+
+    def clause(self, clause: HeadedBody) -> None:
+        """Match a clause's head, and run its body."""
+        self.rule = clause.rule
+        if clause.barrier not in self.scope.locals:
+            self.scope.at_top = frozenset({clause.barrier})
+        boxes = self.compilation.mode or ()
+        patterns = list(enumerate(arguments_of(clause.head)))
+        # What a switch has recognised is only read, which may spare the rest from making variables.
+        patterns.sort(key=lambda entry: self.arguments[entry[0]] not in self.scope.recognised)
+        for place, pattern in patterns:
+            if place in boxes:
+                self.scope.outputs[self.arguments[place]] = pattern
+            else:
+                self.match(self.arguments[place], pattern)
+        self.body(clause.goals)
+
+
+def _tells_apart(clauses: Sequence[HeadedBody], path: Path) -> bool:
+    """Whether some call would rule out some of the clauses by what it has at `path` or below."""
+    cases = {clause.case_at(path) for clause in clauses}
+    if len(cases) != 1 or None in cases or len(clauses) == 1:
+        return len(cases) > 1
+    arity = len(arguments_of(clauses[0].at(path))) if len(path) < _MOST_PATH else 0
+    return any(_tells_apart(clauses, (*path, position + 1)) for position in range(arity))
+
+
+def _grouped(
+    clauses: list[HeadedBody], key: Callable[[HeadedBody], Hashable]
+) -> dict[Hashable, list[HeadedBody]]:
+    groups = defaultdict(list)
+    for clause in clauses:
+        groups[key(clause)].append(clause)
+    return groups
+
+
+def _merged(some: list[HeadedBody], others: list[HeadedBody]) -> list[HeadedBody]:
+    return list(merge(some, others, key=attrgetter("number")))
+
+
+def compile_predicate(
+    clauses: list[HeadedBody],
+    arity: int,
+    compilation: Compilation,
+    resume: Step,
+    watched: tuple[Any, int] | None,
+) -> Code:
+    """The code of a predicate in one mode.
+
+    Args:
+        clauses: All its clauses, in order.
+        arity: Its arity.
+        compilation: The mode, and how to link.
+        resume: The step that takes over a call `(resume, k, *arguments)` when the machine has run
+            out of fuel, or when the clauses are out of date.
+        watched: The stored predicate and the version that the clauses are of, if it may change.
+    """
+
+    def write() -> _PredicateSource:
+        source = _PredicateSource(compilation, arity)
+        source.loop_arguments = source.arguments
+        handed_back = f"return ({', '.join([source.constant(resume), 'k', *source.arguments])})"
+        with source.block(f"def predicate({', '.join(['m', 'k', *source.arguments])}):"):
+            if watched is not None:
+                predicate, version = map(source.constant, watched)
+                source.emit(f"if {predicate}.version != {version}: {handed_back}")
+                if compilation.mode is None:
+                    source.emit(
+                        f"if m.reads is not None: m.reads.setdefault({predicate}, {version})"
+                    )
+            with source.block("for _ in m.fuel:"):
+                source.select(clauses, source.inputs(), list(source.inputs()))
+            source.emit(handed_back)
+        return source
+
+    return deferred(write)  # type: ignore[no-any-return]
+
+
+def compile_rule(clause: HeadedBody, compilation: Compilation) -> Any:
+    """The code of one rule of a predicate that is too large or too changeable to compile whole.
+
+    It is called as `code(m, call, cut)`, with the call's frame and the height for a cut.
+    """
+
+    def write() -> _PredicateSource:
+        source = _PredicateSource(compilation, len(arguments_of(clause.head)))
+        source.scope.locals[clause.barrier] = "cut"
+        with source.block("def rule(m, call, cut):"):
+            source.emit(f"{', '.join(['_', 'k', *source.arguments])} = call")
+            source.clause(clause)
+        return source
+
+    return deferred(write)

@@ -1,0 +1,123 @@
+"""Procedures: the cells through which every call finds out what its predicate means now.
+
+Compiled code may call a predicate in a *mode*. Where an argument is a variable that occurs for the
+first time, the caller passes an empty `Box`, and the callee puts the result in it. Nothing else can
+see the box, so there is nothing to unify, to trail or to undo: a later solution just overwrites it.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeAlias
+
+from fraclog.prolog.terms import Key, Ref, Term
+
+Frame: TypeAlias = tuple[Any, ...]
+"""`(step, continuation, *data)`: something that remains to be done. See machine.py."""
+
+Step: TypeAlias = Callable[[Any, Frame], Frame | None]
+"""Runs a frame on a machine. It returns the next frame, or None to fail."""
+
+Mode: TypeAlias = tuple[int, ...] | None
+"""The positions of the arguments that are boxes. None means that no callee gets a box either,
+as when a table is being filled: a suspended call must find all its bindings on the trail."""
+
+Code: TypeAlias = Callable[..., Frame | None]
+"""A compiled predicate. `code(m, k, *arguments)` returns what a step returns."""
+
+
+class Box:
+    """A place for one result."""
+
+    __slots__ = ("value",)
+
+    value: Term
+
+
+def unboxed(arguments: Sequence[Any], mode: Mode) -> list[Term]:
+    """The arguments of a call in `mode` as terms: each box gets a variable, which stands for it."""
+    terms = list(arguments)
+    for place in mode or ():
+        terms[place] = arguments[place].value = Ref()
+    return terms
+
+
+class Compilable(Protocol):
+    """A predicate that is made of clauses. `procedures.Definition` is the only kind."""
+
+    def call_from(self, entry: "Entry", m: Any, k: Frame, *arguments: Any) -> Frame | None:
+        """Run a call that compiled code makes, and give `entry` the code if there is any yet."""
+
+
+class Procedure:
+    """What a name and arity mean now.
+
+    Args:
+        enter: The step that runs a call.
+        definition: The clauses behind that step, if it may be replaced by their compiled code.
+        is_system: Whether it is a built-in or in the library, and not the program's own.
+    """
+
+    __slots__ = ("_entries", "definition", "enter", "is_system")
+
+    def __init__(
+        self, enter: Step, definition: Compilable | None = None, *, is_system: bool = True
+    ) -> None:
+        self.enter = enter
+        self.definition = definition
+        self.is_system = is_system
+        self._entries: dict[Mode, Entry] = {}
+
+    def become(self, other: "Procedure") -> None:
+        """Mean what `other` means, also for the compiled code that holds this procedure."""
+        self.enter, self.definition, self.is_system = other.enter, other.definition, other.is_system
+        for entry in list(self._entries.values()):
+            entry.reset()
+
+    def entry(self, mode: Mode) -> "Entry":
+        """What compiled code holds in order to make calls in `mode`."""
+        return self._entries.setdefault(mode, Entry(self, mode))
+
+
+class Entry:
+    """The way into a procedure in one mode. `run` is its `Code`, once there is any."""
+
+    __slots__ = ("_procedure", "mode", "run")
+
+    def __init__(self, procedure: Procedure, mode: Mode) -> None:
+        self._procedure = procedure
+        self.mode = mode
+        self.run: Code = self._look_up
+
+    def reset(self) -> None:
+        """Forget the code."""
+        self.run = self._look_up
+
+    def _look_up(self, m: Any, k: Frame, *arguments: Any) -> Frame | None:
+        procedure = self._procedure
+        if procedure.definition is None:
+            return (procedure.enter, k, *unboxed(arguments, self.mode))
+        return procedure.definition.call_from(self, m, k, *arguments)
+
+
+Linker: TypeAlias = Callable[[Term], tuple[Any, Term]]
+"""Gives the procedure that a goal calls, and the goal as that procedure takes it."""
+
+
+class CompiledGoal(str):
+    """The name of a goal that stands for a compiled conjunction, such as findall/3 is given."""
+
+    procedure: Procedure
+
+
+class Procedures(dict[Key, Procedure]):
+    """Each predicate's procedure, which `meaning` gives when it is first looked up."""
+
+    def __init__(self, meaning: Callable[[Key], Procedure]) -> None:
+        self._meaning = meaning
+
+    def __missing__(self, key: Key) -> Procedure:
+        name, _ = key
+        if type(name) is CompiledGoal:
+            return name.procedure
+        meaning = self._meaning(key)
+        own = Procedure(meaning.enter, meaning.definition, is_system=meaning.is_system)
+        return self.setdefault(key, own)
