@@ -64,10 +64,11 @@ def test_a_title_of_several_cells_needs_an_empty_row_under_it():
         ('n\tx\n"Al" Y\t1\n', "t.tsv", [['"Al" Y'], ["1"]]),
         ('n,x\n" a ",1\n', "t.csv", [[" a "], ["1"]]),
         ("n,x\na,\n,2\n", "t.csv", [["a", ""], ["", "2"]]),
+        ("n,x\na,NA\nb,2\n", "t.csv", [["a", "b"], ["NA", "2"]]),
         ("n,x\n", "t.csv", [[], []]),
         (f"n,x\n{'a' * 200_000},1\n", "t.csv", [["a" * 200_000], ["1"]]),
     ],
-    ids=range(11),
+    ids=lambda value: str(value)[:20],
 )
 def test_cells_that_could_mislead(text, name, columns):
     assert parse_delimited(text, name).columns == columns
@@ -88,12 +89,19 @@ def test_cells_that_could_mislead(text, name, columns):
         ('a,b\nx,1\n"y,2\nz,3\n', ":3: a quoted cell is not closed"),
         ("a,b\nx,1\na,b\ny,2\n", ":3: the header comes again"),
         ("a,b;c\nd,e;f\n", "commas or by semicolons; say which with --delimiter"),
+        ("Who,Size\nname,kg\nx,1\ny,2\n", ":2: .* units or a second header; .* --header"),
+        ("name,mass,n\n,kg,-\nx,1,2\n", ":2: .* units"),
         ("\n,,\n", "has no rows"),
     ],
 )
 def test_a_doubt_or_a_fault_is_named(text, message):
     with pytest.raises(FileError, match=message):
         parse_delimited(text, "t.csv")
+
+
+def test_without_a_header_a_title_needs_an_empty_row_under_it():
+    assert parse_delimited("T,\n\na,1\n", "t", header=False).columns == [["a"], ["1"]]
+    assert parse_delimited("T,\na,1\n", "t", header=False).columns == [["T", "a"], ["", "1"]]
 
 
 def test_options_settle_each_doubt():

@@ -1,17 +1,16 @@
 """A file's cells as atoms and numbers, and a word on what each column became."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fraclog.kb.tables.facts import MISSING, Column, encode
+from fraclog.kb.tables.facts import Column, encode
 from fraclog.prolog.syntax.literals import atom_text
-from fraclog.support.delimited import AmbiguousNumberError, Delimited, numbers_in
+from fraclog.support.delimited import PLACEHOLDERS, AmbiguousNumberError, Delimited, numbers_in
 from fraclog.support.errors import FileError
 
-PLACEHOLDERS = frozenset(
-    {MISSING, "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None", "-", "?"}
-)
-"""What people and programs write for no value. They stay atoms, even in a column of numbers."""
+_TOTAL = re.compile(r"(grand total|totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 _SAMPLE = 50
 _MOST_SEARCHED = 2000
@@ -26,6 +25,8 @@ class TypedColumn(NamedTuple):
 
 def typed_columns(table: Delimited, name: str, decimal: str | None) -> list[TypedColumn]:
     """The table's columns, as numbers where nothing is lost by it and otherwise as atoms.
+
+    A word for no number, such as NA, stays an atom, and the rest of its column may be numbers.
 
     Args:
         table: The file's cells.
@@ -43,6 +44,29 @@ def typed_columns(table: Delimited, name: str, decimal: str | None) -> list[Type
         _as_numbers(column, values) if values else TypedColumn(column, _text_kind(cells))
         for column, cells, values in zip(columns, filled, numbers, strict=True)
     ]
+
+
+def ends_with_totals(table: Delimited, decimal: str | None) -> bool:
+    """Whether the last row says "Total" and has only sums of the rows above, so is not data.
+
+    Args:
+        table: The file's cells.
+        decimal: The decimal mark, if the user has given it.
+    """
+    if len(table.columns[0]) < 3:
+        return False
+    label, *summed = [column for column in table.columns if column[-1]] or [[""]]
+    if not summed or not _TOTAL.fullmatch(label[-1]):
+        return False
+    try:
+        columns = numbers_in(list(map(_without_placeholders, summed)), table.delimiter, decimal)
+    except AmbiguousNumberError:  # it is reported, with its line, when the columns are typed
+        return False
+    # A spreadsheet rounds each cell that it shows, and sums the cells as they were before that.
+    return all(
+        numbers and math.isclose(math.fsum(numbers[:-1]), numbers[-1], rel_tol=1e-3)
+        for numbers in columns
+    )
 
 
 def _without_placeholders(cells: list[str]) -> list[str]:

@@ -3,12 +3,13 @@
 import logging
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.kb.tables.cells import typed_columns
+from fraclog.kb.tables.cells import ends_with_totals, typed_columns
 from fraclog.kb.tables.facts import MISSING, Facts, encode, table_facts, triple_facts
 from fraclog.kb.tables.options import RDF_FORMATS, TableOptions
 from fraclog.kb.tables.rdf import read_rdf
@@ -88,6 +89,9 @@ def _read_rows(
     text: str, name: str, predicate: str, options: TableOptions, is_reserved: Callable[[Key], bool]
 ) -> tuple[Facts, str]:
     table = parse_delimited(text, name, delimiter=options.delimiter, header=options.header)
+    has_totals = ends_with_totals(table, options.decimal)
+    if has_totals:
+        table = replace(table, columns=[column[:-1] for column in table.columns])
     typed = typed_columns(table, name, options.decimal)
     facts = table_facts(predicate, [column for column, _ in typed], is_reserved)
     names = table.header or [""] * len(typed)
@@ -100,7 +104,7 @@ def _read_rows(
     if options.header is None and all(kind.startswith("atom") for _, kind in typed):
         # Nothing tells a header of words from a first row of words.
         description += "; if the first row is data, pass --no-header"
-    return facts, description + _describe_skipped(table)
+    return facts, description + _describe_skipped(table, has_totals)
 
 
 def _read_triples(
@@ -133,10 +137,12 @@ def _describe_triples(facts: Facts) -> str:
     return f"{description} ({_listed(relations)})" if relations else description
 
 
-def _describe_skipped(table: Delimited) -> str:
+def _describe_skipped(table: Delimited, has_totals: bool = False) -> str:
     skipped = [f'the title "{line[:60]}"' for line in table.title]
     if table.empty_rows:
         skipped.append(counted(table.empty_rows, "empty row"))
+    if has_totals:
+        skipped.append("the last row, which is the total of the others")
     return f"; skipped {', '.join(skipped)}" if skipped else ""
 
 

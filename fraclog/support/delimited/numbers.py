@@ -9,6 +9,13 @@ from fraclog.support.errors import FileError
 
 Numbers: TypeAlias = list[int | float]
 
+PLACEHOLDERS = frozenset(
+    {"", "-", "?", "NA", "N/A", "n/a", "null", "NULL", "None"}
+    | {"nan", "NaN", "inf", "-inf", "Inf", "-Inf"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"}
+)
+"""What people, programs and spreadsheets write where they have no number."""
+
 MOST_DIGITS = 18
 """A longer whole number is an identifier: it would not fit a data frame's 64-bit integers."""
 
@@ -59,7 +66,7 @@ def numbers_in(
     become one.
 
     Args:
-        columns: Cells that are not empty, from the columns of one file.
+        columns: The columns of one file, without their PLACEHOLDERS.
         delimiter: The file's delimiter. Where it is a semicolon, a point may mark thousands.
         decimal: "." or ",". By default the columns that can be read only one way decide.
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import StringIO
 from itertools import islice
@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from fraclog.support.collector import collector_paused
+from fraclog.support.delimited.header import check_header
 from fraclog.support.delimited.layout import (
     DELIMITER_NAMES,
     SAMPLE_ROWS,
@@ -17,13 +18,12 @@ from fraclog.support.delimited.layout import (
     title_length,
 )
 from fraclog.support.errors import FileError
-from fraclog.support.text import counted, printable
+from fraclog.support.text import counted
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 _EXCEL_DELIMITER_LINE = re.compile(r'"?sep=(.)"?\n')
-_NUMBER_OR_DATE = re.compile(r"[-+]?[.,]?\d[\d.,:/ TZeE+-]*")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _LONGEST_CELL = (1 << 31) - 1
 
@@ -97,7 +97,9 @@ def parse_delimited(
         text = text[declared.end() - 1 :]  # its newline stays, so that lines keep their numbers
     usual = "\t" if name.lower().endswith(".tsv") else ","
     records, rows = _read_rows(_Records(text, delimiter or find_delimiter(text, name, usual)), name)
-    start = 0 if header is False else title_length(rows[:SAMPLE_ROWS])
+    start = title_length(rows[:SAMPLE_ROWS])
+    if header is False and start and any(rows[start - 1]):
+        start = 0  # with no header and no empty row below it, a row of one cell may be data
     title = [" ".join(filter(None, row)) for row in rows[:start] if any(row)]
     table = list(filter(any, islice(rows, start, None)))
     if not table:
@@ -110,17 +112,7 @@ def parse_delimited(
     width = _checked_width(table, records.delimiter, place)
     columns = _trimmed([list(map(itemgetter(k), table)) for k in range(width)], text)
     if header is None:
-        if (
-            width > 1
-            and table.count(table[0]) > 1
-            and not any(map(_NUMBER_OR_DATE.fullmatch, table[0]))
-        ):
-            again = place(table.index(table[0], 1))
-            raise FileError(
-                f"{again}: the header comes again; take it out, or pass --no-header if the first "
-                "row is data"
-            )
-        _check_header(columns, place)
+        check_header(columns, place)
     names = None if header is False else [column.pop(0) for column in columns]
     before = len(title) + (names is not None)
     return Delimited(
@@ -185,28 +177,3 @@ def _trimmed(columns: list[list[str]], text: str) -> list[list[str]]:
                 quoted = {cell.replace('""', '"') for cell in _QUOTED.findall(text)}
             column[:] = [cell if cell in quoted else cell.rstrip(" ") for cell in column]
     return columns
-
-
-def _check_header(columns: Sequence[list[str]], place: Callable[[int], str]) -> None:
-    """Refuse a first row that may be data: one with a number, or with a value that comes again."""
-    first = [column[0] for column in columns]
-    numbers = list(filter(_NUMBER_OR_DATE.fullmatch, first))
-    if numbers:
-        reason = f"{numbers[0]} is no name"
-    elif any(column[0] and _is_numeric(column[1:SAMPLE_ROWS]) for column in columns):
-        return
-    else:
-        names = set(first) - {""}
-        repeated = set[str]().union(*(names.intersection(column[1:]) for column in columns))
-        if not repeated:
-            return
-        reason = f"{printable(min(repeated))} comes again below"
-    raise FileError(
-        f"{place(0)}: the first row may be data, since {reason}; pass --no-header if it is data, "
-        "or --header if it names the columns (in Python, header=False or header=True)"
-    )
-
-
-def _is_numeric(cells: list[str]) -> bool:
-    filled = list(filter(None, cells))
-    return bool(filled) and all(map(_NUMBER_OR_DATE.fullmatch, filled))
