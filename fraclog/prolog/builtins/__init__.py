@@ -9,6 +9,7 @@ that is as short and as quick in Prolog belongs in prolog/library instead.
 from fraclog.prolog.builtins import (  # noqa: F401
     clocks,
     comparison,
+    dates,
     dif,
     global_variables,
     inspection,

@@ -1,4 +1,4 @@
-"""Clocks and dates. A time stamp is the seconds since the start of 1970, UTC."""
+"""Clocks, and waiting."""
 
 import time
 from collections.abc import Callable
@@ -39,7 +39,7 @@ _STATISTICS: dict[str, Callable[[PrologMachine], Term]] = {
 def _statistics(m: PrologMachine, key: Term, value: Term) -> bool:
     """statistics(+Key, -Value): reads cputime, runtime, walltime, real_time or inferences."""
     if atom(key) not in _STATISTICS:
-        raise domain_error("key", key)
+        raise domain_error("statistics_key", key)
     return m.unify(value, _STATISTICS[key](m))
 
 
@@ -47,13 +47,6 @@ def _statistics(m: PrologMachine, key: Term, value: Term) -> bool:
 def _get_time(m: PrologMachine, stamp: Term) -> bool:
     """get_time(-Stamp): Stamp is the seconds since the start of 1970."""
     return m.unify(stamp, time.time())
-
-
-@builtin("date/1")
-def _date(m: PrologMachine, today: Term) -> bool:
-    """date(-Today): Today is date(Year, Month, Day)."""
-    now = time.localtime()
-    return m.unify(today, ("date", now.tm_year, now.tm_mon, now.tm_mday))
 
 
 @builtin("sleep/1")
@@ -65,33 +58,3 @@ def _sleep(m: PrologMachine, seconds: Term) -> bool:
         time.sleep(min(left, _LONGEST_NAP))
         check_budget()
     return True
-
-
-def _calendar_time(stamp: Term, convert: Callable[[float], time.struct_time]) -> time.struct_time:
-    try:
-        return convert(evaluate(stamp))
-    except (OverflowError, OSError, ValueError):
-        raise domain_error("time_stamp", stamp) from None
-
-
-@builtin("stamp_date_time/3")
-def _stamp_date_time(m: PrologMachine, stamp: Term, date: Term, zone: Term) -> bool:
-    """stamp_date_time(+Stamp, -Date, +Zone): Date is date(Y, M, D, H, Min, S, Offset, TZ, DST)."""
-    if type(zone) is not Ref and zone not in ("local", "UTC"):
-        raise domain_error("timezone", zone)
-    now = _calendar_time(stamp, time.gmtime if zone == "UTC" else time.localtime)
-    seconds = now.tm_sec + float(evaluate(stamp) % 1)
-    summer = "-" if zone == "UTC" else "true" if now.tm_isdst > 0 else "false"
-    name = zone if zone == "UTC" else now.tm_zone
-    return m.unify(date, ("date", *now[:5], seconds, -now.tm_gmtoff, name, summer))
-
-
-@control("format_time/3")
-def _format_time(m: PrologMachine, k: Frame, sink: Term, template: Term, stamp: Term) -> Frame:
-    """format_time(+Sink, +Template, +Stamp): writes a time, by the codes of C's strftime."""
-    now = _calendar_time(stamp, time.localtime)
-    try:
-        written = time.strftime(text(template), now)
-    except ValueError:
-        raise domain_error("time_format", template) from None
-    return (m.engine.system_procedure(("format", 3)).enter, k, sink, "~w", written)

@@ -4,13 +4,22 @@ What nb_setval/2 stores is the engine's, and outlasts the query. What b_setval/2
 query's own, and hides the engine's value of the same name until backtracking takes it away.
 """
 
+from typing import NamedTuple
+
 from fraclog.prolog.builtins.arguments import atom, atomic_text
 from fraclog.prolog.engine.arithmetic import evaluate
 from fraclog.prolog.engine.machine import PrologMachine
-from fraclog.prolog.engine.registry import builtin
+from fraclog.prolog.engine.registry import Rows, builtin, relation
 from fraclog.prolog.errors import existence_error
-from fraclog.prolog.terms import Term, key_of
-from fraclog.prolog.terms.walks import copy
+from fraclog.prolog.terms import CONS, Ref, Term, deref, key_of
+from fraclog.prolog.terms.walks import Renaming, copy, is_compound, substitute
+
+
+class _Stored(NamedTuple):
+    """The engine's value of a variable. Queries share it, so none may bind anything in it."""
+
+    term: Term
+    is_ground: bool
 
 
 def _key(name: Term) -> tuple[str, str]:
@@ -18,18 +27,39 @@ def _key(name: Term) -> tuple[str, str]:
 
 
 def _value(m: PrologMachine, name: Term) -> Term | None:
-    own = m.state.get(_key(name))
-    if own is not None:
-        return own
-    # Other queries may be reading the engine's value, so this one must not bind its variables.
-    return copy(m.engine.settings.get(_key(name)))
+    key = _key(name)
+    if m.state.get(key) is not None:
+        return m.state[key]
+    stored: _Stored | None = m.engine.settings.get(key)
+    if stored is None or stored.is_ground:
+        return None if stored is None else stored.term
+    # A query copies a value with variables once, and then sees its own bindings of them.
+    original, own = m.state.get((_Stored, name), (None, None))
+    if original is not stored:
+        own = copy(stored.term)
+        m.state[_Stored, name] = (stored, own)
+    return own
+
+
+def _snapshot(value: Term, before: _Stored | None) -> _Stored:
+    """A copy of a value. Pushing onto a ground list, or popping it, copies only what changes."""
+    value = deref(value)
+    if before is not None and before.is_ground and type(before.term) is tuple:
+        if value is before.term or any(value is argument for argument in before.term):
+            return _Stored(value, True)
+        if is_compound(value, CONS, 2) and deref(value[2]) is before.term:
+            first = _snapshot(value[1], None)
+            return _Stored((CONS, first.term, before.term), first.is_ground)
+    fresh = Renaming()
+    return _Stored(substitute(value, fresh.__getitem__), is_ground=not fresh)
 
 
 @builtin("nb_setval/2")
 def _nb_setval(m: PrologMachine, name: Term, value: Term) -> bool:
     """nb_setval(+Name, +Value): sets a global variable to a copy of Value, for good."""
-    m.engine.settings[_key(name)] = copy(value)
-    m.state.pop(_key(name), None)
+    key = _key(name)
+    m.engine.settings[key] = _snapshot(value, m.engine.settings.get(key))
+    m.state.pop(key, None)
     return True
 
 
@@ -53,11 +83,14 @@ def _getval(m: PrologMachine, name: Term, value: Term) -> bool:
     return m.unify(value, found)
 
 
-@builtin("nb_current/2")
-def _nb_current(m: PrologMachine, name: Term, value: Term) -> bool:
-    """nb_current(+Name, -Value): reads a global variable, or fails if it has not been set."""
-    found = _value(m, name)
-    return found is not None and m.unify(value, found)
+@relation("nb_current/2")
+def _nb_current(m: PrologMachine, name: Term, value: Term) -> Rows:
+    """nb_current(?Name, ?Value): the global variable Name has been set, to this Value."""
+    names = [name]
+    if type(name) is Ref:
+        keys = [key for key in (*m.engine.settings, *m.state) if type(key) is tuple]
+        names = sorted({key[1] for key in keys if key[0] == "global"})
+    return [(each, found) for each in names if (found := _value(m, each)) is not None]
 
 
 @builtin("nb_delete/1")

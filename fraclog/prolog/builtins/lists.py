@@ -1,4 +1,4 @@
-"""The list predicates that gain most from being in Python. The rest are in library/lists.pl."""
+"""The list predicates that gain most from being in Python. The rest are in the library."""
 
 from collections.abc import Callable
 from itertools import count, groupby
@@ -15,10 +15,10 @@ from fraclog.prolog.builtins.arguments import (
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.errors import IsoError, domain_error, type_error
-from fraclog.prolog.terms import NIL, Ref, Term, deref, make_list
+from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, make_list
 from fraclog.prolog.terms.order import FlatKey, sort_key
 from fraclog.prolog.terms.walks import is_compound, unroll
-from fraclog.support.budget import CELL_BYTES, paced, reserve
+from fraclog.support.budget import CELL_BYTES, LONG, check_budget, paced, reserve
 
 _SORT_ORDERS = ("@<", "@=<", "@>", "@>=", "<", "=<", ">", ">=")
 
@@ -46,6 +46,35 @@ def _list_of_variables(length: int) -> Term:
     return make_list(fresh_variables(length))
 
 
+@builtin("memberchk/2")
+def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
+    """memberchk(?X, ?List): X unifies with an item of List. Only the first counts."""
+    mark, kind = len(m.trail), type(wanted)
+    rest, steps = whole, 0
+    while type(rest) is tuple and len(rest) == 3 and rest[0] == CONS:
+        _, item, rest = rest
+        if type(item) is Ref and item.value is not None:
+            item = deref(item)
+        # Most items are told apart by their type or, if constants, by ==, with nothing to undo.
+        if type(item) is kind and (kind is str or kind is int):
+            if item == wanted:
+                return True
+        elif type(item) is kind or type(item) is Ref or kind is Ref:
+            if m.unify(wanted, item):
+                return True
+            m.undo(mark)
+        while type(rest) is Ref and rest.value is not None:
+            rest = rest.value
+        steps += 1
+        if steps % LONG == 0:
+            check_budget()
+    if type(rest) is Ref:
+        return m.unify(rest, (CONS, wanted, Ref()))
+    if rest is not NIL:
+        raise type_error("list", rest)
+    return False
+
+
 @builtin("numlist/3")
 def _numlist(m: PrologMachine, low: Term, high: Term, numbers: Term) -> bool:
     """numlist(+Low, +High, -List): List is the integers from Low to High."""
@@ -58,6 +87,9 @@ def _sorted(
     terms: list[Term], key: Callable[[Term], FlatKey], *, unique: bool, reverse: bool = False
 ) -> list[Term]:
     """A stable sort. With `unique`, only the first term of each key is kept."""
+    if key is sort_key and set(map(type, terms)) in ({int}, {str}):
+        # Among integers alone, or atoms alone, Python's order is the standard order.
+        return sorted(set(terms) if unique else terms, reverse=reverse)
     keyed = [(key(term), term) for term in paced(terms)]
     keyed.sort(key=itemgetter(0), reverse=reverse)
     if unique:

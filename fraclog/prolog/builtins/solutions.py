@@ -63,7 +63,6 @@ def _grouped(
     m: PrologMachine, k: Frame, template: Term, goal: Term, bag: Term, arrange: _Arrange
 ) -> Frame:
     """One solution for each binding of the goal's free variables, in their standard order."""
-    check_partial_list(bag)
     # A variable is free unless it is in the template, or to the left of a ^.
     quantified, goal = [template], unqualified(resolve(goal))
     while is_compound(goal, "^", 2):

@@ -1,5 +1,8 @@
-"""Flags, operators and messages, and what a program may not do."""
+"""Flags and messages, and what a program may not do."""
 
+from fraclog.prolog.terms import String
+from fraclog.prolog.syntax.declarations import FLAGS
+from fraclog.prolog.builtins.arguments import boolean
 from fraclog.prolog.builtins.arguments import atom, atomic_text, integer
 from fraclog.prolog.builtins.io.writing import plain_text, quoted_text
 from fraclog.prolog.engine.machine import Frame, PrologMachine
@@ -12,7 +15,7 @@ from fraclog.prolog.errors import (
     instantiation_error,
     permission_error,
 )
-from fraclog.prolog.loading.directives import LIBRARIES
+from fraclog.prolog.loading.libraries import LIBRARIES
 from fraclog.prolog.terms import NIL, Ref, Term
 from fraclog.prolog.terms.walks import copy, is_compound
 
@@ -44,8 +47,7 @@ _FIXED_FLAGS = {
 }
 """Flags that a program may read, but may not change. The version is that of our reference."""
 
-_DEFAULT_FLAGS = {"argv": NIL, "debug": "false", "unknown": "error"}
-_OPERATOR_TYPES = ("xfx", "xfy", "yfx", "fy", "fx", "xf", "yf")
+_DEFAULT_FLAGS = {"argv": NIL, "debug": "false"}
 
 
 @builtin(FORBIDDEN)
@@ -69,34 +71,18 @@ def _halt(m: PrologMachine, status: Term = 0) -> bool:
     raise Halt(integer(status))
 
 
-@builtin("op/3")
-def _op(m: PrologMachine, priority: Term, kind: Term, names: Term) -> bool:
-    """op(+Priority, +Type, +Names): declares operators, of a Type such as xfx or fy."""
-    m.engine.declarations.declare_op(priority, kind, names)
-    return True
-
-
-@relation("current_op/3")
-def _current_op(m: PrologMachine, priority: Term, kind: Term, name: Term) -> Rows:
-    """current_op(?Priority, ?Type, ?Name): Name is an operator of this Priority and Type."""
-    if type(priority) is not Ref and not 0 <= integer(priority) <= 1200:
-        raise domain_error("operator_priority", priority)
-    if type(kind) is not Ref and atom(kind) not in _OPERATOR_TYPES:
-        raise domain_error("operator_specifier", kind)
-    if type(name) is not Ref:
-        atom(name)
-    return m.engine.declarations.operators
-
-
 @builtin("set_prolog_flag/2")
 def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
     """set_prolog_flag(+Flag, +Value): changes a setting, such as double_quotes or unknown."""
     if type(value) is Ref:
         raise instantiation_error()
-    if atom(flag) == "double_quotes":
-        m.engine.declarations.double_quotes = value
-    elif flag == "unknown" and value not in ("error", "fail", "warning"):
-        raise domain_error("unknown", value)
+    if atom(flag) in FLAGS:
+        if type(value) is not str or value not in FLAGS[flag]:
+            raise domain_error(flag, value)
+        m.engine.declarations.declare("flag", flag, value)
+        m.engine.settings["flag", flag] = value
+    elif flag == "debug":
+        m.engine.settings["flag", flag] = "true" if boolean(value) else "false"
     elif flag not in _FIXED_FLAGS:
         m.engine.settings["flag", flag] = copy(value)
     elif value != _FIXED_FLAGS[flag]:
@@ -107,15 +93,14 @@ def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
 @relation("current_prolog_flag/2")
 def _current_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> Rows:
     """current_prolog_flag(?Flag, ?Value): the setting Flag has this Value."""
-    flags = _FIXED_FLAGS | {"double_quotes": m.engine.declarations.double_quotes}
-    flags |= _DEFAULT_FLAGS
+    flags = _FIXED_FLAGS | _DEFAULT_FLAGS
     # Another thread may set a flag meanwhile, so the settings are listed first.
     for (kind, name), setting in list(m.engine.settings.items()):
         if kind == "flag":
             flags[name] = copy(setting)
+    flags |= {name: getattr(m.engine.declarations, name) for name in FLAGS}
     if type(flag) is not Ref:
-        atom(flag)
-        return [(flag, flags[flag])] if flag in flags else []
+        return [(flag, flags[flag])] if atom(flag) in flags else []
     return flags.items()
 
 
@@ -131,10 +116,20 @@ def _print_message(m: PrologMachine, k: Frame, kind: Term, message: Term) -> Fra
         _, template, arguments = message
         end_line = (format_to, k, "user_error", "~N", NIL)
         return (format_to, end_line, "user_error", template, arguments)
-    is_error = is_compound(message, "error", 2)
-    words = describe_error(m.engine, copy(message)) if is_error else quoted_text(m, message)
-    m.engine.streams.error.write(f"{prefix}{words}\n")
+    m.engine.streams.error.write(f"{prefix}{_in_words(m, message)}\n")
     return k
+
+
+@builtin("message_to_string/2")
+def _message_to_string(m: PrologMachine, message: Term, string: Term) -> bool:
+    """message_to_string(+Message, -String): String says in words what an error term means."""
+    return m.unify(string, String(_in_words(m, message)))
+
+
+def _in_words(m: PrologMachine, message: Term) -> str:
+    if is_compound(message, "error", 2):
+        return describe_error(m.engine, copy(message))
+    return quoted_text(m, message)
 
 
 @control("use_module/1 use_module/2")

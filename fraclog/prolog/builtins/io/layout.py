@@ -5,7 +5,7 @@ from fraclog.prolog.syntax.characters import SYMBOLS, ascii_classes
 from fraclog.prolog.syntax.literals import atom_text
 from fraclog.prolog.syntax.operators import Operators
 from fraclog.prolog.syntax.writer import letter_names, write_term
-from fraclog.prolog.terms import NIL, Term, deref
+from fraclog.prolog.terms import NIL, Ref, Term, deref
 from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline, unroll
 
 _WIDTH = 78
@@ -14,18 +14,25 @@ _DEEPEST = 200
 _BRANCH_PRIORITIES = {";": 1100, "->": 1050, "*->": 1050}
 
 
-def portray_clause(clause: Term, operators: Operators | None = None) -> str:
+def portray_clause(clause: Term, operators: Operators | None = None, names: dict[Ref, str] | None = None) -> str:
     """A clause's text, with its full stop and a newline.
 
     Args:
-        clause: A fact, rule, grammar rule or directive. Its variables are named A, B, C.
+        clause: A fact, rule, grammar rule or directive.
         operators: The program's operators, if it has more than the standard ones.
+        names: The names of its variables. They are A, B, C unless this has all that occur twice.
     """
-    layout = _Layout(clause, operators or Operators())
+    layout = _Layout(operators or Operators(), _variable_names(clause, names or {}))
     layout.clause(deref(clause))
     text = "".join(layout.pieces)
     # A full stop straight after a symbol would be read as part of it.
     return text + (" .\n" if ascii_classes(text[-1]) in SYMBOLS else ".\n")
+
+
+def _variable_names(clause: Term, given: dict[Ref, str]) -> dict[Ref, str]:
+    letters = letter_names(clause)
+    is_enough = all(variable in given for variable, name in letters.items() if name != "_")
+    return letters | given if is_enough else letters
 
 
 def _is_branch(goal: Term) -> bool:
@@ -39,9 +46,9 @@ def _is_control(goal: Term) -> bool:
 class _Layout:
     """Writes one clause. Bodies may nest deeply, so the methods that recurse are generators."""
 
-    def __init__(self, clause: Term, operators: Operators) -> None:
+    def __init__(self, operators: Operators, names: dict[Ref, str]) -> None:
         self.operators = operators
-        self.names = letter_names(clause)
+        self.names = names
         self.pieces: list[str] = []
         self.write = self.pieces.append
 
@@ -59,7 +66,7 @@ class _Layout:
         """Write a whole clause, but for its full stop."""
         if is_compound(clause, ":-", 2) and deref(clause[2]) == "true":
             self.write(self.text(clause[1], 1199))
-        elif is_compound(clause, ":-", 2) or is_compound(clause, "-->", 2):
+        elif any(is_compound(clause, neck, 2) for neck in (":-", "-->", "=>")):
             self.new_line(4, f"{self.text(clause[1], 1199)} {clause[0]}")
             trampoline(self.body(clause[2], 4))
         elif is_compound(clause, ":-", 1):

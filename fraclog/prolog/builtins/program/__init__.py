@@ -1,3 +1,3 @@
-"""Built-ins on the program itself: changing its clauses, asking about them, and listing them."""
+"""Built-ins on the program itself: changing its clauses, declaring them, and asking about them."""
 
-from fraclog.prolog.builtins.program import database, listing, reflection  # noqa: F401
+from fraclog.prolog.builtins.program import database, declarations, reflection  # noqa: F401

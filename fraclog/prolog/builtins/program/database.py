@@ -4,12 +4,14 @@ A call sees the clauses as they were when it began, whatever is asserted or retr
 """
 
 from collections.abc import Iterator
+from weakref import WeakValueDictionary
 
+from fraclog.prolog.loading.modules import stored_clause, stored_head
 from fraclog.prolog.builtins.arguments import callable_term, fresh_variables
 from fraclog.prolog.engine.clauses import StoredClause, clauses_of
-from fraclog.prolog.engine.control import as_body
+from fraclog.prolog.engine.control import as_body, map_goals
 from fraclog.prolog.engine.machine import Frame, PrologMachine, match
-from fraclog.prolog.engine.registry import RESERVED, builtin, control
+from fraclog.prolog.engine.registry import BUILTINS, RESERVED, builtin, control
 from fraclog.prolog.errors import indicator, permission_error, type_error
 from fraclog.prolog.loading.dcg import translate_rule
 from fraclog.prolog.syntax.declarations import indicated_key, indicated_keys
@@ -35,19 +37,28 @@ def matching_clauses(m: PrologMachine, head: Term) -> Iterator[StoredClause]:
     if m.reads is not None:
         # A table is being filled, and must go stale when these clauses change.
         m.reads.setdefault(key_of(head), (predicate, predicate.version))
-    return clauses_of(predicate, arguments_of(head))
+    return (
+        found if found.is_fact else found._replace(body=with_explicit_calls(found.body))
+        for found in clauses_of(predicate, arguments_of(head))
+    )
 
 
-def _head_and_body(clause: Term) -> tuple[Term, Term]:
-    """The two halves of a clause that a program may change. A fact's body is `true`."""
-    clause = unqualified(clause)
+def with_explicit_calls(body: Term) -> Term:
+    """A clause's `body` with call(G) for each goal that is a variable, as ISO has clause/2 show it."""
+    return map_goals(body, lambda goal: ("call", goal) if type(goal) is Ref else goal)
+
+
+def _changeable_clause(m: PrologMachine, clause: Term, *, define: bool) -> tuple[Term, Term]:
+    """The head and body, as stored, of a clause that a program may change."""
+    clause = stored_clause(m.engine.declarations, clause, define=define)
     head, body = clause[1:] if is_compound(clause, ":-", 2) else (clause, "true")
     head = callable_term(head)
-    _check_changeable(key_of(head))
+    check_changeable(key_of(head))
     return head, deref(body)
 
 
-def _check_changeable(key: Key) -> None:
+def check_changeable(key: Key) -> None:
+    """Refuse the predicate `key` if no program may change it."""
     if key in RESERVED:
         raise permission_error("modify", "static_procedure", indicator(key))
 
@@ -67,103 +78,104 @@ def _asserta(m: PrologMachine, clause: Term) -> bool:
 
 def _add(m: PrologMachine, clause: Term, *, first: bool) -> bool:
     reserve(check_size(clause) * _BYTES_TO_HOLD_A_SUBTERM)
-    head, body = _head_and_body(copy(clause))
+    head, body = _changeable_clause(m, copy(clause), define=True)
     # The store would take a fact of (:-)/2 for a rule, so that one keeps its body.
     is_fact = body == "true" and not is_compound(head, ":-", 2)
     is_new = not m.engine.is_user_defined(key_of(head))
     m.engine.store.add(head if is_fact else (":-", head, as_body(body)), first=first)
     if is_new:
-        m.engine.declarations.dynamic.add(key_of(head))
+        m.engine.declarations.declare("dynamic", key_of(head))
     m.engine.notice_predicates()
     return True
+
+
+class _Erased(set[int]):
+    """The clauses of one predicate that a query has erased while one of its retracts was open."""
+
+
+def _erased_by(m: PrologMachine) -> WeakValueDictionary[Key, _Erased]:
+    """Each set lasts only as long as some call of retract/1 can still give answers."""
+    if _Erased not in m.state:
+        m.state[_Erased] = WeakValueDictionary()
+    erased: WeakValueDictionary[Key, _Erased] = m.state[_Erased]
+    return erased
 
 
 @control("retract/1")
 def _retract(m: PrologMachine, k: Frame, clause: Term) -> Frame | None:
     """retract(+Clause): removes the first clause that unifies with Clause, then the next."""
-    head, body = _head_and_body(clause)
-    wanted = (*arguments_of(head), body)
+    head, body = _changeable_clause(m, clause, define=True)
+    key, wanted = key_of(head), (*arguments_of(head), body)
+    if not m.engine.is_user_defined(key) and not m.engine.is_system(key):
+        declare_dynamic(m, key)
+    erased = _erased_by(m).setdefault(key, _Erased())
 
     def attempt(found: StoredClause) -> Frame:
-        erase = (_erase, k, key_of(head), found.clause_id)
+        erase = (_erase, k, key, found.clause_id, erased)
         return (match, erase, (*found.arguments, found.body), wanted)
 
     return m.branch(k, map(attempt, matching_clauses(m, head)))
 
 
-def _erase(m: PrologMachine, frame: Frame) -> Frame:
-    _, k, key, order = frame
-    m.engine.store.erase(key, order)
-    return k  # type: ignore[no-any-return]
+def _erase(m: PrologMachine, frame: Frame) -> Frame | None:
+    k: Frame
+    _, k, key, clause_id, erased = frame
+    if m.engine.store.erase(key, clause_id):
+        erased.add(clause_id)
+    # By ISO's example, a clause that this query has erased meanwhile still counts. One that
+    # another query has taken does not, so that two threads never get the same job from a queue.
+    return k if clause_id in erased else None
 
 
 @builtin("retractall/1")
 def _retractall(m: PrologMachine, head: Term) -> bool:
     """retractall(+Head): removes every clause whose head unifies with Head."""
-    head = callable_term(head)
-    key, wanted = key_of(head), ("", *arguments_of(head))
-    _check_changeable(key)
-    if not m.engine.is_user_defined(key):
-        _dynamic(m, indicator(key))
-    for clause in paced(matching_clauses(m, head)):
-        if unifier(("", *clause.arguments), wanted) is not None:
-            m.engine.store.erase(key, clause.clause_id)
+    head, _ = _changeable_clause(m, (":-", head, "true"), define=True)
+    if not m.engine.is_user_defined(key_of(head)):
+        declare_dynamic(m, key_of(head))
+    _erase_all(m, head)
     return True
+
+
+def _erase_all(m: PrologMachine, head: Term) -> None:
+    key, wanted = key_of(head), ("", *arguments_of(head))
+    erased = _erased_by(m).get(key)
+    for clause in paced(matching_clauses(m, head)):
+        is_match = unifier(("", *clause.arguments), wanted) is not None
+        if is_match and m.engine.store.erase(key, clause.clause_id) and erased is not None:
+            erased.add(clause.clause_id)
 
 
 @builtin("abolish/1 abolish/2")
 def _abolish(m: PrologMachine, spec: Term, arity: Term = None) -> bool:
     """abolish(+Name/Arity): removes all of a predicate's clauses. So does abolish(Name, Arity)."""
-    key = indicated_key(spec if arity is None else ("/", spec, arity))
-    _check_changeable(key)
-    return not m.engine.is_user_defined(key) or _retractall(m, most_general_head(key))
+    spec = spec if arity is None else ("/", spec, arity)
+    indicated_key(spec)  # it must be one predicate, and not a list of them
+    for key in m.engine.declarations.indicated_keys(spec):
+        check_changeable(key)
+        if m.engine.is_user_defined(key):
+            _erase_all(m, most_general_head(key))
+    return True
 
 
 @control("clause/2")
 def _clause(m: PrologMachine, k: Frame, head: Term, body: Term) -> Frame | None:
     """clause(+Head, ?Body): the program has the clause Head :- Body. A fact's Body is true."""
-    head = callable_term(head)
-    if key_of(head) in RESERVED:
-        raise permission_error("access", "private_procedure", indicator(key_of(head)))
-    if type(body) not in (Ref, str, tuple):
-        raise type_error("callable", body)
+    head = stored_goal(m, head)
+    key = key_of(head)
+    if key in RESERVED or (key in BUILTINS and not m.engine.is_user_defined(key)):
+        raise permission_error("access", "private_procedure", indicator(key))
     rows = ((*found.arguments, found.body) for found in matching_clauses(m, head))
     return m.answers((None, k, *arguments_of(head), body), rows)
 
 
-@builtin("dynamic/1")
-def _dynamic(m: PrologMachine, spec: Term) -> bool:
-    """dynamic(+Name/Arity): declares predicates that just fail if they have no clauses."""
-    for key in indicated_keys(spec):
-        _check_changeable(key)
-        m.engine.declarations.dynamic.add(key)
-        m.engine.relink(key)
-    return True
+def stored_goal(m: PrologMachine, head: Term) -> Term:
+    """A callable `head`, with or without a module before it, under its stored name."""
+    return callable_term(stored_head(m.engine.declarations, "user", head, define=False))
 
 
-@builtin("discontiguous/1")
-def _discontiguous(m: PrologMachine, spec: Term) -> bool:
-    """discontiguous(+Name/Arity): declares predicates whose clauses need not stand together."""
-    indicated_keys(spec)  # once a file has loaded, there is nothing to do but check the argument
-    return True
-
-
-@builtin("table/1")
-def _table(m: PrologMachine, spec: Term) -> bool:
-    """table(+Name/Arity): declares predicates that remember their answers, so that cycles end."""
-    m.engine.declarations.declare_tabled(spec)
-    m.engine.refresh()
-    return True
-
-
-@builtin("abolish_all_tables/0")
-def _abolish_all_tables(m: PrologMachine) -> bool:
-    """abolish_all_tables: forgets the answers that tabled predicates have remembered."""
-    m.engine.tables.clear()
-    return True
-
-
-@builtin("expand_term/2")
-def _expand_term(m: PrologMachine, term: Term, clause: Term) -> bool:
-    """expand_term(+Term, -Clause): Clause is what loading makes of Term, such as a grammar rule."""
-    return m.unify(clause, translate_rule(term) if is_compound(term, "-->", 2) else term)
+def declare_dynamic(m: PrologMachine, key: Key) -> None:
+    """Have calls of the predicate `key` fail, and not be errors, while it has no clauses."""
+    check_changeable(key)
+    m.engine.declarations.declare("dynamic", key)
+    m.engine.relink(key)

@@ -1,5 +1,8 @@
 """Asking which predicates there are, and what they are like."""
 
+from fraclog.prolog.builtins.arguments import atom, natural_or_none
+from fraclog.prolog.builtins.program.database import stored_goal
+from fraclog.prolog.syntax.declarations import indicated_key, split_module
 from fraclog.prolog.builtins.arguments import callable_term
 from fraclog.prolog.builtins.program.database import most_general_head
 from fraclog.prolog.engine.machine import Frame, PrologMachine
@@ -10,40 +13,68 @@ from fraclog.prolog.terms.walks import is_compound, unqualified
 
 # These are in our library, but a meta-interpreter expects to call them rather than unfold them.
 _BUILT_INTO_SWI_PROLOG = frozenset(
-    {"memberchk", "setup_call_cleanup", "divmod", "get0", "get", "put", "skip", "ttyflush"}
-    | {"recorda", "recordz", "recorded", "erase"}
+    {"setup_call_cleanup", "divmod", "get0", "get", "put", "skip", "ttyflush", "seeing", "telling"}
+    | {"recorda", "recordz", "recorded", "erase", "expand_term", "findnsols", "abort"}
 )
 
 
-def program_keys(m: PrologMachine, name: Term = None, arity: Term = None) -> list[Key]:
-    """The predicates that the program defines or declares.
+def name_and_arity(spec: Term) -> tuple[str, int | None]:
+    """What `spec`, which is Name, Name/Arity or Name//Arity, asks for. The arity may be open."""
+    spec = unqualified(spec)
+    if type(spec) is str:
+        return spec, None
+    if is_compound(spec, "/", 2) and type(deref(spec[2])) is Ref:
+        return atom(unqualified(spec[1])), None
+    return indicated_key(spec)
+
+
+def program_keys(
+    m: PrologMachine, name: Term = None, arity: Term = None, module: str = "user"
+) -> list[Key]:
+    """The stored predicates that the program defines or declares.
 
     Args:
         m: The query that asks.
-        name: If this is an atom, only predicates of that name count.
+        name: If this is an atom, only the predicates that the module knows by it count.
         arity: If this is an integer and the name is given, only that one predicate counts.
+        module: The module that asks.
     """
+    engine, stored_key = m.engine, m.engine.declarations.stored_key
     if type(name) is str and type(arity) is int:
-        return [(name, arity)] if m.engine.is_user_defined((name, arity)) else []
-    keys = dict.fromkeys([*m.engine.store.predicates, *sorted(m.engine.declarations.dynamic)])
-    return [key for key in keys if type(name) is not str or key[0] == name]
+        key = stored_key(module, (name, arity))
+        return [key] if engine.is_user_defined(key) else []
+    keys = dict.fromkeys([*engine.store.predicates, *sorted(engine.declarations.dynamic)])
+    if type(name) is str:
+        return [key for key in keys if stored_key(module, (name, key[1])) == key]
+    # A name that starts with $ holds records or tests, and is no business of the program's.
+    return [key for key in keys if not key[0].startswith("$")]
+
+
+def _known_as(m: PrologMachine, module: str, name: Term, arity: Term) -> list[Key]:
+    """As `program_keys`, but under the name that was asked for, if one was."""
+    keys = program_keys(m, name, arity, module)
+    return [(name, found) for _, found in keys] if type(name) is str else keys
 
 
 @control("current_predicate/1")
 def _current_predicate(m: PrologMachine, k: Frame, spec: Term) -> Frame | None:
     """current_predicate(?Name/Arity): the program has this predicate."""
-    spec = unqualified(spec)
-    if type(spec) is not Ref and not is_compound(spec, "/", 2):
+    module, spec = split_module("user", spec)
+    if type(spec) is Ref:
+        return m.answers((None, k, spec), ([indicator(key)] for key in program_keys(m)))
+    if not is_compound(spec, "/", 2):
         raise type_error("predicate_indicator", spec)
-    keys = program_keys(m, *map(deref, arguments_of(spec)))
-    return m.answers((None, k, spec), ([indicator(key)] for key in keys))
+    (module, name), arity = split_module(module, spec[1]), deref(spec[2])
+    if type(name) not in (Ref, str) or type(arity) not in (Ref, int):
+        raise type_error("predicate_indicator", spec)
+    return m.answers((None, k, name, arity), _known_as(m, module, name, natural_or_none(arity)))
 
 
 @control("current_predicate/2")
 def _current_head(m: PrologMachine, k: Frame, name: Term, head: Term) -> Frame | None:
     """current_predicate(?Name, ?Head): the program has a predicate of this Name and Head."""
-    head = unqualified(head)
-    keys = program_keys(m, name) if type(head) is Ref else program_keys(m, *key_of(head))
+    module, head = split_module("user", head)
+    keys = _known_as(m, module, *((name, None) if type(head) is Ref else key_of(head)))
     rows = ((key[0], most_general_head(key)) for key in keys)
     return m.answers((None, k, name, head), rows)
 
@@ -52,7 +83,7 @@ def _current_head(m: PrologMachine, k: Frame, name: Term, head: Term) -> Frame |
 def _predicate_property(m: PrologMachine, head: Term, _: Term) -> Rows:
     """predicate_property(?Head, ?Property): such as dynamic, built_in or number_of_clauses(N)."""
     if type(head) is not Ref:
-        return ((head, found) for found in _properties(m, key_of(callable_term(head))))
+        return ((head, found) for found in _properties(m, key_of(stored_goal(m, head))))
     return (
         (most_general_head(key), found) for key in program_keys(m) for found in _properties(m, key)
     )

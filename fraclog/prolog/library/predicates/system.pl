@@ -2,10 +2,15 @@
 
 %! gensym(+Base, -Atom): Atom is Base followed by the next number: a1, a2 and so on.
 %! reset_gensym(+Base): has gensym/2 count from 1 again.
-gensym(Base, Atom) :- atom_concat('$gensym ', Base, Key), flag(Key, N, N + 1), Next is N + 1, atom_concat(Base, Next, Atom).
+gensym(Base, Atom) :-
+    atom_concat('$gensym ', Base, Key), flag(Key, Last, Last + 1),
+    Next is Last + 1, atom_concat(Base, Next, Atom).
 reset_gensym(Base) :- atom_concat('$gensym ', Base, Key), flag(Key, _, 0).
 
+%! statistics: reports the CPU time so far, and this query's inferences.
 %! time(:Goal): calls Goal, and reports its inferences and CPU time.
+statistics :- time_since(0, 0).
+
 time(Goal) :-
     statistics(inferences, Before), Start is cputime,
     ( call(Goal) *-> time_since(Before, Start) ; time_since(Before, Start), fail ).
@@ -19,12 +24,19 @@ divmod(X, Y, Quotient, Remainder) :- Quotient is X div Y, Remainder is X mod Y.
 
 %! option(?Option, +Options): Option, such as depth(D), is in the list Options.
 %! option(?Option, +Options, +Default): the same, but with the value Default if it is not.
-option(Option, Options) :-
-    functor(Option, Name, Arity), functor(General, Name, Arity),
-    memberchk(General, Options), Option = General.
+%! select_option(?Option, +Options, -Others): Option is in Options, and Others are the rest.
+option(Option, Options) :- select_option(Option, Options, _).
 option(Option, Options, Default) :-
-    functor(Option, Name, Arity), functor(General, Name, Arity),
-    ( memberchk(General, Options) -> Option = General ; arg(1, Option, Default) ).
+    ( select_named(Option, Options, Found, _) -> Option = Found ; arg(1, Option, Default) ).
+select_option(Option, Options, Others) :- select_named(Option, Options, Option, Others).
+
+% Only the first option of a name counts. It may be written Name = Value.
+select_named(Option, Options, Found, Others) :-
+    must_be(list, Options), functor(Option, Name, Arity), functor(General, Name, Arity),
+    (   selectchk(General, Options, Rest) -> true
+    ;   Arity =:= 1, selectchk(Name = Value, Options, Rest), arg(1, General, Value)
+    ),
+    Found = General, Others = Rest.
 
 %! ansi_format(+Attributes, +Template, +Arguments): as format/2. The Attributes are ignored.
 ansi_format(_, Template, Arguments) :- format(Template, Arguments).
@@ -38,6 +50,8 @@ main :-
     current_prolog_flag(argv, Arguments), call(main, Arguments).
 
 %! initialization(:Goal): calls Goal once. As a directive, it waits until the file has loaded.
+%! initialization(:Goal, +When): as a directive, When may be now, after_load or main.
+initialization(Goal, _) :- once(Goal).
 initialization(Goal) :- once(Goal).
 
 %! recorda(+Key, +Term): records Term first under Key.
@@ -62,12 +76,29 @@ record_for(Key, Term, Reference, '$recorded'(Key, Term, Reference)) :-
     repeat, gensym('$record', Reference), \+ recorded(_, _, Reference), !.
 
 %! date_time_value(?Field, +Date, ?Value): Date has this year, month, day, hour, minute or second.
-date_time_value(Field, date(Y, M, D, H, Mn, S, _, _, _), Value) :-
-    member(Field-Value,
-           [year-Y, month-M, day-D, hour-H, minute-Mn, second-S, date-date(Y, M, D), time-time(H, Mn, S)]).
+%! day_of_the_week(+Date, -Day): Day is 1 if date(Year, Month, Day) is a Monday, and so on to 7.
+date_time_value(Field, date(Y, M, D, H, Mn, S, Offset, Zone, Summer), Value) :-
+    Fields = [year-Y, month-M, day-D, hour-H, minute-Mn, second-S, utc_offset-Offset,
+        time_zone-Zone, daylight_saving-Summer, date-date(Y, M, D), time-time(H, Mn, S)],
+    ( var(Field) -> member(Field-Value, Fields) ; memberchk(Field-Value, Fields) ).
+day_of_the_week(Date, Day) :- format_time(atom(Digit), '%u', Date), atom_number(Digit, Day).
 
 %! abort: ends the query.
 abort :- throw('$aborted').
 
-%! dcg_translate_rule(+Rule, -Clause): Clause is what the grammar Rule stands for.
-dcg_translate_rule(Rule, Clause) :- Rule = (_ --> _), expand_term(Rule, Clause).
+%! expand_term(+Term, -Expanded): applies term_expansion/2, and translates grammar rules.
+expand_term(Term, Expanded) :-
+    (   nonvar(Term), current_predicate(term_expansion/2), call(term_expansion, Term, Own) -> true
+    ;   Own = Term
+    ),
+    ( is_list(Own) -> maplist(system:translated, Own, Expanded) ; translated(Own, Expanded) ).
+
+translated(Term, Clause) :- ( dcg_translate_rule(Term, Found) -> Clause = Found ; Clause = Term ).
+
+%! string_lines(?String, ?Lines): String is the strings Lines, each with a newline after it.
+string_lines(String, Lines) :-
+    (   var(String)
+    ->  append(Lines, [""], Parts), atomic_list_concat(Parts, '\n', Text), atom_string(Text, String)
+    ;   split_string(String, "\n", "\r", Parts),
+        ( append(Whole, [""], Parts) -> Lines = Whole ; Lines = Parts )
+    ).

@@ -12,8 +12,20 @@ ord_memberchk(X, [Y|Ys]) :- ( X == Y -> true ; X @> Y, ord_memberchk(X, Ys) ).
 %! ord_union(+Xs, +Ys, -Union): Union has what is in either ordered set.
 %! ord_add_element(+Set, +X, -More): More is the ordered Set with X.
 %! ord_insert(+Set, +X, -More): an older name for ord_add_element/3.
-ord_union(Sets, Union) :- append(Sets, All), sort(All, Union).
-ord_union(Xs, Ys, Union) :- append(Xs, Ys, All), sort(All, Union).
+ord_union(Sets, Union) :- must_be(list(list), Sets), append(Sets, All), sort(All, Union).
+
+ord_union(Xs, Ys, Union) :-
+    (   Xs == [] -> Union = Ys
+    ;   Ys == [] -> Union = Xs
+    ;   nonvar(Xs), Xs = [X|MoreXs], nonvar(Ys), Ys = [Y|MoreYs]
+    ->  compare(Order, X, Y),
+        (   Order == (<) -> Union = [X|Rest], ord_union(MoreXs, Ys, Rest)
+        ;   Order == (>) -> Union = [Y|Rest], ord_union(Xs, MoreYs, Rest)
+        ;   Union = [X|Rest], ord_union(MoreXs, MoreYs, Rest)
+        )
+    ;   existence_error(matching_rule, ordsets:ord_union(Xs, Ys, Union))
+    ).
+
 ord_insert(Set, X, More) :- ord_add_element(Set, X, More).
 
 ord_add_element([], X, [X]).
@@ -30,7 +42,10 @@ ord_add_element([Y|Ys], X, More) :-
 %! ord_subset(+Xs, +Ys): all of the ordered set Xs is in Ys.
 %! ord_disjoint(+Xs, +Ys): the ordered sets share nothing.
 %! ord_intersect(+Xs, +Ys): the ordered sets share something.
-ord_subtract(Xs, Ys, Only) :- ord_split(Xs, Ys, Only, _).
+ord_subtract(Xs, Ys, Only) :-
+    (   nonvar(Xs), ( Xs == [] ; Xs = [_|_] ) -> ord_split(Xs, Ys, Only, _)
+    ;   existence_error(matching_rule, ordsets:ord_subtract(Xs, Ys, Only))
+    ).
 ord_intersection(Xs, Ys, Both) :- ord_split(Xs, Ys, _, Both).
 ord_symdiff(Xs, Ys, Either) :-
     ord_subtract(Xs, Ys, Left), ord_subtract(Ys, Xs, Right), ord_union(Left, Right, Either).
@@ -54,7 +69,8 @@ ord_split([X|Xs], Set, Only, Both) :-
 %! ord_selectchk(+X, +Set, -Others): X is in the ordered Set, and Others is the rest.
 %! ord_seteq(+Xs, +Ys): the ordered sets are the same.
 ord_union(Xs, Ys, Union, New) :- ord_union(Xs, Ys, Union), ord_subtract(Ys, Xs, New).
-ord_intersection([], []).
-ord_intersection([Set|Sets], Common) :- foldl(system:ord_intersection, Sets, Set, Common).
+ord_intersection(Sets, Common) :-
+    must_be(list(list), Sets), Sets = [First|Others],
+    foldl(system:ord_intersection, Others, First, Common).
 ord_selectchk(X, Set, Others) :- ord_memberchk(X, Set), ord_del_element(Set, X, Others).
 ord_seteq(Xs, Ys) :- Xs == Ys.

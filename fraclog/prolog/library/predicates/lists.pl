@@ -1,4 +1,6 @@
 % Lists. A helper takes its list first, so that the last answer leaves no choice point.
+% Where SWI-Prolog will not guess at a list that is unbound or faulty, it raises
+% existence_error(matching_rule, Goal), and so do these.
 
 %! append(?Front, ?Back, ?List): List is Front followed by Back.
 append([], List, List).
@@ -18,9 +20,6 @@ member(X, [First|Rest]) :- member_after(Rest, First, X).
 
 member_after(_, X, X).
 member_after([Next|Rest], _, X) :- member_after(Rest, Next, X).
-
-%! memberchk(?X, ?List): X unifies with an item of List. Only the first counts.
-memberchk(X, [First|Rest]) :- ( X = First -> true ; memberchk(X, Rest) ).
 
 %! select(?X, ?List, ?Others): Others is List without one X.
 %! selectchk(?X, ?List, ?Others): Others is List without its first X.
@@ -65,7 +64,8 @@ nth_after(Skip, [First|Rest], X) :-
     ( Skip =:= 0 -> X = First ; Fewer is Skip - 1, nth_after(Fewer, Rest, X) ).
 
 nth_each(_, X, Index, Index, X).
-nth_each([Next|Rest], _, Here, Index, X) :- There is Here + 1, nth_each(Rest, Next, There, Index, X).
+nth_each([Next|Rest], _, Here, Index, X) :-
+    There is Here + 1, nth_each(Rest, Next, There, Index, X).
 
 %! nth0(?Index, ?List, ?X, ?Others): as nth0/3, and Others is List without that item.
 %! nth1(?Index, ?List, ?X, ?Others): as nth1/3, and Others is List without that item.
@@ -75,7 +75,7 @@ nth1(Index, List, X, Others) :- nth_without(1, Index, List, X, Others).
 nth_without(Base, Index, List, X, Others) :-
     (   var(Index)
     ->  nth_removed(List, Base, Index, X, Others)
-    ;   must_be(integer, Index), Index >= Base,
+    ;   ( Base =:= 0 -> must_be(nonneg, Index) ; must_be(positive_integer, Index) ),
         Skip is Index - Base, length(Front, Skip),
         append(Front, [X|Back], List), append(Front, Back, Others)
     ).
@@ -95,7 +95,7 @@ same_length([], []).
 same_length([_|Xs], [_|Ys]) :- same_length(Xs, Ys).
 
 %! proper_length(?List, -Length): List ends in [], and has Length items.
-proper_length(List, Length) :- is_list(List), length(List, Length).
+proper_length(List, Length) :- is_list(List), length(List, Found), Length = Found.
 
 %! reverse(?List, ?Reversed): Reversed is List backwards.
 % The third argument counts the result down, so that either list may be the one that is known.
@@ -106,7 +106,11 @@ reverse_onto([X|Xs], Done, [_|Room], Reversed) :- reverse_onto(Xs, [X|Done], Roo
 
 %! permutation(?Xs, ?Ys): Ys has the items of Xs, in any order.
 permutation(Xs, Ys) :-
-    ( is_list(Ys), \+ is_list(Xs) -> same_length(Ys, Xs) ; same_length(Xs, Ys) ),
+    (   is_list(Xs), is_of_type(list_or_partial_list, Ys) -> same_length(Xs, Ys)
+    ;   is_list(Ys), is_of_type(list_or_partial_list, Xs) -> same_length(Ys, Xs)
+    ;   maplist(system:is_of_type(list_or_partial_list), [Xs, Ys]) -> same_length(Xs, Ys)
+    ;   must_be(list, Xs), must_be(list, Ys)
+    ),
     permuted(Xs, Ys).
 
 permuted([], []).
@@ -126,7 +130,8 @@ flatten_onto(Term, Flat, Tail) :-
 clumped([], []).
 clumped([X|Xs], [X-Count|Runs]) :- run_of(Xs, X, 1, Count, Rest), clumped(Rest, Runs).
 
-run_of([Y|Ys], X, Seen, Count, Rest) :- X == Y, !, More is Seen + 1, run_of(Ys, X, More, Count, Rest).
+run_of([Y|Ys], X, Seen, Count, Rest) :-
+    X == Y, !, More is Seen + 1, run_of(Ys, X, More, Count, Rest).
 run_of(Rest, _, Count, Count, Rest).
 
 %! sum_list(+Numbers, -Sum): Sum is the total of Numbers.
@@ -134,13 +139,28 @@ run_of(Rest, _, Count, Count, Rest).
 sum_list(Numbers, Sum) :- sum_onto(Numbers, 0, Sum).
 sumlist(Numbers, Sum) :- sum_onto(Numbers, 0, Sum).
 
-sum_onto([], Sum, Sum).
-sum_onto([X|Xs], SoFar, Sum) :- Next is SoFar + X, sum_onto(Xs, Next, Sum).
+sum_onto(Numbers, SoFar, Sum) :-
+    (   nonvar(Numbers), Numbers = [X|Xs] -> Next is SoFar + X, sum_onto(Xs, Next, Sum)
+    ;   Numbers == [] -> Sum = SoFar
+    ;   existence_error(matching_rule, lists:sum_list(Numbers, SoFar, Sum))
+    ).
 
 %! max_list(+Numbers, -Max): Max is the greatest of Numbers.
 %! min_list(+Numbers, -Min): Min is the least of Numbers.
-max_list([X|Xs], Max) :- max_onto(Xs, X, Max).
-min_list([X|Xs], Min) :- min_onto(Xs, X, Min).
+%! max_member(-Max, +List): Max is the last item in the standard order of terms.
+%! min_member(-Min, +List): Min is the first item in the standard order of terms.
+%! max_member(:AtMost, -Max, +List): Max is the greatest item by a test such as @=<.
+%! min_member(:AtMost, -Min, +List): Min is the least item by a test such as @=<.
+max_list(Numbers, Max) :- first_of(Numbers, max_list(Numbers, Max), X, Xs), max_onto(Xs, X, Max).
+min_list(Numbers, Min) :- first_of(Numbers, min_list(Numbers, Min), X, Xs), min_onto(Xs, X, Min).
+
+max_member(Max, List) :- best_of(List, greater_by(@=<), max_member(Max, List), Max).
+min_member(Min, List) :- best_of(List, lesser_by(@=<), min_member(Min, List), Min).
+max_member(AtMost, Max, List) :- best_of(List, greater_by(AtMost), max_member(Max, List), Max).
+min_member(AtMost, Min, List) :- best_of(List, lesser_by(AtMost), min_member(Min, List), Min).
+
+first_of(List, Goal, First, Rest) :-
+    ( is_list(List) -> List = [First|Rest] ; existence_error(matching_rule, lists:Goal) ).
 
 max_onto([], Max, Max).
 max_onto([X|Xs], SoFar, Max) :- Next is max(SoFar, X), max_onto(Xs, Next, Max).
@@ -148,14 +168,8 @@ max_onto([X|Xs], SoFar, Max) :- Next is max(SoFar, X), max_onto(Xs, Next, Max).
 min_onto([], Min, Min).
 min_onto([X|Xs], SoFar, Min) :- Next is min(SoFar, X), min_onto(Xs, Next, Min).
 
-%! max_member(-Max, +List): Max is the last item in the standard order of terms.
-%! min_member(-Min, +List): Min is the first item in the standard order of terms.
-%! max_member(:AtMost, -Max, +List): Max is the greatest item by a test such as @=<.
-%! min_member(:AtMost, -Min, +List): Min is the least item by a test such as @=<.
-max_member(Max, List) :- max_member(@=<, Max, List).
-min_member(Min, List) :- min_member(@=<, Min, List).
-max_member(AtMost, Max, [X|Xs]) :- foldl(system:greater_by(AtMost), Xs, X, Max).
-min_member(AtMost, Min, [X|Xs]) :- foldl(system:lesser_by(AtMost), Xs, X, Min).
+best_of(List, Better, Goal, Best) :-
+    first_of(List, Goal, X, Xs), foldl(system:Better, Xs, X, Found), Best = Found.
 
 greater_by(AtMost, X, SoFar, Max) :- ( call(AtMost, X, SoFar) -> Max = SoFar ; Max = X ).
 lesser_by(AtMost, X, SoFar, Min) :- ( call(AtMost, SoFar, X) -> Min = SoFar ; Min = X ).
@@ -164,29 +178,43 @@ lesser_by(AtMost, X, SoFar, Min) :- ( call(AtMost, SoFar, X) -> Min = SoFar ; Mi
 is_set(List) :- is_list(List), sort(List, Set), same_length(List, Set).
 
 %! subset(+Items, +Set): each of Items is in Set.
-subset([], _).
-subset([X|Xs], Set) :- memberchk(X, Set), subset(Xs, Set).
+subset(Items, Set) :-
+    (   nonvar(Items), Items = [X|Xs] -> memberchk(X, Set), subset(Xs, Set)
+    ;   Items == [] -> true
+    ;   existence_error(matching_rule, lists:subset(Items, Set))
+    ).
 
 %! subtract(+Items, +Set, -Kept): Kept has the Items that are not in Set.
-subtract([], _, []).
-subtract([X|Xs], Set, Kept) :-
-    ( memberchk(X, Set) -> Kept = Rest ; Kept = [X|Rest] ),
-    subtract(Xs, Set, Rest).
+subtract(Items, Set, Kept) :-
+    (   nonvar(Items), Items = [X|Xs]
+    ->  ( memberchk(X, Set) -> Kept = Rest ; Kept = [X|Rest] ),
+        subtract(Xs, Set, Rest)
+    ;   Items == [] -> Kept = []
+    ;   existence_error(matching_rule, lists:subtract(Items, Set, Kept))
+    ).
 
 %! intersection(+Items, +Set, -Both): Both has the Items that are in Set.
-intersection([], _, []).
-intersection([X|Xs], Set, Both) :-
-    ( memberchk(X, Set) -> Both = [X|Rest] ; Both = Rest ),
-    intersection(Xs, Set, Rest).
+intersection(Items, Set, Both) :-
+    (   nonvar(Items), Items = [X|Xs]
+    ->  ( memberchk(X, Set) -> Both = [X|Rest] ; Both = Rest ),
+        intersection(Xs, Set, Rest)
+    ;   Items == [] -> Both = []
+    ;   existence_error(matching_rule, lists:intersection(Items, Set, Both))
+    ).
 
 %! union(+Items, +Set, -Either): Either has the Items that are not in Set, and then Set.
-union([], Set, Set).
-union([X|Xs], Set, Either) :-
-    ( memberchk(X, Set) -> Either = Rest ; Either = [X|Rest] ),
-    union(Xs, Set, Rest).
+union(Items, Set, Either) :-
+    (   nonvar(Items), Items = [X|Xs]
+    ->  ( memberchk(X, Set) -> Either = Rest ; Either = [X|Rest] ),
+        union(Xs, Set, Rest)
+    ;   Items == [] -> Either = Set
+    ;   existence_error(matching_rule, lists:union(Items, Set, Either))
+    ).
 
 %! predsort(:Order, +List, -Sorted): sorts by call(Order, Sign, X, Y), and drops items that are =.
-predsort(Order, List, Sorted) :- length(List, Length), sort_front(Length, Order, List, [], Sorted).
+predsort(Order, List, Sorted) :-
+    must_be(list, List), length(List, Length),
+    sort_front(Length, Order, List, [], Found), Sorted = Found.
 
 sort_front(0, _, Rest, Rest, []) :- !.
 sort_front(1, _, [X|Rest], Rest, [X]) :- !.

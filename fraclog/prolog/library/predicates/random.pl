@@ -10,8 +10,9 @@ random_between(Low, High, X) :-
     must_be(integer, Low), must_be(integer, High), Low =< High, X is Low + random(High - Low + 1).
 random(Low, High, X) :-
     (   integer(Low), integer(High)
-    ->  Last is High - 1, random_between(Low, Last, X)
-    ;   X is Low + (High - Low) * random_float
+    ->  Count is High - Low,
+        ( Count > 0 -> X is Low + random(Count) ; domain_error(not_less_than_one, Count) )
+    ;   must_be(number, Low), must_be(number, High), X is Low + (High - Low) * random_float
     ).
 maybe :- maybe(0.5).
 maybe(Chance) :- random_float < Chance.
@@ -21,16 +22,28 @@ maybe(Chance) :- random_float < Chance.
 %! random_permutation(+List, -Shuffled): Shuffled is List in a random order.
 %! randseq(+Count, +High, -Numbers): Numbers are Count different integers from 1 to High.
 %! randset(+Count, +High, -Set): as randseq/3, but sorted.
-random_member(X, List) :- random_select(X, List, _).
-random_select(X, List, Others) :-
+random_member(X, List) :-
     must_be(list, List), length(List, Length),
+    random_between(1, Length, Place), nth1(Place, List, X).
+random_select(X, List, Others) :-
+    (   var(List), is_list(Others)
+    ->  length([X|Others], Length)
+    ;   must_be(list, List), length(List, Length)
+    ),
     random_between(1, Length, Place), nth1(Place, List, X, Others).
 
 random_permutation(List, Shuffled) :-
     must_be(list, List), same_length(List, Keys), maplist(system:random, Keys),
     pairs_keys_values(Pairs, Keys, List), keysort(Pairs, Sorted), pairs_values(Sorted, Shuffled).
 
-randseq(Count, High, Numbers) :-
-    findall(N, between(1, High, N), All), random_permutation(All, Shuffled),
-    length(Numbers, Count), prefix(Numbers, Shuffled).
-randset(Count, High, Set) :- randseq(Count, High, Numbers), sort(Numbers, Set).
+randseq(Count, High, Numbers) :- randset(Count, High, Set), random_permutation(Set, Numbers).
+randset(Count, High, Set) :-
+    must_be(nonneg, Count), must_be(integer, High), Count =< High,
+    First is High - Count + 1, findall(Top, between(First, High, Top), Tops),
+    foldl(system:sample_up_to, Tops, t, Chosen), assoc_to_keys(Chosen, Set).
+
+% A step of Floyd's sampling (Bentley and Floyd 1987), whose work does not depend on High.
+sample_up_to(Top, Chosen, More) :-
+    random_between(1, Top, Drawn),
+    ( get_assoc(Drawn, Chosen, _) -> New = Top ; New = Drawn ),
+    put_assoc(New, Chosen, true, More).

@@ -25,6 +25,7 @@ codes_before(_, []) --> [].
 %! eol//: the end of a line, or of the input.
 %! digit(-Code)//: one digit.
 %! digits(-Codes)//: all the digits that come next.
+%! csym(-Code)//: one letter, digit or _.
 %! alpha_to_lower(-Lower)//: one letter, given in lower case.
 blank --> code_of(space, _).
 blanks --> codes_of(space, _).
@@ -34,6 +35,7 @@ nonblank(C) --> code_of(graph, C).
 nonblanks(Cs) --> codes_of(graph, Cs).
 digit(C) --> code_of(digit, C).
 digits(Cs) --> codes_of(digit, Cs).
+csym(C) --> code_of(csym, C).
 alpha_to_lower(Lower) --> code_of(alpha, C), { code_type(C, upper(Lower)) -> true ; Lower = C }.
 
 blanks_to_nl --> ( eol -> [] ; blank, blanks_to_nl ).

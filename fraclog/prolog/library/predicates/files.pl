@@ -87,7 +87,9 @@ csv_separator(Options, Separator) :-
 csv_row(Name, Reader, Texts, Row) :- maplist(system:Reader, Texts, Fields), Row =.. [Name|Fields].
 
 csv_field(Strip, Convert, Text, Field) :-
-    ( Strip == true -> split_string(Text, "", " \t", [Bare]), atom_string(Atom, Bare) ; Atom = Text ),
+    (   Strip == true -> split_string(Text, "", " \t", [Bare]), atom_string(Atom, Bare)
+    ;   Atom = Text
+    ),
     ( Convert == true, atom_number(Atom, Number) -> Field = Number ; Field = Atom ).
 
 csv_check_arity(Arity, Row) :-

@@ -32,7 +32,7 @@ aggregate_template(count, 1) :- !.
 aggregate_template(Spec, X) :- memberchk(Spec, [sum(X), max(X), min(X), bag(X), set(X)]), !.
 aggregate_template(Spec, X-Witness) :- memberchk(Spec, [max(X, Witness), min(X, Witness)]), !.
 aggregate_template(Spec, Templates) :-
-    ( compound(Spec) -> true ; type_error(aggregate_template, Spec) ),
+    ( compound(Spec) -> true ; domain_error(aggregate_template, Spec) ),
     Spec =.. [_|Specs], maplist(system:aggregate_template, Specs, Templates).
 
 aggregate_values(count, Values, Count) :- !, length(Values, Count).
@@ -75,6 +75,23 @@ limit(Count, Goal) :-
     ).
 offset(Count, Goal) :- must_be(nonneg, Count), call_nth(Goal, Nth), Nth > Count.
 
+%! findnsols(+Count, ?Template, :Goal, -List): List has the next Count solutions of Goal, in turn.
+findnsols(Count, Template, Goal, List) :-
+    must_be(nonneg, Count), gensym('$findnsols', Key), nb_setval(Key, []),
+    call_cleanup(system:next_chunk(Count, Template, Goal, Key, Backwards), system:nb_delete(Key)),
+    reverse(Backwards, List).
+
+% The solutions so far wait in a global variable, which backtracking leaves alone.
+next_chunk(0, _, _, _, []) :- !.
+next_chunk(Count, Template, Goal, Key, Chunk) :-
+    copy_term(Template-Goal, Item-Search),
+    (   call_nth(Search, Nth)
+    *-> nb_getval(Key, Before), nb_setval(Key, [Item|Before]), Nth mod Count =:= 0
+    ;   true
+    ),
+    nb_getval(Key, Chunk), nb_setval(Key, []).
+next_chunk(_, _, _, Key, Chunk) :- nb_getval(Key, Chunk), Chunk \== [].
+
 %! order_by(+Specs, :Goal): the solutions of Goal, sorted by a list of asc(Term) and desc(Term).
 order_by(Specs, Goal) :-
     must_be(list, Specs), term_variables(Goal, Variables),
@@ -86,7 +103,9 @@ order_by(Specs, Goal) :-
 order_from(0, _, Rows, Rows) :- !.
 order_from(Place, Specs, Rows, Ordered) :-
     nth1(Place, Specs, Spec),
-    ( memberchk(Spec-Order, [asc(_)-(@=<), desc(_)-(@>=)]) -> true ; domain_error(order_specifier, Spec) ),
+    (   nonvar(Spec), memberchk(Spec-Order, [asc(_)-(@=<), desc(_)-(@>=)]) -> true
+    ;   domain_error(order_specifier, Spec)
+    ),
     map_list_to_pairs(system:order_key(Place), Rows, Pairs),
     sort(1, Order, Pairs, Sorted), pairs_values(Sorted, Next),
     Before is Place - 1, order_from(Before, Specs, Next, Ordered).

@@ -18,7 +18,7 @@ transpose_pairs(Pairs, Transposed) :-
 
 %! map_list_to_pairs(:Goal, +Values, -Pairs): Pairs has Key-Value for each call(Goal, Value, Key).
 map_list_to_pairs(Goal, Values, Pairs) :-
-    maplist(Goal, Values, Keys), pairs_keys_values(Pairs, Keys, Values).
+    pairs_keys_values(Pairs, Keys, Values), maplist(Goal, Values, Keys).
 
 %! group_pairs_by_key(+Pairs, -Groups): Groups has Key-Values for each run of one key.
 group_pairs_by_key([], []).

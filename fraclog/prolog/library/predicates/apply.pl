@@ -64,7 +64,7 @@ split_by([X|Xs], Test, In, Out) :-
     ( call(Test, X) -> In = [X|Ins], Out = Outs ; In = Ins, Out = [X|Outs] ),
     split_by(Xs, Test, Ins, Outs).
 
-%! partition(:Order, +List, -Less, -Equal, -Greater): splits as call(Order, X, Sign) gives <, = or >.
+%! partition(:Order, +List, -Less, -Equal, -Greater): splits by call(Order, X, Sign): <, = or >.
 partition(Order, List, Less, Equal, Greater) :- split_by(List, Order, Less, Equal, Greater).
 
 split_by([], _, [], [], []).

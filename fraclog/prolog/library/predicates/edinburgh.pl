@@ -1,24 +1,40 @@
 % Predicates from before the standard, which older textbooks and their readers still use.
 
 %! get0(-Code): reads the next character's code.
+%! get0(+Stream, -Code): the same, from Stream.
 %! get(-Code): reads the code of the next character that is not blank.
+%! get(+Stream, -Code): the same, from Stream.
 %! put(+Char): writes a character, given as an atom or a code.
+%! put(+Stream, +Char): the same, to Stream.
 %! skip(+Char): reads up to and with Char.
-%! ttyflush: sends on whatever has been written.
+%! skip(+Stream, +Char): the same, from Stream.
+%! ttyflush: sends on whatever has been written to the terminal.
 get0(Code) :- get_code(Code).
-get(Code) :- get_code(Next), ( between(0, 32, Next) -> get(Code) ; Code = Next ).
-put(Code) :- put_char(Code).
-skip(Char) :-
-    ( integer(Char) -> Code = Char ; char_code(Char, Code) ),
-    repeat, get_code(Next), memberchk(Next, [Code, -1]), !.
-ttyflush :- flush_output.
+get0(Stream, Code) :- get_code(Stream, Code).
+get(Code) :- get(current_input, Code).
+get(Stream, Code) :-
+    get_code(Stream, Next), ( between(0, 32, Next) -> get(Stream, Code) ; Code = Next ).
+put(Char) :- put(current_output, Char).
+put(Stream, Char) :- code_given(Char, Code), put_code(Stream, Code).
+skip(Char) :- skip(current_input, Char).
+skip(Stream, Char) :-
+    code_given(Char, Code), repeat, get_code(Stream, Next), memberchk(Next, [Code, -1]), !.
+ttyflush :- flush_output(user_output).
+
+% Older programs write a character as "a", which was the list of its code.
+code_given(Char, Code) :-
+    (   integer(Char) -> Code = Char
+    ;   catch(string_codes(Char, [Code]), error(type_error(_, _), _), fail) -> true
+    ;   type_error(character, Char)
+    ).
 
 %! readln(-Words): reads a line as its words and numbers, and each mark of punctuation as a word.
 readln(Words) :-
-    read_line_to_codes(user_input, Line),
-    ( Line == end_of_file -> Words = [end_of_file] ; line_words(Found, Line, []), Words = Found ).
+    read_line_to_codes(current_input, Line),
+    ( Line == end_of_file -> Words = [] ; line_words(Found, Line, []), Words = Found ).
 
-line_words(Words) --> blanks, ( line_word(Word) -> { Words = [Word|More] }, line_words(More) ; { Words = [] } ).
+line_words(Words) -->
+    blanks, ( line_word(Word) -> { Words = [Word|More] }, line_words(More) ; { Words = [] } ).
 
 line_word(Word) -->
     digits([D|Ds]), `.`, digits([F|Fs]), !,
@@ -35,7 +51,7 @@ line_letters(Codes) -->
 %! swritef(-String, +Template): String is what writef/1 would write.
 %! swritef(-String, +Template, +Arguments): String is what writef/2 would write.
 writef(Template) :- writef(Template, []).
-writef(Template, Arguments) :- atom_codes(Template, Codes), writef_codes(Arguments, Codes, []).
+writef(Template, Arguments) :- string_codes(Template, Codes), writef_codes(Arguments, Codes, []).
 swritef(String, Template) :- swritef(String, Template, []).
 swritef(String, Template, Arguments) :-
     with_output_to(string(String), system:writef(Template, Arguments)).
@@ -59,6 +75,7 @@ writef_directive(Directive) -->
 %! concat(?Front, ?Back, ?Atom): an older name for atom_concat/3.
 %! concat_atom(?Parts, ?Atom): an older atomic_list_concat/2, which can also split Atom in two.
 %! atomic_concat(+Front, +Back, -Atom): Atom is the text of Front followed by that of Back.
+%! sformat(-String, +Template): String is what format/1 would write.
 %! sformat(-String, +Template, +Arguments): String is what format/2 would write.
 concat(Front, Back, Atom) :- atom_concat(Front, Back, Atom).
 concat_atom(Parts, Atom) :-
@@ -67,6 +84,7 @@ concat_atom(Parts, Atom) :-
     ;   atomic_list_concat(Parts, Atom)
     ).
 atomic_concat(Front, Back, Atom) :- atomic_list_concat([Front, Back], Atom).
+sformat(String, Template) :- sformat(String, Template, []).
 sformat(String, Template, Arguments) :- format(string(String), Template, Arguments).
 
 %! checklist(:Test, ?List): an older name for maplist/2.
@@ -89,6 +107,10 @@ merge([X|Xs], [Y|Ys], [Z|Zs]) :-
 %! is_upper(?Code): Code is a capital.
 %! is_space(?Code): Code is a space, a tab or a newline.
 %! is_punct(?Code): Code is visible, but no letter or digit.
+%! is_csym(?Code): Code is a letter, a digit or _.
+%! is_white(?Code): Code is a space or a tab.
+%! is_endline(?Code): Code ends a line.
+%! is_period(?Code): Code ends a sentence.
 %! to_lower(+Code, -Lower): Lower is Code in lower case.
 %! to_upper(+Code, -Upper): Upper is Code in upper case.
 is_alpha(Code) :- code_type(Code, alpha).
@@ -98,5 +120,9 @@ is_lower(Code) :- code_type(Code, lower).
 is_upper(Code) :- code_type(Code, upper).
 is_space(Code) :- code_type(Code, space).
 is_punct(Code) :- code_type(Code, punct).
-to_lower(Code, Lower) :- ( code_type(Code, upper(Found)) -> Lower = Found ; Lower = Code ).
-to_upper(Code, Upper) :- ( code_type(Code, lower(Found)) -> Upper = Found ; Upper = Code ).
+is_csym(Code) :- code_type(Code, csym).
+is_white(Code) :- code_type(Code, white).
+is_endline(Code) :- code_type(Code, end_of_line).
+is_period(Code) :- code_type(Code, period).
+to_lower(Code, Lower) :- code_type(Code, to_upper(Lower)).
+to_upper(Code, Upper) :- code_type(Code, to_lower(Upper)).

@@ -1,0 +1,112 @@
+"""listing/1: clauses written as source, be they decoded from the model or the library's own."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+
+from fraclog.prolog.builtins.arguments import items
+from fraclog.prolog.builtins.io.layout import portray_clause
+from fraclog.prolog.builtins.io.streams import current_output
+from fraclog.prolog.builtins.io.writing import quoted_text
+from fraclog.prolog.builtins.program.database import (
+    matching_clauses,
+    most_general_head,
+    with_explicit_calls,
+)
+from fraclog.prolog.builtins.program.reflection import name_and_arity, program_keys
+from fraclog.prolog.engine.machine import PrologMachine
+from fraclog.prolog.engine.registry import builtin
+from fraclog.prolog.errors import existence_error, indicator
+from fraclog.prolog.library.index import clauses_in, library_index
+from fraclog.prolog.syntax.declarations import split_module
+from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, key_of, make_term
+from fraclog.prolog.terms.order import FlatKey, variant_key
+from fraclog.prolog.terms.walks import is_compound, is_ground, subterms, variables
+from fraclog.support.budget import paced
+
+
+@builtin("listing/0 listing/1")
+def _listing(m: PrologMachine, spec: Term = None) -> bool:
+    """listing[(+What)]: writes the clauses of Name, Name/Arity or a list of those, or all."""
+    is_everything = spec is None or type(spec) is Ref
+    for key in program_keys(m) if is_everything else _listed_keys(m, spec):
+        is_programs = m.engine.is_user_defined(key)
+        for text in _program_listing(m, key) if is_programs else _system_listing(m, key):
+            current_output(m).write(text)
+        current_output(m).write("\n")
+    return True
+
+
+def _listed_keys(m: PrologMachine, spec: Term) -> Iterator[Key]:
+    """The program's predicates that a term names or, where it has none of the name, ours."""
+    is_list = spec is NIL or is_compound(spec, CONS, 2)
+    for part in items(spec) if is_list else [spec]:
+        module, _ = split_module("user", part)
+        name, arity = name_and_arity(part)
+        keys = program_keys(m, name, arity, module)
+        if not keys:
+            ours = sorted(filter(m.engine.is_system, m.engine.known()))
+            keys = [key for key in ours if key[0] == name and arity in (None, key[1])]
+        if not keys:
+            raise existence_error("procedure", part)
+        yield from keys
+
+
+def _program_listing(m: PrologMachine, key: Key) -> Iterator[str]:
+    declarations, name = m.engine.declarations, quoted_text(m, indicator(key))
+    if key in declarations.dynamic:
+        yield f":- dynamic {name}.\n\n"
+    if key in declarations.tabled:
+        modes = declarations.tabled[key]
+        spec = name if modes is None else f"{quoted_text(m, key[0])}({','.join(modes)})"
+        yield f":- table {spec}.\n\n"
+    source_names = None
+    for found in paced(matching_clauses(m, most_general_head(key))):
+        clause = (":-", make_term(key[0], found.arguments), found.body)
+        names = {}
+        if not is_ground(clause):
+            # The source is read again only now, so that a table of facts never costs that.
+            source_names = source_names or _SourceNames(m, key)
+            names = source_names.take(clause)
+        yield portray_clause(clause, declarations.operators, names)
+
+
+class _SourceNames:
+    """The names that a predicate's source gives its variables. The model keeps only numbers."""
+
+    def __init__(self, m: PrologMachine, key: Key) -> None:
+        self._rows: dict[FlatKey, deque[list[str | None]]] = defaultdict(deque)
+        for clause, named in m.engine.source_clauses(key):
+            _, head, body = clause if is_compound(clause, ":-", 2) else (":-", clause, "true")
+            rule = (":-", head, with_explicit_calls(body))
+            name_of = {variable: name for name, variable in named.items()}
+            self._rows[variant_key(rule)].append([name_of.get(each) for each in variables(rule)])
+
+    def take(self, rule: Term) -> dict[Ref, str]:
+        """The names of a stored rule's variables, from the next source clause that is like it."""
+        rows = self._rows[variant_key(rule)]
+        if not rows:
+            return {}
+        pairs = zip(variables(rule), rows.popleft(), strict=True)
+        return {variable: name for variable, name in pairs if name is not None}
+
+
+def _system_listing(m: PrologMachine, key: Key) -> Iterator[str]:
+    """A library predicate's clauses, and those of the private predicates that it leads to."""
+    index = library_index()
+    if key not in index:
+        yield f"%   {quoted_text(m, indicator(key))} is built in, and has no clauses.\n"
+        return
+    yield f"%   Library: {index[key].line}\n"
+    clauses = list(clauses_in(index[key].section))
+    private = {key_of(clause.head) for clause in clauses} - index.keys()
+    shown = [key]
+    for predicate in shown:  # the list grows as it is walked
+        if predicate != key:
+            yield "\n"
+        for head, body, named in clauses:
+            if key_of(head) == predicate:
+                names = {variable: name for name, variable in named.items()}
+                yield portray_clause((":-", head, body), names=names)
+                # A closure lacks some arguments, so only the names are compared.
+                called = {key_of(part)[0] for part in subterms(body)}
+                shown += sorted(other for other in private - set(shown) if other[0] in called)
