@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable
 
-from fraclog.prolog.builtins.arguments import atom, text
+from fraclog.prolog.builtins.arguments import atom
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
-from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import builtin, control
+from fraclog.prolog.engine.machine import PrologMachine
+from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import domain_error
-from fraclog.prolog.terms import Ref, Term, make_list
+from fraclog.prolog.terms import Term, make_list
 from fraclog.support.budget import check_budget
 
 _STARTED = time.monotonic()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from fraclog.prolog.builtins.arguments import check_partial_list
 from fraclog.prolog.builtins.dif import copy_constrained, imposing
 from fraclog.prolog.builtins.lists import ordered_set
 from fraclog.prolog.engine.control import act, call, for_each_solution

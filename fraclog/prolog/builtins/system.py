@@ -1,9 +1,6 @@
 """Flags and messages, and what a program may not do."""
 
-from fraclog.prolog.terms import String
-from fraclog.prolog.syntax.declarations import FLAGS
-from fraclog.prolog.builtins.arguments import boolean
-from fraclog.prolog.builtins.arguments import atom, atomic_text, integer
+from fraclog.prolog.builtins.arguments import atom, atomic_text, boolean, integer
 from fraclog.prolog.builtins.io.writing import plain_text, quoted_text
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.messages import describe_error
@@ -16,7 +13,8 @@ from fraclog.prolog.errors import (
     permission_error,
 )
 from fraclog.prolog.loading.libraries import LIBRARIES
-from fraclog.prolog.terms import NIL, Ref, Term
+from fraclog.prolog.syntax.declarations import FLAGS
+from fraclog.prolog.terms import NIL, Ref, String, Term
 from fraclog.prolog.terms.walks import copy, is_compound
 
 FORBIDDEN = """
@@ -26,7 +24,7 @@ tcp_connect/3 http_open/3 http_get/3 http_post/4 http_server/1 http_server/2
 """
 """Predicates of SWI-Prolog that exist here only to say why they will not run."""
 
-_WITHOUT_EFFECT = """
+WITHOUT_EFFECT = """
 garbage_collect/0 style_check/1 no_style_check/1 debug/1 debug/3 nodebug/1 prompt1/1 license/1
 mode/1 public/1 module_transparent/1 require/1 set_prolog_stack/2 notrace/0 nodebug/0
 """
@@ -142,7 +140,7 @@ def _use_module(m: PrologMachine, k: Frame, spec: Term, imports: Term = None) ->
     return k
 
 
-@builtin(_WITHOUT_EFFECT)
+@builtin(WITHOUT_EFFECT)
 def _do_nothing(m: PrologMachine, *arguments: Term) -> bool:
     """Accepted, so that programs for SWI-Prolog run. It has no effect."""
     return True

@@ -35,13 +35,17 @@ def _line_for(key: Key, docstring: str) -> str:
     name, arity = key
     lines = [line.strip() for line in docstring.splitlines()] or ["is written in Python."]
     openings = (f"{name}(", f"{name}[", f"{name}:")
-    return next((line for line in lines if line.startswith(openings)), f"{name}/{arity}: {lines[0]}")
+    return next(
+        (line for line in lines if line.startswith(openings)), f"{name}/{arity}: {lines[0]}"
+    )
 
 
 def _entries(m: PrologMachine) -> list[tuple[Key, str]]:
     """The lines for predicates, and then those for arithmetic functions, each in order."""
-    functions = [(key, f"{key[0]}/{key[1]}: an arithmetic function, for is/2.") for key in FUNCTIONS]
-    return sorted(help_lines(m.engine.docstrings).items()) + sorted(functions)
+    functions = [
+        (key, f"{key[0]}/{key[1]}: an arithmetic function, for is/2.") for key in FUNCTIONS
+    ]
+    return sorted(help_lines(getattr(m.engine, "docstrings", {})).items()) + sorted(functions)
 
 
 def _show(m: PrologMachine, lines: list[str], otherwise: str) -> bool:
@@ -57,12 +61,14 @@ def _help(m: PrologMachine, spec: Term = None) -> bool:
         return True
     name, arity = name_and_arity(spec)
     lines = [line for key, line in _entries(m) if key[0] == name and arity in (None, key[1])]
-    return _show(m, lines, f"No help for {quoted_text(m, spec)}. Try apropos({quoted_text(m, name)}).")
+    return _show(
+        m, lines, f"No help for {quoted_text(m, spec)}. Try apropos({quoted_text(m, name)})."
+    )
 
 
 @builtin("apropos/1")
 def _apropos(m: PrologMachine, word: Term) -> bool:
-    """apropos(+Word): lists the predicates that have Word in their names, and then in their help."""
+    """apropos(+Word): lists the predicates with Word in their names, and then in their help."""
     wanted, entries = atomic_text(word).lower(), _entries(m)
     by_name = [line for (name, _), line in entries if wanted in name]
     by_text = [line for _, line in entries if wanted in line.lower()]

@@ -1,9 +1,9 @@
 """The library is read a section at a time, so each must be whole in itself."""
 
 from fraclog.prolog import library
-from fraclog.prolog.library.index import clauses_in, library_index
 from fraclog.prolog.builtins import BUILTINS
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, goals_of
+from fraclog.prolog.library.index import clauses_in, library_index
 from fraclog.prolog.terms import Ref, key_of
 
 

@@ -14,7 +14,9 @@ _DEEPEST = 200
 _BRANCH_PRIORITIES = {";": 1100, "->": 1050, "*->": 1050}
 
 
-def portray_clause(clause: Term, operators: Operators | None = None, names: dict[Ref, str] | None = None) -> str:
+def portray_clause(
+    clause: Term, operators: Operators | None = None, names: dict[Ref, str] | None = None
+) -> str:
     """A clause's text, with its full stop and a newline.
 
     Args:

@@ -6,18 +6,17 @@ A call sees the clauses as they were when it began, whatever is asserted or retr
 from collections.abc import Iterator
 from weakref import WeakValueDictionary
 
-from fraclog.prolog.loading.modules import stored_clause, stored_head
 from fraclog.prolog.builtins.arguments import callable_term, fresh_variables
 from fraclog.prolog.engine.clauses import StoredClause, clauses_of
 from fraclog.prolog.engine.control import as_body, map_goals
 from fraclog.prolog.engine.machine import Frame, PrologMachine, match
 from fraclog.prolog.engine.registry import BUILTINS, RESERVED, builtin, control
-from fraclog.prolog.errors import indicator, permission_error, type_error
-from fraclog.prolog.loading.dcg import translate_rule
-from fraclog.prolog.syntax.declarations import indicated_key, indicated_keys
+from fraclog.prolog.errors import indicator, permission_error
+from fraclog.prolog.loading.modules import stored_clause, stored_head
+from fraclog.prolog.syntax.declarations import indicated_key
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.prolog.terms.unify import unifier
-from fraclog.prolog.terms.walks import check_size, copy, is_compound, unqualified
+from fraclog.prolog.terms.walks import check_size, copy, is_compound
 from fraclog.support.budget import paced, reserve
 
 _BYTES_TO_HOLD_A_SUBTERM = 500
@@ -44,7 +43,7 @@ def matching_clauses(m: PrologMachine, head: Term) -> Iterator[StoredClause]:
 
 
 def with_explicit_calls(body: Term) -> Term:
-    """A clause's `body` with call(G) for each goal that is a variable, as ISO has clause/2 show it."""
+    """A clause's `body` with call(G) for each goal that is a variable, as clause/2 shows it."""
     return map_goals(body, lambda goal: ("call", goal) if type(goal) is Ref else goal)
 
 

@@ -5,10 +5,10 @@ from fraclog.prolog.builtins.program.database import check_changeable, declare_d
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, relation
 from fraclog.prolog.errors import domain_error
-from fraclog.prolog.syntax.operators import FIXITY
 from fraclog.prolog.loading.dcg import translate_rule
-from fraclog.prolog.terms.walks import is_compound
+from fraclog.prolog.syntax.operators import FIXITY
 from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms.walks import is_compound
 
 
 @builtin("dynamic/1")

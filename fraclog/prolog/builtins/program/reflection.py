@@ -1,14 +1,12 @@
 """Asking which predicates there are, and what they are like."""
 
 from fraclog.prolog.builtins.arguments import atom, natural_or_none
-from fraclog.prolog.builtins.program.database import stored_goal
-from fraclog.prolog.syntax.declarations import indicated_key, split_module
-from fraclog.prolog.builtins.arguments import callable_term
-from fraclog.prolog.builtins.program.database import most_general_head
+from fraclog.prolog.builtins.program.database import most_general_head, stored_goal
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import Rows, control, relation
 from fraclog.prolog.errors import indicator, type_error
-from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of
+from fraclog.prolog.syntax.declarations import indicated_key, split_module
+from fraclog.prolog.terms import Key, Ref, Term, deref, key_of
 from fraclog.prolog.terms.walks import is_compound, unqualified
 
 # These are in our library, but a meta-interpreter expects to call them rather than unfold them.

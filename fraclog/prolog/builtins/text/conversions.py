@@ -82,9 +82,9 @@ def _atom_spelled(m: PrologMachine, atom: Term, spelling: Term, make: FromText) 
 def _string_spelled(m: PrologMachine, string: Term, spelling: Term, make: FromText) -> bool:
     if type(string) is Ref:
         return m.unify(string, String(_spelling(spelling)))
-    if type(spelling) is str:
-        return text_or_number(string) == spelling
-    return _spelled(m, text_or_number(string), spelling, make)
+    if is_ground(spelling):
+        return _atom_string(m, string, spelling)
+    return m.unify(spelling, make(text_or_number(string)))
 
 
 @builtin("atom_chars/2")

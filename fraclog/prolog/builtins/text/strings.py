@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from fraclog.prolog.builtins.arguments import natural, text
 from fraclog.prolog.builtins.text.atoms import concatenations, join_list, subtexts, unify_recased
-from fraclog.prolog.engine.machine import PrologMachine
-from fraclog.prolog.engine.registry import Rows, builtin, relation
-from fraclog.prolog.terms import String, Term, make_list
+from fraclog.prolog.engine.machine import Frame, PrologMachine
+from fraclog.prolog.engine.registry import Rows, builtin, control, relation
+from fraclog.prolog.terms import Ref, String, Term, make_list
 from fraclog.support.budget import paced
 
 
@@ -41,11 +41,14 @@ def _string_lower(m: PrologMachine, source: Term, lower: Term) -> bool:
     return unify_recased(m, source, lower, str.lower, String)
 
 
-@builtin("string_code/3")
-def _string_code(m: PrologMachine, index: Term, string: Term, code: Term) -> bool:
-    """string_code(+Index, +String, -Code): Code is that of character Index, counting from 1."""
+@control("string_code/3")
+def _string_code(m: PrologMachine, k: Frame, index: Term, string: Term, code: Term) -> Frame | None:
+    """string_code(?Index, +String, ?Code): Code is that of character Index, counting from 1."""
     source = text(string)
-    return 0 < natural(index) <= len(source) and m.unify(code, ord(source[index - 1]))
+    if type(index) is Ref:
+        return m.answers((None, k, index, code), enumerate(map(ord, source), 1))
+    is_within = 0 < natural(index) <= len(source)
+    return k if is_within and m.unify(code, ord(source[index - 1])) else None
 
 
 @builtin("atomics_to_string/2")

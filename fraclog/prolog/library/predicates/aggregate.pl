@@ -35,7 +35,7 @@ aggregate_template(Spec, Templates) :-
     ( compound(Spec) -> true ; domain_error(aggregate_template, Spec) ),
     Spec =.. [_|Specs], maplist(system:aggregate_template, Specs, Templates).
 
-aggregate_values(count, Values, Count) :- !, length(Values, Count).
+aggregate_values(count, Values, Count) :- !, length(Values, Length), Count = Length.
 aggregate_values(sum(_), Values, Sum) :- !, sum_list(Values, Sum).
 aggregate_values(bag(_), Values, Bag) :- !, Bag = Values.
 aggregate_values(set(_), Values, Set) :- !, sort(Values, Set).

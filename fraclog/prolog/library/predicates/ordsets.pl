@@ -43,7 +43,8 @@ ord_add_element([Y|Ys], X, More) :-
 %! ord_disjoint(+Xs, +Ys): the ordered sets share nothing.
 %! ord_intersect(+Xs, +Ys): the ordered sets share something.
 ord_subtract(Xs, Ys, Only) :-
-    (   nonvar(Xs), ( Xs == [] ; Xs = [_|_] ) -> ord_split(Xs, Ys, Only, _)
+    (   Ys == [] -> Only = Xs
+    ;   nonvar(Xs), ( Xs == [] ; Xs = [_|_] ) -> ord_split(Xs, Ys, Only, _)
     ;   existence_error(matching_rule, ordsets:ord_subtract(Xs, Ys, Only))
     ).
 ord_intersection(Xs, Ys, Both) :- ord_split(Xs, Ys, _, Both).
