@@ -10,6 +10,7 @@ from fraclog.prolog.builtins import (  # noqa: F401
     clocks,
     comparison,
     dates,
+    debugging,
     dif,
     global_variables,
     inspection,

@@ -68,7 +68,7 @@ def _b_setval(m: PrologMachine, name: Term, value: Term) -> bool:
     """b_setval(+Name, +Value): sets a global variable, until backtracking undoes it."""
     key = _key(name)
     before = m.state.get(key)
-    m.on_backtrack(lambda: m.state.update({key: before}))
+    m.on_backtrack(lambda: m.state.update({key: before}), redo=lambda: _b_setval(m, name, value))
     m.state[key] = value
     return True
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from fraclog.prolog.builtins.dif import copy_constrained, imposing
 from fraclog.prolog.builtins.lists import ordered_set
-from fraclog.prolog.engine.control import act, call, for_each_solution
+from fraclog.prolog.engine.control import act, call, collect
 from fraclog.prolog.engine.machine import Frame, PrologMachine, match
 from fraclog.prolog.engine.registry import control
 from fraclog.prolog.terms import NIL, Term, deref, make_list
@@ -14,24 +13,7 @@ from fraclog.prolog.terms.unify import unify
 from fraclog.prolog.terms.walks import is_compound, resolve, unqualified, variables
 from fraclog.support.budget import paced
 
-_Report: TypeAlias = Callable[[list[Term], Frame], Frame | None]
-"""Takes the copies that were collected and the continuation, and returns the next frame."""
-
 _Arrange: TypeAlias = Callable[[list[Term]], list[Term]]
-
-
-def _collect(m: PrologMachine, k: Frame, template: Term, goal: Term, report: _Report) -> Frame:
-    """Copy the template at each solution of the goal, and then report the copies."""
-    copies: list[Term] = []
-    constraints: list[Term] = []
-
-    def keep() -> None:
-        copies.append(copy_constrained(m, template, constraints))
-
-    def finish() -> Frame | None:
-        return report(copies, imposing(m, k, constraints) if constraints else k)
-
-    return for_each_solution(m, k, goal, keep, finish)
 
 
 @control("findall/3 findall/4")
@@ -43,7 +25,7 @@ def _findall(
     def report(copies: list[Term], k: Frame) -> Frame | None:
         return k if m.unify(bag, make_list(copies, tail)) else None
 
-    return _collect(m, k, template, goal, report)
+    return collect(m, k, template, goal, report)
 
 
 @control("bagof/3")
@@ -74,7 +56,7 @@ def _grouped(
         rows = ((free, make_list(arrange(group))) for free, group in _groups(pairs))
         return m.branch(k, ((match, k, row, (witness, bag)) for row in rows))
 
-    return _collect(m, k, ("-", witness, template), goal, report)
+    return collect(m, k, ("-", witness, template), goal, report)
 
 
 def _groups(pairs: list[Term]) -> list[tuple[Term, list[Term]]]:

@@ -78,7 +78,6 @@ def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
         if type(value) is not str or value not in FLAGS[flag]:
             raise domain_error(flag, value)
         m.engine.declarations.declare("flag", flag, value)
-        m.engine.settings["flag", flag] = value
     elif flag == "debug":
         m.engine.settings["flag", flag] = "true" if boolean(value) else "false"
     elif flag not in _FIXED_FLAGS:

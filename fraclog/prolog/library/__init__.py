@@ -8,31 +8,21 @@ help.py and listing.py hold the built-ins that show the library to a user.
 """
 
 import threading
-from dataclasses import dataclass, field
-from typing import cast
 
 from fraclog.prolog.builtins import BUILTINS, RESERVED
 from fraclog.prolog.builtins.system import FORBIDDEN
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, map_goals
-from fraclog.prolog.engine.procedures import Procedure, definition
+from fraclog.prolog.engine.linking import Procedure
+from fraclog.prolog.engine.procedures import library_procedure
 from fraclog.prolog.engine.registry import keys_in
 from fraclog.prolog.library import help, listing  # noqa: F401
 from fraclog.prolog.library.index import clauses_in, library_index
-from fraclog.prolog.store import Predicate, StoredRule
+from fraclog.prolog.store import StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound
 
 _procedures = {key: Procedure(step) for key, step in BUILTINS.items()}
 _loading = threading.Lock()
-
-
-@dataclass
-class _RulesOnly:
-    """As much of a `Predicate` as a definition uses when there are no facts."""
-
-    rules: list[StoredRule] = field(default_factory=list)
-    fact_count: int = 0
-    version: int = 0
 
 
 def offers(key: Key) -> bool:
@@ -56,14 +46,10 @@ def procedure(key: Key) -> Procedure | None:
 
 
 def _load(section: str) -> dict[Key, Procedure]:
-    predicates: dict[Key, _RulesOnly] = {}
+    predicates: dict[Key, list[StoredRule]] = {}
     for number, (head, body, _) in enumerate(clauses_in(section)):
-        rule = StoredRule(number, head, _qualified(body))
-        predicates.setdefault(key_of(head), _RulesOnly()).rules.append(rule)
-    return {
-        key: Procedure(definition(key, cast(Predicate, rules), _link))
-        for key, rules in predicates.items()
-    }
+        predicates.setdefault(key_of(head), []).append(StoredRule(number, head, _qualified(body)))
+    return {key: library_procedure(key, rules, _link) for key, rules in predicates.items()}
 
 
 def _qualified(body: Term) -> Term:

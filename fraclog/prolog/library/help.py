@@ -45,7 +45,7 @@ def _entries(m: PrologMachine) -> list[tuple[Key, str]]:
     functions = [
         (key, f"{key[0]}/{key[1]}: an arithmetic function, for is/2.") for key in FUNCTIONS
     ]
-    return sorted(help_lines(getattr(m.engine, "docstrings", {})).items()) + sorted(functions)
+    return sorted(help_lines(m.engine.docstrings).items()) + sorted(functions)
 
 
 def _show(m: PrologMachine, lines: list[str], otherwise: str) -> bool:

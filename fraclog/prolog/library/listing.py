@@ -75,7 +75,7 @@ class _SourceNames:
 
     def __init__(self, m: PrologMachine, key: Key) -> None:
         self._rows: dict[FlatKey, deque[list[str | None]]] = defaultdict(deque)
-        for clause, named in getattr(m.engine, "source_clauses", lambda _: ())(key):
+        for clause, named in m.engine.source_clauses(key):
             _, head, body = clause if is_compound(clause, ":-", 2) else (":-", clause, "true")
             rule = (":-", head, with_explicit_calls(body))
             name_of = {variable: name for name, variable in named.items()}

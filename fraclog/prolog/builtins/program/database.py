@@ -10,7 +10,7 @@ from fraclog.prolog.builtins.arguments import callable_term, fresh_variables
 from fraclog.prolog.engine.clauses import StoredClause, clauses_of
 from fraclog.prolog.engine.control import as_body, map_goals
 from fraclog.prolog.engine.machine import Frame, PrologMachine, match
-from fraclog.prolog.engine.registry import BUILTINS, RESERVED, builtin, control
+from fraclog.prolog.engine.registry import BUILTINS, builtin, control
 from fraclog.prolog.errors import indicator, permission_error
 from fraclog.prolog.loading.modules import stored_clause, stored_head
 from fraclog.prolog.syntax.declarations import indicated_key
@@ -30,12 +30,10 @@ def most_general_head(key: Key) -> Term:
 
 def matching_clauses(m: PrologMachine, head: Term) -> Iterator[StoredClause]:
     """The program's clauses that may match a head, as they are now, in order."""
+    m.note_read(key_of(head))
     predicate = m.engine.store.predicates.get(key_of(head))
     if predicate is None:
         return iter(())
-    if m.reads is not None:
-        # A table is being filled, and must go stale when these clauses change.
-        m.reads.setdefault(key_of(head), (predicate, predicate.version))
     return (
         found if found.is_fact else found._replace(body=with_explicit_calls(found.body))
         for found in clauses_of(predicate, arguments_of(head))
@@ -52,13 +50,13 @@ def _changeable_clause(m: PrologMachine, clause: Term, *, define: bool) -> tuple
     clause = stored_clause(m.engine.declarations, clause, define=define)
     head, body = clause[1:] if is_compound(clause, ":-", 2) else (clause, "true")
     head = callable_term(head)
-    check_changeable(key_of(head))
+    check_changeable(m, key_of(head))
     return head, deref(body)
 
 
-def check_changeable(key: Key) -> None:
+def check_changeable(m: PrologMachine, key: Key) -> None:
     """Refuse the predicate `key` if no program may change it."""
-    if key in RESERVED:
+    if m.engine.is_reserved(key):
         raise permission_error("modify", "static_procedure", indicator(key))
 
 
@@ -151,7 +149,7 @@ def _abolish(m: PrologMachine, spec: Term, arity: Term = None) -> bool:
     spec = spec if arity is None else ("/", spec, arity)
     indicated_key(spec)  # it must be one predicate, and not a list of them
     for key in m.engine.declarations.indicated_keys(spec):
-        check_changeable(key)
+        check_changeable(m, key)
         if m.engine.is_user_defined(key):
             _erase_all(m, most_general_head(key))
     return True
@@ -162,7 +160,7 @@ def _clause(m: PrologMachine, k: Frame, head: Term, body: Term) -> Frame | None:
     """clause(+Head, ?Body): the program has the clause Head :- Body. A fact's Body is true."""
     head = stored_goal(m, head)
     key = key_of(head)
-    if key in RESERVED or (key in BUILTINS and not m.engine.is_user_defined(key)):
+    if m.engine.is_reserved(key) or (key in BUILTINS and not m.engine.is_user_defined(key)):
         raise permission_error("access", "private_procedure", indicator(key))
     rows = ((*found.arguments, found.body) for found in matching_clauses(m, head))
     return m.answers((None, k, *arguments_of(head), body), rows)
@@ -175,6 +173,6 @@ def stored_goal(m: PrologMachine, head: Term) -> Term:
 
 def declare_dynamic(m: PrologMachine, key: Key) -> None:
     """Have calls of the predicate `key` fail, and not be errors, while it has no clauses."""
-    check_changeable(key)
+    check_changeable(m, key)
     m.engine.declarations.declare("dynamic", key)
     m.engine.relink(key)

@@ -24,7 +24,7 @@ def _discontiguous(m: PrologMachine, spec: Term) -> bool:
     """discontiguous(+Name/Arity): declares predicates whose clauses need not stand together."""
     # Only a file that is loading can act on it.
     for key in m.engine.declarations.indicated_keys(spec):
-        check_changeable(key)
+        check_changeable(m, key)
     return True
 
 

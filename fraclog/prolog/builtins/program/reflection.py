@@ -37,6 +37,7 @@ def program_keys(
         arity: If this is an integer and the name is given, only that one predicate counts.
         module: The module that asks.
     """
+    m.note_read(None)
     engine, stored_key = m.engine, m.engine.declarations.stored_key
     if type(name) is str and type(arity) is int:
         key = stored_key(module, (name, arity))
@@ -88,6 +89,7 @@ def _predicate_property(m: PrologMachine, head: Term, _: Term) -> Rows:
 
 
 def _properties(m: PrologMachine, key: Key) -> list[Term]:
+    m.note_read(None)
     if m.engine.is_user_defined(key):
         return _program_properties(m, key)
     if not m.engine.is_system(key):
@@ -100,7 +102,7 @@ def _properties(m: PrologMachine, key: Key) -> list[Term]:
 def _program_properties(m: PrologMachine, key: Key) -> list[Term]:
     declarations = m.engine.declarations
     predicate = m.engine.store.predicates.get(key)
-    rule_count = 0 if predicate is None else len(predicate.rules)
+    rule_count = 0 if predicate is None else predicate.rule_count
     fact_count = 0 if predicate is None else predicate.fact_count
     return [
         "defined",
