@@ -1,4 +1,8 @@
-"""Running a goal to learn why it is true or false, and the account that comes of it."""
+"""Running a goal to learn why it is true or false, and the account that comes of it.
+
+The resolver gives the proof or the failed calls. Each fact in them, found or missed, is then put
+to the discs by the paper's unification, and the account shows the polygons that came of that.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,17 +12,20 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from fraclog.explanation import wording
-from fraclog.explanation.evidence import Evidence
+from fraclog.explanation.evidence import Evidence, find_evidence
 from fraclog.explanation.failures import FailureExplainer
 from fraclog.explanation.lookup import Lookup, look_up
 from fraclog.explanation.miss import Miss
+from fraclog.explanation.names import clipped
 from fraclog.explanation.outline import OutlineLine, proof_outline, walk
 from fraclog.explanation.recorder import MOST_FACT_CALLS, CallRecorder, FrozenGoal
 from fraclog.iraam.model import Model
 from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.unification import Unifier
 from fraclog.prolog.engine.engine import Engine, Solutions
 from fraclog.prolog.engine.proofs import Proof
 from fraclog.prolog.terms import Term
+from fraclog.support.budget import Budget
 from fraclog.support.checks import whole_number
 from fraclog.support.text import printable
 
@@ -63,30 +70,33 @@ class Explanation:
         return [step.miss for step in steps if step.miss]
 
     def __repr__(self) -> str:
-        notes = [[heading, *(f"    {line}" for line in rest)] for heading, *rest in self._notes()]
-        lines = [line for line, *rest in notes if not rest]
-        blocks = [*self._proofs(), *(note for note in notes if len(note) > 1), lines]
+        notes = list(self._notes())
+        detailed = [[note[0], *(f"    {line}" for line in note[1:])] for note in notes if note[1:]]
+        brief = [note[0] for note in notes if not note[1:]]
+        blocks = [*self._proofs(), *detailed, brief]
         return printable("\n\n".join("\n".join(block) for block in blocks if block))
 
     def _repr_html_(self) -> str:
-        def code(lines: Sequence[str]) -> str:
+        def escaped(lines: Sequence[str]) -> str:
             return escape(printable("\n".join(lines)))
 
-        proofs = "\n\n".join(map(code, self._proofs()))
-        notes = (
-            f"<details><summary><code>{code([heading])}</code></summary>"
-            f"<pre>{code(rest)}</pre></details>"
-            if rest
-            else f"<div><code>{code([heading])}</code></div>"
-            for heading, *rest in self._notes()
-        )
-        return f"<pre>{proofs}</pre>{''.join(notes)}"
+        proofs = "\n\n".join(map(escaped, self._proofs()))
+        html = [f"<pre>{proofs}</pre>"]
+        for heading, *details in self._notes():
+            title = f"<code>{escaped([heading])}</code>"
+            if details:
+                html.append(
+                    f"<details><summary>{title}</summary><pre>{escaped(details)}</pre></details>"
+                )
+            else:
+                html.append(f"<div>{title}</div>")
+        return "".join(html)
 
     def _proofs(self) -> Iterator[list[str]]:
         numbers = {id(note): n for n, note in enumerate([*self.facts, *self.misses], 1)}
-        verdict = [f"{wording.clipped(self.goal)} is {'true' if self else 'false'}."]
+        verdict = [f"{clipped(self.goal)} is {'true' if self else 'false'}."]
         if self and self.lookups and self.lookups[0].goal == self.goal:
-            verdict += wording.sentence(wording.telling(self.lookups[0]))
+            verdict += wording.sentence(wording.in_the_papers_words(self.lookups[0]))
         yield verdict
         for bindings, steps in self.answers or [ProvedAnswer("", self.failure)]:
             lines = wording.outline_table(steps, numbers)
@@ -95,14 +105,14 @@ class Explanation:
             yield [f"The search stopped at {len(self.answers):,}; there may be more answers."]
 
     def _notes(self) -> Iterator[list[str]]:
-        notes = [
-            wording.evidence_lines(e, brief=n >= DETAILED_FACTS) for n, e in enumerate(self.facts)
-        ]
-        notes += (
-            wording.miss_lines(m, brief=n >= DETAILED_MISSES) for n, m in enumerate(self.misses)
-        )
-        for number, (heading, *rest) in enumerate(notes, 1):
-            yield [f"[{number}] {heading}", *rest]
+        """The numbered notes, each a heading and any lines under it."""
+        notes = []
+        for place, evidence in enumerate(self.facts):
+            notes.append(wording.evidence_lines(evidence, brief=place >= DETAILED_FACTS))
+        for place, miss in enumerate(self.misses):
+            notes.append(wording.miss_lines(miss, brief=place >= DETAILED_MISSES))
+        for number, (heading, *details) in enumerate(notes, 1):
+            yield [f"[{number}] {heading}", *details]
 
 
 def explain(
@@ -139,19 +149,26 @@ def explain(
         more = solutions.more
     finally:
         solutions.close()
-    model = store.model()
-    failures = FailureExplainer(engine, store, model, timeout)
-    failure = [] if answers else failures.outline(recorder.query)
-    for line in failure:
+    unifier = Unifier(store.model())
+    failures = FailureExplainer(engine, store, unifier, timeout)
+    with Budget(timeout):
+        answers = _with_evidence(failures, answers)
+        failure = [] if answers else failures.outline(recorder.query)
+        calls = _calls_to_show(answers[0].steps if answers else failure, fact_calls, recorder)
+        lookups = [look_up(unifier, call.term, call.text()) for call in calls]
+    return Explanation(text, unifier.model, answers, more, failure, list(filter(None, lookups)))
+
+
+def _calls_to_show(
+    outline: list[OutlineLine], fact_calls: Sequence[FrozenGoal], recorder: CallRecorder
+) -> Sequence[FrozenGoal]:
+    """The goals that facts answered on the way to the first answer, or to the first miss."""
+    if fact_calls:
+        return fact_calls
+    for line in outline:
         if line.miss or line.fact_calls:
-            fact_calls = line.fact_calls[1 - MOST_FACT_CALLS :]  # leaving a place for the miss
-            break
-    answers = _with_evidence(failures, answers)
-    first_outline = answers[0].steps if answers else failure
-    if not fact_calls and not any(line.miss for line in first_outline):
-        fact_calls = recorder.first_fact_call  # as inside findall/3, whose proof shows no fact
-    lookups = [look_up(store, call.term, call.text()) for call in fact_calls]
-    return Explanation(text, model, answers, more, failure, [found for found in lookups if found])
+            return line.fact_calls[1 - MOST_FACT_CALLS :]  # which leaves a place for the miss
+    return recorder.first_fact_call  # as inside findall/3, whose proof shows no fact
 
 
 def _facts_used(recorder: CallRecorder, proofs: Sequence[Proof]) -> list[FrozenGoal]:
@@ -164,21 +181,29 @@ def _bindings(recorder: CallRecorder, variables: Mapping[str, Term]) -> str:
     # Each value stands to the right of an =, whose priority is 700.
     values = {name: recorder.text(value, 699) for name, value in variables.items()}
     bound = {name: value for name, value in values.items() if value != name}
-    return ", ".join(f"{name} = {wording.clipped(value)}" for name, value in bound.items())
+    return ", ".join(f"{name} = {clipped(value)}" for name, value in bound.items())
 
 
 def _with_evidence(failures: FailureExplainer, answers: list[ProvedAnswer]) -> list[ProvedAnswer]:
     """The answers, with the evidence for each fact and the failure under each negation."""
-    known: dict[int, Evidence] = {}
+    known: dict[int, Evidence | None] = {}
+
+    def with_evidence(line: OutlineLine) -> OutlineLine:
+        if line.proof is None or line.proof.clause_id is None:
+            return line
+        clause_id = line.proof.clause_id
+        if clause_id not in known:
+            known[clause_id] = find_evidence(
+                failures.unifier, failures.store, line.proof.goal, clause_id, line.goal
+            )
+        if known[clause_id] is None:
+            return line._replace(reason="fact, which has been retracted")
+        return line._replace(evidence=known[clause_id])
+
     completed = []
     for bindings, outline in answers:
         lines: list[OutlineLine] = []
         for line in outline:
-            if line.clause_id is not None:
-                if line.clause_id not in known:
-                    own, *parts = failures.store.trees(line.clause_id)
-                    known[line.clause_id] = Evidence(line.goal, own, parts, failures.model)
-                line = line._replace(evidence=known[line.clause_id])
-            lines += line, *failures.under_negation(line)
+            lines += with_evidence(line), *failures.under_negation(line)
         completed.append(ProvedAnswer(bindings, lines))
     return completed

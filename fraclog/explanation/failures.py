@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fraclog.explanation.miss import Miss, find_miss
 from fraclog.explanation.outline import OutlineLine, omission
 from fraclog.explanation.recorder import Call, CallRecorder, FailedCall, FrozenGoal
-from fraclog.iraam.model import Model
 from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.unification import Unifier
 from fraclog.prolog.engine.clauses import clauses_of
 from fraclog.prolog.engine.engine import Engine, Solutions
 from fraclog.prolog.errors import indicator
@@ -21,7 +21,7 @@ class FailureExplainer:
 
     engine: Engine
     store: FractalStore
-    model: Model
+    unifier: Unifier
     timeout: float | None
 
     def outline(self, caller: Call) -> list[OutlineLine]:
@@ -54,15 +54,19 @@ class FailureExplainer:
         for goal in failure.earlier_goals:
             yield OutlineLine(depth, goal.text(), "holds")
         stored = failure.unabridged and failure.key in self.store.predicates
-        miss = find_miss(self.store, self.model, failure.goal.term, text) if stored else None
+        tabled = stored and failure.key in self.engine.declarations.tabled
+        caller = self._unfolded(failure) if tabled and unfold_tables else failure
+        # Where a rule applied, the failure is the rule's, and the facts are only its base cases.
+        # A table that is not unfolded does not tell whether one did.
+        unknown = tabled and not unfold_tables and self.store.predicates[failure.key].rules
+        blames_facts = stored and not caller.causes and not unknown
+        miss = find_miss(self.unifier, failure.goal.term, text) if blames_facts else None
         reason = self._reason(failure, miss)
         yield OutlineLine(depth, text, reason, miss=miss, fact_calls=fact_calls if miss else ())
         if held := failure.refuted_by:
             yield OutlineLine(depth + 1, held.text(), "holds", fact_calls=[*fact_calls, held])
-        elif stored and unfold_tables and failure.key in self.engine.declarations.tabled:
-            yield from self._causes(self._unfolded(failure), fact_calls, unfold_tables=False)
         else:
-            yield from self._causes(failure, fact_calls, unfold_tables=unfold_tables)
+            yield from self._causes(caller, fact_calls, unfold_tables=unfold_tables and not tabled)
 
     def _unfolded(self, failure: FailedCall) -> Call:
         """A table keeps no failures, so the goal's own rules are tried again, one level down."""

@@ -1,9 +1,12 @@
-"""Why no fact answers a goal: the first of its symbols whose inverse image misses the others'."""
+"""Why no fact answers a goal: the first of its symbols whose inverse image misses the others'.
+
+The goal is unified again with more and more of its symbols, and variables for the rest, to find
+the one at which the matches run out.
+"""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,37 +14,39 @@ import shapely
 from shapely import Geometry
 
 from fraclog.explanation.lookup import (
-    FOLLOWED,
+    Hit,
     Lookup,
     aligned,
-    given_places,
+    first_matches,
     is_variable,
     look_up,
-    matching,
-    spelling,
+    pulled_back,
 )
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.regions import inverse_images
 from fraclog.geometry.survey import pull_back
-from fraclog.iraam.decoding import DecodedTree
-from fraclog.iraam.model import Model
-from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol, argument_count
 from fraclog.iraam.trees import flatten_clause, unflatten
+from fraclog.iraam.unification import Unifier
 from fraclog.prolog.terms import Term, key_of, make_term
+from fraclog.prolog.terms.unify import unifier as unifying_bindings
 
 
 class Gap(NamedTuple):
     """The nearest that a symbol's inverse image comes to what the given leaves have in common."""
 
-    tree: DecodedTree
+    hit: Hit
     disc: Discs
+    """The symbol's nearest disc."""
     inverse: Geometry
     line: shapely.LineString
+    """The shortest line from the hit's intersection to that disc's inverse image."""
 
 
 @dataclass(frozen=True)
 class Miss:
+    """A fact that was sought in vain."""
+
     lookup: Lookup
     """The trees that agree with the goal for longest. It seeks the leaf where they differ."""
     symbol: Symbol | None = None
@@ -52,69 +57,90 @@ class Miss:
     """None if the leaf's path reaches none of them."""
 
 
-def find_miss(store: FractalStore, model: Model, goal: Term, text: str) -> Miss | None:
-    """None if the goal's predicate has no facts, or if by now one of them answers it."""
+def find_miss(unifier: Unifier, goal: Term, text: str) -> Miss | None:
+    """Why no fact answers a goal. None if its predicate has no facts, or by now one answers it.
+
+    Args:
+        unifier: The model to search.
+        goal: A goal that has failed.
+        text: How to write it.
+    """
     wanted = flatten_clause(goal)[1:]
 
     def fails(count: int) -> bool:
-        return next(matching(store, _opening(goal, wanted, count)), None) is None
+        return next(unifier.find(_opening(goal, wanted[:count])), None) is None
 
-    if type(goal) is not tuple or fails(0) or not fails(len(wanted)):
+    if type(goal) is not tuple or fails(0):
         return None
-    agreed = bisect_left(range(len(wanted)), True, key=fails) - 1
-    opening = _opening(goal, wanted, agreed)
-    lookup = _parting(store, opening, wanted[: agreed + 1], text)
-    if lookup is None:
-        nearest = look_up(store, opening, text)
-        return Miss(nearest) if nearest else None
-    discs = model.discs[model.discs_of(wanted[agreed])]
-    return Miss(lookup, wanted[agreed], len(discs), _gap(lookup, discs) if len(discs) else None)
+    agreed = bisect_left(range(len(wanted) + 1), True, lo=1, key=fails) - 1
+    opening = _opening(goal, wanted[:agreed])
+    if agreed < len(wanted):
+        lookup = _where_they_differ(unifier, opening, agreed, text)
+        if lookup:
+            discs = unifier.model.discs[unifier.discs_of(wanted[agreed])]
+            return Miss(lookup, wanted[agreed], len(discs), _gap(lookup, discs))
+    nearest = look_up(unifier, opening, text)
+    if nearest is None:
+        return None
+    clauses = map(unifier.links.clause, nearest.trees)
+    if any(unifying_bindings(goal, clause) is not None for clause in clauses):
+        return None
+    return Miss(nearest)
 
 
-def _opening(goal: Term, wanted: Sequence[Symbol], count: int) -> Term:
-    """The goal's first `count` symbols, with fresh variables for all the rest."""
+def _opening(goal: Term, symbols: Sequence[Symbol]) -> Term:
+    """The goal's first few symbols, with variables for all the rest.
+
+    No variable is repeated, since discs cannot see that: p(X, X) would have to read all of p.
+    """
     name, arity = key_of(goal)
-    owed = arity - count + sum(map(argument_count, wanted[:count]))
-    fresh = [StructureSymbol(VAR, len(wanted) + number) for number in range(owed)]
-    return make_term(name, unflatten([*wanted[:count], *fresh]))
+    unfilled = arity - len(symbols) + sum(map(argument_count, symbols))
+    padded = [*symbols, *[StructureSymbol(VAR, 0)] * unfilled]
+    linear = [StructureSymbol(VAR, n) if is_variable(s) else s for n, s in enumerate(padded)]
+    return make_term(name, unflatten(linear))
 
 
-def _parting(
-    store: FractalStore, opening: Term, wanted: Sequence[Symbol], text: str
-) -> Lookup | None:
-    """The trees in which facts that match `opening` have another label than the last wanted."""
-    orders, last = list(islice(matching(store, opening), FOLLOWED + 1)), len(wanted) - 1
-    found: dict[tuple[object, ...], Lookup] = {}
-    for order in orders[:FOLLOWED]:
-        own, *parts = store.trees(order)
-        leaves = aligned(flatten_clause(opening)[1:], spelling(own, parts))
-        if last in leaves and not (is_variable(wanted[last]) or is_variable(leaves[last].symbol)):
-            tree, place = leaves[last]
-            given = given_places(tree, wanted, {i: leaves[i] for i in leaves if i < last})
-            alike = Lookup(text, [], given, [place], False)
-            found.setdefault((tree.shape, place, *given), alike).trees.append(tree)
-    for first in found.values():
-        return Lookup(text, first.trees, first.given, first.sought, len(first.trees) < len(orders))
-    return None
+def _where_they_differ(unifier: Unifier, opening: Term, index: int, text: str) -> Lookup | None:
+    """The trees, which may be parts, in which matches of `opening` have their `index`-th symbol."""
+    matches, more = first_matches(unifier, opening)
+    wanted = flatten_clause(opening)[1:]
+    hits: list[Hit] = []
+    first_way = None
+    for match in matches:
+        leaves = aligned(wanted, unifier.links.leaves(match.tree))
+        if index not in leaves or is_variable(leaves[index].symbol):
+            continue
+        tree, place, _ = leaves[index]
+        named = [leaf for n, leaf in leaves.items() if n < index and not is_variable(wanted[n])]
+        given = [0, *(leaf.place for leaf in named if leaf.tree is tree)]
+        first_way = first_way or (tree.shape, given, place)
+        if (tree.shape, given, place) == first_way:
+            hits.append(Hit(tree, shapely.intersection_all([pulled_back(tree, n) for n in given])))
+    if first_way is None:
+        return None
+    _, given, place = first_way
+    return Lookup(text, hits, given, [place], more or len(hits) < len(matches), unifier.links)
 
 
 def _gap(lookup: Lookup, discs: Discs) -> Gap | None:
-    """Boxes bound each distance from below, so few inverse images need be drawn."""
+    """The nearest of the discs. Boxes bound each distance from below, so few need be drawn."""
+    if not len(discs):
+        return None
     decoder, path = lookup.trees[0].attractor.decoder, lookup.shape[lookup.sought[0]]
-    trees = lookup.distinct(lookup.given)
-    areas = [lookup.common(tree) for tree in trees]
+    hits = lookup.distinct(lookup.given)
     boxes = pull_back(decoder, path, discs)
-    reached = np.flatnonzero(boxes.meet(boxes))
+    reached = np.flatnonzero((boxes.low <= boxes.high).all(axis=0))
     outlines = shapely.box(*boxes.low[:, reached], *boxes.high[:, reached])
-    bounds = shapely.distance(shapely.envelope(areas)[:, None], outlines)
+    envelopes = shapely.envelope([hit.intersection for hit in hits])
+    at_least = shapely.distance(envelopes[:, None], outlines)
     best = None
-    for entry in np.argsort(bounds, axis=None).tolist():
+    for entry in np.argsort(at_least, axis=None).tolist():
         row, column = divmod(entry, len(reached))
-        if best and best.line.length <= bounds[row, column]:
+        if best and best.line.length <= at_least[row, column]:
             break
         disc = discs[reached[column : column + 1]]
         (inverse,) = inverse_images(decoder, (path,), disc)
-        line = shapely.shortest_line(areas[row], inverse)
-        if line and not (best and best.line.length <= line.length):
-            best = Gap(trees[row], disc, inverse, line)
+        line = shapely.shortest_line(hits[row].intersection, inverse)
+        if line and (best is None or line.length < best.line.length):
+            best = Gap(hits[row], disc, inverse, line)
     return best

@@ -19,8 +19,8 @@ class OutlineLine(NamedTuple):
     depth: int
     goal: str
     reason: str
-    clause_id: int | None = None
-    """The fact that proves the goal, if one does."""
+    proof: Proof | None = None
+    """The goal's proof, if a fact proves it."""
     evidence: Evidence | None = None
     miss: Miss | None = None
     fact_calls: Sequence[FrozenGoal] = ()
@@ -61,9 +61,11 @@ def proof_outline(proofs: Sequence[Proof], recorder: CallRecorder) -> list[Outli
     nodes = list(walk(proofs))
 
     def line(depth: int, proof: Proof, reason: str) -> OutlineLine:
-        clause_id = proof.clause_id if proof.kind == "fact" else None
+        by_fact = None
+        if proof.kind == "fact":  # copied, as later answers may bind its variables
+            by_fact = proof._replace(goal=recorder.freeze(proof.goal).term)
         negation = recorder.negation(proof.goal) if proof.kind == "negation" else None
-        return OutlineLine(depth, recorder.text(proof.goal), reason, clause_id, negation=negation)
+        return OutlineLine(depth, recorder.text(proof.goal), reason, by_fact, negation=negation)
 
     def kept(start: int, stop: int) -> list[OutlineLine]:
         return [line(*node) for node in nodes[start:stop]]

@@ -198,8 +198,7 @@ class CallRecorder(Prover):
 
     def _failed(self, call: Call) -> FailedCall:
         key, earlier = key_of(call.goal), self._earlier(call)
-        # Every level of a recursion misses its base case, which says nothing.
-        missed_a_fact = self._has_facts(key) and not (call.causes and call.depth)
+        missed_a_fact = self._has_facts(key) and not call.causes
         tabled = key in self.engine.declarations.tabled
         unabridged = (missed_a_fact or tabled) and is_acyclic(call.goal)
         return FailedCall(

@@ -23,6 +23,9 @@ SKY, RED, YELLOW = "#56B4E9", "#D55E00", "#F0E442"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW)
 INK, MUTED, GREY, PALE = "#222222", "#595959", "#999999", "#E4E4E4"
 
+GROUND, GROUND_EDGE = "#F0F1F3", "#CDD0D4"
+"""The colours of an approximant, on which the attractor and the discs are drawn."""
+
 FORMATS = ("png", "svg", "pdf")
 
 

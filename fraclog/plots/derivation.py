@@ -14,7 +14,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from fraclog.plots.canvas import INK, RED
-from fraclog.plots.names import NamePlacer
+from fraclog.plots.names import BACKING, NamePlacer
 
 Point = tuple[float, float]
 
@@ -59,13 +59,12 @@ def _draw_arrows(ax: Axes, steps: Sequence[MapStep], scale: float) -> None:
     names = NamePlacer(ax)
     for start, end, side, _ in steps:
         names.arrow(start, end, scale, bend=0.12, color=INK, linestyle=DASHES[side])
-    backing = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
     for end, leaf in dict.fromkeys((step.end, step.leaf) for step in steps):
         face = INK if leaf is None else "white"
         ax.plot(*end, "o", mfc=face, mec=INK, ms=5 * scale, clip_on=False, zorder=6)
         names.marks.append(np.array([*end, 0]))
         if leaf is not None:
-            names.add(leaf, end, color=INK, fontsize=10 * scale, bbox=backing)
+            names.add(leaf, end, color=INK, fontsize=10 * scale, bbox=BACKING)
 
 
 def _draw_faintly(ax: Axes, steps: Sequence[MapStep], scale: float) -> None:

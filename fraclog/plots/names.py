@@ -30,6 +30,11 @@ _RINGS = (0.3, 1.5, 2.7, 4.0, 5.5, 7.5, 10.0)
 COVERS_A_MARK = 9.0
 SEEMS_ANOTHERS = 5.0
 CROSSES_A_LINE = 3.0
+OVERHANGS = 2.0
+
+
+BACKING = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
+"""A `bbox` that keeps a name legible over a fractal."""
 
 
 class _Name(NamedTuple):
@@ -37,6 +42,7 @@ class _Name(NamedTuple):
     radius: float
     pointed: bool
     optional: bool
+    beside: bool
 
 
 class _Candidates(NamedTuple):
@@ -69,6 +75,8 @@ class NamePlacer(Artist):
         """Circles that names should neither cover nor seem to name, as rows of x, y and radius."""
         self.lines: list[Floats] = [np.zeros((0, 2))]
         """Points along the lines that names had better not cross."""
+        self.interiors: list[Floats] = [np.zeros((0, 2))]
+        """Points all over the areas that have names of their own, which others had better avoid."""
         self._leaders = LineCollection([], color=MUTED, linewidth=0.6, zorder=9, in_layout=False)
         self.set_in_layout(False)
         ax.add_artist(self)
@@ -82,6 +90,7 @@ class NamePlacer(Artist):
         *,
         pointed: bool = False,
         optional: bool = False,
+        beside: bool = False,
         **style: Any,
     ) -> None:
         """Name a circle: inside it if there is room, and else nearby.
@@ -93,6 +102,7 @@ class NamePlacer(Artist):
             pointed: Whether a name outside the circle always gets a leader. That suits an area,
                 of which the circle is only the roomiest part.
             optional: Whether to leave the name out unless it can stand right by its mark.
+            beside: Whether it must stand outside the circle even if it would fit.
             **style: Properties of a matplotlib Text.
         """
         label = self._ax.annotate(
@@ -101,7 +111,7 @@ class NamePlacer(Artist):
             xytext=(0, 0),
             textcoords="offset points",
         )
-        self._names.append(_Name(label, radius, pointed, optional))
+        self._names.append(_Name(label, radius, pointed, optional, beside))
 
     def arrow(self, start: Any, end: Any, scale: float, bend: float, **style: Any) -> None:
         """Draw a curved arrow that names keep off.
@@ -140,6 +150,7 @@ class NamePlacer(Artist):
         radii = np.maximum(marks[:, 2] * pixels_per_unit, pixels_per_point)
         marks = np.column_stack([to_pixels(marks[:, :2]), radii])
         lines = to_pixels(np.vstack(self.lines))
+        interiors = to_pixels(np.vstack(self.interiors))
         boxes = [shapely.box(*text.get_window_extent(renderer).extents) for text in self.fixed]
         leaders: list[Floats] = []
         for name in self._names:
@@ -152,6 +163,8 @@ class NamePlacer(Artist):
             far_edges = np.hypot(*(marks[:, :2] - center).T) + marks[:, 2]
             obstacles = marks[far_edges > radius + pixels_per_point]
             cost = _cost(candidates, radius, obstacles, lines, name)
+            # The first candidate is in the middle of its own area.
+            cost[1:] += SEEMS_ANOTHERS * (_distances(candidates, interiors)[1:] == 0).any(axis=1)
             cost[~self._free(candidates, boxes, leaders)] = np.inf
             best = cost.argmin()
             if np.isinf(cost[best]):
@@ -209,7 +222,11 @@ def _cost(
     # An area may be wider than its circle, as long as the name crosses no edge.
     room = 1.6 if name.pointed and not crossing[0] else 0.95
     fits_inside = half_width < radius * room and half_height < radius * 0.8
-    cost[0] = CROSSES_A_LINE * crossing[0] - 1 if fits_inside else np.inf
+    overhangs = half_width < radius * 1.4 and half_height < radius * 0.8
+    if name.beside or not (fits_inside or overhangs):
+        cost[0] = np.inf
+    else:
+        cost[0] = CROSSES_A_LINE * crossing[0] + (-1 if fits_inside else OVERHANGS)
     return cost
 
 

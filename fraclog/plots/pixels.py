@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from fraclog.explanation.wording import clipped
+from fraclog.explanation.names import clipped
 from fraclog.geometry.decoder import Decoder
 from fraclog.plots.canvas import INK, PALETTE, new_figure, on_white_paper
 from fraclog.plots.derivation import MapStep, draw_derivation

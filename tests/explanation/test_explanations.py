@@ -143,6 +143,23 @@ def test_a_miss_names_its_cause(goal, cause):
     assert cause in str(program("nested").explain(goal))
 
 
+@pytest.mark.parametrize("table", ["", ":- table len/2, factorial/2."])
+@pytest.mark.parametrize("goal", ["len([a, b], 3)", "factorial(3, 7)"])
+def test_a_rule_that_fails_is_not_blamed_on_its_base_case(goal, table):
+    why = fraclog.loads(f"""{table}
+        len([], 0). len([_|T], N) :- len(T, M), N is M + 1.
+        factorial(0, 1). factorial(N, F) :- N > 0, M is N - 1, factorial(M, G), F is G * N.
+    """).explain(goal)
+    assert not why.misses and re.search(r"\d is \d[+*]\d +fails", str(why))
+
+
+def test_each_answer_gets_the_fact_that_proved_it():
+    kb = fraclog.loads("p(a). p(_). p(b). p(a).")
+    why = kb.explain("p(a)")
+    assert [fact.match.fact for fact in why.facts] == ["p(a)", "p(_0)", "p(a)"]
+    assert len({fact.point for fact in why.facts}) == 3
+
+
 def test_side_effects_happen_once():
     kb = fraclog.loads(
         r":- dynamic seen/1. n(1). go :- assertz(seen(a)), \+ (assertz(seen(b)), n(2))."

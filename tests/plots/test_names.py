@@ -37,7 +37,7 @@ def test_svg_text_is_the_name_itself(tmp_path):
 
 @pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
 def test_every_format_has_every_glyph(kind, tmp_path, caplog, recwarn):
-    figure = holding(*NAMES).plot()
+    figure = holding(*NAMES).plot(view="labels")
     save_figure(figure, tmp_path / f"names.{kind}")
     assert set(map(quoted, NAMES)) <= set(words(figure))
     assert not caplog.records and not recwarn.list

@@ -6,6 +6,7 @@ narrow the search however deeply it is buried.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
@@ -54,30 +55,36 @@ class Links:
         self._link_discs, self._link_numbers = _numbered(model, LINK)
         self._part_discs, self._part_numbers = _numbered(model, PART)
 
-    def fetch(self, trees: Iterable[DecodedTree]) -> None:
-        """Find every part that these `trees` lead to, a level at a time for all of them at once."""
-        level, depth = list(trees), 0
-        while True:
-            numbers = {s.name for tree in level for s in tree.symbols if is_link(s)}
-            missing = np.array([number for number in numbers if number not in self._parts])
-            if not len(missing):
+    def fetch(self, symbols: Iterable[Symbol]) -> None:
+        """Find every part that the links among these `symbols` lead to, a level at a time."""
+        for depth in count():
+            missing = sorted({s.name for s in symbols if is_link(s) and s.name not in self._parts})
+            if not missing:
                 return
             wanted = np.isin(self._part_numbers, missing)
             if depth >= LONG_CHAIN:
                 # A clause's parts are mostly numbered in a run, so read ever further ahead.
                 reach = 8 << min(depth - LONG_CHAIN, 32)
                 wanted |= abs(self._part_numbers - missing[0]) <= reach
-            level = [found.tree for found in self._search.trees(self._part_discs[wanted])]
-            self._parts |= {_head(part).name: part for part in level}
-            depth += 1
+            parts = [found.tree for found in self._search.trees(self._part_discs[wanted])]
+            self._parts |= {_head(part).name: part for part in parts}
+            symbols = [symbol for part in parts for symbol in part.symbols]
 
     def part(self, link: StructureSymbol) -> DecodedTree:
-        """The tree that `link` leads to, which must have been fetched."""
+        """The tree that `link` leads to."""
+        if link.name not in self._parts:
+            self.fetch([link])
         return self._parts[link.name]
+
+    def parts(self, tree: DecodedTree) -> list[DecodedTree]:
+        """Every part that `tree` leads to, the nearest first."""
+        trees = [tree]
+        for parent in trees:  # which grows as it is walked
+            trees += [self.part(symbol) for symbol in parent.symbols if is_link(symbol)]
+        return trees[1:]
 
     def leaves(self, tree: DecodedTree) -> list[Leaf]:
         """The leaves of `tree`'s body in prefix order, with each link replaced by its part's."""
-        self.fetch([tree])
         leaves = []
         pending = [Leaf(tree, place, place) for place in reversed(range(1, len(tree.shape)))]
         while pending:

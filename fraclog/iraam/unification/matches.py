@@ -119,7 +119,7 @@ class Unifier:
         cuts = [self._standing_for(self.discs_of(symbol)) for symbol in cut_by]
         trees = self._search.trees(heads, cuts)
         while batch := list(islice(trees, BATCH)):
-            self.links.fetch(found.tree for found in batch)
+            self.links.fetch(symbol for found in batch for symbol in found.tree.symbols)
             for found in batch:
                 clause = self.links.clause(found.tree)
                 bindings = _bindings(goal, clause, variables or {})

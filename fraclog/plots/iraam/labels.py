@@ -2,99 +2,126 @@
 
 from collections.abc import Iterator
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from fraclog.explanation.names import leaf_name
+from fraclog.geometry.decoder import Path
+from fraclog.geometry.regions import outlines
 from fraclog.iraam.model import Model
-from fraclog.plots.iraam import callouts
-from fraclog.plots.iraam.clusters import READABLE, Cluster, find_clusters
-from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, magnification
-from fraclog.plots.iraam.panel import (
-    Panel,
-    around_discs,
-    disc_name,
-)
-from fraclog.plots.iraam.sheet import Cell, Sheet
+from fraclog.iraam.symbols import CONSTANT, FACT, RULE
+from fraclog.iraam.unification.links import Links
+from fraclog.plots.atlas import Atlas
+from fraclog.plots.canvas import BLUE, GREY, MUTED, ORANGE, PINK
+from fraclog.plots.iraam.framing import around_discs
+from fraclog.plots.iraam.panel import CROWD, Panel
+from fraclog.plots.iraam.sheet import Sheet, grid
 from fraclog.support.arrays import Ints
 from fraclog.support.text import counted
 
-SIDE = 2.325
-PITCH = SIDE + 0.3
-SHELVES = ((BESIDE.left, 1.05, 3), (BESIDE.left, 1.45 + SIDE, 3), (0.2, 7.0, 5))
-"""The rows of small panels: where each starts, and how many it has room for."""
+KIND_COLORS = {"predicate": BLUE, "constant": ORANGE, "functor, list, variable or link": PINK}
+
+MOST_PANELS = 5
+"""With the overview, these fill a grid of six."""
+
+MOST_NAMED, IN_A_DETAIL = 14, 7
+"""Of a cluster with more discs than the first, a panel names only the second number."""
+
+VISIBLE_RADIUS = 0.003
+"""A smaller disc is a speck unless it is magnified."""
 
 
 def plot_labels(model: Model, ax: Axes | None) -> Sheet:
-    clusters = find_clusters(model)
-    if len(clusters) == 1 and clusters[0].whole and is_wide(around_discs(model.discs)):
-        sheet = Sheet(5.6, 6.6, ax)
-        sheet.heading("The labels", f"{_census(model)}.")
-        draw_overview(sheet, model).name_labels(clusters[0].named)
-        return sheet
-    placed = sorted(_arrange(model, clusters), key=lambda entry: (entry[1].top, entry[1].left))
-    rights = (cell.left + cell.width + (_span(model, c, cell) - 1) * PITCH for c, cell in placed)
-    bottoms = (cell.top + cell.height for _, cell in placed)
-    sheet = Sheet(max([7, *rights]) + 0.1, max([6.5, *bottoms]) + 0.1, ax)
-    some = f"; {len(placed)} of their {len(clusters)} clusters are magnified"
-    sheet.heading("The labels", f"{_census(model)}{some if len(placed) < len(clusters) else ''}.")
-    overview, keys = draw_overview(sheet, model), iter(ascii_uppercase)
-    for cluster, cell in placed:
-        key, column = next(keys), _needs_column(model, cluster, cell)
-        margin = 1.2 if column or len(cluster.rows) > READABLE else 1.6
-        panel = _magnify(sheet, cell, overview, cluster.rows, key, margin)
-        sheet.caption(cell, f"{counted(len(cluster.rows), 'disc')}, {magnification(panel)}", key)
-        if not cluster.whole:
-            cell, inner = cell._replace(left=cell.left + PITCH), next(keys)
-            panel = _magnify(sheet, cell, panel, cluster.named, inner, margin)
-            sheet.caption(cell, f"A detail of {key}, {magnification(panel)}", inner)
-        if column:
-            names = [disc_name(model, row) for row in cluster.named]
-            callouts.call_out(sheet, panel, names, list(model.centers[cluster.named]))
-        else:
-            panel.name_labels(cluster.named, size=10 if cell.width > SIDE else 9)
+    """Every disc of `model`, and its largest clusters magnified. `ax` may be None."""
+    atlas = Atlas(model)
+    links = atlas.unifier.links
+    clusters = [] if is_legible(model) else list(_clusters(atlas))[:MOST_PANELS]
+    sheet, cells = grid(1 + len(clusters), ax)
+    sheet.heading("The labels", f"{_census(model)}.")
+    sheet.caption(cells[0], "The attractor")
+    overview = Panel.overview(sheet, cells[0], model, 0.35 if is_legible(model) else 1)
+    draw_labels(overview)
+    draw_key(sheet, model)
+    if is_legible(model):
+        name_discs(overview, np.arange(len(model.radii)), links)
+    for (path, discs), cell, key in zip(clusters, cells[1:], ascii_uppercase, strict=False):
+        named = _neighbours(model, discs)
+        panel = Panel.zoom(sheet, cell, model, around_discs(model.discs[named]), 1.6)
+        for disc in np.setdiff1d(panel.in_view(), named)[:CROWD]:
+            (outline,) = outlines(model.discs[disc : disc + 1])
+            panel.fill(outline, facecolor=(GREY, 0.2), linewidth=0)
+        draw_labels(panel, named)
+        name_discs(panel, named, links, size=9)
+        some = f"{len(named)} of " if len(named) < len(discs) else ""
+        caption = f"{some}{counted(len(discs), 'disc')} at {path}, {panel.magnification}"
+        sheet.caption(cell, caption, key)
+        overview.mark(panel.frame, key)
     return sheet
 
 
-def _arrange(model: Model, clusters: list[Cluster]) -> Iterator[tuple[Cluster, Cell]]:
-    """Each cluster that finds room, with its first panel."""
-    if len(clusters) == 1 and clusters[0].whole:
-        yield clusters[0], BESIDE
-        return
-    if len(clusters) == 2 and all(cluster.whole for cluster in clusters):
-        yield from zip(clusters, (Cell(x, y, 3.9, SIDE) for x, y, _ in SHELVES), strict=False)
-        return
-    used = [0] * len(SHELVES)
-    for cluster in clusters:
-        span = _span(model, cluster, Cell(0, 0, SIDE, SIDE))
-        for shelf, (left, top, room) in enumerate(SHELVES):
-            if used[shelf] + span <= room:
-                yield cluster, Cell(left + used[shelf] * PITCH, top, SIDE, SIDE)
-                used[shelf] += span
-                break
+def is_legible(model: Model) -> bool:
+    """Whether the discs of `model` are few and large enough to be named without magnifying."""
+    return 0 < len(model.radii) <= 60 and bool(np.median(model.radii) > VISIBLE_RADIUS)
 
 
-def _span(model: Model, cluster: Cluster, cell: Cell) -> int:
-    """The panels that a cluster takes: its own, one for a detail, and one for a column of names."""
-    return 1 + (not cluster.whole) + _needs_column(model, cluster, cell)
+def draw_labels(panel: Panel, numbers: Ints | None = None) -> None:
+    """Draw the discs with these `numbers`, or all that `panel` sees, coloured by kind of symbol."""
+    if numbers is None:
+        numbers = panel.in_view()
+    kinds = panel.model.kinds[numbers]
+    heads, constants = np.isin(kinds, (FACT, RULE)), kinds == CONSTANT
+    for color, mine in zip(
+        KIND_COLORS.values(), (heads, constants, ~(heads | constants)), strict=True
+    ):
+        panel.discs(panel.model.discs[numbers[mine]], color)
 
 
-def _needs_column(model: Model, cluster: Cluster, cell: Cell) -> bool:
-    """A detail is cut from the thick of a cluster, where no name would find room."""
-    names = [disc_name(model, row) for row in cluster.named]
-    return not cluster.whole or (len(names) <= READABLE and callouts.is_crowded(names, cell))
+def draw_key(sheet: Sheet, model: Model) -> None:
+    """Say, at the foot of `sheet`, what the colours of the discs of `model` mean."""
+    plain = np.isin(model.kinds, (CONSTANT, FACT, RULE)).all()
+    entries = list(KIND_COLORS.items())[: 2 if plain else 3]
+    for number, (kind, color) in enumerate(entries):
+        x, y = 0.3 + 1.2 * number, sheet.height - 0.15
+        sheet.ax.plot(x, y, "o", mec=color, mfc=(color, 0.45), ms=9 * sheet.scale)
+        sheet.write(x + 0.15, y + 0.05, kind, color=MUTED)
 
 
-def _magnify(sheet: Sheet, cell: Cell, wider: Panel, rows: Ints, key: str, margin: float) -> Panel:
-    panel = Panel.zoom(sheet, cell, wider.model, around_discs(wider.model.discs[rows]), margin)
-    panel.labels()
-    wider.mark(panel.frame, key)
-    return panel
+def name_discs(panel: Panel, discs: Ints, links: Links, **style: Any) -> None:
+    """Name some discs, the largest first.
+
+    Args:
+        panel: Where they are drawn.
+        discs: Their numbers.
+        links: The model's links.
+        **style: As for `Panel.name`.
+    """
+    model = panel.model
+    for disc in discs[np.argsort(-model.radii[discs], kind="stable")]:
+        name = leaf_name(model.symbols[model.labels[disc]], links)
+        panel.name(name, model.centers[disc], model.radii[disc], **style)
+
+
+def _clusters(atlas: Atlas) -> Iterator[tuple[Path, Ints]]:
+    """Facts that lie together have their discs together too: one cluster for each path."""
+    for clauses in atlas.neighbourhoods():
+        for path, discs in atlas.discs_by_path(clauses).items():
+            yield path, np.unique(discs)
+
+
+def _neighbours(model: Model, discs: Ints) -> Ints:
+    """All of a few discs. Of many, one of middling size and the nearest of the others."""
+    if len(discs) <= MOST_NAMED:
+        return discs
+    typical = discs[np.argsort(model.radii[discs], kind="stable")[len(discs) // 2]]
+    distances = np.abs(model.centers[discs] - model.centers[typical]).max(axis=1)
+    return discs[np.argsort(distances, kind="stable")[:IN_A_DETAIL]]
 
 
 def _census(model: Model) -> str:
     if not len(model.radii):
         return "The model has no discs"
     symbols = counted(len(np.unique(model.labels)), "symbol")
-    radii = dict.fromkeys(f"{r:.1g}" for r in (model.radii.min(), model.radii.max()))
+    radii = dict.fromkeys(f"{radius:.1g}" for radius in (model.radii.min(), model.radii.max()))
     return f"{counted(len(model.radii), 'disc')} of radius {' to '.join(radii)}, for {symbols}"

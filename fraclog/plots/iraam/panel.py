@@ -1,6 +1,6 @@
-"""A panel that shows part of the unit square, at any magnification."""
+"""A panel that shows part of the unit square, at any magnification, with the attractor under it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from math import floor, log10
 from typing import Any
 
@@ -12,201 +12,129 @@ from matplotlib.patches import Rectangle
 from shapely import Geometry
 from shapely.plotting import patch_from_polygon
 
-from fraclog.explanation.wording import clipped, name
-from fraclog.geometry.decoder import SIDES
+from fraclog.explanation.names import clipped
+from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import Discs
-from fraclog.geometry.regions import UNIT_SQUARE, approximant
+from fraclog.geometry.regions import UNIT_SQUARE, approximant, only_area
 from fraclog.iraam.model import Model
-from fraclog.iraam.symbols import CONSTANT, FACT, FUNCTOR, RULE
-from fraclog.plots.canvas import BLUE, GREEN, GREY, INK, MUTED, ORANGE, PINK
+from fraclog.plots.canvas import GREY, GROUND, GROUND_EDGE, INK, MUTED
+from fraclog.plots.fractal import attractor_image
+from fraclog.plots.iraam.framing import middle, roomiest
 from fraclog.plots.iraam.sheet import Cell, Sheet
 from fraclog.plots.lettering import drawable
 from fraclog.plots.names import NamePlacer
 from fraclog.support.arrays import Floats, Ints
 
-GROUND = "#F0F1F3"
-"""The attractor's colour."""
-
-KINDS = {"predicate": BLUE, "constant": ORANGE, "functor, list, variable, link or part": PINK}
-
-NAMED = 40
-"""Among more discs than this, names would only hide them."""
-
-CROWD = 300
-"""More discs than this are a texture, which names may cover."""
+PIXELS_PER_INCH = 200
+"""The resolution of the attractor's image, which is enough for print."""
 
 SPECK = 0.012
 """In inches, the radius below which a shape is drawn as a dot."""
 
+CROWD = 300
+"""More marks than this are a texture, which names may cover."""
+
+MOST_DOTS = 50_000
+"""More dots than this would only be drawn over each other, so they are sampled."""
+
 
 class Panel:
+    """A window on the plane of a model. Positions and areas are in the unit square's coordinates.
+
+    Args:
+        sheet: The sheet to draw on.
+        cell: Where on it.
+        model: The model.
+        subject: What the window must show.
+        margin: How many times larger than that it is.
+    """
+
     def __init__(
         self, sheet: Sheet, cell: Cell, model: Model, subject: Geometry, margin: float
     ) -> None:
-        """Frame `subject`, enlarged by the factor `margin`."""
-        self.ax, self.model, self.scale = sheet.inset(cell), model, sheet.scale
-        self.cell, self.names = cell, NamePlacer(self.ax)
+        self.ax, self.cell = sheet.inset(cell), cell
+        self.model, self.scale = model, sheet.scale
+        self.names = NamePlacer(self.ax)
         low, high = shapely.bounds(subject).reshape(2, 2)
         size = np.array([cell.width, cell.height])
         self.inch: float = max(((high - low) / size).max() * margin, 1e-13)
         """The length in the unit square that an inch of the panel shows."""
-        self.low, self.high = (
-            (low + high - size * self.inch) / 2,
-            (low + high + size * self.inch) / 2,
-        )
+        center, half = (low + high) / 2, size * self.inch / 2
+        self.low, self.high = center - half, center + half
         self.frame = shapely.box(*self.low, *self.high)
         self.ax.set(xlim=(self.low[0], self.high[0]), ylim=(self.low[1], self.high[1]))
         self.ax.spines[:].set(color=GREY, linewidth=0.8 * self.scale)
 
     @staticmethod
-    def overview(sheet: Sheet, cell: Cell, model: Model) -> "Panel":
+    def overview(sheet: Sheet, cell: Cell, model: Model, opacity: float = 1.0) -> "Panel":
+        """The whole square, with a fractal of this `opacity`. The rest is as for `Panel`."""
         panel = Panel(sheet, cell, model, UNIT_SQUARE, 1.0)
         panel.ax.set(xticks=[0, 1], yticks=[0, 1])
         panel.ax.tick_params(length=0, labelsize=8 * sheet.scale, labelcolor=MUTED, pad=3)
-        panel.ground()
+        panel._attractor(opacity)
         return panel
 
     @staticmethod
-    def zoom(
-        sheet: Sheet, cell: Cell, model: Model, subject: Geometry, margin: float = 1.6
-    ) -> "Panel":
+    def zoom(sheet: Sheet, cell: Cell, model: Model, subject: Geometry, margin: float) -> "Panel":
+        """A magnified panel with a scale bar. The arguments are those of `Panel`."""
         panel = Panel(sheet, cell, model, subject, margin)
-        panel.ground()
+        panel._attractor(0.4)
         panel._scale_bar()
         return panel
 
-    def ground(self) -> None:
-        terminals = approximant(self.model.decoder, self.model.depth)
-        self.fill(terminals, facecolor=GROUND, edgecolor="#C8C8C8", zorder=0)
-
-    def fractal(self, color: str = "#CFD4DA", zorder: float = 0.5) -> None:
-        """The limit that the approximants close in on: a point of it, under every long path."""
-        decoder = self.model.decoder
-        points = np.array(decoder.forward("L" * 50, *np.full((2, 1), 0.5)))
-        for _ in range(15):
-            points = np.hstack([decoder.forward(side, *points) for side in SIDES])
-        size = self.scale * 0.8
-        self.ax.plot(*points, "o", color=color, ms=size, mew=0, rasterized=True, zorder=zorder)
+    @property
+    def magnification(self) -> str:
+        """How many times larger things are than if the panel showed the whole square."""
+        times = 1 / (self.high - self.low).min()
+        return f"×{float(f'{times:.2g}'):,.10g}"
 
     def fill(self, area: Geometry, **style: Any) -> Geometry:
-        """Draws and returns the part near the frame; more would overflow the renderer's pixels."""
-        near = shapely.intersection(area, self.frame.buffer(self.inch / 8, join_style="mitre"))
-        seen = _polygons(near)
+        """Draw `area` as a patch in this `style`, and return the part that is near the frame."""
+        # Coordinates far outside the frame would overflow the renderer's pixels.
+        surroundings = self.frame.buffer(self.inch / 8, join_style="mitre")
+        seen = only_area(shapely.intersection(area, surroundings))
         if seen:
             style["linewidth"] = style.get("linewidth", 0.6) * self.scale
             self.ax.add_artist(patch_from_polygon(seen, **style))
         return seen
 
     def area(self, area: Geometry, color: str, alpha: float = 0.3, **style: Any) -> None:
-        """A tinted area with a firm edge, or a dot if it is too small to see."""
+        """Tint `area` with `color` and `alpha`, in an edge of this `style`. A speck is a dot."""
         if shapely.is_empty(area):
             return
         if shapely.minimum_bounding_radius(area) < 2 * SPECK * self.inch:
             self.dot(middle(area), color)
             return
-        style |= {"facecolor": to_rgba(color, alpha), "edgecolor": color, "linewidth": 1.3}
+        style = {"facecolor": to_rgba(color, alpha), "edgecolor": color, "linewidth": 1.3} | style
         self.keep_clear(self.fill(area, **style))
 
     def edge(self, area: Geometry, color: str) -> None:
-        """An area's edge again, over whatever may have hidden it."""
+        """Draw the edge of `area` in `color` again, over whatever may have hidden it."""
         self.fill(area, facecolor="none", edgecolor=color, linewidth=1.3, zorder=4)
 
-    def keep_clear(self, figure: Geometry) -> None:
-        """Ask names to stay off a line, or the edge of an area."""
-        self.names.lines.append(shapely.get_coordinates(shapely.segmentize(figure, self.inch / 20)))
-
-    def keep_out(self, area: Geometry) -> None:
-        """Ask names to stay out of an area, where they would seem to be its own."""
-        x, y = np.meshgrid(*np.linspace(self.low, self.high, 30).T)
-        self.names.lines.append(np.stack([x, y], axis=-1)[shapely.contains_xy(area, x, y)])
-
-    def tree(self, area: Geometry) -> None:
-        """The points of a held tree, which no other name should cover."""
-        self.area(area, GREEN, 0.6, zorder=3)
-        if shapely.area(area):
-            self.names.marks.append(np.append(*_roomiest(area)))
+    def tree(self, region: Geometry, color: str) -> None:
+        """Fill a held tree's `region` with `color`, and keep other names off it."""
+        self.area(region, color, 0.65, zorder=3, linewidth=0.8)
+        if shapely.area(region):
+            self.names.marks.append(np.append(*roomiest(region)))
 
     def dot(self, point: Any, color: str, size: float = 5) -> None:
+        """Mark `point` with a dot of this `color`, `size` points across."""
         self.ax.plot(*point, "o", color=color, markersize=size * self.scale, mew=0, zorder=6)
-        self.names.marks.append(np.array([*point, size / 144 * self.inch]))
+        self.names.marks.append(np.array([*point, size / 2 / 72 * self.inch]))
 
-    def name(
-        self, text: str, point: Any, radius: float = 0, size: float = 10, **style: Any
-    ) -> None:
-        style = {"color": INK, "fontsize": size * self.scale, **style}
-        self.names.add(clipped(drawable(text), max(len(text), 16)), point, radius, **style)
+    def dots(self, points: Floats, color: str, size: float, zorder: float = 2) -> None:
+        """Mark the columns of `points` with dots of this `color` and `size`, at this `zorder`."""
+        count = points.shape[1]
+        if count > MOST_DOTS:
+            points = points[:, np.random.default_rng(0).choice(count, MOST_DOTS, replace=False)]
+        style: dict[str, Any] = {"mew": 0, "rasterized": count > CROWD, "zorder": zorder}
+        self.ax.plot(*points, "o", color=color, ms=size * self.scale, **style)
 
-    def name_area(
-        self, text: str, area: Geometry, avoid: Iterable[Geometry] = (), **style: Any
-    ) -> None:
-        """Name an area where it has most room in view, apart from the areas to `avoid`."""
-        seen = shapely.intersection(area, self.frame)
-        if not seen.area:
-            return
-        bare = shapely.difference(seen, shapely.union_all(list(avoid)))
-        if bare.area > seen.area / 20:
-            self.name(text, *_roomiest(bare), pointed=True, **style)
-        else:
-            rim = shapely.get_coordinates(seen)
-            self.name(text, rim[rim[:, 1].argmax()], pointed=True, **style)
-
-    def arrow(self, start: Any, end: Any, color: str) -> None:
-        self.names.arrow(start, end, self.scale, bend=0.2, color=color)
-
-    def mark(self, subject: Geometry, key: str, color: str = INK) -> None:
-        """Box what another panel shows, at least large enough to see."""
-        low, high = shapely.bounds(subject).reshape(2, 2)
-        center, half = (low + high) / 2, np.maximum((high - low) / 2, 0.05 * self.inch)
-        box = Rectangle(tuple(center - half), *2 * half, fill=False, edgecolor=color, zorder=7)
-        self.ax.add_artist(box).set(linewidth=self.scale)
-        style: dict[str, Any] = {"weight": "bold", "color": darker(color)}
-        if half.max() < self.inch / 3:
-            self.names.marks.append(np.append(center, half.max()))
-            self.name(key, center, half.max(), **style)
-        else:
-            self.keep_clear(subject)
-            self.name(key, np.clip(center + half * (-1, 1), self.low, self.high), **style)
-
-    def in_view(self) -> Ints:
-        centers, radii = self.model.centers, self.model.radii[:, None]
-        return np.flatnonzero(
-            ((centers + radii > self.low) & (centers - radii < self.high)).all(axis=1)
-        )
-
-    def labels(self, *, faint: bool = False, dot: float = 3) -> None:
-        """Every disc in view, coloured by its kind of symbol, or else `faint`."""
-        rows, centers, radii = self.in_view(), self.model.centers, self.model.radii
-        kinds, pale = self.model.kinds[rows], "#B0B0B0" if len(rows) <= CROWD else "#D4D4D4"
-        heads, constants = np.isin(kinds, (FACT, RULE)), kinds == CONSTANT
-        groups = heads, constants, ~(heads | constants)
-        for color, mine in reversed(list(zip(KINDS.values(), groups, strict=True))):
-            self._discs(self.model.discs[rows[mine]], pale if faint else color, dot)
-        if len(rows) <= CROWD:
-            self.names.marks.append(np.column_stack([centers[rows], radii[rows]]))
-
-    def name_labels(self, rows: Ints, **style: Any) -> None:
-        """Name these discs, the largest first."""
-        for row in rows[np.argsort(-self.model.radii[rows], kind="stable")]:
-            center, radius = self.model.centers[row], self.model.radii[row]
-            self.name(disc_name(self.model, row), center, radius, **style)
-
-    def name_bystanders(self, but: Collection[tuple[float, ...]], **style: Any) -> None:
-        """If the discs in view are few, name those with room, except the ones centred at `but`."""
-        rows = self.in_view()
-        if len(rows) <= NAMED:
-            centers = map(tuple, self.model.centers[rows].tolist())
-            rest = [c not in but and shapely.contains_xy(self.frame, *c) for c in centers]
-            self.name_labels(
-                program_symbols(self.model, rows[np.flatnonzero(rest)]), optional=True, **style
-            )
-
-    def _discs(self, discs: Discs, color: str, dot: float) -> None:
+    def discs(self, discs: Discs, color: str) -> None:
+        """Draw `discs` in `color`, as dots where they are too small to see."""
         small = discs.radii < SPECK * self.inch
-        many = len(discs) > 2000
-        size = self.scale * (0.9 if many else dot)
-        self.ax.plot(
-            *discs.centers[:, small], "o", color=color, ms=size, mew=0, rasterized=many, zorder=1
-        )
+        self.dots(discs.centers[:, small], color, 3 if len(discs) <= CROWD else 1.2, zorder=1)
         across = 2 * discs.radii[~small]
         circles = EllipseCollection(
             across,
@@ -215,12 +143,91 @@ class Panel:
             units="xy",
             offsets=discs.centers[:, ~small].T,
             offset_transform=self.ax.transData,
-            facecolor=to_rgba(color, 0.4),
+            facecolor=to_rgba(color, 0.45),
             edgecolor=color,
             linewidth=self.scale * (1 if len(discs) <= CROWD else 0.4),
             zorder=1,
         )
         self.ax.add_collection(circles, autolim=False)
+        if len(discs) <= CROWD:
+            self.names.marks.append(np.column_stack([*discs.centers, discs.radii]))
+
+    def in_view(self) -> Ints:
+        """The numbers of the model's discs that the frame may touch."""
+        centers, radii = self.model.centers, self.model.radii[:, None]
+        overlapping = (centers + radii > self.low) & (centers - radii < self.high)
+        return np.flatnonzero(overlapping.all(axis=1))
+
+    def keep_clear(self, figure: Geometry) -> None:
+        """Ask names to stay off `figure`, which is a line or the edge of an area."""
+        self.names.lines.append(shapely.get_coordinates(shapely.segmentize(figure, self.inch / 20)))
+
+    def keep_out(self, area: Geometry) -> None:
+        """Ask names to stay out of `area`, where they would seem to be its own."""
+        x, y = np.meshgrid(*np.linspace(self.low, self.high, 50).T)
+        self.names.interiors.append(np.stack([x, y], axis=-1)[shapely.contains_xy(area, x, y)])
+
+    def name(
+        self, text: str, point: Any, radius: float = 0, size: float = 10, **style: Any
+    ) -> None:
+        """As `NamePlacer.add`, with the type's `size` in points."""
+        style = {"color": INK, "fontsize": size * self.scale, **style}
+        # A character that no font has becomes a long escape, which must not lengthen the name.
+        self.names.add(clipped(drawable(text), max(len(text), 16)), point, radius, **style)
+
+    def name_area(
+        self, text: str, area: Geometry, avoid: Iterable[Geometry] = (), **style: Any
+    ) -> None:
+        """Name an area where it has most room in view.
+
+        Args:
+            text: The name.
+            area: The area.
+            avoid: Other areas, on which the name would be misread.
+            **style: As for `name`.
+        """
+        seen = shapely.intersection(area, self.frame)
+        if not seen.area:
+            return
+        bare = shapely.difference(only_area(seen), shapely.union_all(list(avoid)))
+        if bare.area > seen.area / 20:
+            self.name(text, *roomiest(bare), pointed=True, **style)
+        else:
+            rim = shapely.get_coordinates(seen)
+            self.name(text, rim[rim[:, 1].argmax()], pointed=True, **style)
+
+    def mark(self, subject: Geometry, key: str, color: str = INK) -> None:
+        """Put a visible box of this `color` round another panel's `subject`, and its `key`."""
+        low, high = shapely.bounds(subject).reshape(2, 2)
+        center, half = (low + high) / 2, np.maximum((high - low) / 2, 0.06 * self.inch)
+        # The white sets it off from the fractal, and lies under everything else.
+        for edge, width, layer in ("white", 3.2, 0.8), (color, 1.3, 7):
+            box = Rectangle(tuple(center - half), *2 * half, fill=False, edgecolor=edge)
+            self.ax.add_artist(box).set(linewidth=width * self.scale, zorder=layer)
+        badge = {"boxstyle": "circle,pad=0.2", "facecolor": INK, "edgecolor": "white"}
+        style: dict[str, Any] = {"weight": "bold", "color": "white", "bbox": badge}
+        if half.max() < self.inch / 3:
+            self.names.marks.append(np.append(center, half.max()))
+            self.name(key, center, half.max() + 0.05 * self.inch, 9, beside=True, **style)
+        else:
+            self.keep_clear(subject)
+            corner = np.clip(center + half * (-1, 1), self.low, self.high)
+            self.name(key, corner, size=9, **style)
+
+    def _attractor(self, opacity: float) -> None:
+        """The approximant, whose points are the terminals, and the fractal within it."""
+        terminals = approximant(self.model.decoder, self.model.depth)
+        if not self.fill(terminals, facecolor=GROUND, edgecolor=GROUND_EDGE, zorder=0):
+            return
+        width, height = (round(side * PIXELS_PER_INCH) for side in self.cell[2:])
+        view = Boxes(self.low[:, None], self.high[:, None])
+        image = attractor_image(self.model.decoder, view, width, height)
+        image[..., 3] *= opacity
+        if image[..., 3].any():
+            (left, bottom), (right, top) = self.low, self.high
+            pixels = (image * 255).astype(np.uint8)
+            extent = left, right, bottom, top
+            self.ax.imshow(pixels, origin="lower", extent=extent, aspect="auto", zorder=0.5)
 
     def _scale_bar(self) -> None:
         longest = min(self.cell.width / 4, 0.6) * self.inch
@@ -236,48 +243,6 @@ class Panel:
         self.keep_clear(shapely.LineString([(x, y), (x + length, y)]))
 
 
-def _polygons(area: Geometry) -> shapely.MultiPolygon:
-    """An area without the stray lines and points that cutting it may leave."""
-    parts = shapely.get_parts(area)
-    return shapely.MultiPolygon([p for p in parts if isinstance(p, shapely.Polygon) and p.area])
-
-
-def _roomiest(area: Geometry) -> tuple[tuple[float, ...], float]:
-    """The centre and radius of the largest circle in an area."""
-    radius = shapely.maximum_inscribed_circle(_polygons(area))
-    return radius.coords[0], radius.length
-
-
-def program_symbols(model: Model, rows: Ints) -> Ints:
-    """Those of the discs whose symbols have a name in the user's program."""
-    named: Ints = rows[np.isin(model.kinds[rows], (CONSTANT, FUNCTOR, FACT, RULE))]
-    return named
-
-
-def disc_name(model: Model, row: int) -> str:
-    return name(model.symbols[model.labels[row]])
-
-
 def darker(color: str) -> tuple[float, ...]:
-    """A shade of a colour that is dark enough for text."""
+    """A shade of `color` that is dark enough for text."""
     return tuple(0.68 * part for part in to_rgb(color))
-
-
-def middle(area: Geometry) -> Floats:
-    center: Floats = shapely.bounds(area).reshape(2, 2).mean(axis=0)
-    return center
-
-
-def around(areas: Iterable[Geometry]) -> Geometry:
-    """The box around some areas."""
-    return shapely.envelope(shapely.GeometryCollection(list(areas)))
-
-
-def with_context(core: Geometry, areas: Iterable[Geometry]) -> Geometry:
-    """The box around `core` and those of the areas that would not dwarf it."""
-    return around([core, *(a for a in areas if shapely.length(a) < 4 * shapely.length(core))])
-
-
-def around_discs(discs: Discs) -> Geometry:
-    boxes = discs.boxes
-    return shapely.envelope(shapely.MultiPoint([boxes.low.min(axis=1), boxes.high.max(axis=1)]))

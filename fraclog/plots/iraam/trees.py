@@ -1,81 +1,94 @@
 """After Levy and Pollack's figure 5: the labels, and the trees where their inverse images meet."""
 
-from math import dist
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from shapely import Geometry
 
-from fraclog.explanation.lookup import Leaf, pulled_back
-from fraclog.explanation.wording import name, tree_text
+from fraclog.explanation.lookup import pulled_back
+from fraclog.explanation.names import clipped, leaf_name, tree_text
 from fraclog.geometry.regions import tree_region
 from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import Model
-from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.unification.links import Links
+from fraclog.plots.atlas import Atlas
 from fraclog.plots.canvas import BLUE, GREEN, ORANGE
 from fraclog.plots.iraam import callouts
-from fraclog.plots.iraam.overview import BESIDE, draw_overview, is_wide, magnification
-from fraclog.plots.iraam.panel import NAMED, Panel, around, darker, middle, with_context
-from fraclog.plots.iraam.sheet import Sheet
+from fraclog.plots.iraam.framing import around, extent, middle, with_context
+from fraclog.plots.iraam.labels import draw_key, draw_labels, is_legible, name_discs
+from fraclog.plots.iraam.panel import Panel, darker
+from fraclog.plots.iraam.sheet import Cell, Sheet, grid
 
-DRAWN, CONSIDERED = 12, 60
+MOST_DRAWN = 12
 CAPTION = "Inverse images, and the trees in green"
 
 
 def plot_trees(model: Model, ax: Axes | None) -> Sheet:
-    store = FractalStore(model)
-    trees = _neighbours(store)
-    total = sum(p.fact_count + len(p.rules) for p in store.predicates.values())
-    which = f" {len(trees)} of {total:,} are drawn." if len(trees) < total else ""
-    crowded = callouts.is_crowded(list(map(tree_text, trees)), BESIDE._replace(height=2.5))
-    sheet = Sheet(10.6 + callouts.WIDTH * crowded, 6.6, ax)
-    sheet.heading("The trees", f"A tree is held where its labels' inverse images meet.{which}")
-    overview = draw_overview(sheet, model)
-    if trees:
-        _draw(sheet, overview, trees, crowded)
-        if len(model.radii) <= NAMED and np.median(model.radii) > overview.inch / 50:
-            overview.name_labels(overview.in_view(), size=9)
+    """A few neighbouring trees of `model`, beside its labels. `ax` may be None."""
+    atlas = Atlas(model)
+    links = atlas.unifier.links
+    trees: list[DecodedTree] = []
+    if len(atlas):
+        trees += map(atlas.tree, atlas.nearest(atlas.neighbourhoods()[0], MOST_DRAWN))
+    names = [clipped(tree_text(tree, links), 48) for tree in trees]
+    # Names go round the inverse images, which leave them about half of the panel.
+    crowded = callouts.is_crowded(names, Cell(0, 0, 5, 2.5))
+    sheet, (left, right) = grid(2, ax, callouts.WIDTH if crowded else 0)
+    some = f" {len(trees)} of {len(atlas):,} are drawn." if len(trees) < len(atlas) else ""
+    sheet.heading("The trees", f"A tree is held where its labels' inverse images meet.{some}")
+    sheet.caption(left, "The attractor, with the labels on it")
+    overview = Panel.overview(sheet, left, model, 0.35 if is_legible(model) else 1)
+    draw_labels(overview)
+    draw_key(sheet, model)
+    if not trees:
+        return sheet
+    regions = [tree_region(tree.attractor, tree.shape, tree.circles) for tree in trees]
+    panel = _draw_inverses(sheet, right, overview, trees, regions, None if crowded else links)
+    for name, region in zip(names, regions, strict=True):
+        panel.tree(region, GREEN)
+        if not crowded:
+            panel.name_area(name, region, size=9)
+    if crowded:
+        callouts.call_out(sheet, panel, names, [middle(region) for region in regions])
+    if is_legible(model):
+        name_discs(overview, np.arange(len(model.radii)), links, size=9)
     return sheet
 
 
-def _neighbours(store: FractalStore) -> list[DecodedTree]:
-    """The first tree, and the nearest of its shape among the next few."""
-    orders = sorted(
-        n for p in store.predicates.values() for n in p.clause_ids()[:CONSIDERED].tolist()
-    )
-    trees = [store.trees(order)[0] for order in orders[:CONSIDERED]]
-    alike = [tree for tree in trees if tree.shape == trees[0].shape]
-    return sorted(alike, key=lambda tree: dist(tree.witness, trees[0].witness))[:DRAWN]
-
-
-def _draw(sheet: Sheet, overview: Panel, trees: list[DecodedTree], crowded: bool) -> None:
-    areas = [tree_region(tree.attractor, tree.shape, tree.circles) for tree in trees]
-    places = range(len(trees[0].shape))
-    leaves = {(n, *tree.circles.centers[:, n]): Leaf(tree, n) for tree in trees for n in places}
-    inverses = [pulled_back(*leaf) for leaf in leaves.values()]
-    held = shapely.union_all(areas)
-    panel = _frame(sheet, overview, with_context(around(areas), inverses), held)
-    for leaf, inverse in zip(leaves.values(), inverses, strict=True):
-        color = ORANGE if leaf.place else BLUE
-        panel.area(inverse, color, 0.2)
-        hidden = shapely.area(inverse) < 1.5 * shapely.area(shapely.intersection(inverse, held))
-        if leaf.place == 0 or not (hidden or crowded):
-            panel.name_area(name(leaf.symbol), inverse, areas, weight="bold", color=darker(color))
-    for tree, area in zip(trees, areas, strict=True):
-        panel.tree(area)
-        if not crowded:
-            panel.name_area(tree_text(tree), area, size=9)
-    if crowded:
-        callouts.call_out(sheet, panel, list(map(tree_text, trees)), list(map(middle, areas)))
-
-
-def _frame(sheet: Sheet, overview: Panel, subject: Geometry, held: Geometry) -> Panel:
-    if is_wide(subject):
-        sheet.caption(BESIDE, CAPTION)
-        return Panel.overview(sheet, BESIDE, overview.model)
-    panel = Panel.zoom(sheet, BESIDE, overview.model, subject, 1.3)
-    sheet.caption(BESIDE, f"{CAPTION}, {magnification(panel)}", "A")
-    overview.mark(panel.frame, "A")
-    overview.area(held, GREEN, 0.6)
+def _draw_inverses(
+    sheet: Sheet,
+    cell: Cell,
+    overview: Panel,
+    trees: list[DecodedTree],
+    regions: Sequence[Geometry],
+    links: Links | None,
+) -> Panel:
+    """The panel of inverse images. Without `links`, only the predicates' are named."""
+    leaves = {
+        (path, tree.discs[place]): (tree, place)
+        for tree in trees
+        for place, path in enumerate(tree.shape)
+    }
+    inverses = [pulled_back(tree, place) for tree, place in leaves.values()]
+    held = shapely.union_all(regions)
+    subject = with_context(around(regions), inverses)
+    if extent(subject) > 0.5:  # magnifying would gain nothing
+        sheet.caption(cell, CAPTION)
+        panel = Panel.overview(sheet, cell, overview.model, 0.3)
+    else:
+        panel = Panel.zoom(sheet, cell, overview.model, subject, 1.45)
+        sheet.caption(cell, f"{CAPTION}, {panel.magnification}", "A")
+        overview.mark(panel.frame, "A")
+        overview.area(held, GREEN, 0.6)
+    panel.keep_out(shapely.union_all(inverses))
+    for (tree, place), inverse in zip(leaves.values(), inverses, strict=True):
+        color = ORANGE if place else BLUE
+        panel.area(inverse, color, 0.06 if shapely.contains(inverse, panel.frame) else 0.2)
+        # An inverse image that is little more than its tree is named by the tree's name.
+        stands_out = shapely.area(inverse) > 1.3 * shapely.intersection(inverse, held).area
+        if place == 0 or (stands_out and links):
+            name = leaf_name(tree.symbols[place], links)
+            panel.name_area(name, inverse, regions, weight="bold", color=darker(color))
     return panel
