@@ -238,7 +238,7 @@ class KnowledgeBase:
         goal: str | None = None,
         /,
         *,
-        view: str = "labels",
+        view: str = "facts",
         point: tuple[float, float] | None = None,
         ax: Axes | None = None,
         timeout: float | None = None,
@@ -248,7 +248,7 @@ class KnowledgeBase:
 
         Args:
             goal: The query to draw.
-            view: What to draw of the whole model: labels, trees, regions or attractor.
+            view: What to draw of the whole model: facts, labels, trees, regions or attractor.
             point: The (x, y) whose derivation to draw.
             ax: The axes to draw on. By default a new figure is made.
             timeout: The most seconds to spend finding answers.
@@ -301,12 +301,15 @@ class KnowledgeBase:
         """Define generate/2, 3 and 4. Each gives the terms that its arguments unify with."""
 
         def from_backend(count: Term, _: Term) -> tuple[Term, ...]:
+            """generate(+Count, -Items): Items are the backend's first symbols or sentences."""
             return count, _generated(self.backend, count, seed=0)
 
         def from_file(file: Term, count: Term, _: Term) -> tuple[Term, ...]:
+            """generate(+File, +Count, -Items): the same, from the network or model in File."""
             return file, count, _generated(load_generator(atomic_text(file)), count, seed=0)
 
         def from_file_with_seed(file: Term, count: Term, seed: Term, _: Term) -> tuple[Term, ...]:
+            """generate(+File, +Count, +Seed, -Items): the same, from the start that Seed picks."""
             return file, count, seed, _generated(load_generator(atomic_text(file)), count, seed)
 
         engine.define("generate", 2, from_backend)

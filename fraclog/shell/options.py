@@ -157,8 +157,8 @@ fitting = together(
 plotting = together(
     click.option(
         "--view",
-        type=click.Choice(["labels", "trees", "regions", "attractor"]),
-        help="What to draw of the whole model.  [default: labels]",
+        type=click.Choice(["facts", "labels", "trees", "regions", "attractor"]),
+        help="What to draw of the whole model.  [default: facts]",
     ),
     click.option("--point", type=(float, float), metavar="X Y", help="Draw a point's derivation."),
     picture,
