@@ -6,13 +6,16 @@ so that a plain query does not wait for them.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal
 
 from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.store.store import packed
+from fraclog.kb.functions import Functions
 from fraclog.kb.loader import Loader
 from fraclog.kb.queries import Answers, budget
 from fraclog.kb.sources import Source
@@ -65,6 +68,7 @@ class KnowledgeBase:
             )
         self.backend: LanguageGenerator = self
         """The generator that the predicate generate/2 draws on."""
+        self._functions = Functions()
         self._loader = Loader(model, self._define_predicates)
 
     def consult(self, path: PathLike, *, encoding: str | None = None) -> None:
@@ -142,6 +146,33 @@ class KnowledgeBase:
             **values: Values for the variables of those names.
         """
         return self._loader.engine.holds(("retract", self._term(clause, values)))
+
+    def define(
+        self,
+        name: str | Callable[..., Any] | None = None,
+        function: Callable[..., Any] | None = None,
+        *,
+        inputs: int | None = None,
+        outputs: int | None = None,
+    ) -> Any:
+        """Make a Python function a predicate, and return it. Without one, this is a decorator.
+
+        The predicate's arguments are the inputs, then the outputs. A result of None fails, and a
+        generator gives an answer for each item. Such predicates are not saved with the model.
+
+        Args:
+            name: The predicate's name. A decorator's default is the function's own.
+            function: Is called with the inputs as Python values.
+            inputs: How many it takes. By default, as many as it requires.
+            outputs: How many values it gives: 0 makes a test, and 2 or more come as a tuple. By
+                default 1, or 0 if it is annotated `-> bool`.
+        """
+        if callable(name) and function is None:
+            name, function = None, name
+        if function is None:
+            return partial(self.define, name, inputs=inputs, outputs=outputs)
+        self._functions.define(self._loader.engine, name, function, inputs, outputs)
+        return function
 
     @property
     def model(self) -> Model:
@@ -315,6 +346,7 @@ class KnowledgeBase:
         engine.define("generate", 2, from_backend)
         engine.define("generate", 3, from_file)
         engine.define("generate", 4, from_file_with_seed)
+        self._functions.install(engine)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KnowledgeBase, (self.model,)
