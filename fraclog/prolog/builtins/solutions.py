@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from fraclog.prolog.syntax.declarations import split_module
+from fraclog.support.budget import check_budget
 from fraclog.prolog.builtins.lists import ordered_set
 from fraclog.prolog.engine.control import act, call, collect
 from fraclog.prolog.engine.machine import Frame, PrologMachine, match
@@ -45,10 +47,12 @@ def _grouped(
 ) -> Frame:
     """One solution for each binding of the goal's free variables, in their standard order."""
     # A variable is free unless it is in the template, or to the left of a ^.
-    quantified, goal = [template], unqualified(resolve(goal))
+    quantified = [template]
+    module, goal = split_module("user", goal)
     while is_compound(goal, "^", 2):
         quantified.append(goal[1])
-        goal = unqualified(goal[2])
+        module, goal = split_module(module, goal[2])
+        check_budget()  # the term may be cyclic
     not_free = set(variables(("", *quantified)))
     witness = ("v", *(variable for variable in variables(goal) if variable not in not_free))
 
@@ -56,6 +60,13 @@ def _grouped(
         rows = ((free, make_list(arrange(group))) for free, group in _groups(pairs))
         return m.branch(k, ((match, k, row, (witness, bag)) for row in rows))
 
+    def report_one_group(values: list[Term], k: Frame) -> Frame | None:
+        return k if values and m.unify(bag, make_list(arrange(values))) else None
+
+    if module != "user":
+        goal = (":", module, goal)
+    if len(witness) == 1:
+        return collect(m, k, template, goal, report_one_group)
     return collect(m, k, ("-", witness, template), goal, report)
 
 

@@ -74,17 +74,23 @@ def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
     """set_prolog_flag(+Flag, +Value): changes a setting, such as double_quotes or unknown."""
     if type(value) is Ref:
         raise instantiation_error()
-    if atom(flag) in FLAGS:
+    value = _flag_value(atom(flag), value)
+    if flag in FLAGS:
         if type(value) is not str or value not in FLAGS[flag]:
             raise domain_error(flag, value)
         m.engine.declarations.declare("flag", flag, value)
-    elif flag == "debug":
-        m.engine.settings["flag", flag] = "true" if boolean(value) else "false"
     elif flag not in _FIXED_FLAGS:
         m.engine.settings["flag", flag] = copy(value)
     elif value != _FIXED_FLAGS[flag]:
         raise permission_error("modify", "flag", flag)
     return True
+
+
+def _flag_value(flag: str, value: Term) -> Term:
+    """The value as it is kept. A flag that is true or false may be given as on or off."""
+    if flag == "occurs_check" or (_FIXED_FLAGS | _DEFAULT_FLAGS).get(flag) != "false":
+        return value
+    return "true" if boolean(value) else "false"
 
 
 @relation("current_prolog_flag/2")
@@ -96,9 +102,13 @@ def _current_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> Rows:
         if kind == "flag":
             flags[name] = copy(setting)
     flags |= {name: getattr(m.engine.declarations, name) for name in FLAGS}
-    if type(flag) is not Ref:
-        return [(flag, flags[flag])] if atom(flag) in flags else []
-    return flags.items()
+    if type(flag) is Ref:
+        return flags.items()
+    if atom(flag) not in flags:
+        return []
+    if value in ("on", "off"):
+        return [(flag, value)] if _flag_value(flag, value) == flags[flag] else []
+    return [(flag, flags[flag])]
 
 
 @control("print_message/2")

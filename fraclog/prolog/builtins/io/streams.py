@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
-from fraclog.prolog.builtins.arguments import text
+from fraclog.prolog.builtins.arguments import options_of, text
 from fraclog.prolog.builtins.text.conversions import sink_converter
 from fraclog.prolog.engine.control import act, call, commit
 from fraclog.prolog.engine.machine import Frame, PrologMachine
@@ -118,6 +118,7 @@ def make_current(redirections: list[S], stream: S) -> None:
 @builtin("close/1 close/2")
 def _close(m: PrologMachine, alias: Term, options: Term = NIL) -> bool:
     """close(+Stream[, +Options]): closes Stream."""
+    options_of(options)  # none has an effect, but the list must be sound
     close_stream(m, any_stream(m, alias))
     return True
 

@@ -137,8 +137,10 @@ def _retractall(m: PrologMachine, head: Term) -> bool:
 def _erase_all(m: PrologMachine, head: Term) -> None:
     key, wanted = key_of(head), ("", *arguments_of(head))
     erased = _erased_by(m).get(key)
+    # A head whose arguments are all different variables matches every clause.
+    is_general = len({each for each in map(deref, wanted) if type(each) is Ref}) == key[1]
     for clause in paced(matching_clauses(m, head)):
-        is_match = unifier(("", *clause.arguments), wanted) is not None
+        is_match = is_general or unifier(("", *clause.arguments), wanted) is not None
         if is_match and m.engine.store.erase(key, clause.clause_id) and erased is not None:
             erased.add(clause.clause_id)
 

@@ -14,6 +14,8 @@ _BUILT_INTO_SWI_PROLOG = frozenset(
     {"setup_call_cleanup", "divmod", "get0", "get", "put", "skip", "ttyflush", "seeing", "telling"}
     | {"recorda", "recordz", "recorded", "erase", "expand_term", "findnsols", "abort"}
 )
+# These are in Python for speed, but SWI-Prolog has them in its library.
+_IN_SWI_PROLOGS_LIBRARY = frozenset({"numlist", "list_to_set", "list_to_ord_set"})
 
 
 def name_and_arity(spec: Term) -> tuple[str, int | None]:
@@ -94,7 +96,9 @@ def _properties(m: PrologMachine, key: Key) -> list[Term]:
         return _program_properties(m, key)
     if not m.engine.is_system(key):
         return []
-    if m.engine.is_built_in(key) or key[0] in _BUILT_INTO_SWI_PROLOG:
+    name, _ = key
+    is_python = m.engine.is_built_in(key) and name not in _IN_SWI_PROLOGS_LIBRARY
+    if is_python or name in _BUILT_INTO_SWI_PROLOG:
         return ["built_in", "system", "defined", "visible", "static"]
     return [("imported_from", "library"), "defined", "visible", "static"]
 

@@ -92,6 +92,10 @@ next_chunk(Count, Template, Goal, Key, Chunk) :-
     nb_getval(Key, Chunk), nb_setval(Key, []).
 next_chunk(_, _, _, Key, Chunk) :- nb_getval(Key, Chunk), Chunk \== [].
 
+%! group_by(?By, ?Template, :Goal, -List): a findall for each value of By.
+group_by(By, Template, Goal, List) :-
+    findall(By-Template, Goal, Pairs), bagof(Item, system:member(By-Item, Pairs), List).
+
 %! order_by(+Specs, :Goal): the solutions of Goal, sorted by a list of asc(Term) and desc(Term).
 order_by(Specs, Goal) :-
     must_be(list, Specs), term_variables(Goal, Variables),

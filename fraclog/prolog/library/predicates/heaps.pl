@@ -6,7 +6,10 @@
 %! get_from_heap(+Heap, ?Priority, ?Key, -New): New is Heap without the Key of least Priority.
 %! min_of_heap(+Heap, ?Priority, ?Key): Key has the least Priority in Heap.
 %! heap_size(+Heap, -Size): Heap has Size keys.
+%! singleton_heap(?Heap, ?Priority, ?Key): Heap has just this Key.
+%! merge_heaps(+Heap, +Other, -Both): Both has the keys of the two heaps.
 empty_heap(heap(nil, 0)).
+singleton_heap(heap(t(Key, Priority, []), 1), Priority, Key).
 heap_size(heap(_, Size), Size).
 min_of_heap(heap(t(Key, Priority, _), _), Priority, Key).
 
@@ -15,6 +18,9 @@ add_to_heap(heap(Tree, Size), Priority, Key, heap(Melded, Larger)) :-
 
 get_from_heap(heap(t(Key, Priority, Trees), Size), Priority, Key, heap(Melded, Smaller)) :-
     heap_pair(Trees, Melded), Smaller is Size - 1.
+
+merge_heaps(heap(A, SizeA), heap(B, SizeB), heap(Melded, Size)) :-
+    heap_meld(A, B, Melded), Size is SizeA + SizeB.
 
 heap_meld(nil, Tree, Tree) :- !.
 heap_meld(Tree, nil, Tree) :- !.

@@ -154,10 +154,12 @@ sum_onto(Numbers, SoFar, Sum) :-
 max_list(Numbers, Max) :- first_of(Numbers, max_list(Numbers, Max), X, Xs), max_onto(Xs, X, Max).
 min_list(Numbers, Min) :- first_of(Numbers, min_list(Numbers, Min), X, Xs), min_onto(Xs, X, Min).
 
-max_member(Max, List) :- best_of(List, greater_by(@=<), max_member(Max, List), Max).
-min_member(Min, List) :- best_of(List, lesser_by(@=<), min_member(Min, List), Min).
-max_member(AtMost, Max, List) :- best_of(List, greater_by(AtMost), max_member(Max, List), Max).
-min_member(AtMost, Min, List) :- best_of(List, lesser_by(AtMost), min_member(Min, List), Min).
+max_member(Max, List) :- max_member(@=<, Max, List).
+min_member(Min, List) :- min_member(@=<, Min, List).
+max_member(AtMost, Max, List) :-
+    first_of(List, max_member(Max, List), X, Xs), greatest_by(Xs, AtMost, X, Max).
+min_member(AtMost, Min, List) :-
+    first_of(List, min_member(Min, List), X, Xs), least_by(Xs, AtMost, X, Min).
 
 first_of(List, Goal, First, Rest) :-
     ( is_list(List) -> List = [First|Rest] ; existence_error(matching_rule, lists:Goal) ).
@@ -168,11 +170,13 @@ max_onto([X|Xs], SoFar, Max) :- Next is max(SoFar, X), max_onto(Xs, Next, Max).
 min_onto([], Min, Min).
 min_onto([X|Xs], SoFar, Min) :- Next is min(SoFar, X), min_onto(Xs, Next, Min).
 
-best_of(List, Better, Goal, Best) :-
-    first_of(List, Goal, X, Xs), foldl(system:Better, Xs, X, Found), Best = Found.
+greatest_by([], _, Max, Max).
+greatest_by([X|Xs], AtMost, SoFar, Max) :-
+    ( call(AtMost, X, SoFar) -> Next = SoFar ; Next = X ), greatest_by(Xs, AtMost, Next, Max).
 
-greater_by(AtMost, X, SoFar, Max) :- ( call(AtMost, X, SoFar) -> Max = SoFar ; Max = X ).
-lesser_by(AtMost, X, SoFar, Min) :- ( call(AtMost, SoFar, X) -> Min = SoFar ; Min = X ).
+least_by([], _, Min, Min).
+least_by([X|Xs], AtMost, SoFar, Min) :-
+    ( call(AtMost, SoFar, X) -> Next = SoFar ; Next = X ), least_by(Xs, AtMost, Next, Min).
 
 %! is_set(?List): List is a list without duplicates.
 is_set(List) :- is_list(List), sort(List, Set), same_length(List, Set).

@@ -33,8 +33,11 @@ random_select(X, List, Others) :-
     random_between(1, Length, Place), nth1(Place, List, X, Others).
 
 random_permutation(List, Shuffled) :-
-    must_be(list, List), same_length(List, Keys), maplist(system:random, Keys),
-    pairs_keys_values(Pairs, Keys, List), keysort(Pairs, Sorted), pairs_values(Sorted, Shuffled).
+    must_be(list, List), with_random_keys(List, Pairs),
+    keysort(Pairs, Sorted), pairs_values(Sorted, Shuffled).
+
+with_random_keys([], []).
+with_random_keys([X|Xs], [Key-X|Pairs]) :- Key is random_float, with_random_keys(Xs, Pairs).
 
 randseq(Count, High, Numbers) :- randset(Count, High, Set), random_permutation(Set, Numbers).
 randset(Count, High, Set) :-

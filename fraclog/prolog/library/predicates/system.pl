@@ -7,6 +7,11 @@ gensym(Base, Atom) :-
     Next is Last + 1, atom_concat(Base, Next, Atom).
 reset_gensym(Base) :- atom_concat('$gensym ', Base, Key), flag(Key, _, 0).
 
+%! get_flag(+Key, -Value): reads a counter of flag/3.
+%! set_flag(+Key, +Value): sets a counter of flag/3.
+get_flag(Key, Value) :- flag(Key, Found, Found), Value = Found.
+set_flag(Key, Value) :- flag(Key, _, Value).
+
 %! statistics: reports the CPU time so far, and this query's inferences.
 %! time(:Goal): calls Goal, and reports its inferences and CPU time.
 statistics :- time_since(0, 0).
@@ -21,22 +26,6 @@ time_since(Before, Start) :-
 
 %! divmod(+X, +Y, -Quotient, -Remainder): Quotient is X div Y, and Remainder is X mod Y.
 divmod(X, Y, Quotient, Remainder) :- Quotient is X div Y, Remainder is X mod Y.
-
-%! option(?Option, +Options): Option, such as depth(D), is in the list Options.
-%! option(?Option, +Options, +Default): the same, but with the value Default if it is not.
-%! select_option(?Option, +Options, -Others): Option is in Options, and Others are the rest.
-option(Option, Options) :- select_option(Option, Options, _).
-option(Option, Options, Default) :-
-    ( select_named(Option, Options, Found, _) -> Option = Found ; arg(1, Option, Default) ).
-select_option(Option, Options, Others) :- select_named(Option, Options, Option, Others).
-
-% Only the first option of a name counts. It may be written Name = Value.
-select_named(Option, Options, Found, Others) :-
-    must_be(list, Options), functor(Option, Name, Arity), functor(General, Name, Arity),
-    (   selectchk(General, Options, Rest) -> true
-    ;   Arity =:= 1, selectchk(Name = Value, Options, Rest), arg(1, General, Value)
-    ),
-    Found = General, Others = Rest.
 
 %! ansi_format(+Attributes, +Template, +Arguments): as format/2. The Attributes are ignored.
 ansi_format(_, Template, Arguments) :- format(Template, Arguments).
@@ -53,27 +42,6 @@ main :-
 %! initialization(:Goal, +When): as a directive, When may be now, after_load or main.
 initialization(Goal, _) :- once(Goal).
 initialization(Goal) :- once(Goal).
-
-%! recorda(+Key, +Term): records Term first under Key.
-%! recordz(+Key, +Term): records Term last under Key.
-%! recorded(?Key, ?Term): Term is recorded under Key.
-%! recorda(+Key, +Term, -Reference): as recorda/2, with a Reference for erase/1.
-%! recordz(+Key, +Term, -Reference): as recordz/2, with a Reference for erase/1.
-%! recorded(?Key, ?Term, ?Reference): as recorded/2, with a Reference for erase/1.
-%! erase(+Reference): removes a record.
-% Records are facts of '$recorded'/3, so that they too are held in the model.
-recorda(Key, Term) :- recorda(Key, Term, _).
-recordz(Key, Term) :- recordz(Key, Term, _).
-recorded(Key, Term) :- recorded(Key, Term, _).
-
-recorda(Key, Term, Reference) :- record_for(Key, Term, Reference, Record), asserta(Record).
-recordz(Key, Term, Reference) :- record_for(Key, Term, Reference, Record), assertz(Record).
-recorded(Key, Term, Reference) :- clause('$recorded'(Key, Term, Reference), true).
-erase(Reference) :- must_be(atom, Reference), retractall('$recorded'(_, _, Reference)).
-
-record_for(Key, Term, Reference, '$recorded'(Key, Term, Reference)) :-
-    must_be(nonvar, Key),
-    repeat, gensym('$record', Reference), \+ recorded(_, _, Reference), !.
 
 %! date_time_value(?Field, +Date, ?Value): Date has this year, month, day, hour, minute or second.
 %! day_of_the_week(+Date, -Day): Day is 1 if date(Year, Month, Day) is a Monday, and so on to 7.
@@ -94,11 +62,3 @@ expand_term(Term, Expanded) :-
     ( is_list(Own) -> maplist(system:translated, Own, Expanded) ; translated(Own, Expanded) ).
 
 translated(Term, Clause) :- ( dcg_translate_rule(Term, Found) -> Clause = Found ; Clause = Term ).
-
-%! string_lines(?String, ?Lines): String is the strings Lines, each with a newline after it.
-string_lines(String, Lines) :-
-    (   var(String)
-    ->  append(Lines, [""], Parts), atomic_list_concat(Parts, '\n', Text), atom_string(Text, String)
-    ;   split_string(String, "\n", "\r", Parts),
-        ( append(Whole, [""], Parts) -> Lines = Whole ; Lines = Parts )
-    ).

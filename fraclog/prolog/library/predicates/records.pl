@@ -1,0 +1,22 @@
+% The recorded database.
+
+%! recorda(+Key, +Term): records Term first under Key.
+%! recordz(+Key, +Term): records Term last under Key.
+%! recorded(?Key, ?Term): Term is recorded under Key.
+%! recorda(+Key, +Term, -Reference): as recorda/2, with a Reference for erase/1.
+%! recordz(+Key, +Term, -Reference): as recordz/2, with a Reference for erase/1.
+%! recorded(?Key, ?Term, ?Reference): as recorded/2, with a Reference for erase/1.
+%! erase(+Reference): removes a record.
+% Records are facts of '$recorded'/3, so that they too are held in the model.
+recorda(Key, Term) :- recorda(Key, Term, _).
+recordz(Key, Term) :- recordz(Key, Term, _).
+recorded(Key, Term) :- recorded(Key, Term, _).
+
+recorda(Key, Term, Reference) :- record_for(Key, Term, Reference, Record), asserta(Record).
+recordz(Key, Term, Reference) :- record_for(Key, Term, Reference, Record), assertz(Record).
+recorded(Key, Term, Reference) :- clause('$recorded'(Key, Term, Reference), true).
+erase(Reference) :- must_be(atom, Reference), retractall('$recorded'(_, _, Reference)).
+
+record_for(Key, Term, Reference, '$recorded'(Key, Term, Reference)) :-
+    must_be(nonvar, Key),
+    repeat, gensym('$record', Reference), \+ recorded(_, _, Reference), !.
