@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import closing
 
 from fraclog.prolog.builtins.arguments import (
     atomic_text,
@@ -14,7 +13,9 @@ from fraclog.prolog.builtins.arguments import (
 from fraclog.prolog.builtins.io.streams import current_output, write_to_sink
 from fraclog.prolog.builtins.io.writing import (
     canonical_text,
+    output_of,
     plain_text,
+    portrayed_text,
     quoted_text,
     text_by_options,
 )
@@ -23,7 +24,7 @@ from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.engine.streams import Output, column_after
 from fraclog.prolog.errors import IsoError, existence_error
-from fraclog.prolog.terms import NIL, Ref, Term, deref
+from fraclog.prolog.terms import NIL, Term
 from fraclog.prolog.terms.walks import unroll
 from fraclog.support.budget import check_budget, paced, reserve
 
@@ -153,15 +154,6 @@ def _converted(directive: str, convert: Callable[[Term], str], term: Term) -> st
         raise IsoError(("format_argument_type", directive, term)) from None
 
 
-def _output_of(m: PrologMachine, goal: Term) -> str:
-    """What a goal writes, be it true or false."""
-    output = Ref()
-    query = ("with_output_to", ("string", output), (";", goal, "true"))
-    with closing(m.engine.solve(query)) as solutions:
-        next(solutions)
-        return str(deref(output))
-
-
 def _integer_argument(directive: str, term: Term) -> int:
     number = evaluate(term)
     if type(number) is not int:
@@ -205,13 +197,13 @@ def _radix(term: Term, base: int | None) -> str:
 
 _ARGUMENT_DIRECTIVES: dict[str, Callable[[PrologMachine, Term, int | None], str]] = {
     "w": lambda m, term, _: plain_text(m, term),
-    "p": lambda m, term, _: quoted_text(m, term),
+    "p": lambda m, term, _: portrayed_text(m, term),
     "q": lambda m, term, _: quoted_text(m, term),
     "k": lambda m, term, _: canonical_text(m, term),
     "a": lambda m, term, _: _converted("a", atomic_text, term),
     "s": lambda m, term, _: _converted("s", text, term),
     "c": lambda m, term, n: _converted("c", character_of_code, term) * (1 if n is None else n),
-    "@": lambda m, goal, _: _output_of(m, goal),
+    "@": lambda m, goal, _: output_of(m, (";", goal, "true")) or "",
     "d": lambda m, term, places: _decimal(_integer_argument("d", term), places),
     "D": lambda m, term, places: _decimal(_integer_argument("D", term), places, ","),
     "I": lambda m, term, _: _decimal(_integer_argument("I", term), 0, "_"),

@@ -1,6 +1,7 @@
 """Writing terms and characters (ISO/IEC 13211-1, 8.12 and 8.14)."""
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import wraps
 from typing import Any, TypeAlias
 
@@ -20,7 +21,7 @@ from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import permission_error, type_error
 from fraclog.prolog.syntax.writer import letter_names, write_term
 from fraclog.prolog.terms import Ref, Term, deref
-from fraclog.prolog.terms.walks import is_compound
+from fraclog.prolog.terms.walks import Recursion, is_compound, resolve, trampoline
 from fraclog.support.budget import reserve
 
 _Render: TypeAlias = Callable[..., str]
@@ -62,12 +63,41 @@ def _writeln(m: PrologMachine, term: Term) -> str:
     return plain_text(m, term) + "\n"
 
 
-@_writer("print", 1)
 @_writer("writeq", 1)
 def quoted_text(m: PrologMachine, term: Term) -> str:
-    """writeq([+Stream, ]+Term): writes Term, with quotes where read/1 would need them.
-    print([+Stream, ]+Term): the same as writeq/1."""
+    """writeq([+Stream, ]+Term): writes Term, with quotes where read/1 would need them."""
     return write_term(term, m.engine.declarations.operators, quoted=True, numbervars=True)
+
+
+@_writer("print", 1)
+def portrayed_text(m: PrologMachine, term: Term) -> str:
+    """print([+Stream, ]+Term): as writeq/1, but the program's portray/1 may write any part."""
+    if not m.engine.is_user_defined(("portray", 1)):
+        return quoted_text(m, term)
+    # Each part that portray/1 writes gives way to a variable that has its text for a name.
+    names: dict[Ref, str] = {}
+
+    def replaced(part: Term) -> Recursion:
+        written = None if type(part) is Ref else output_of(m, ("portray", part))
+        if written is not None:
+            part = Ref()
+            names[part] = written
+        elif type(part) is tuple:
+            arguments = []
+            for argument in part[1:]:
+                arguments.append((yield replaced(argument)))
+            part = (part[0], *arguments)
+        return part
+
+    term, operators = trampoline(replaced(resolve(term))), m.engine.declarations.operators
+    return write_term(term, operators, quoted=True, numbervars=True, names=names)
+
+
+def output_of(m: PrologMachine, goal: Term) -> str | None:
+    """What `goal` writes on the way to its first solution, or None if it has none."""
+    output = Ref()
+    with closing(m.engine.solve(("with_output_to", ("string", output), goal))) as solutions:
+        return next((str(deref(output)) for _ in solutions), None)
 
 
 @_writer("write_canonical", 1)
