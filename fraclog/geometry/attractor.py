@@ -25,8 +25,11 @@ ATTRACTOR_DEPTH = Limit("ATTRACTOR_DEPTH", 10, "the depth of an attractor approx
 _HALVINGS = 11
 """How often a disc's box is halved in looking for a stray point: 2^11 cells span its diameter."""
 
-_GRID = 512
-"""The cells a side of the grid that vouches for many small discs at once."""
+_GRID = 256
+"""The cells a side of the grid on which many small boxes are classified together."""
+
+_FEWEST_GROUPED = 2000
+"""Fewer enclosures than this cost little more to classify than the cells would."""
 
 
 class NodeOutcomes(NamedTuple):
@@ -110,7 +113,7 @@ class Attractor:
             For each piece the enclosure that it came from, and the pieces.
         """
         rows = np.arange(len(enclosures))
-        for _ in range(self.depth):
+        for _ in range(self.depth if len(rows) else 0):
             boxes = enclosures.boxes
             kept, pulled_back = [], []
             for side in SIDES:
@@ -124,12 +127,38 @@ class Attractor:
 
     def classify(self, enclosures: TaylorEnclosures) -> tuple[Bools, Bools]:
         """Which of `enclosures` lie certainly in the approximant, and which certainly outside."""
+        if len(enclosures) < _FEWEST_GROUPED:
+            return self._classify_each(enclosures)
+        inside, outside = self._classify_groups(enclosures.boxes)
+        rest = np.flatnonzero(~inside & ~outside)
+        if len(rest):
+            inside[rest], outside[rest] = self._classify_each(enclosures[rest])
+        return inside, outside
+
+    def _classify_each(self, enclosures: TaylorEnclosures) -> tuple[Bools, Bools]:
         rows, pieces = self.pieces(enclosures)
         inside = np.zeros(len(enclosures), dtype=bool)
         outside = ~inside
         inside[rows[pieces.boxes.within(SQUARE)]] = True
         outside[rows] = False
         return inside, outside
+
+    def _classify_groups(self, boxes: Boxes) -> tuple[Bools, Bools]:
+        """One verdict for all the small boxes that begin in a cell of a grid; none for a large box.
+
+        A model's discs crowd into few places, so this decides nearly all of them at little cost.
+        """
+        steps = np.nan_to_num(boxes.low * _GRID).clip(0, _GRID - 1)
+        is_small = (boxes.low >= 0) & (boxes.high * _GRID <= steps + 1)  # False for NaN
+        column, row = steps.astype(np.int32)
+        # The other boxes go to one extra cell, which gets no verdict.
+        cell = np.where(is_small[0] & is_small[1], column * _GRID + row, _GRID * _GRID)
+        used = np.flatnonzero(np.bincount(cell)[: _GRID * _GRID])
+        corners = np.array(np.divmod(used, _GRID)) / _GRID
+        surroundings = TaylorEnclosures.of_boxes(Boxes(corners, corners + 2 / _GRID))
+        inside, outside = np.zeros((2, _GRID * _GRID + 1), dtype=bool)
+        inside[used], outside[used] = self._classify_each(surroundings)
+        return inside[cell], outside[cell]
 
     def decode_boxes(self, windows: Boxes) -> dict[Path, NodeOutcomes]:
         """What each path may be in the trees whose roots lie in `windows`.
@@ -178,17 +207,10 @@ class Attractor:
         return None
 
     def _doubtful(self, discs: Discs) -> Ints:
-        """The discs not plainly inside. Small ones are vouched for by the grid cell they are in."""
-        column, row = (discs.centers * _GRID).astype(np.int64).clip(0, _GRID - 1)
-        cell = column * _GRID + row
-        used = np.flatnonzero(np.bincount(cell, minlength=_GRID * _GRID))
-        middles = (np.array(np.divmod(used, _GRID)) + 0.5) / _GRID
-        # Twice a cell's width covers every disc that is centred in the cell and no wider than it.
-        surroundings = Boxes.around(middles, 1 / _GRID)
-        cell_is_inside = np.zeros(_GRID * _GRID, dtype=bool)
-        cell_is_inside[used], _ = self.classify(TaylorEnclosures.of_boxes(surroundings))
-        rest = np.flatnonzero(~cell_is_inside[cell] | (discs.radii > 0.5 / _GRID))
-        inside, _ = self.classify(TaylorEnclosures.of_discs(discs[rest]))
+        """The discs that are not plainly inside."""
+        inside, _ = self._classify_groups(discs.boxes)
+        rest = np.flatnonzero(~inside)
+        inside, _ = self._classify_each(TaylorEnclosures.of_discs(discs[rest]))
         return rest[~inside]
 
     def _classify_level(

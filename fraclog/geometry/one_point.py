@@ -7,23 +7,22 @@ built as a closure, because a local name is the quickest thing that Python can r
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from math import floor, hypot, tanh
-from typing import Any
+from typing import Any, TypeAlias
 
 from fraclog.geometry.decoder import Decoder, Path
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.index.points import PointIndex
 
+LeafFinder: TypeAlias = Callable[[float, float], list[int]]
 
-def leaf_finder(
-    decoder: Decoder, paths: Iterable[Path], discs: Discs, offset: int
-) -> Callable[[float, float], list[int]]:
+
+def leaf_finder(decoder: Decoder, paths: Iterable[Path], discs: Discs) -> LeafFinder:
     """A function from a witness's x and y to the disc at each of some leaves of its tree.
 
     Args:
         decoder: The two maps.
         paths: The leaves to find. Their discs come from left to right.
         discs: The labels. Each of those leaves must lie in one.
-        offset: The number to give the first of `discs`.
     """
     leaves = set(paths)
     nodes = sorted({"", *(path[: length + 1] for path in leaves for length in range(len(path)))})
@@ -56,7 +55,7 @@ def leaf_finder(
                 entry -= 1
                 disc = items[entry]
 
-            found.append(disc + offset)
+            found.append(disc)
         return found
 
     return find

@@ -10,6 +10,7 @@ import numpy as np
 
 from fraclog.iraam.margin import margin
 from fraclog.iraam.model import Model
+from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import FACT, FUNCTOR, RULE, StructureSymbol, identity
 from fraclog.iraam.trees import (
     clause_of,
@@ -19,9 +20,7 @@ from fraclog.iraam.trees import (
     symbol_text,
     unflatten,
 )
-from fraclog.iraam.witnesses.held import read_clauses
 from fraclog.iraam.witnesses.registration import register_model
-from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.terms import NIL, Key, Term
 from fraclog.support.collector import collector_paused
@@ -58,7 +57,7 @@ class Certificate:
 
     @property
     def exact(self) -> bool:
-        """Whether the model holds every clause of the source, and no other."""
+        """Whether the model holds the source's clauses, each as often, in whatever order."""
         return not (self.missing or self.spurious)
 
     @property
@@ -89,6 +88,8 @@ class Certificate:
         if not self.compared:
             return f"valid: {held}; there is no source to compare them with"
         verdict = "exact" if self.exact else "NOT EXACT"
+        if self.exact and self.reordered:
+            verdict = "exact but for the order"
         return f"{verdict}: {held}, {len(self.missing):,} missing, {len(self.spurious):,} spurious"
 
     def _repr_html_(self) -> str:
@@ -99,19 +100,15 @@ class Certificate:
 def certify(model: Model, source: Iterable[Term] | None = None) -> Certificate:
     """Survey the model afresh, read every tree that it holds, and compare them with `source`.
 
-    `climb` and `learn` hold sets, so their models are not faulted for a repeated source clause.
     Raises ModelError if the model breaks the definitions.
     """
-    witnesses = WitnessTable()
-    trees, heads = register_model(witnesses, model)
-    held = _by_predicate(read_clauses(witnesses, trees), "decoding", len(trees))
-    facts = trees[witnesses.symbols.kinds.array[heads] == FACT]
-    figures = len(trees), len(model.radii), _symbol_count(model), margin(witnesses, facts)
+    table, trees, heads = register_model(SymbolTable(), model)
+    held = _by_predicate(table.clauses(trees), "decoding", len(trees))
+    facts = trees[table.symbols.kinds.array[heads] == FACT]
+    figures = len(trees), len(model.radii), _symbol_count(model), margin(table, facts)
     if source is None:
         return Certificate(*figures)
     wanted = _by_predicate(source, "comparing", len(trees))
-    if model.provenance.get("method") in ("climb", "learn"):
-        held, wanted = ({k: list(dict.fromkeys(v)) for k, v in s.items()} for s in (held, wanted))
     missing, spurious, reordered = list[str](), list[str](), list[str]()
     for name, arity in wanted | held:
         in_model = held.get((name, arity), [])

@@ -16,7 +16,7 @@ def encode(store: FractalStore, clause: Term) -> tuple[float, float]:
     wanted = list(map(identity, flatten_clause(clause)))
     for clause_id, candidate in _candidates(store, clause):
         if list(map(identity, flatten_clause(candidate))) == wanted:
-            point, _ = best_point(store.trees(clause_id)[0])
+            point, _ = best_point(store.tree(predicate_of(clause), clause_id))
             return point
     raise FraclogError(f"the model does not hold {write_term(clause, max_depth=10)}")
 

@@ -7,7 +7,6 @@ from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.regions import tree_region
 from fraclog.iraam.decoding import DecodedTree
-from fraclog.iraam.witnesses.held import held_trees
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.support.arrays import Floats, Ints
 
@@ -21,17 +20,18 @@ _PROBE = 1e-6
 """Half the side of the box around a witness from which the decoder's Jacobian is read."""
 
 
-def margin(witnesses: WitnessTable, facts: Ints) -> float | None:
+def margin(table: WitnessTable, facts: Ints) -> float | None:
     """The least, over some facts, of the radius of the largest disc of points that decode to it.
 
     Args:
-        witnesses: The table that the facts are in.
+        table: The table that the facts are in.
         facts: Their trees' numbers. If there are none, there is no margin.
     """
     if len(facts) > MEASURED:
-        estimates = _estimated_margins(witnesses, facts)
+        estimates = _estimated_margins(table, facts)
         facts = facts[np.argpartition(estimates, TIGHTEST)[:TIGHTEST]]
-    return min((best_point(tree)[1] for tree in held_trees(witnesses, facts)), default=None)
+    trees = map(table.decoded, facts.tolist())
+    return min((best_point(tree)[1] for tree in trees), default=None)
 
 
 def best_point(tree: DecodedTree) -> tuple[tuple[float, float], float]:
@@ -44,19 +44,17 @@ def best_point(tree: DecodedTree) -> tuple[tuple[float, float], float]:
     return (x, y), float(radius.length)
 
 
-def _estimated_margins(witnesses: WitnessTable, trees: Ints) -> Floats:
+def _estimated_margins(table: WitnessTable, trees: Ints) -> Floats:
     """How far each witness is from the edge of its nearest inverse image, to first order."""
     least = np.full(len(trees), np.inf)
-    for reader, rows, x, y in witnesses.by_reader(trees):
-        attractor, discs, offset, _ = reader.layer
+    for shape, rows, x, y in table.by_shape(trees):
         roots = TaylorEnclosures.of_boxes(Boxes.around(np.array([x, y]), _PROBE))
-        for place, path in enumerate(reader.shape):
-            image = roots.forward(attractor.decoder, path)
-            label = discs[reader.leaf(place, x, y)[0] - offset]
+        for path in shape:
+            image = roots.forward(table.attractor.decoder, path)
+            label = table.discs[table.discs.locate(*image.center)]
             (a, c), (b, d) = image.du, image.dv
             # The Jacobian's larger singular value, in closed form.
             stretch = (np.hypot(a + d, c - b) + np.hypot(a - d, c + b)) / (2 * _PROBE)
-
             slack = label.radii - np.hypot(*(image.center - label.centers))
             least[rows] = np.minimum(least[rows], slack / stretch)
     return least

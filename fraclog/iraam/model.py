@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -26,13 +27,19 @@ from fraclog.iraam.symbols import (
     symbols_to_json,
 )
 from fraclog.support.arrays import Floats, Ints
+from fraclog.support.collector import note_large
 from fraclog.support.errors import FileError, ModelError
 from fraclog.support.files import PathLike, check_format, read_archive, write_archive
+
+MANY_DISCS = 100_000
+"""So many that, before they are indexed, it pays to free any that have been dropped."""
 
 FORMAT = 1
 NUMERIC_KEYS = {"weights": "f", "biases": "f", "centers": "f", "radii": "f", "labels": "iu"}
 REQUIRED = {**NUMERIC_KEYS, "depth": "iu", "symbols": "u"}
 """Each key that a model's file must have, and the kinds of numpy type that it may be."""
+
+_ARRAY_TYPES = {key: np.float64 if kind == "f" else np.int64 for key, kind in NUMERIC_KEYS.items()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +49,9 @@ class Model:
     The arrays are read-only. To edit a model, make another with `dataclasses.replace`.
     """
 
-    decoder: Decoder
+    weights: Floats
+    """The two maps' matrices, of shape (2, 2, 2). Index 0 is the left map."""
+    biases: Floats
     depth: int
     centers: Floats
     radii: Floats
@@ -65,8 +74,12 @@ class Model:
         provenance: Mapping[str, Any] | None = None,
     ) -> "Model":
         """The model with the weights and depth of `attractor`. The rest are its other fields."""
-        decoder, depth = attractor.decoder, attractor.depth
-        return Model(decoder, depth, centers, radii, labels, symbols, provenance or {})
+        weights, biases, depth = (
+            attractor.decoder.weights,
+            attractor.decoder.biases,
+            attractor.depth,
+        )
+        return Model(weights, biases, depth, centers, radii, labels, symbols, provenance or {})
 
     @staticmethod
     def empty(attractor: Attractor) -> "Model":
@@ -74,10 +87,14 @@ class Model:
         return Model.on(attractor, np.zeros((0, 2)), np.zeros(0), np.zeros(0, int), [])
 
     def __post_init__(self) -> None:
-        for name, dtype in (("centers", np.float64), ("radii", np.float64), ("labels", np.int64)):
-            array = np.asarray(getattr(self, name), dtype=dtype).view()
+        for name, dtype in _ARRAY_TYPES.items():
+            try:
+                array = np.asarray(getattr(self, name), dtype=dtype).view()
+            except (TypeError, ValueError, OverflowError):
+                raise ModelError(f"a model's {name} must be an array of numbers") from None
             array.flags.writeable = False
             object.__setattr__(self, name, array)
+        _ = self.decoder  # making it checks the weights
         count = self.radii.size
         if not self.centers.size:
             object.__setattr__(self, "centers", self.centers.reshape(0, 2))
@@ -85,8 +102,8 @@ class Model:
             raise ModelError("centers, radii and labels must have the shapes (M, 2), (M,) and (M,)")
         if count and not 0 <= self.labels.min() <= self.labels.max() < len(self.symbols):
             raise ModelError("a disc's label is not among the symbols")
-        if self.depth < 0:
-            raise ModelError("the depth must not be negative")
+        if not isinstance(self.depth, Integral) or self.depth < 0:
+            raise ModelError("the depth must be a whole number, and not negative")
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.radii):,} discs on an attractor of depth {self.depth}>"
@@ -95,15 +112,10 @@ class Model:
         """Without the indexes, which are quicker to rebuild than to send."""
         return Model, tuple(getattr(self, name) for name in self.__dataclass_fields__)
 
-    @property
-    def weights(self) -> Floats:
-        """The two maps' matrices, of shape (2, 2, 2). Index 0 is the left map."""
-        return self.decoder.weights
-
-    @property
-    def biases(self) -> Floats:
-        """The two maps' biases, of shape (2, 2)."""
-        return self.decoder.biases
+    @cached_property
+    def decoder(self) -> Decoder:
+        """The two maps."""
+        return Decoder(self.weights, self.biases)
 
     @cached_property
     def attractor(self) -> Attractor:
@@ -113,7 +125,10 @@ class Model:
     @cached_property
     def discs(self) -> Discs:
         """The centres and radii, with their spatial index."""
-        return Discs(self.centers.T, self.radii)
+        discs = Discs(self.centers.T, self.radii)
+        if len(discs) > MANY_DISCS:
+            note_large(discs)
+        return discs
 
     @cached_property
     def structure_symbols(self) -> dict[int, StructureSymbol]:
@@ -215,7 +230,8 @@ def _model(arrays: Mapping[str, NDArray[Any]]) -> Model:
     except (ValueError, TypeError, RecursionError):
         raise ModelError("its declarations or provenance are damaged") from None
     return Model(
-        Decoder(arrays["weights"], arrays["biases"]),
+        arrays["weights"],
+        arrays["biases"],
         arrays["depth"].item(),
         arrays["centers"],
         arrays["radii"],

@@ -10,8 +10,9 @@ import numpy as np
 from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.margin import best_point
 from fraclog.iraam.model import Model
-from fraclog.iraam.store.store import FractalStore
-from fraclog.iraam.symbols import SymbolTable
+from fraclog.iraam.symbol_table import SymbolTable
+from fraclog.iraam.symbols import FACT
+from fraclog.iraam.witnesses.registration import register_model
 from fraclog.support.arrays import Bools, Floats
 from fraclog.support.checks import whole_number
 from fraclog.support.errors import FraclogError
@@ -43,23 +44,24 @@ def survival(
     [1.0, 1.0, 0.0]
     """
     sigmas = _checked(noises, trials, sample, seed)
-    store = FractalStore(model)
+    table, trees, heads = register_model(SymbolTable(), model)
     random = np.random.default_rng(seed)
-    facts = _fact_ids(store)
-    if not facts:
+    facts = trees[table.symbols.kinds.array[heads] == FACT]
+    if not len(facts):
         raise FraclogError("the model holds no facts, so there is nothing to add noise to")
     chosen = random.choice(facts, min(sample, len(facts)), replace=False).tolist()
-    symbols, shares = SymbolTable(), []
-    codes = np.append(symbols.intern_all(model.symbols)[model.labels], -1)  # -1 is in no disc
+    symbols = SymbolTable()
+    shares = []
+    codes = np.append(symbols.intern(model.symbols)[model.labels], -1)  # -1 is in no disc
     with progress("adding noise", len(chosen), "fact") as advance:
-        for clause_id in chosen:
-            tree = store.trees(clause_id)[0]
+        for number in chosen:
+            tree = table.decoded(number)
             best, _ = best_point(tree)
             # One draw, scaled, serves every noise, which keeps the curve smooth.
             offsets = sigmas[:, None] * random.normal(size=(2, 1, trials))
             x, y = np.array(best)[:, None] + offsets.reshape(2, -1)
             survived = _has_shape(model, tree, x, y)
-            for path, code in zip(tree.shape, symbols.intern_all(tree.symbols), strict=True):
+            for path, code in zip(tree.shape, codes[tree.discs], strict=True):
                 discs = model.discs.locate(*model.decoder.forward(path, x, y))
                 survived &= codes[discs] == code
             shares.append(survived.reshape(len(sigmas), trials).mean(axis=1))
@@ -73,14 +75,6 @@ def _has_shape(model: Model, tree: DecodedTree, x: Floats, y: Floats) -> Bools:
     found = np.zeros(len(x), dtype=bool)
     found[model.attractor.shapes(x, y).get(tree.shape, [])] = True
     return found & (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
-
-
-def _fact_ids(store: FractalStore) -> list[int]:
-    found = []
-    for predicate in store.predicates.values():
-        rules = [rule.clause_id for rule in predicate.rules]
-        found += np.setdiff1d(predicate.clause_ids(), rules).tolist()
-    return found
 
 
 def _checked(noises: Sequence[float] | Floats, trials: int, sample: int, seed: int) -> Floats:

@@ -7,6 +7,8 @@ however they are bracketed and wherever links cut them.
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from fraclog.iraam.symbols import (
     CELL,
     FACT,
@@ -19,8 +21,10 @@ from fraclog.iraam.symbols import (
     Symbol,
 )
 from fraclog.prolog.store import Clauses, FactRun
+from fraclog.prolog.syntax.runs import PrefixRun
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of, make_list
+from fraclog.support.arrays import offsets
 
 
 def is_rule(clause: Term) -> bool:
@@ -115,17 +119,44 @@ def symbol_text(symbol: Symbol) -> str:
         return f"_{symbol.name}"
     if symbol.kind == LIST:
         return f"[{symbol.size}]"
-    return f"{KIND_NAMES[symbol.kind]}#{symbol.name}"
+    number = "" if symbol.name is None else f"#{symbol.name}"
+    return KIND_NAMES[symbol.kind] + number
 
 
 def clause_terms(clauses: Clauses) -> Iterator[Term]:
     """Each of `clauses` as a term, in source order."""
-    constant = clauses.constants.__getitem__
     for item in clauses.items:
-        if not isinstance(item, FactRun):
+        if isinstance(item, FactRun):
+            item = as_prefix_run(item)
+        if isinstance(item, PrefixRun):
+            yield from _facts_of(item, clauses.constants)
+        else:
             yield item
-            continue
-        arguments, start = list(map(constant, item.arguments.tolist())), 0
-        for name, arity in zip(item.names.tolist(), item.arities.tolist(), strict=True):
-            yield (constant(name), *arguments[start : start + arity]) if arity else constant(name)
-            start += arity
+
+
+def as_prefix_run(run: FactRun) -> PrefixRun:
+    """`run` in prefix order."""
+    starts = offsets(run.arities + 1)
+    symbols = np.insert(run.arguments, offsets(run.arities), run.names)
+    sizes = np.zeros(len(symbols), np.int32)
+    sizes[starts] = run.arities
+    return PrefixRun(symbols, sizes, starts)
+
+
+def _facts_of(run: PrefixRun, constants: Sequence[Term]) -> list[Term]:
+    # Read backwards, a functor finds its finished arguments on the stack, the first on top.
+    stack: list[Term] = []
+    for number, size in zip(run.symbols[::-1].tolist(), run.sizes[::-1].tolist(), strict=True):
+        name = constants[number]
+        if size:
+            items = stack[: -size - 1 : -1]
+            stack[-size:] = [make_list(items) if name is NIL else (name, *items)]
+        else:
+            stack.append(name)
+    return stack[::-1]
+
+
+def count_clauses(clauses: Clauses) -> int:
+    """How many facts and rules `clauses` has."""
+    items = (as_prefix_run(i) if isinstance(i, FactRun) else i for i in clauses.items)
+    return sum(len(item.starts) if isinstance(item, PrefixRun) else 1 for item in items)

@@ -8,7 +8,6 @@ import numpy as np
 from fraclog.geometry.index.box_index import BoxIndex
 from fraclog.geometry.index.boxes import Boxes, pick
 from fraclog.support.arrays import Bools, Floats, Ints, search
-from fraclog.support.collector import note_large
 
 SMALLEST_RADIUS = 1e-13
 """Below this, float64's rounding along a path is no longer negligible beside a disc."""
@@ -35,8 +34,6 @@ class Discs:
     @cached_property
     def index(self) -> BoxIndex:
         """The spatial index of the discs' boxes, which is made when it is first needed."""
-        if len(self) > 100_000:
-            note_large(self)
         return BoxIndex(self.boxes)
 
     def contain(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:

@@ -4,21 +4,18 @@ A subterm stays a subtree wherever a shape allows it. What is too wide or too de
 link, into a part of its own, so width and nesting cost discs and never precision.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from fraclog.geometry.shapes import LEAF, Shape, children, pair
-from fraclog.iraam.symbols import Symbol, argument_count
+from fraclog.iraam.symbols import LINK, PART, StructureSymbol, Symbol
 
 Skeleton: TypeAlias = tuple[int, ...]
 """For each symbol of a clause's body, how many arguments it takes. Only this decides the cut."""
 
-
-def skeleton_of(spelling: Sequence[Symbol]) -> Skeleton:
-    """The skeleton of the clause whose symbols are `spelling`."""
-    return tuple(map(argument_count, spelling[1:]))
+_WIDEST_EVERYDAY = 7
+"""The most leaves in a body of a clause that has links. Wider ones save few discs."""
 
 
 class CutTree(NamedTuple):
@@ -57,6 +54,16 @@ class ClauseCut:
                 stack.append(CutTree(LEAF, [place]))
         self.trees.append(self._under(0, stack[::-1], bodies))
 
+    @cached_property
+    def link_symbols(self) -> list[Symbol]:
+        """Each link and its part's head in turn, numbered by the part's place in `trees`."""
+        place_of = {tree.leaves[0]: place for place, tree in enumerate(self.trees)}
+        symbols: list[Symbol] = []
+        for number, items in enumerate(self.links):
+            place = place_of[self._first_link + 2 * number + 1]
+            symbols += StructureSymbol(LINK, place, items), StructureSymbol(PART, place)
+        return symbols
+
     def _under(self, label: int, items: list[CutTree], allowed: frozenset[Shape]) -> CutTree:
         """The tree (label sequence), where the sequence of `items` has an allowed shape."""
         widest = _widest_run(self._bodies)
@@ -79,6 +86,31 @@ class ClauseCut:
         self.links.append(total)
         self.trees.append(self._under(link + 1, items, self._bodies))
         return CutTree(LEAF, [link], total)
+
+
+def cut_of(skeleton: Skeleton, bodies: frozenset[Shape]) -> ClauseCut:
+    """The cut of `skeleton` into some of `bodies`. Those of short clauses are remembered."""
+    return (_remembered_cut if len(skeleton) <= 128 else _cut)(skeleton, bodies)
+
+
+def _cut(skeleton: Skeleton, bodies: frozenset[Shape]) -> ClauseCut:
+    # Any shape is worth having if it holds a clause whole. But each costs milliseconds to bring
+    # into use, so clauses that need links in any case are cut into only a few.
+    if len(skeleton) <= max(map(len, bodies)):
+        cut = ClauseCut(skeleton, bodies)
+        if not cut.links:
+            return cut
+    return ClauseCut(skeleton, _everyday(bodies))
+
+
+@lru_cache(maxsize=64)
+def _everyday(bodies: frozenset[Shape]) -> frozenset[Shape]:
+    """One narrow body of each width: the one that leans most to the right, as a list does."""
+    by_lean = sorted(bodies, key=lambda shape: (len(shape[-1]), shape))
+    return frozenset({len(b): b for b in by_lean if len(b) <= _WIDEST_EVERYDAY}.values())
+
+
+_remembered_cut = lru_cache(maxsize=1024)(_cut)
 
 
 @lru_cache(maxsize=64)

@@ -5,6 +5,7 @@ where no other disc is and where no other head could reach them. Homes are hande
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import combinations
 from math import ceil
 
@@ -60,7 +61,7 @@ class FreeSpace:
             if free.size:
                 self._candidates[shape] = free[:, :: ceil(free.shape[1] / CANDIDATES)]
 
-    @property
+    @cached_property
     def bodies(self) -> frozenset[Shape]:
         """The shapes that the body of a new tree may have."""
         bodies = frozenset(children(shape)[1] for shape in self._candidates)
@@ -72,6 +73,7 @@ class FreeSpace:
         """Find each of `shapes` a home. One that gets none is given up, and the result is False."""
         for shape in sorted(set(shapes) - self._homes.keys(), key=lambda s: (len(s), s)):
             if not self._find_home(shape):
+                vars(self).pop("bodies", None)  # to be worked out again
                 del self._candidates[shape]
                 return False
         return True

@@ -1,68 +1,61 @@
 """Putting clauses into the free room of a model, in bulk or one at a time."""
 
-from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-import numpy as np
-
-from fraclog.geometry.shapes import Shape
-from fraclog.iraam.model import Model
+from fraclog.iraam.model import MANY_DISCS, Model
 from fraclog.iraam.pack.free_space import FreeSpace
-from fraclog.iraam.pack.layout import ClauseLayout
+from fraclog.iraam.pack.layout import lay_out
 from fraclog.iraam.pack.placement import pack
 from fraclog.iraam.pack.spare_discs import SpareDiscs
-from fraclog.iraam.symbols import PART, Symbol
-from fraclog.iraam.witnesses.registration import NO_CLAUSES, Registered, register_discs
-from fraclog.iraam.witnesses.table import WitnessTable
+from fraclog.iraam.pack.spelling import LinkLabels, spell_out
+from fraclog.iraam.symbol_table import SymbolTable
+from fraclog.iraam.witnesses.registration import Registered, register_discs
 from fraclog.prolog.store import Clauses
+from fraclog.support.collector import note_large
 from fraclog.support.errors import ModelError
 
 
 class Packer:
-    """Packs new clauses clear of the discs of `base`, and registers them in `witnesses`."""
+    """Packs new clauses clear of each other and of the discs of the model `base`.
 
-    def __init__(self, witnesses: WitnessTable, base: Model) -> None:
-        self._witnesses, self.base = witnesses, base
+    Where there is no room for them, it raises NoRoomError.
+    """
 
-    def pack(self, clauses: Clauses) -> Registered:
-        """Give all of `clauses` discs at once."""
-        if not clauses.items:
-            return NO_CLAUSES
-        trees = self._layout.program(clauses)
-        while not self._find_homes(trees):
-            trees = self._layout.program(clauses)
-        heads = [group.labels[0] for group in trees.values()]
-        expected = np.count_nonzero(self._witnesses.symbols.kinds.array[np.hstack(heads)] != PART)
+    def __init__(self, base: Model) -> None:
+        self.base = base
+
+    def pack(self, clauses: Clauses, symbols: SymbolTable) -> Registered:
+        """Give all of `clauses` discs at once, and enter their symbols in `symbols`."""
+        spellings = spell_out(clauses, symbols)
+        count = len(spellings.starts)
+        while True:
+            links = LinkLabels(symbols)
+            trees = lay_out(spellings, self._space.bodies, links)
+            # A shape that gets no home is given up, and the clauses are cut another way.
+            if self._space.find_homes(trees):
+                break
+        del spellings  # a large load's peak of memory is still to come
         discs, labels = pack(self._space, trees)
-        del trees, heads
+        codes, link_numbers = links.codes_and_numbers(labels)
+        del trees, labels
+        if len(discs) > MANY_DISCS:
+            note_large(discs)
         # The new discs are read back as any model's are; `pack` passes on nothing that it knew.
-        registered = register_discs(self._witnesses, self.base.attractor, discs, labels)
-        if len(registered.trees) != expected:
+        registered = register_discs(symbols, self.base.attractor, discs, codes, link_numbers)
+        if len(registered.trees) != count:
             raise ModelError("float64 cannot keep these clauses exact on this decoder")
         return registered
 
-    def add(self, spelling: Sequence[Symbol]) -> int:
-        """Give discs to the clause whose symbols are `spelling`, and return its tree's number."""
-        while True:
-            trees = self._layout.clause(spelling)
-            if self._find_homes([tree.shape for tree in trees]):
-                return self._spares.label(trees)
+    @cached_property
+    def spares(self) -> SpareDiscs:
+        """The stock of trees for clauses that come one at a time."""
+        return SpareDiscs(self._space)
 
-    def _find_homes(self, shapes: Iterable[Shape]) -> bool:
-        """False if a shape had to be given up, so that the clauses must be cut another way."""
-        if self._space.find_homes(shapes):
-            return True
-        del self._layout
-        return False
+    @property
+    def unused_spares(self) -> int:
+        """How many trees are in that stock. Asking does not make one."""
+        return self.spares.unused if "spares" in vars(self) else 0
 
     @cached_property
     def _space(self) -> FreeSpace:
         return FreeSpace(self.base.attractor, self.base.discs, self.base.heads)
-
-    @cached_property
-    def _layout(self) -> ClauseLayout:
-        return ClauseLayout(self._witnesses.symbols, self._space.bodies)
-
-    @cached_property
-    def _spares(self) -> SpareDiscs:
-        return SpareDiscs(self._witnesses, self._space)

@@ -17,10 +17,9 @@ from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.shapes import Shape
-from fraclog.iraam.pack.free_space import FreeSpace
+from fraclog.iraam.pack.free_space import FreeSpace, NoRoomError
 from fraclog.iraam.pack.layout import TreeBatch
 from fraclog.support.arrays import Floats, Ints, chunks, distinct, offsets, sort_with_order
-from fraclog.support.errors import ModelError
 
 FILL = 0.85
 """The share of its cell that an inverse image may span. The gap lets boxes tell them apart."""
@@ -48,7 +47,7 @@ def pack(space: FreeSpace, trees: Mapping[Shape, TreeBatch]) -> tuple[Discs, Int
     centers = np.hstack([part.discs.centers for part in parts])
     discs = Discs(centers, np.concatenate([part.discs.radii for part in parts]))[order]
     if not discs.radii.min() >= SMALLEST_RADIUS:
-        raise ModelError("these clauses need smaller discs than float64 can keep exact")
+        raise NoRoomError("these clauses need smaller discs than float64 can keep exact")
     return discs, np.concatenate([part.labels for part in parts])[order]
 
 

@@ -1,63 +1,163 @@
-"""Blank discs, laid ahead of need so that adding one clause is only a matter of labelling some.
+"""Spare discs, laid ahead of need so that adding one clause is only a matter of labelling some.
 
-Packing pays off for many trees at once. So each shape has a stock of unlabelled trees that is
-packed in batches of doubling size. A blank tree shares no disc, not even its head.
+Packing pays off for many trees at once. So each shape has a stock of unlabelled trees, which are
+packed and surveyed in batches of doubling size. A spare tree shares no disc, not even its head,
+and goes back into stock when its clause is retracted.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fraclog.geometry.attractor import Attractor
+from fraclog.geometry.index.discs import Discs
+from fraclog.geometry.one_point import leaf_finder
 from fraclog.geometry.shapes import Shape
 from fraclog.geometry.survey import survey
-from fraclog.iraam.pack.cutting import CutTree
+from fraclog.iraam.decoding import DecodedTree
+from fraclog.iraam.pack.cutting import cut_of
 from fraclog.iraam.pack.free_space import FreeSpace
 from fraclog.iraam.pack.layout import TreeBatch
 from fraclog.iraam.pack.placement import pack
-from fraclog.iraam.symbols import CONSTANT, LINK
-from fraclog.iraam.witnesses.table import DIRECT, LINKED, NESTED, WitnessTable
+from fraclog.iraam.symbols import LINK, StructureSymbol, Symbol, argument_count
+from fraclog.support.collector import collector_paused
 
-FIRST_BATCH, LARGEST_BATCH = 64, 1 << 18
+FIRST_BATCH, LARGEST_BATCH = 64, 1 << 14
 
-Blank = tuple[float, float, int, list[int]]
-"""A witness, its reader, and its discs."""
+
+class SpareBatch:
+    """The discs of some trees of one shape, tree by tree, and what they carry now."""
+
+    def __init__(self, attractor: Attractor, shape: Shape, discs: Discs) -> None:
+        self.attractor, self.shape, self.discs = attractor, shape, discs
+        self.labels: list[Any] = [None] * len(discs)
+        self.find_body = leaf_finder(attractor.decoder, shape[1:], discs)
+
+
+class SpareTree(NamedTuple):
+    """A tree whose discs can be labelled and wiped."""
+
+    batch: SpareBatch
+    start: int
+    """The number in the batch of its head's disc. Those of its body follow, up to `stop`."""
+    stop: int
+    x: float
+    y: float
+    """Its witness."""
+
+    def read(self) -> list[Symbol]:
+        """The symbols of its body, decoded from its witness."""
+        batch, _, _, x, y = self
+        return list(map(batch.labels.__getitem__, batch.find_body(x, y)))
+
+    def labels(self) -> list[Symbol]:
+        """What its discs carry, head first."""
+        return self.batch.labels[self.start : self.stop]
+
+    def decoded(self) -> DecodedTree:
+        """The tree in full."""
+        batch, start, stop, x, y = self
+        numbers, circles = list(range(start, stop)), batch.discs[start:stop]
+        return DecodedTree(batch.attractor, batch.shape, numbers, circles, self.labels(), (x, y))
 
 
 class SpareDiscs:
-    """A stock of unlabelled trees, which are packed into `space` and registered in `witnesses`."""
+    """A stock of unlabelled trees, which are packed into `space` as they are needed."""
 
-    def __init__(self, witnesses: WitnessTable, space: FreeSpace) -> None:
-        self._witnesses, self._space = witnesses, space
-        self._stock: dict[Shape, Iterator[Blank]] = {}
-        self._batch: dict[Shape, int] = {}
+    def __init__(self, space: FreeSpace) -> None:
+        self._space = space
+        self._unused = defaultdict[Shape, list[SpareTree]](list)
+        self._batch_sizes: dict[Shape, int] = {}
+        self.laid = 0
+        """How many trees have been packed, in use or not."""
 
-    def label(self, trees: list[CutTree]) -> int:
-        """Write a clause's parts and then its own tree on blanks. Returns that tree's number."""
-        witnesses = self._witnesses
-        kinds = {witnesses.symbols.kinds.array.item(c) for tree in trees for c in tree.leaves[1:]}
-        nesting = DIRECT if kinds == {CONSTANT} else LINKED if kinds == {CONSTANT, LINK} else NESTED
-        for shape, codes, _ in trees:
-            x, y, reader, discs = self._take(shape)
-            for disc, code in zip(discs, codes, strict=True):
-                witnesses.labels.array[disc] = code
-            number = witnesses.append(x, y, reader, nesting)
-            if codes is not trees[-1].leaves:
-                witnesses.parts.put(witnesses.symbols.link_to(codes[0]), number)
-        return number
+    @property
+    def unused(self) -> int:
+        """How many trees are in stock."""
+        return sum(map(len, self._unused.values()))
 
-    def _take(self, shape: Shape) -> Blank:
-        while (blank := next(self._stock.get(shape, iter(())), None)) is None:
-            size = self._batch.get(shape, FIRST_BATCH)
-            self._stock[shape] = self._lay(shape, size)
-            self._batch[shape] = min(2 * size, LARGEST_BATCH)
-        return blank
+    def label(self, spelling: list[Symbol], is_flat: bool) -> list[SpareTree]:
+        """Write a clause on spare trees.
 
-    def _lay(self, shape: Shape, count: int) -> Iterator[Blank]:
+        Args:
+            spelling: The clause's symbols.
+            is_flat: Whether its body is all constants, which saves working out its skeleton.
+
+        Returns:
+            Its parts and then its own tree. A link's number is its part's place in this list.
+        """
+        body = spelling[1:]
+        skeleton = (0,) * len(body) if is_flat else tuple(map(argument_count, body))
+        while True:
+            cut = cut_of(skeleton, self._space.bodies)
+            symbols = spelling + cut.link_symbols if cut.links else spelling
+            labelled: list[SpareTree] = []
+            for shape, leaves, _ in cut.trees:
+                unused = self._unused[shape]
+                if not unused and not self._restock(shape):
+                    self.wipe(labelled)
+                    break  # the shape has been given up, so the clause is cut another way
+                tree = unused.pop()
+                tree.batch.labels[tree.start : tree.stop] = map(symbols.__getitem__, leaves)
+                labelled.append(tree)
+            else:
+                return labelled
+
+    def wipe(self, trees: Sequence[SpareTree]) -> None:
+        """Take the labels off `trees`, and put them back in stock."""
+        for tree in trees:
+            batch, start, stop, _, _ = tree
+            batch.labels[start:stop] = [None] * (stop - start)
+            self._unused[batch.shape].append(tree)
+
+    @collector_paused()
+    def _restock(self, shape: Shape) -> bool:
+        if not self._space.find_homes([shape]):
+            return False
+        count = self._batch_sizes.get(shape, FIRST_BATCH)
+        self._batch_sizes[shape] = min(2 * count, LARGEST_BATCH)
         numbers = np.arange(count)
         labels = np.tile(numbers, (len(shape), 1))  # all different, so that nothing is shared
         discs, _ = pack(self._space, {shape: TreeBatch(labels, numbers)})
-        (held,) = survey(self._space.attractor, discs, numbers)
-        layer = self._witnesses.add_layer(self._space.attractor, discs, None)
-        reader = self._witnesses.add_reader(layer, shape)
-        rows = zip(*held.witnesses, held.leaves.T + layer.offset, strict=True)
-        return ((x, y, reader, leaves.tolist()) for x, y, leaves in rows)
+        (held,) = survey(self._space.attractor, discs, heads=numbers)
+
+        batch = SpareBatch(self._space.attractor, shape, discs[held.leaves.T.ravel()])
+        width = len(shape)
+        starts = range(0, len(batch.discs), width)
+        xs, ys = held.witnesses.tolist()
+        trees = zip(starts, xs, ys, strict=True)
+        self._unused[shape] += [SpareTree(batch, at, at + width, x, y) for at, x, y in trees][::-1]
+        self.laid += count
+        return True
+
+
+def read_together(trees: Sequence[SpareTree]) -> list[list[Symbol]]:
+    """What `read` gives for each of `trees`, with numpy running the decoder."""
+    rows_of = defaultdict[SpareBatch, list[int]](list)
+    for row, tree in enumerate(trees):
+        rows_of[tree.batch].append(row)
+    bodies: list[Any] = [None] * len(trees)
+    for batch, rows in rows_of.items():
+        x, y = np.array([[trees[row].x for row in rows], [trees[row].y for row in rows]])
+        columns = []
+        for path in batch.shape[1:]:
+            discs = batch.discs.locate(*batch.attractor.decoder.forward(path, x, y))
+            columns.append(map(batch.labels.__getitem__, discs.tolist()))
+        for row, *body in zip(rows, *columns, strict=True):
+            bodies[row] = body
+    return bodies
+
+
+def through_links(bodies: Sequence[list[Symbol]]) -> list[Symbol]:
+    """A clause's body in prefix order, from the `bodies` of the trees that `label` gave it."""
+    symbols = []
+    pending = bodies[-1][::-1]
+    while pending:
+        symbol = pending.pop()
+        if type(symbol) is StructureSymbol and symbol.kind == LINK:
+            pending += reversed(bodies[symbol.name])
+        else:
+            symbols.append(symbol)
+    return symbols

@@ -1,17 +1,20 @@
-"""A fixed set of one predicate's facts, with its indexes."""
+"""The facts that one load gave one predicate, and how goals find them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
-from fraclog.iraam.store.index import FEW, ArgumentIndex
+from fraclog.iraam.store.argument_index import FEW, ArgumentIndex
+from fraclog.iraam.store.entries import ALIVE
+from fraclog.iraam.store.holdings import PackedClauses
+from fraclog.iraam.store.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
 from fraclog.iraam.trees import unflatten
-from fraclog.iraam.witnesses.table import DIRECT, NESTED, WitnessTable
+from fraclog.iraam.witnesses.table import DIRECT, FEWEST_FOR_NUMPY, NESTED, WitnessTable
 from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Ref, Term
 from fraclog.support.arrays import CHUNK, Ints, distinct, join_rows
-
-ALIVE = np.iinfo(np.int64).max
 
 UNINDEXED_READS = 48
 """Facts that are read in full before an index, which costs about as much to build, is made."""
@@ -23,166 +26,224 @@ RowNumbers = Sequence[int] | Ints
 
 
 class FactBlock:
-    """Facts by their ids, ascending. A fact's tree is the absolute value of its id."""
+    """Facts in order. None is ever added, and one that is erased is only stamped as dead.
 
-    __slots__ = (
-        "_indexes",
-        "_readers",
-        "_reads",
-        "arity",
-        "clause_ids",
-        "dead",
-        "died",
-        "first",
-        "nesting",
-        "witnesses",
-    )
+    Args:
+        table: The table that their trees are in.
+        arity: How many arguments each has.
+        clause_ids: Their ids, ascending. A fact's *row* is its position here.
+        trees: Their trees.
+    """
 
-    def __init__(self, witnesses: WitnessTable, arity: int, clause_ids: Ints) -> None:
-        self.witnesses, self.arity, self.clause_ids = witnesses, arity, clause_ids
-        self.nesting: int = witnesses.nesting.array[np.abs(clause_ids)].max().item()
+    def __init__(self, table: WitnessTable, arity: int, clause_ids: Ints, trees: Ints) -> None:
+        self.table = table
+        self.arity = arity
+        self.clause_ids = clause_ids
+        self.trees = trees
+        self.nesting: int = table.nesting[trees].max().item()
         self.died: Ints | None = None
-        """The version of the predicate that took each fact away. Open queries still see it."""
-        self.dead = self.first = self._reads = 0
+        """The version of the predicate that took each fact away. Open calls still see it."""
+        self.dead = 0
+        self._unindexed_reads = 0
         self._indexes: dict[int, ArgumentIndex] = {}
         self._readers: dict[int, Callable[[int, Term], list[Term]]] = {}
+        self._crowds: dict[Hashable, RowNumbers] = {}
+        """The rows of each key that has many, from the first that lives."""
+        self._candidates_tried: dict[Pattern, int] = {}
+        self._hashed: dict[Pattern, HashedRows] = {}
 
     def __len__(self) -> int:
         return len(self.clause_ids) - self.dead
 
-    @property
-    def living(self) -> Ints:
-        return self.clause_ids if self.died is None else self.clause_ids[self.died == ALIVE]
+    def living(self, version: int = ALIVE - 1) -> PackedClauses:
+        """The facts that were alive at `version`, or by default are now."""
+        if self.died is None:
+            return PackedClauses(self.table, self.clause_ids, self.trees)
+        is_alive = self.died > version
+        return PackedClauses(self.table, self.clause_ids[is_alive], self.trees[is_alive])
 
     def erase(self, clause_id: int, version: int) -> bool:
-        row = int(self.clause_ids.searchsorted(clause_id))
-        if row == len(self.clause_ids) or self.clause_ids[row] != clause_id:
+        """Hide the fact `clause_id` from calls at `version` or later. False if it is not here."""
+        row = bisect_left(self.clause_ids.data, clause_id)
+        if row == len(self.clause_ids) or self.clause_ids.item(row) != clause_id:
             return False
         if self.died is None:
             self.died = np.full(len(self.clause_ids), ALIVE)
-        if self.died[row] != ALIVE:
+        if self.died.item(row) != ALIVE:
             return False
         self.died[row] = version
         self.dead += 1
         return True
 
-    def skip_dead(self) -> None:
-        """A predicate that is used as a queue or a stack must not be scanned from a dead start."""
-        assert self.died is not None
-        while self.first < len(self.clause_ids) and self.died[self.first] != ALIVE:
-            self.first += 1
-
-    def index(self, place: int) -> ArgumentIndex:
-        if place not in self._indexes:
-            (leaves,) = self.witnesses.arguments(np.abs(self.clause_ids), self.arity, [place])
-            self._indexes[place] = ArgumentIndex(self.witnesses, leaves)
-        return self._indexes[place]
-
     def facts(self, arguments: Sequence[Term], version: int) -> Iterable[Fact]:
         """The facts alive at `version` that may unify with `arguments`, by their rarest symbol."""
-        total = fewest = len(self.clause_ids)
-        rows: RowNumbers = range(self.first, total)
-        if self._reads + total <= UNINDEXED_READS:
-            self._reads += total
-            return self._read_few(rows, version)
-        best = None
+        fewest = len(self.trees)
+        if self._unindexed_reads + fewest <= UNINDEXED_READS:
+            self._unindexed_reads += fewest
+            return self._read_few(range(fewest), version)
+        rarest = None
         for place, term in enumerate(arguments):
             while type(term) is Ref:
                 term = term.value
             if term is not None:
-                index = self._indexes.get(place) or self.index(place)
+                index = self._indexes.get(place) or self._index(place)
                 count, discs = index.probe(term)
                 if not count:
                     return []
                 if count < fewest:
-                    fewest, best = count, (index, discs, place, term)
+                    fewest, rarest = count, (index, discs, place, term)
                     if count <= FEW:
                         break
-        if best:
-            index, discs, place, term = best
-            rows = index.rows(fewest, discs)
-            if self.nesting == DIRECT and fewest <= SHORT:
-                return self._read_others(rows, version, place, term)
-        return self._read_few(rows, version) if len(rows) <= SHORT else self._read(rows, version)
+        rows: RowNumbers
+        if fewest > SHORT:
+            rows = self._rows_among_many(arguments, fewest, rarest, version)
+            return self._read(rows, version) if len(rows) > SHORT else self._read_few(rows, version)
+        if rarest is None:
+            return self._read_few(range(fewest), version)
+        index, discs, place, term = rarest
+        rows = index.rows(fewest, discs)
+        if self.nesting == DIRECT:
+            return self._read_others(rows, version, place, term)
+        return self._read_few(rows, version)
+
+    def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
+        """As `Predicate.select` for `count`, `bound` and `wanted`, with the facts' ids second."""
+        if not bound:
+            _, clause_ids, trees = self.living()
+            goal, row = join_rows(count, [], len(trees), [])
+            return [goal, clause_ids[row], *(codes[row] for codes in self._codes(trees, wanted))]
+        # One argument is looked up by geometry, once for each distinct key.
+        keys = {place: distinct(codes) for place, codes in bound.items()}
+        place = self._rarest_place({p: bound[p][first] for p, (first, _) in keys.items()})
+        first, key_of_goal = keys[place]
+        key_of_row, rows = self._index(place).matches(bound[place][first])
+        if self.died is not None:
+            is_alive = self.died[rows] == ALIVE
+            key_of_row, rows = key_of_row[is_alive], rows[is_alive]
+        in_order, _ = distinct(rows)
+        key_of_row, rows = key_of_row[in_order], rows[in_order]
+        # The other bound arguments are decoded, and joined on.
+        others = [other for other in bound if other != place]
+        columns = self._codes(self.trees[rows], [*others, *wanted])
+        asked = [key_of_goal, *(bound[other] for other in others)]
+        held = [key_of_row, *columns[: len(others)]]
+        goal, row = join_rows(count, asked, len(rows), held)
+        clause_ids = self.clause_ids[rows]
+        return [goal, clause_ids[row], *(codes[row] for codes in columns[len(others) :])]
+
+    def _index(self, place: int) -> ArgumentIndex:
+        if place not in self._indexes:
+            (leaves,) = self.table.arguments(self.trees, self.arity, [place])
+            self._indexes[place] = ArgumentIndex(self.table, leaves)
+        return self._indexes[place]
+
+    def _rarest_place(self, codes: Mapping[int, Ints]) -> int:
+        """The bound argument that leaves the fewest facts to read."""
+        if len(codes) == 1:
+            return next(iter(codes))
+        counts = {}
+        for place in codes:
+            counts[place] = self._index(place).count(codes[place])
+            if counts[place] <= FEW * len(codes[place]):
+                break
+        return min(counts, key=counts.__getitem__)
+
+    def _rows_among_many(
+        self,
+        arguments: Sequence[Term],
+        count: int,
+        rarest: tuple[ArgumentIndex, range, int, Term] | None,
+        version: int,
+    ) -> RowNumbers:
+        """The rows for a goal whose rarest symbol is in `count` facts, which is a lot."""
+        parts: Parts = []
+        pattern = pattern_of(arguments, parts)
+        key: Hashable = None
+        find: Callable[[], RowNumbers] = partial(range, len(self.trees))
+        if rarest is not None:
+            index, discs, place, _ = rarest
+            key, find = (place, discs), partial(index.rows, count, discs)
+        # Symbols that are each common, as in a list of digits, may be rare together.
+        hashed = self._hashed_rows(pattern, count) if len(parts) > 1 else None
+        if hashed is not None:
+            runs = hashed.runs(parts)
+            hashed_count = sum(map(len, runs))
+            if hashed_count <= SHORT:
+                return sorted(row for run in runs for row in run.tolist())
+            if hashed_count < count:
+                # A run is known by its first row.
+                key = pattern, *(run.item(0) for run in runs if len(run))
+                find = partial(_merged, runs)
+
+        rows = self._crowds.get(key)
+        if rows is None:
+            rows = find()
+        # A predicate that is used as a queue must not be searched from a dead start. Another
+        # thread's call may be a little older than this one, and sees the queue as this one does.
+        first = 0
+        while self.died is not None and first < len(rows) and self.died[rows[first]] <= version:
+            first += 1
+        rows = self._crowds[key] = rows[first:]
+        return rows
+
+    def _hashed_rows(self, pattern: Pattern, candidates: int) -> HashedRows | None:
+        """The hash index for a pattern, once going without it has cost more than making it."""
+        if pattern not in self._hashed:
+            tried = self._candidates_tried.get(pattern, 0) + candidates
+            self._candidates_tried[pattern] = tried
+            if tried <= 4 * len(self.trees):
+                return None
+            rows = self._arguments(self.trees)
+            self._hashed[pattern] = HashedRows(parts_of(row, pattern) for row in rows)
+        return self._hashed[pattern]
 
     def _read_others(self, rows: RowNumbers, version: int, place: int, known: Term) -> list[Fact]:
         """Facts whose leaf at `place` has just been found in a disc of the constant `known`."""
-        if (read := self._readers.get(place)) is None:
-            read = self._readers[place] = self.witnesses.fact_reader(np.abs(self.clause_ids), place)
-        clause_ids, died = self.clause_ids.data, self.died
+        read = self._readers.get(place)
+        if read is None:
+            read = self._readers[place] = self.table.reader(place)
+        clause_id, tree, died = self.clause_ids.item, self.trees.item, self.died
         facts: list[Fact] = []
         for row in rows:
             if died is None or died[row] > version:
-                facts.append((clause_id := clause_ids[row], read(abs(clause_id), known)))
+                facts.append((clause_id(row), read(tree(row), known)))
         return facts
 
     def _read_few(self, rows: RowNumbers, version: int) -> list[Fact]:
-        living = rows if self.died is None else [row for row in rows if self.died[row] > version]
-        return [read_fact(self.witnesses, self.arity, self.clause_ids.item(row)) for row in living]
+        facts: list[Fact] = []
+        for row in rows:
+            if self.died is None or self.died[row] > version:
+                arguments = unflatten(self.table.read(self.trees.item(row))) if self.arity else ()
+                facts.append((self.clause_ids.item(row), arguments))
+        return facts
 
     def _read(self, rows: RowNumbers, version: int) -> Iterator[Fact]:
         """The facts in growing chunks, so that the first of a million comes at once."""
-        for start in range(0, SHORT, 2):
-            yield from self._read_few(rows[start : start + 2], version)
+        for start in range(SHORT):
+            yield from self._read_few(rows[start : start + 1], version)
         start, size = SHORT, 64
-        while len(chunk := rows[start : start + size]):
-            start, size = start + size, min(4 * size, CHUNK)
+        while start < len(rows):
+            chunk = rows[start : start + size]
             taken = np.arange(chunk.start, chunk.stop) if type(chunk) is range else np.array(chunk)
-            clause_ids = self.clause_ids[
-                taken if self.died is None else taken[self.died[taken] > version]
-            ]
-            yield from zip(clause_ids.tolist(), self._arguments(np.abs(clause_ids)), strict=False)
+            if self.died is not None:
+                taken = taken[self.died[taken] > version]
+            clause_ids = self.clause_ids[taken].tolist()
+            yield from zip(clause_ids, self._arguments(self.trees[taken]), strict=True)
+            start, size = start + size, min(4 * size, CHUNK)
 
     def _arguments(self, trees: Ints) -> Iterator[Sequence[Term]]:
         if not self.arity:
             return iter([()] * len(trees))
-        if self.nesting == NESTED or len(trees) < 32:
-            return map(unflatten, self.witnesses.read_all(trees))
-        values = self.witnesses.symbols.values.array
-        return zip(
-            *(values[c].tolist() for c in self._codes(trees, range(self.arity))), strict=True
-        )
-
-    def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
-        """For flat facts, each answer's goal, its fact's id, and its wanted arguments' codes."""
-        if not bound:
-            clause_ids = self.living
-            goal, row = join_rows(count, [], len(clause_ids), [])
-            return [
-                goal,
-                clause_ids[row],
-                *(c[row] for c in self._codes(np.abs(clause_ids), wanted)),
-            ]
-        keys = {place: distinct(codes) for place, codes in bound.items()}
-        key = self._best_key({place: bound[place][keys[place][0]] for place in bound})
-        first, key_of_goal = keys[key]
-        key_of_row, rows = self.index(key).matches(bound[key][first])
-        if self.died is not None:
-            key_of_row, rows = (part[self.died[rows] == ALIVE] for part in (key_of_row, rows))
-        in_order = distinct(rows)[0]
-        key_of_row, clause_ids = key_of_row[in_order], self.clause_ids[rows[in_order]]
-        others = [place for place in bound if place != key]
-        columns = self._codes(np.abs(clause_ids), [*others, *wanted])
-        asked, held = (
-            [key_of_goal, *(bound[p] for p in others)],
-            [key_of_row, *columns[: len(others)]],
-        )
-        goal, row = join_rows(count, asked, len(clause_ids), held)
-        return [goal, clause_ids[row], *(column[row] for column in columns[len(others) :])]
-
-    def _best_key(self, codes: Mapping[int, Ints]) -> int:
-        """The bound argument that leaves the fewest facts to read."""
-        counts: dict[int, int] = {}
-        for place in codes if len(codes) > 1 else ():
-            counts[place] = self.index(place).count(codes[place])
-            if counts[place] <= FEW * len(codes[place]):
-                break
-        return min(counts or codes, key=lambda place: counts.get(place, 0))
+        if self.nesting == NESTED or len(trees) < FEWEST_FOR_NUMPY:
+            return map(unflatten, self.table.read_all(trees))
+        values = self.table.symbols.values.array
+        columns = [values[codes].tolist() for codes in self._codes(trees, range(self.arity))]
+        return zip(*columns, strict=True)
 
     def _codes(self, trees: Ints, places: Sequence[int]) -> list[Ints]:
-        found = self.witnesses.arguments(trees, self.arity, places) if places else []
-        return [self.witnesses.labels.array[leaves.discs] for leaves in found]
+        found = self.table.arguments(trees, self.arity, places) if places else []
+        return [self.table.labels[leaves.discs] for leaves in found]
 
 
-def read_fact(witnesses: WitnessTable, arity: int, clause_id: int) -> Fact:
-    return clause_id, unflatten(witnesses.read(abs(clause_id))) if arity else ()
+def _merged(runs: list[Ints]) -> Ints:
+    return np.sort(np.concatenate(runs))

@@ -1,166 +1,320 @@
-"""One predicate of the store: its decoded rules, and the witnesses of its facts."""
+"""One predicate of the store: the witnesses of its facts, and its decoded rules."""
 
 import heapq
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from operator import attrgetter, itemgetter
 from threading import RLock
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.iraam.store.block import FactBlock, read_fact
-from fraclog.iraam.witnesses.table import NESTED, WitnessTable
+from fraclog.iraam.pack.spare_discs import read_together
+from fraclog.iraam.store.block import FactBlock
+from fraclog.iraam.store.clause_list import ClauseList, by_clause_id
+from fraclog.iraam.store.entries import Entry
+from fraclog.iraam.store.holdings import NO_IDS, Holdings, PackedClauses
+from fraclog.iraam.symbol_table import SymbolTable
+from fraclog.iraam.symbols import StructureSymbol
+from fraclog.iraam.witnesses.table import FEWEST_FOR_NUMPY, NESTED, WitnessTable
 from fraclog.prolog.store import Fact, StoredRule
-from fraclog.prolog.terms import Term
-from fraclog.support.arrays import Bools, Ints, row_keys, sort_with_order
+from fraclog.prolog.terms import Ref, Term
+from fraclog.support.arrays import Ints, distinct, join_rows, row_keys
 
-TAIL = 8
-"""The most facts that are left unindexed, to be read in full by every call."""
+_MOST_READ_AT_ONCE = 4
+"""A call that matches more asserted facts than this reads each only when it is asked for."""
+
+_NO_CLAUSES = ClauseList()
+"""Shared by every predicate that has no such clauses, and so never added to."""
+
+_rule_of = attrgetter("rule")
+
+
+class PredicateState(NamedTuple):
+    """A predicate's clauses at one version, to which a transaction can go back."""
+
+    version: int
+    blocks: tuple[FactBlock, ...]
+    entries: list[Entry]
 
 
 class FractalPredicate:
-    """Facts stand in a few blocks whose sizes fall off geometrically, and a short tail of new ones.
+    """Implements `fraclog.prolog.store.Predicate`. Only the store changes one, under its lock.
 
-    So an assert costs a logarithm on average, and a look-up probes a logarithm of blocks.
+    Facts that were loaded stand in a block for each load. Asserted facts and rules are entries.
+
+    Args:
+        arity: Its number of arguments.
+        symbols: The store's symbols.
+        lock: The store's lock. Reading an entry needs it, since its trees may be wiped and reused.
     """
 
-    def __init__(self, witnesses: WitnessTable, arity: int, lock: RLock) -> None:
-        self._witnesses, self._arity, self._lock = witnesses, arity, lock
-        self.rules: Sequence[StoredRule] = ()
-        self.fact_count = self.version = 0
-        self._facts: tuple[tuple[FactBlock, ...], dict[int, None]] = (), {}
-        """The blocks and the tail, which are replaced together so that no reader sees a gap."""
-
-    def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
-        blocks, tail = self._facts
-        if len(blocks) == 1 and not tail:
-            return blocks[0].facts(arguments, self.version)
-        if len(tail) > TAIL:
-            self._fold()
-            blocks, tail = self._facts
-        short, long = (
-            [read_fact(self._witnesses, self._arity, clause_id) for clause_id in list(tail)],
-            [],
-        )
-        for block in blocks:
-            if isinstance(found := block.facts(arguments, self.version), list):
-                short += found
-            else:
-                long.append(found)
-        short.sort(key=itemgetter(0))
-        return heapq.merge(short, *long, key=itemgetter(0)) if long else short
+    def __init__(self, arity: int, symbols: SymbolTable, lock: RLock) -> None:
+        self._arity = arity
+        self._symbols = symbols
+        self._lock = lock
+        self.fact_count = self.rule_count = self.version = 0
+        self._facts: tuple[tuple[FactBlock, ...], ClauseList] = (), _NO_CLAUSES
+        """The blocks and the asserted facts, replaced together so that no reader sees a gap."""
+        self._rules = _NO_CLAUSES
+        self._all_rules: Sequence[StoredRule] | None = ()
+        self._nested_entries = 0
+        self._coded_until = 0
 
     @property
-    def rule_count(self) -> int:
-        """The number of rules."""
-        return len(self.rules)
+    def rules(self) -> Sequence[StoredRule]:
+        """All the rules, in order."""
+        rules = self._all_rules
+        if rules is None:
+            with self._lock:
+                rules = self._all_rules = tuple(map(_rule_of, self._rules.in_order()))
+        return rules
 
     def rules_for(self, arguments: Sequence[Term]) -> Iterable[StoredRule]:
-        """In order, the rules whose heads may unify with `arguments`."""
-        return list(self.rules)
+        """In order, the rules whose heads may unify with `arguments`; a list if they are few."""
+        with self._lock:
+            entries = self._rules.matching(arguments, self.version)
+        rules = map(_rule_of, entries)
+        return list(rules) if type(entries) is list else rules
+
+    def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
+        """In order, the facts that may unify with `arguments`; a list if they are few."""
+        blocks, asserted = self._facts
+        if len(blocks) == 1 and asserted is _NO_CLAUSES:
+            return blocks[0].facts(arguments, self.version)
+        with self._lock:
+            blocks, asserted = self._facts
+            found = self._asserted_facts(asserted, arguments)
+            if not blocks:
+                return found
+            streams = [found, *(block.facts(arguments, self.version) for block in blocks)]
+        streams = [facts for facts in streams if facts]
+        if len(streams) < 2:
+            return streams[0] if streams else []
+        if all(type(facts) is list for facts in streams):
+            return sorted((fact for facts in streams for fact in facts), key=itemgetter(0))
+        return heapq.merge(*streams, key=itemgetter(0))
 
     def is_flat(self) -> bool:
-        if len(self._facts[1]) > TAIL:
-            self._fold()
-        blocks, tail = self._facts
-        loose = self._witnesses.nesting.array[[abs(clause_id) for clause_id in list(tail)]]
-        return NESTED not in [*(block.nesting for block in blocks), loose.max(initial=0)]
+        """Whether every argument of every fact is a constant."""
+        blocks, _ = self._facts
+        return not self._nested_entries and all(block.nesting != NESTED for block in blocks)
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
-        self._fold()
+        """Answer `count` goals, given their `bound` codes, with the codes that are `wanted`."""
         goals = np.arange(count)
-        if any(codes.min(initial=0) < 0 for codes in bound.values()):
+        if any(codes.min(initial=0) < 0 for codes in bound.values()):  # no clause has that constant
             goals = np.flatnonzero(np.array(list(bound.values())).min(axis=0) >= 0)
             bound = {place: codes[goals] for place, codes in bound.items()}
-        found = [block.select(len(goals), bound, wanted) for block in self._facts[0]]
+        with self._lock:
+            blocks, asserted = self._facts
+            found = [self._select_asserted(len(goals), bound, wanted)] if asserted.by_id else []
+        found += [block.select(len(goals), bound, wanted) for block in blocks]
         if not found:
-            return [np.zeros(0, dtype=np.int64)] * (len(wanted) + 1)
-        columns = found[0]
+            return [NO_IDS] * (len(wanted) + 1)
+        goal, clause_ids, *columns = found[0]
         if len(found) > 1:
-            columns = [np.concatenate(parts) for parts in zip(*found, strict=True)]
-            _, order = sort_with_order(
-                row_keys([columns[0], columns[1] + self._witnesses.next_tree])
-            )
-            columns = [column[order] for column in columns]
-        return [goals[columns[0]], *columns[2:]]
+            goal, clause_ids, *columns = map(np.concatenate, zip(*found, strict=True))
+            order = np.lexsort((clause_ids, goal))
+            goal, columns = goal[order], [column[order] for column in columns]
+        return [goals[goal], *columns]
 
     def clause_ids(self) -> Ints:
-        """The clause_ids of all its clauses."""
-        blocks, tail = self._facts
-        few = np.array([*tail, *(rule.clause_id for rule in self.rules)], dtype=np.int64)
-        return np.sort(np.concatenate([few, *(block.living for block in blocks)]))
+        """The ids of all its clauses, ascending."""
+        return self.holdings().clause_ids()
 
-    def state(self) -> tuple[Any, ...]:
-        return self.rules, self.fact_count, self._facts
+    @property
+    def blocks(self) -> tuple[FactBlock, ...]:
+        """The facts that were loaded."""
+        return self._facts[0]
 
-    def restore(self, state: tuple[Any, ...]) -> None:
-        """Undo the bulk changes made since `state` was taken."""
-        self.version += 1
-        self.rules, self.fact_count, self._facts = state
-
-    def add_fact(self, clause_id: int) -> None:
-        self.version += 1
-        self.fact_count += 1
-        self._facts[1][clause_id] = None
-
-    def add_facts(self, clause_ids: Ints) -> None:
-        self.version += 1
-        self._absorb(clause_ids, self._facts[1])
-        self.fact_count += len(clause_ids)
-
-    def add_rules(self, rules: Iterable[StoredRule]) -> None:
-        self.version += 1
-        self.rules = tuple(sorted([*self.rules, *rules], key=attrgetter("clause_id")))
-
-    def erase(self, clause_id: int) -> bool:
-        self.version += 1
-        blocks, tail = self._facts
-        if clause_id in tail:
-            del tail[clause_id]
-            self.fact_count -= 1
-            return True
-        for block in blocks:
-            if block.erase(clause_id, self.version):
-                self.fact_count -= 1  # before any call, at which Ctrl-C could strike
-                self._tidy(block)
-                return True
-        rules, self.rules = (
-            self.rules,
-            tuple(rule for rule in self.rules if rule.clause_id != clause_id),
-        )
-        return len(self.rules) < len(rules)
-
-    def keep(self, wanted: Callable[[Ints], Bools]) -> None:
-        """Keep the clauses whose clause_ids are `wanted`, and drop every index."""
-        self.version += 1
-        self._fold()
-        self._rebuild(lambda block: block.living[wanted(block.living)])
-        self.fact_count = sum(map(len, self._facts[0]))
-        kept = wanted(np.array([rule.clause_id for rule in self.rules], dtype=np.int64))
-        self.rules = tuple(rule for rule, stays in zip(self.rules, kept, strict=True) if stays)
-
-    def _tidy(self, block: FactBlock) -> None:
-        if block.dead > len(block):
-            self._rebuild(lambda other: other.living if other is block else None)
-        else:
-            block.skip_dead()
-
-    def _rebuild(self, change: Callable[[FactBlock], Ints | None]) -> None:
-        blocks = []
-        for block in self._facts[0]:
-            if (clause_ids := change(block)) is None:
-                blocks.append(block)
-            elif len(clause_ids):
-                blocks.append(FactBlock(self._witnesses, self._arity, clause_ids))
-        self._facts = tuple(blocks), self._facts[1]
-
-    def _fold(self) -> None:
+    def holdings(self) -> Holdings:
+        """Where its clauses are."""
         with self._lock:
-            if tail := self._facts[1]:
-                self._absorb(np.sort(np.fromiter(tail, np.int64, len(tail))), {})
+            packed = [block.living() for block in self.blocks]
+            entries = self._entries()
+        rules_of = defaultdict[WitnessTable, list[tuple[int, int]]](list)
+        for entry in entries:
+            if entry.packed is not None:
+                table, tree = entry.packed
+                rules_of[table].append((entry.clause_id, tree))
+        for table, rules in rules_of.items():
+            clause_ids, trees = np.array(rules).T.copy()
+            packed.append(PackedClauses(table, clause_ids, trees))
+        return Holdings(packed, [entry for entry in entries if entry.packed is None])
 
-    def _absorb(self, clause_ids: Ints, tail: dict[int, None]) -> None:
-        blocks = list(self._facts[0])
-        while blocks and len(blocks[-1]) <= 3 * len(clause_ids):
-            clause_ids = np.sort(np.concatenate([blocks.pop().living, clause_ids]))
-        self._facts = (*blocks, FactBlock(self._witnesses, self._arity, clause_ids)), tail
+    def code_new_constants(self, next_id: int) -> None:
+        """Give codes to the constants of its asserted clauses, given the store's `next_id`.
+
+        Only batches of goals need codes, so an assert itself enters nothing in the symbol table.
+        """
+        labels = []
+        for clauses in self._facts[1], self._rules:
+            for entry in reversed(clauses.by_id.values()):  # the newest first
+                if abs(entry.clause_id) < self._coded_until:
+                    break
+                for tree in entry.spares:
+                    labels += tree.labels()
+        self._symbols.intern([label for label in labels if type(label) is not StructureSymbol])
+        self._coded_until = next_id
+
+    def forget_codes(self) -> None:
+        """Note that codes have been taken back, so that whatever was made of them is stale."""
+        self._coded_until = 0
+        self.version += 1
+
+    def add(self, entry: Entry, arguments: Sequence[Term], first: bool) -> None:
+        """Add `entry`, whose head has `arguments`, after the other clauses or else `first`."""
+        self.version += 1
+        # Nothing is called between a list's change and its count's, so Ctrl-C cannot part them.
+        if entry.rule is not None:
+            if self._rules is _NO_CLAUSES:
+                self._rules = ClauseList()
+            self._all_rules = None
+            self._rules.add(entry, arguments, first)
+            self.rule_count += 1
+            return
+        blocks, asserted = self._facts
+        if asserted is _NO_CLAUSES:
+            asserted = ClauseList()
+            self._facts = blocks, asserted
+        asserted.add(entry, arguments, first)
+        self.fact_count += 1
+        self._nested_entries += not entry.is_flat
+
+    def erase_entry(self, clause_id: int) -> Entry | None:
+        """Remove and return the asserted fact or the rule `clause_id`, if there is one."""
+        asserted = self._facts[1]
+        if (entry := asserted.by_id.get(clause_id)) is not None:
+            self.version += 1
+            asserted.erase(entry, self.version)
+            self.fact_count -= 1
+            self._nested_entries -= not entry.is_flat
+        elif (entry := self._rules.by_id.get(clause_id)) is not None:
+            self.version += 1
+            self._all_rules = None
+            self._rules.erase(entry, self.version)
+            self.rule_count -= 1
+        return entry
+
+    def erase_packed_fact(self, clause_id: int) -> bool:
+        """Remove the loaded fact `clause_id`. False if there is none."""
+        blocks, asserted = self._facts
+        for block in blocks:
+            if block.erase(clause_id, self.version + 1):
+                self.version += 1
+                self.fact_count -= 1
+                if block.dead > len(block):
+                    others = [other for other in blocks if other is not block]
+                    self._facts = (*others, *self._blocks_of([block.living()])), asserted
+                return True
+        return False
+
+    def exchange(
+        self, gone: Ints, facts: Sequence[PackedClauses] = (), rules: Sequence[Entry] = ()
+    ) -> list[Entry]:
+        """Remove some clauses and add others, in bulk. Calls that are open see neither change.
+
+        Args:
+            gone: The ids of the clauses to remove.
+            facts: The facts to add. They and the rules may have ids that are in `gone`.
+            rules: The rules to add.
+
+        Returns:
+            The entries that were removed.
+        """
+        blocks, asserted = self._facts
+        if not len(gone) and not rules:
+            self._hold((*blocks, *self._blocks_of(facts)), asserted, self._rules)
+            return []
+        kept_blocks: list[FactBlock] = []
+        for block in blocks:
+            table, clause_ids, trees = block.living()
+            stays = ~np.isin(clause_ids, gone)
+            rest = PackedClauses(table, clause_ids[stays], trees[stays])
+            kept_blocks += [block] if stays.all() else self._blocks_of([rest])
+        entries = self._entries()
+        is_gone = np.isin([entry.clause_id for entry in entries], gone)
+        kept = list(compress(entries, ~is_gone))
+        self.replace((*kept_blocks, *self._blocks_of(facts)), [*kept, *rules])
+        return list(compress(entries, is_gone))
+
+    def state(self) -> PredicateState:
+        """Its clauses as they are now."""
+        return PredicateState(self.version, self.blocks, self._entries())
+
+    def blocks_at(self, state: PredicateState) -> tuple[FactBlock, ...]:
+        """The blocks of `state`, with the facts that have died since then alive again."""
+        return tuple(self._blocks_of([block.living(state.version) for block in state.blocks]))
+
+    def replace(self, blocks: tuple[FactBlock, ...], entries: Iterable[Entry]) -> None:
+        """Have just these `blocks` and `entries`."""
+        in_order = sorted(entries, key=by_clause_id)
+        facts = [entry for entry in in_order if entry.rule is None]
+        rules = [entry for entry in in_order if entry.rule is not None]
+        self._nested_entries = sum(not entry.is_flat for entry in facts)
+        self._all_rules = None
+        self._coded_until = 0
+        self._hold(
+            blocks,
+            ClauseList(facts) if facts else _NO_CLAUSES,
+            ClauseList(rules) if rules else _NO_CLAUSES,
+        )
+
+    def _hold(self, blocks: tuple[FactBlock, ...], asserted: ClauseList, rules: ClauseList) -> None:
+        counts = sum(map(len, blocks)) + len(asserted.by_id), len(rules.by_id)
+        self._facts, self._rules = (blocks, asserted), rules
+        self.fact_count, self.rule_count = counts
+        self.version += 1
+
+    def _blocks_of(self, facts: Iterable[PackedClauses]) -> list[FactBlock]:
+        return [
+            FactBlock(table, self._arity, ids, trees) for table, ids, trees in facts if len(ids)
+        ]
+
+    def _entries(self) -> list[Entry]:
+        return self._facts[1].in_order() + self._rules.in_order()
+
+    def _asserted_facts(self, asserted: ClauseList, arguments: Sequence[Term]) -> Iterable[Fact]:
+        entries = asserted.matching(arguments, self.version)
+        if type(entries) is not list or len(entries) > _MOST_READ_AT_ONCE:
+            return self._read_lazily(entries)
+        facts = []
+        for entry in entries:
+            facts.append((entry.clause_id, entry.arguments() if self._arity else ()))
+        return facts
+
+    def _read_lazily(self, entries: Iterable[Entry]) -> Iterator[Fact]:
+        for entry in entries:
+            with self._lock:
+                arguments = entry.arguments() if self._arity else ()
+            yield entry.clause_id, arguments
+
+    def _select_asserted(
+        self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]
+    ) -> list[Ints]:
+        """As `FactBlock.select`, for the asserted facts."""
+        asserted = self._facts[1]
+        if bound and 4 * count < len(asserted.by_id):  # a look-up costs about four reads
+            goals: list[list[Term]] = [[Ref()] * count] * self._arity
+            for place, codes in bound.items():
+                goals[place] = self._symbols.values.array[codes].tolist()
+            first, _ = distinct(row_keys(list(bound.values())))
+            distinct_goals = ([column[row] for column in goals] for row in first.tolist())
+            matches = (asserted.matching(goal, self.version) for goal in distinct_goals)
+            entries = sorted({entry for found in matches for entry in found}, key=by_clause_id)
+        else:
+            entries = asserted.in_order()
+        # Another thread may have asserted a nested fact since the caller asked `is_flat`.
+        entries = [entry for entry in entries if entry.is_flat]
+        if len(entries) >= FEWEST_FOR_NUMPY and all(len(entry.spares) == 1 for entry in entries):
+            rows = read_together([entry.spares[0] for entry in entries])
+        else:
+            rows = [entry.body() for entry in entries]
+        columns = {
+            place: self._symbols.intern([row[place] for row in rows]) for place in {*bound, *wanted}
+        }
+        goal, row = join_rows(count, list(bound.values()), len(rows), [columns[p] for p in bound])
+        clause_ids = np.array([entry.clause_id for entry in entries], dtype=np.int64)
+        return [goal, clause_ids[row], *(columns[place][row] for place in wanted)]

@@ -1,10 +1,8 @@
 """The clause store whose only memory is a model: weights and discs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import repeat
-from threading import RLock
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,20 +10,21 @@ from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.pack.free_space import NoRoomError
 from fraclog.iraam.pack.packer import Packer
-from fraclog.iraam.store.predicate import FractalPredicate
-from fraclog.iraam.store.snapshot import clause_count, snapshot
-from fraclog.iraam.symbols import RULE, identities
-from fraclog.iraam.trees import flatten_clause, is_rule, predicate_of, unflatten
-from fraclog.iraam.witnesses.held import held_trees, read_clauses
-from fraclog.iraam.witnesses.registration import Registered, register_model
-from fraclog.iraam.witnesses.table import WitnessTable
+from fraclog.iraam.store.contents import StoreContents
+from fraclog.iraam.store.entries import Entry
+from fraclog.iraam.store.intake import carry_ids_over
+from fraclog.iraam.symbols import RULE, StructureSymbol
+from fraclog.iraam.trees import clause_terms, count_clauses, flatten_clause, unflatten
+from fraclog.iraam.witnesses.registration import register_model
 from fraclog.prolog.store import Clauses, StoredRule
-from fraclog.prolog.terms import Key, Term, key_of
-from fraclog.support.arrays import Ints, groups
+from fraclog.prolog.terms import Key, Term, arguments_of, deref
+from fraclog.support.arrays import Ints
 from fraclog.support.collector import collector_paused
-from fraclog.support.errors import ModelError
 
-T = TypeVar("T")
+_FEWEST_PACKED = 64
+_SMALL_LOADS_PACKED = 2
+"""Packing takes milliseconds however few the clauses are. A file with many directives comes in many
+small loads, so after this many in one transaction, small loads are written on spare trees."""
 
 
 class LoadedClauses(NamedTuple):
@@ -39,9 +38,10 @@ NOTHING_LOADED = LoadedClauses(frozenset(), range(0))
 
 
 class FractalStore:
-    """Implements `fraclog.prolog.store.Store` on any valid model.
+    """Implements `fraclog.prolog.store.Store` on any valid `model`.
 
-    A clause's id is the number of its tree in the witness table, negated if it was added first.
+    A clause keeps its id for as long as it lives, whatever discs it moves to. Ids count up from 1,
+    and that of a clause which was added first is negated.
 
     >>> store = FractalStore()
     >>> store.add(("male", "albert"))
@@ -50,160 +50,217 @@ class FractalStore:
     """
 
     def __init__(self, model: Model = EMPTY_MODEL) -> None:
-        self.predicates: dict[Key, FractalPredicate] = {}
-        self.edited: set[Key] = set()
-        """The predicates that have had a clause added or erased singly."""
-        self._witnesses, self._lock = WitnessTable(), RLock()
-        self._packer = Packer(self._witnesses, model)
-        self._erased, self.version = False, 0
-        for name, arity in model.predicates:  # a head under which nothing is held is still known
-            self._predicate((name, arity))
-        self.initial = self._commit(register_model(self._witnesses, model))
-        """The clauses that `model` held."""
-        self._model: Model | None = model
-        """The model as it stands, or None if it has changed since it was last put together."""
+        self._contents = StoreContents()
+        self.predicates = self._contents.predicates
+        self.edited = self._contents.edited
+        """The predicates that have had a clause asserted or retracted."""
+        self.lock = self._contents.lock
+        """Held during every change. Hold it to keep other threads' changes out."""
+        self.next_id = 1
+        """Greater than the absolute value of every id that has been given."""
+        self.adopt(model)
+        self.initial = LoadedClauses(frozenset(self.predicates), range(1, self.next_id))
 
-    def load(self, clauses: Clauses, replacing: LoadedClauses = NOTHING_LOADED) -> LoadedClauses:
-        """Add clauses in bulk, all or none, and remove what is left of an earlier batch."""
-        with self.transaction(), collector_paused():
-            registered = self._with_room(lambda: self._packer.pack(clauses))
-            self._changed(erased=bool(replacing.predicates))
-            old = replacing.clause_ids
-            for key in self.predicates.keys() & replacing.predicates:
-                self.predicates[key].keep(lambda mine: (mine < old.start) | (mine >= old.stop))
-            return self._commit(registered)
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Undo the loads made inside it if anything is raised, Ctrl-C included.
-
-        Only predicates need restoring: a tree that none of them lists is never read or saved.
-        """
-        with self._lock:
-            states = {key: predicate.state() for key, predicate in self.predicates.items()}
-            try:
-                yield
-            except BaseException:
-                self._changed(erased=True)
-                for key in self.predicates.keys() - states.keys():
-                    del self.predicates[key]
-                for key, state in states.items():
-                    self.predicates[key].restore(state)
-                raise
-
-    def add(self, clause: Term, *, first: bool = False) -> None:
-        spelling, key = flatten_clause(clause), predicate_of(clause)
-        with self._lock:
-            tree = self._with_room(lambda: self._packer.add(spelling))
-            self._changed()
-            clause_id, predicate = -tree if first else tree, self._predicate(key)
-            self.edited.add(key)
-            if is_rule(clause):
-                predicate.add_rules([StoredRule(clause_id, *unflatten(self._witnesses.read(tree)))])
-            else:
-                predicate.add_fact(clause_id)
-
-    def erase(self, key: Key, clause_id: int) -> bool:
-        with self._lock:
-            self._changed(erased=True)
-            self.edited.add(key)
-            return self.predicates[key].erase(clause_id)
-
-    @contextmanager
-    def keeping_codes(self) -> Iterator[None]:
-        """No code changes its meaning while this is open."""
-        yield
-
-    def codes(self, constants: Sequence[Term]) -> Ints:
-        found = map(self._witnesses.symbols.codes.get, identities(constants), repeat(-1))
-        return np.fromiter(found, np.int64, len(constants))
-
-    def constants(self, codes: Ints) -> list[Term]:
-        return self._witnesses.symbols.values.array[codes].tolist()  # type: ignore[no-any-return]
-
-    def atoms(self) -> Iterator[str]:
-        return (symbol for symbol in list(self._witnesses.symbols.codes) if type(symbol) is str)
-
-    def clauses(self, keys: Iterable[Key] | None = None) -> Iterator[Term]:
-        """The clauses of these predicates, or of all, in order and read from the discs."""
-        return read_clauses(self._witnesses, np.abs(self._clause_ids(keys)))
-
-    def trees(self, clause_id: int) -> list[DecodedTree]:
-        """A clause's own tree, then its parts."""
-        return held_trees(self._witnesses, np.array([abs(clause_id)]), with_parts=True)
+    @property
+    def version(self) -> int:
+        """A number that every change raises."""
+        return self._contents.version
 
     def model(self) -> Model:
         """The weights and discs as they now stand, numbered in clause order."""
-        with self._lock:
-            if self._model is None:
-                clause_ids = self._clause_ids()
-                model = snapshot(self._witnesses, self._packer.base, clause_ids, prune=self._erased)
-                # Where discs are shared, others may still need every disc of a retracted clause.
-                if (
-                    self._erased
-                    and self._packer.base.discs
-                    and clause_count(model) > len(clause_ids)
-                ):
-                    self._repack()
-                    model = snapshot(self._witnesses, self._packer.base, clause_ids, prune=True)
-                self._model = model
-            return self._model
+        return self._contents.model()
 
-    def _changed(self, *, erased: bool = False) -> None:
-        self._model, self._erased, self.version = None, self._erased or erased, self.version + 1
+    def transaction(self) -> AbstractContextManager[None]:
+        """Undo every change made inside it if anything is raised, Ctrl-C included. They nest."""
+        return self._contents.transaction()
 
-    def _clause_ids(self, keys: Iterable[Key] | None = None) -> Ints:
-        chosen = list(self.predicates if keys is None else keys)
-        clause_ids = [self.predicates[key].clause_ids() for key in chosen]
-        return np.sort(np.concatenate([np.zeros(0, np.int64), *clause_ids]))
+    def keeping_codes(self) -> AbstractContextManager[None]:
+        """No code changes its meaning while this is open."""
+        return self._contents.keeping_codes()
 
-    def _predicate(self, key: Key) -> FractalPredicate:
-        if key not in self.predicates:
-            self.predicates[key] = FractalPredicate(self._witnesses, key[1], self._lock)
-        return self.predicates[key]
+    def adopt(self, model: Model) -> dict[Key, tuple[Ints, Ints]]:
+        """Hold just what `model` holds, on its discs. Calls that are open go on undisturbed.
 
-    def _commit(self, registered: Registered) -> LoadedClauses:
-        symbols, rules = self._witnesses.symbols, dict[Key, list[StoredRule]]()
-        of_rules = symbols.kinds.array[registered.heads] == RULE
-        trees, heads = registered.trees[of_rules], symbols.values.array[registered.heads[of_rules]]
-        for tree, head, body in zip(
-            trees.tolist(), heads, self._witnesses.read_all(trees), strict=True
-        ):
-            rule = StoredRule(tree, *unflatten(body))
-            if key_of(rule.head) != head[1:]:
-                raise ModelError(f"a rule labelled {head.name}/{head.size} has another head")
-            rules.setdefault(head[1:], []).append(rule)
-        keys = set()
-        for code, rows in groups(registered.heads):
-            kind, name, arity = symbols.values.array[code]
-            keys.add((name, arity))
-            if kind == RULE:
-                self._predicate((name, arity)).add_rules(rules[name, arity])
+        A predicate that has the same clauses in the same order keeps their ids.
+
+        Returns:
+            For each other predicate that had clauses, their old ids and their new ones.
+
+        Raises:
+            ModelError: If the model breaks the definitions. Nothing is changed.
+        """
+        with self.transaction(), collector_paused():
+            registered = register_model(self._contents.symbols, model)
+            old = {key: predicate.holdings() for key, predicate in self.predicates.items()}
+            clause_ids = self._new_ids(len(registered.trees))
+            renumbered: dict[Key, tuple[Ints, Ints]] = {}
+            if old:
+                is_packed = model.provenance.get("method") == "pack"
+                clause_ids, renumbered = carry_ids_over(old, registered, clause_ids, is_packed)
+            named = dict.fromkeys(model.predicates)
+            for key in named:  # a head under which nothing is held is still known
+                self._contents.changing(key)
+            self._contents.take_in(registered, clause_ids, old)
+            self._contents.packer = Packer(model)
+            self._contents.cached_model = model if named.keys() == self.predicates.keys() else None
+            self._contents.until_collection -= len(model.radii) if old else 0
+            return renumbered
+
+    def load(self, clauses: Clauses, replacing: LoadedClauses = NOTHING_LOADED) -> LoadedClauses:
+        """Add `clauses` after all the others, all or none."""
+        with self.transaction(), collector_paused():
+            self._contents.collect_if_due()
+            first_id, count = self.next_id, count_clauses(clauses)
+            outermost = self._contents.savepoints[0]
+            outermost.loads += count > 0
+            if not count:
+                keys = []
+            elif count < _FEWEST_PACKED and outermost.loads > _SMALL_LOADS_PACKED:
+                keys = [self._add(clause, first=False) for clause in clause_terms(clauses)]
             else:
-                self._predicate((name, arity)).add_facts(registered.trees[rows])
-        first = int(registered.trees[0]) if keys else 0
-        return LoadedClauses(frozenset(keys), range(first, self._witnesses.next_tree))
+                keys = self._pack(clauses)
+            for key in replacing.predicates:
+                self.remove(key, np.arange(replacing.clause_ids.start, replacing.clause_ids.stop))
+            return LoadedClauses(frozenset(keys), range(first_id, self.next_id))
 
-    def _with_room(self, action: Callable[[], T]) -> T:
+    def add(self, clause: Term, *, first: bool = False) -> None:
+        """Assert a copy of `clause`, after its predicate's other clauses or else `first`."""
+        with self.lock:
+            self._contents.collect_if_due()
+            self.edited.add(self._add(clause, first))
+
+    def erase(self, key: Key, clause_id: int) -> bool:
+        """Retract the clause `clause_id` of the predicate `key`.
+
+        Returns:
+            True to just one caller, whatever threads there are. False if the clause has gone.
+        """
+        with self.lock:
+            if key not in self.predicates:
+                return False
+            predicate = self._contents.changing(key)
+            self.edited.add(key)
+            entry = predicate.erase_entry(clause_id)
+            if entry is None and not predicate.erase_packed_fact(clause_id):
+                return False
+            if entry is not None and entry.spares:
+                self._contents.until_collection -= len(entry.spares)
+                entry.wipe(self._contents.packer.spares)
+            else:
+                self._contents.until_collection -= 1
+            self._contents.collect_if_due()
+            return True
+
+    def erase_all(self, key: Key) -> None:
+        """Retract every clause of the predicate `key` at once."""
+        with self.lock:
+            if key in self.predicates:
+                self.edited.add(key)
+                self.remove(key, self.predicates[key].clause_ids())
+                self._contents.collect_if_due()
+
+    def remove(self, key: Key, clause_ids: Ints) -> None:
+        """Unload those of `clause_ids` that the predicate `key` still has. It is not `edited`."""
+        with self.lock:
+            if key not in self.predicates or not len(clause_ids):
+                return
+            predicate = self._contents.changing(key)
+            self._contents.until_collection -= len(clause_ids)
+            for entry in predicate.exchange(clause_ids):
+                if entry.spares:
+                    entry.wipe(self._contents.packer.spares)
+
+    def forget(self, key: Key) -> None:
+        """Take the predicate `key`, which must have no clauses, out of `predicates`."""
+        with self.lock:
+            if key in self.predicates:
+                predicate = self._contents.changing(key)
+                predicate.version += 1
+                self.edited.discard(key)
+                self._contents.uncoded.discard(predicate)
+                del self.predicates[key]
+
+    def codes(self, constants: Sequence[Term]) -> Ints:
+        """The code of each of `constants`. It may be -1 if no clause has that constant."""
+        if self._contents.uncoded:
+            with self.lock:
+                for predicate in self._contents.uncoded:
+                    predicate.code_new_constants(self.next_id)
+                self._contents.uncoded.clear()
+        return self._contents.symbols.look_up(constants)
+
+    def constants(self, codes: Ints) -> list[Term]:
+        """The constant that each of `codes` stands for."""
+        constants: list[Term] = self._contents.symbols.values.array[codes].tolist()
+        return constants
+
+    def atoms(self) -> Iterator[str]:
+        """The atoms that are arguments of its clauses, and perhaps a few that were."""
+        self.codes([])  # enters those of the asserted clauses
+        return (symbol for symbol in list(self._contents.symbols.codes) if type(symbol) is str)
+
+    def clauses(self, keys: Iterable[Key] | None = None) -> Iterator[Term]:
+        """The clauses of the predicates `keys`, or of all, in order and read from the discs."""
+        with self.lock:
+            return self._contents.holdings(self.predicates if keys is None else keys).clauses()
+
+    def read(self, key: Key, clause_ids: Ints) -> Iterator[Term]:
+        """Those of `clause_ids` that the predicate `key` has, as terms, in the order of the ids."""
+        with self.lock:
+            return self._contents.holdings([key]).only(clause_ids).clauses()
+
+    def tree(self, key: Key, clause_id: int) -> DecodedTree:
+        """The tree of the living clause `clause_id` of the predicate `key`, without its parts."""
+        with self.lock:
+            packed, asserted = self._contents.holdings([key]).only(np.array([clause_id]))
+            for table, _, trees in packed:
+                if len(trees):
+                    return table.decoded(trees.item())
+            return asserted[0].spares[-1].decoded()
+
+    def _new_ids(self, count: int) -> Ints:
+        self.next_id += count
+        return np.arange(self.next_id - count, self.next_id)
+
+    def _pack(self, clauses: Clauses) -> list[Key]:
         try:
-            return action()
+            registered = self._contents.packer.pack(clauses, self._contents.symbols)
         except NoRoomError:
-            self._repack()
-            return action()
+            registered = self._contents.start_afresh(
+                lambda: self._contents.packer.pack(clauses, self._contents.symbols)
+            )
+        if self.next_id > 1:  # it may stand in for an earlier load, however few its clauses
+            self._contents.until_collection -= len(registered.table.x)
+        keys = self._contents.take_in(registered, self._new_ids(len(registered.trees)), replaced={})
+        self._contents.merge_blocks(keys)
+        return keys
 
-    def _repack(self) -> None:
-        """Move every clause to new discs on the default decoder. Each keeps its clause_id."""
-        packer, trees = Packer(self._witnesses, EMPTY_MODEL), np.abs(self._clause_ids())
-        registered = packer.pack(Clauses(list(read_clauses(self._witnesses, trees))))
-        self._changed(erased=True)
-        self._witnesses.redirect(trees, registered.trees)
-        self._packer = packer
-        for predicate in self.predicates.values():
-            predicate.keep(lambda clause_ids: np.ones(len(clause_ids), dtype=bool))
+    def _add(self, clause: Term, first: bool) -> Key:
+        spelling: list[Any] = flatten_clause(clause)
+        kind, name, arity = spelling[0]
+        is_flat = kind != RULE and StructureSymbol not in map(type, spelling[1:])
+        try:
+            spares = self._contents.packer.spares.label(spelling, is_flat)
+        except NoRoomError:
+            spares = self._contents.start_afresh(
+                lambda: self._contents.packer.spares.label(spelling, is_flat)
+            )
+        entry = Entry(-self.next_id if first else self.next_id, spares, is_flat)
+        self.next_id += 1
+        if kind == RULE:
+            entry.rule = StoredRule(entry.clause_id, *unflatten(entry.body()))
+            arguments = entry.arguments()
+        else:
+            arguments = spelling[1:] if is_flat else arguments_of(deref(clause))
+        key = name, arity
+        predicate = self._contents.changing(key)
+        self._contents.uncoded.add(predicate)
+        predicate.add(entry, arguments, first)
+        return key
 
 
-def packed(clauses: Iterable[Term]) -> Model:
-    """A model of the clauses on the default decoder."""
-    store = FractalStore()
+def packed(clauses: Iterable[Term], beside: Model = EMPTY_MODEL) -> Model:
+    """A model of `clauses`, which are packed beside the discs of the model `beside`."""
+    store = FractalStore(beside)
     store.load(Clauses(list(clauses)))
     return store.model()

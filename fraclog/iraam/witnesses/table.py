@@ -1,38 +1,36 @@
-"""The held trees of a model, each known only by a witness: a point where its inverse images meet.
+"""The trees that some discs hold, each known only by a witness: a point that decodes to it.
 
 The table does not know what a tree says. To read one is to run the decoder on its witness and
 look at which discs the leaves fall in, and that is done again for every answer.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.index.discs import Discs
-from fraclog.geometry.one_point import leaf_finder
+from fraclog.geometry.one_point import LeafFinder, leaf_finder
 from fraclog.geometry.shapes import Shape
-from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, StructureSymbol, Symbol, SymbolTable
-from fraclog.support.arrays import CHUNK, Floats, Growing, Ints, chunks, groups, offsets
+from fraclog.iraam.decoding import DecodedTree
+from fraclog.iraam.symbol_table import SymbolTable
+from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, StructureSymbol, Symbol
+from fraclog.iraam.trees import clause_of, unflatten
+from fraclog.prolog.terms import Term
+from fraclog.support.arrays import CHUNK, Floats, Ints, chunks, groups, offsets
 
 DIRECT, LINKED, NESTED = range(3)
 """A tree's nesting, which says what its items are: each a constant at a leaf, constants of which
 some are behind links, or anything else."""
 
-
-class Layer(NamedTuple):
-    """Discs that were laid together. They are numbered in the table from `offset` on."""
-
-    attractor: Attractor
-    discs: Discs
-    offset: int
-    first_tree: int
-    """The number of the first tree that they hold; 0 for blanks, which are used one by one."""
+FEWEST_FOR_NUMPY = 32
+"""Fewer trees than this are read sooner one by one, in plain Python."""
 
 
 class Leaves(NamedTuple):
-    """Leaves of several trees, tree by tree."""
+    """Leaves of several trees, tree by tree: the disc that each lies in, and where."""
 
     trees: Ints
     """Which of the trees asked for each leaf belongs to."""
@@ -40,214 +38,204 @@ class Leaves(NamedTuple):
     x: Floats
     y: Floats
 
-    def take(self, rows: Ints) -> "Leaves":
-        return Leaves(self.trees[rows], self.discs[rows], self.x[rows], self.y[rows])
-
     @staticmethod
     def empty(trees: Ints) -> "Leaves":
-        return Leaves(trees, np.empty(len(trees), np.int64), *np.empty((2, len(trees))))
+        """Room for a leaf of each of `trees`."""
+        x, y = np.empty((2, len(trees)))
+        return Leaves(trees, np.empty(len(trees), np.int64), x, y)
 
-    def put(self, rows: Ints | slice, discs: Ints, x: Floats, y: Floats) -> None:
+    def take(self, rows: Ints) -> "Leaves":
+        """The leaves at the positions `rows`."""
+        return Leaves(self.trees[rows], self.discs[rows], self.x[rows], self.y[rows])
+
+    def put(self, rows: Ints, discs: Ints, x: Floats, y: Floats) -> None:
+        """Record that the leaves at the positions `rows` lie in `discs`, at (`x`, `y`)."""
         self.discs[rows], self.x[rows], self.y[rows] = discs, x, y
 
 
-class ShapeReader:
-    """How to read the trees of one shape in one layer."""
-
-    def __init__(self, layer: Layer, shape: Shape) -> None:
-        self.layer, self.shape = layer, shape
-        self._finders: dict[int | None, Callable[[float, float], list[int]]] = {}
-
-    def finder(self, skip: int | None) -> Callable[[float, float], list[int]]:
-        """A function from one root to the discs of its body, but for the leaf `skip`."""
-        if skip not in self._finders:
-            attractor, discs, offset, _ = self.layer
-            paths = [path for place, path in enumerate(self.shape[1:]) if place != skip]
-            self._finders[skip] = leaf_finder(attractor.decoder, paths, discs, offset)
-        return self._finders[skip]
-
-    def leaf(self, place: int, x: Floats, y: Floats) -> tuple[Ints, Floats, Floats]:
-        """The disc at one leaf of each root, and where in it the leaf lies."""
-        x, y = self.layer.attractor.decoder.forward(self.shape[place], x, y)
-        return self.layer.discs.locate(x, y) + self.layer.offset, x, y
-
-
+@dataclass(eq=False)
 class WitnessTable:
-    """A witness for each tree. Trees are numbered from 1 as they are entered, and never removed."""
+    """Discs that were laid together, and a witness for each tree that they hold. It never changes.
 
-    def __init__(self) -> None:
-        self.symbols = SymbolTable()
-        self.layers: list[Layer] = []
-        self.readers: list[ShapeReader] = []
-        self.labels = Growing(np.int32)
-        """Each disc's symbol."""
-        self.parts = Growing(np.int32)
-        """For each link symbol, the tree under its part's head."""
-        self.x, self.y = Growing(np.float64), Growing(np.float64)
-        self.reader_of, self.nesting = Growing(np.int32), Growing(np.int8)
-        self.next_tree = 1
+    Trees are numbered from 0 in clause order, and include the parts that links lead to.
+    """
 
-    def add_layer(self, attractor: Attractor, discs: Discs, labels: Ints | None) -> Layer:
-        """Take in some discs, with the codes that they carry, or None if they are blank."""
-        offset = self.layers[-1].offset + len(self.layers[-1].discs) if self.layers else 0
-        self.labels.write(offset, np.zeros(len(discs), np.int32) if labels is None else labels)
-        self.layers.append(Layer(attractor, discs, offset, 0 if labels is None else self.next_tree))
-        return self.layers[-1]
-
-    def add_reader(self, layer: Layer, shape: Shape) -> int:
-        self.readers.append(ShapeReader(layer, shape))
-        return len(self.readers) - 1
-
-    def extend(self, x: Floats, y: Floats, readers: Ints, nestings: Ints) -> Ints:
-        start, self.next_tree = self.next_tree, self.next_tree + len(x)
-        for column, values in zip(self._columns, (x, y, readers, nestings), strict=True):
-            column.write(start, values)
-        return np.arange(start, self.next_tree)
-
-    def append(self, x: float, y: float, reader: int, nesting: int) -> int:
-        tree, self.next_tree = self.next_tree, self.next_tree + 1
-        for column, value in zip(self._columns, (x, y, reader, nesting), strict=True):
-            column.put(tree, value)
-        return tree
-
-    def redirect(self, trees: Ints, sources: Ints) -> None:
-        """Let `trees` be read from the witnesses of `sources`, which spell the same clauses."""
-        for column in self._columns:
-            column.array[trees] = column.array[sources]
-
-    @property
-    def _columns(self) -> tuple[Growing, ...]:
-        return self.x, self.y, self.reader_of, self.nesting
-
-    def discs(self, numbers: Ints) -> Discs:
-        """The discs with these numbers, which must be in order."""
-        ends = np.searchsorted(numbers, [layer.offset for layer in self.layers[1:]])
-        parts = [
-            layer.discs[mine - layer.offset]
-            for layer, mine in zip(self.layers, np.split(numbers, ends), strict=True)
-        ]
-        return Discs(np.hstack([p.centers for p in parts]), np.hstack([p.radii for p in parts]))
+    attractor: Attractor
+    discs: Discs
+    symbols: SymbolTable
+    labels: Ints
+    """The code of each disc's symbol."""
+    parts: Ints
+    """For each disc that carries a link or a part's head, that part's tree. Empty if none does."""
+    shapes: list[Shape]
+    shape_of: Ints
+    """For each tree, an index into `shapes`."""
+    x: Floats
+    y: Floats
+    nesting: Ints
+    clause_count: int
+    _finders: dict[tuple[int, int | None], LeafFinder] = field(default_factory=dict)
 
     def read(self, tree: int) -> list[Symbol]:
-        """The symbols of one tree's body, through its links."""
+        """The symbols of the body of `tree`, through its links."""
         label, value = self.labels.item, self.symbols.values.item
-        symbols, pending = [], self.body(tree)[::-1]
+        symbols = []
+        pending = self._body_discs(tree)[::-1]
         while pending:
-            code = label(pending.pop())
-            symbol = value(code)
+            disc = pending.pop()
+            symbol = value(label(disc))
             if type(symbol) is StructureSymbol and symbol.kind == LINK:
-                pending += reversed(self.body(self.parts.item(code)))
+                pending += reversed(self._body_discs(self.parts.item(disc)))
             else:
                 symbols.append(symbol)
         return symbols
 
-    def body(self, tree: int) -> list[int]:
-        """The discs of one tree's body."""
-        reader: ShapeReader = self.readers[self.reader_of.item(tree)]
-        return reader.finder(None)(self.x.item(tree), self.y.item(tree))
-
-    def fact_reader(self, trees: Ints, known: int) -> Callable[[int, Any], list[Any]]:
-        """`read` for these trees, which have no links, where the leaf `known` need not be read."""
-        readers = np.flatnonzero(np.bincount(self.reader_of.array[trees])).tolist()
-        finders = {reader: self.readers[reader].finder(known) for reader in readers}
-        only = finders[readers[0]] if len(readers) == 1 else None
-        xs, ys, reader_of, labels = (
-            c.array.data for c in (self.x, self.y, self.reader_of, self.labels)
-        )
-        value = self.symbols.values.item
+    def reader(self, known: int) -> Callable[[int, Symbol], list[Symbol]]:
+        """A quicker `read` for DIRECT trees, which is given the symbol of the argument `known`."""
+        finders: list[LeafFinder | None] = [None] * len(self.shapes)
+        xs, ys, shape_of, labels = self.x.data, self.y.data, self.shape_of.data, self.labels.data
+        values = self.symbols.values
 
         def read(tree: int, symbol: Symbol) -> list[Symbol]:
+            shape = shape_of[tree]
+            find = finders[shape]
+            if find is None:
+                find = finders[shape] = self._finder(shape, known)
             symbols = []
-            for disc in (only or finders[reader_of[tree]])(xs[tree], ys[tree]):
-                symbols.append(value(labels[disc]))
+            for disc in find(xs[tree], ys[tree]):
+                symbols.append(values.item(labels[disc]))
             symbols.insert(known, symbol)
             return symbols
 
         return read
 
     def read_all(self, trees: Ints) -> Iterator[list[Symbol]]:
-        """`read` for many trees."""
+        """What `read` gives for each of `trees`."""
         for part in chunks(len(trees)):
-            if len(trees[part]) < 32:
+            if len(trees[part]) < FEWEST_FOR_NUMPY:
                 yield from map(self.read, trees[part].tolist())
                 continue
-            leaves = self.flattened(trees[part])
-            symbols = self.symbols.values.array[self.labels.array[leaves.discs]].tolist()
+            leaves = self._flattened(trees[part])
+            symbols = self.symbols.values.array[self.labels[leaves.discs]].tolist()
             ends = np.bincount(leaves.trees).cumsum().tolist()
             yield from map(symbols.__getitem__, map(slice, [0, *ends], ends))
 
-    def heads(self, trees: Ints) -> Ints:
-        """The code of each tree's head symbol."""
-        discs = np.empty(len(trees), dtype=np.int64)
-        for reader, rows, x, y in self.by_reader(trees):
-            discs[rows] = reader.leaf(0, x, y)[0]
-        return self.labels.array[discs]
+    def clauses(self, trees: Ints) -> Iterator[Term]:
+        """The clause that each of `trees` spells."""
+        for part in chunks(len(trees)):
+            (heads,) = self._leaves_at(trees[part], [0])
+            symbols = self.symbols.values.array[self.labels[heads.discs]]
+            yield from map(clause_of, symbols, map(unflatten, self.read_all(trees[part])))
 
-    def leaves(self, trees: Ints, first: int = 0) -> Leaves:
-        """The trees' own leaves; from the head on, or with `first` = 1 from the body."""
-        widths = np.array([len(reader.shape) - first for reader in self.readers], dtype=np.int64)
-        counts = widths[self.reader_of.array[trees]]
-        starts, found = offsets(counts), Leaves.empty(np.repeat(np.arange(len(trees)), counts))
-        for reader, rows, x, y in self.by_reader(trees):
-            for place in range(first, len(reader.shape)):
-                found.put(starts[rows] + place - first, *reader.leaf(place, x, y))
-        return found
+    def arguments(self, trees: Ints, arity: int, wanted: Sequence[int]) -> list[Leaves]:
+        """For each of some arguments of some facts, the leaves that spell it.
+
+        Args:
+            trees: The facts' trees.
+            arity: How many arguments each fact has.
+            wanted: The arguments' positions, from 0.
+        """
+        if self.nesting[trees].max(initial=DIRECT) == DIRECT:
+            return self._leaves_at(trees, [place + 1 for place in wanted])
+        found: list[list[Leaves]] = [[] for _ in wanted]
+        for part in chunks(len(trees)):
+            leaves = self._flattened(trees[part])
+            leaves.trees[:] += part.start
+            codes = self.labels[leaves.discs]
+            is_compound = np.isin(self.symbols.kinds.array[codes], (FUNCTOR, LIST))
+            # Each symbol supplies one item and asks for its arguments, so a new argument begins
+            # wherever the running balance of the two reaches a new low.
+            balance = offsets(self.symbols.sizes.array[codes] * is_compound - 1)
+            argument = -np.minimum.accumulate(balance) % arity
+            for pieces, place in zip(found, wanted, strict=True):
+                pieces.append(leaves.take(np.flatnonzero(argument == place)))
+        return [Leaves(*map(np.concatenate, zip(*pieces, strict=True))) for pieces in found]
 
     def descend(self, trees: Ints, first: int = 0) -> Iterator[tuple[Leaves, Ints]]:
-        """The trees' leaves and which of them are links, then the same for the parts, and so on."""
-        while len(trees):
-            leaves = self.leaves(trees, first)
-            codes = self.labels.array[leaves.discs]
-            links = np.flatnonzero(self.symbols.kinds.array[codes] == LINK)
-            yield leaves, links
-            trees = self.parts.array[codes[links]]
+        """The leaves of some trees, then those of the parts that they link to, and so on.
 
-    def flattened(self, trees: Ints) -> Leaves:
+        Args:
+            trees: The trees to start from.
+            first: 0 to include each tree's head, or 1 for only its body.
+
+        Yields:
+            A level's leaves, and which of them are links. Those lead to the next level's trees.
+        """
+        widths = np.array([len(shape) - first for shape in self.shapes], dtype=np.int64)
+        while len(trees):
+            counts = widths[self.shape_of[trees]]
+            starts = offsets(counts)
+            leaves = Leaves.empty(np.repeat(np.arange(len(trees)), counts))
+            for shape, rows, x, y in self.by_shape(trees):
+                for place, path in enumerate(shape[first:]):
+                    leaves.put(starts[rows] + place, *self._leaf(path, x, y))
+            links = np.flatnonzero(self.symbols.kinds.array[self.labels[leaves.discs]] == LINK)
+            yield leaves, links
+            trees = self.parts[leaves.discs[links]]
+
+    def by_shape(self, trees: Ints) -> Iterator[tuple[Shape, Ints, Floats, Floats]]:
+        """Batches of `trees` that have one shape: the shape, their positions, their witnesses."""
+        for shape, rows in groups(self.shape_of[trees]):
+            for part in chunks(len(rows), 4 * CHUNK):
+                batch = trees[rows[part]]
+                yield self.shapes[shape], rows[part], self.x[batch], self.y[batch]
+
+    def decoded(self, tree: int) -> DecodedTree:
+        """`tree` in full, without its parts. Its links have no numbers."""
+        shape = self.shapes[self.shape_of.item(tree)]
+        x, y = self.x[tree : tree + 1], self.y[tree : tree + 1]
+        discs = np.concatenate([self._leaf(path, x, y)[0] for path in shape])
+        symbols = self.symbols.values.array[self.labels[discs]].tolist()
+        witness = x.item(), y.item()
+        return DecodedTree(
+            self.attractor, shape, discs.tolist(), self.discs[discs], symbols, witness
+        )
+
+    def _finder(self, shape: int, skipped: int | None) -> LeafFinder:
+        """A function from a witness to the discs of its body, but for the leaf `skipped`."""
+        finder = self._finders.get((shape, skipped))
+        if finder is None:
+            body = self.shapes[shape][1:]
+            paths = [path for place, path in enumerate(body) if place != skipped]
+            finder = leaf_finder(self.attractor.decoder, paths, self.discs)
+            self._finders[shape, skipped] = finder
+        return finder
+
+    def _body_discs(self, tree: int) -> list[int]:
+        return self._finder(self.shape_of.item(tree), None)(self.x.item(tree), self.y.item(tree))
+
+    def _leaf(self, path: str, x: Floats, y: Floats) -> tuple[Ints, Floats, Floats]:
+        """The disc at one leaf of each root, and where in it the leaf lies."""
+        x, y = self.attractor.decoder.forward(path, x, y)
+        return self.discs.locate(x, y), x, y
+
+    def _leaves_at(self, trees: Ints, places: Sequence[int]) -> list[Leaves]:
+        """For each place, counted from the head, every tree's leaf there."""
+        found = [Leaves.empty(np.arange(len(trees))) for _ in places]
+        for shape, rows, x, y in self.by_shape(trees):
+            for leaves, place in zip(found, places, strict=True):
+                leaves.put(rows, *self._leaf(shape[place], x, y))
+        return found
+
+    def _flattened(self, trees: Ints) -> Leaves:
         """The leaves of the trees' bodies in prefix order, with each link replaced by its part."""
         levels = list(self.descend(trees, first=1))
-        sizes, widths = np.zeros(0, dtype=np.int64), []
+        # From the deepest level up: how many symbols each leaf, and so each tree, stands for.
+        lengths = np.zeros(0, dtype=np.int64)
+        widths = []
         for leaves, links in reversed(levels):
-            widths.append(np.ones(len(leaves.trees), dtype=np.int64))
-            widths[-1][links] = sizes
-            sizes = np.bincount(leaves.trees, widths[-1]).astype(np.int64)
-        starts, found = offsets(sizes), Leaves.empty(np.repeat(np.arange(len(trees)), sizes))
+            width = np.ones(len(leaves.trees), dtype=np.int64)
+            width[links] = lengths
+            widths.append(width)
+            lengths = np.bincount(leaves.trees, width).astype(np.int64)
+        # From the top down: each leaf's place. The next level overwrites those of the links.
+        found = Leaves.empty(np.repeat(np.arange(len(trees)), lengths))
+        starts = offsets(lengths)
         for (leaves, links), width in zip(levels, reversed(widths), strict=True):
             before = offsets(width)
             first_leaves = offsets(np.bincount(leaves.trees))
             within_tree = before - before[first_leaves][leaves.trees]
             places = starts[leaves.trees] + within_tree
-            found.put(places, *leaves[1:])  # a link's place is overwritten by the next level
+            found.put(places, leaves.discs, leaves.x, leaves.y)
             starts = places[links]
         return found
-
-    def arguments(self, trees: Ints, arity: int, wanted: Sequence[int]) -> list[Leaves]:
-        """For each wanted argument of some facts, the leaves that spell it."""
-        if self.nesting.array[trees].max(initial=DIRECT) == DIRECT:
-            found = [Leaves.empty(np.arange(len(trees))) for _ in wanted]
-            for reader, rows, x, y in self.by_reader(trees):
-                for leaves, place in zip(found, wanted, strict=True):
-                    leaves.put(rows, *reader.leaf(place + 1, x, y))
-            return found
-        parts = [self._arguments(trees, part, arity, wanted) for part in chunks(len(trees))]
-        return [
-            Leaves(*map(np.concatenate, zip(*p, strict=True))) for p in zip(*parts, strict=True)
-        ]
-
-    def _arguments(
-        self, trees: Ints, part: slice, arity: int, wanted: Sequence[int]
-    ) -> list[Leaves]:
-        leaves = self.flattened(trees[part])
-        leaves.trees[:] += part.start
-        codes = self.labels.array[leaves.discs]
-        compound = np.isin(self.symbols.kinds.array[codes], (FUNCTOR, LIST))
-        # Each symbol supplies one item and asks for its arguments, so a new argument begins
-        # wherever the running balance of the two reaches a new low.
-        balance = offsets(self.symbols.sizes.array[codes] * compound - 1)
-        argument = -np.minimum.accumulate(balance) % arity
-        return [leaves.take(np.flatnonzero(argument == place)) for place in wanted]
-
-    def by_reader(self, trees: Ints) -> Iterator[tuple[ShapeReader, Ints, Floats, Floats]]:
-        for reader, rows in groups(self.reader_of.array[trees]):
-            for part in chunks(len(rows), 4 * CHUNK):
-                mine = trees[rows[part]]
-                yield self.readers[reader], rows[part], self.x.array[mine], self.y.array[mine]

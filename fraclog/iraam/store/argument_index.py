@@ -12,6 +12,7 @@ import numpy as np
 
 from fraclog.geometry.index.points import PointIndex
 from fraclog.geometry.one_point import point_finder
+from fraclog.iraam.symbol_table import ANY_VARIABLE
 from fraclog.iraam.symbols import FUNCTOR, identity
 from fraclog.iraam.witnesses.table import Leaves, WitnessTable
 from fraclog.prolog.terms import NIL, Ref, Term, deref
@@ -28,12 +29,12 @@ PLAIN_PYTHON = 48
 class ArgumentIndex:
     """The index for one argument of some facts, which it knows by their row numbers."""
 
-    def __init__(self, witnesses: WitnessTable, leaves: Leaves) -> None:
-        self._codes = witnesses.symbols.codes
+    def __init__(self, table: WitnessTable, leaves: Leaves) -> None:
+        self._symbols = table.symbols
         first, disc = distinct(leaves.discs)
         numbers = leaves.discs[first]
-        labels, order = sort_with_order(witnesses.symbols.families(witnesses.labels.array[numbers]))
-        self._discs = witnesses.discs(numbers)[order]
+        labels, order = sort_with_order(table.symbols.families(table.labels[numbers]))
+        self._discs = table.discs[numbers[order]]
         starts = np.flatnonzero(run_starts(labels))
         self._labels = labels[starts].astype(np.int32)
         self._starts = np.append(starts, len(labels)).astype(np.int32)
@@ -47,7 +48,7 @@ class ArgumentIndex:
         self._repeats = bool((leaves.trees[1:] == leaves.trees[:-1]).any())
         """Whether some fact has several leaves here."""
         self._find = point_finder(self._discs, self._points)
-        self._open_count, self._open = self._discs_of(witnesses.symbols.any_variable)
+        self._open_count, self._open = self._discs_of(ANY_VARIABLE)
 
     def probe(self, term: Term) -> tuple[int, range]:
         """A bound on the facts that may unify with `term` here, and the discs of its rarest symbol.
@@ -56,10 +57,10 @@ class ArgumentIndex:
         """
         if type(term) is not tuple:
             count, discs = self._discs_of(
-                self._codes.get(term if type(term) is str else identity(term))
+                self._symbols.codes.get(term if type(term) is str else identity(term))
             )
             return count + self._open_count, discs
-        count, discs = self._discs_of(self._codes.get((FUNCTOR, term[0], len(term) - 1)))
+        count, discs = self._discs_of(self._symbols.codes.get((FUNCTOR, term[0], len(term) - 1)))
         pending = list(term[1 : MOST_PROBES + 1]) if count > FEW else []
         for place, term in enumerate(pending):
             if count <= FEW or place == MOST_PROBES:
@@ -71,7 +72,9 @@ class ArgumentIndex:
                 continue
             else:
                 key = identity(term)  # type: ignore[assignment]
-            count, discs = min((count, discs), self._discs_of(self._codes.get(key)), key=_count)
+            count, discs = min(
+                (count, discs), self._discs_of(self._symbols.codes.get(key)), key=_count
+            )
         return count + self._open_count, discs
 
     def rows(self, count: int, discs: range) -> list[int] | Ints:

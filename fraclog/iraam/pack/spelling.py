@@ -1,0 +1,182 @@
+"""Spelling a whole program in arrays of codes, and setting its large subterms apart.
+
+Clauses are cut into trees a skeleton at a time. Large nested clauses nearly all differ in their
+skeletons, but once each large subterm is a part of its own, the pieces have only a few.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fraclog.iraam.symbol_table import ANY_PART, SymbolTable
+from fraclog.iraam.symbols import FACT, FUNCTOR, LINK, LIST, RULE, StructureSymbol, Symbol
+from fraclog.iraam.trees import as_prefix_run, flatten_clause
+from fraclog.prolog.store import Clauses, FactRun
+from fraclog.prolog.syntax.runs import PrefixRun
+from fraclog.prolog.terms import NIL, Term
+from fraclog.support.arrays import Ints, distinct, offsets, row_keys, sort_with_order
+from fraclog.support.progress import progress
+
+LARGEST_INLINE = 4
+"""The most symbols of a subterm that stays in its clause. Few shapes have room for a larger one."""
+
+
+class Spellings(NamedTuple):
+    """Clauses or parts, end to end. Each is its head and then its body in prefix order."""
+
+    labels: Ints
+    sizes: Ints
+    """For each symbol, how many items follow it as its arguments or its body."""
+    starts: Ints
+    """Where each clause or part begins."""
+    clauses: Ints
+    """The number, in source order, of the clause that each is or belongs to."""
+
+
+class LinkLabels:
+    """Labels for new links, which go on from the symbols' codes: each link's, then its part's.
+
+    Args:
+        symbols: The table, which already has every other symbol of the clauses.
+    """
+
+    def __init__(self, symbols: SymbolTable) -> None:
+        self._symbols = symbols
+        self._first = self._next = symbols.end
+        self._items: list[Ints] = []
+
+    def new(self, items: Ints) -> Ints:
+        """A link's label for each of `items`, which says how many items that link stands for."""
+        labels = self._next + 2 * np.arange(len(items))
+        self._next += 2 * len(items)
+        self._items.append(items)
+        return labels
+
+    def codes_and_numbers(self, labels: Ints) -> tuple[Ints, Ints]:
+        """The code of each of `labels`, and its link's number; no numbers if there are no links."""
+        codes = labels.astype(np.int32)
+        if self._next == self._first:
+            return codes, np.zeros(0, dtype=np.int64)
+        numbers, is_part = np.divmod(labels - self._first, 2)
+        sizes, size_of = np.unique(np.concatenate(self._items), return_inverse=True)
+        links = self._symbols.intern([StructureSymbol(LINK, None, n) for n in sizes.tolist()])
+        rows = np.flatnonzero(numbers >= 0)
+        codes[rows] = np.where(is_part[rows], ANY_PART, links[size_of[numbers[rows]]])
+        return codes, numbers
+
+
+def spell_out(clauses: Clauses, symbols: SymbolTable) -> Spellings:
+    """All of `clauses`, labelled with their codes in `symbols`, where new ones are entered."""
+    runs, run_numbers = [], []
+    flattened, term_numbers = [], []
+    count = 0
+    with progress("laying out", len(clauses.items), "clause") as advance:
+        for item in clauses.items:
+            if isinstance(item, FactRun):
+                item = as_prefix_run(item)
+            if isinstance(item, PrefixRun):
+                runs.append(item)
+                run_numbers.append(np.arange(count, count + len(item.starts)))
+                count += len(item.starts)
+            else:
+                flattened.append(flatten_clause(item))
+                term_numbers.append(count)
+                count += 1
+            advance()
+    found = []
+    if runs:
+        run = PrefixRun(*_end_to_end(runs))
+        codes = _codes_of_run(run, clauses.constants, symbols)
+        found.append(Spellings(codes, run.sizes, run.starts, np.concatenate(run_numbers)))
+    if flattened:
+        found.append(_from_symbols(flattened, np.array(term_numbers), symbols))
+    return Spellings(*_end_to_end(found), np.concatenate([part.clauses for part in found]))
+
+
+def _end_to_end(parts: Sequence[PrefixRun | Spellings]) -> tuple[Ints, Ints, Ints]:
+    """The symbols, sizes and starts of all the parts as one."""
+    if len(parts) == 1:
+        return parts[0][:3]
+    before = offsets(np.array([len(part.sizes) for part in parts]))
+    starts = [part.starts + shift for part, shift in zip(parts, before, strict=True)]
+    symbols = np.concatenate([part[0] for part in parts])
+    return symbols, np.concatenate([part.sizes for part in parts]), np.concatenate(starts)
+
+
+def _codes_of_run(run: PrefixRun, constants: list[Term], symbols: SymbolTable) -> Ints:
+    # The list of constants may serve other runs too, so only those in use are entered.
+    used = np.flatnonzero(np.bincount(run.symbols[run.sizes == 0]))
+    code_of = np.zeros(len(constants), dtype=np.int32)
+    code_of[used] = symbols.intern([constants[number] for number in used.tolist()])
+    codes = code_of[run.symbols]
+
+    is_functor = run.sizes > 0
+    is_functor[run.starts] = False
+    for kind, nodes in (FACT, run.starts), (FUNCTOR, np.flatnonzero(is_functor)):
+        numbers, sizes = run.symbols[nodes], run.sizes[nodes]
+        first, which = distinct(row_keys([numbers, sizes]))
+        names = [constants[number] for number in numbers[first].tolist()]
+        structural = [
+            StructureSymbol(LIST, None, size) if name is NIL else StructureSymbol(kind, name, size)
+            for name, size in zip(names, sizes[first].tolist(), strict=True)
+        ]
+        codes[nodes] = symbols.intern(structural)[which]
+    return codes
+
+
+def _from_symbols(flattened: list[list[Symbol]], numbers: Ints, symbols: SymbolTable) -> Spellings:
+    codes = symbols.intern([symbol for spelling in flattened for symbol in spelling])
+    starts = offsets(np.fromiter(map(len, flattened), np.int64, len(flattened)))
+    sizes = symbols.sizes.array[codes].astype(np.int32)
+    # A rule's body is two items, and that of a fact with no arguments is `nil`.
+    is_rule = symbols.kinds.array[codes[starts]] == RULE
+    sizes[starts] = np.where(is_rule, 2, np.maximum(sizes[starts], 1))
+    return Spellings(codes.astype(np.int32), sizes, starts, numbers)
+
+
+def set_apart_large_subterms(spellings: Spellings, links: LinkLabels) -> Spellings:
+    """`spellings`, with each large subterm as a part, and one of the new `links` in its place."""
+    labels, sizes, starts, clauses = spellings
+    count = len(labels)
+    is_functor = sizes > 0
+    is_functor[starts] = False
+    if not is_functor.any():
+        return spellings
+    functors = np.flatnonzero(is_functor)
+    ends = _subterm_ends(sizes, functors)
+    is_large = ends - functors > LARGEST_INLINE
+    large, ends = functors[is_large], ends[is_large]
+
+    # A symbol's level is the number of large subterms that it lies in. Each part is a stretch of
+    # one level, so sorting by level makes it contiguous. Its link stays on the level above.
+    opened = np.bincount(large, minlength=count + 1) - np.bincount(ends, minlength=count + 1)
+    levels = np.cumsum(opened[:count])
+    keys = 2 * (levels * count + np.arange(count)) + 1
+    head_keys = keys[large] - 1
+    link_keys = head_keys - 2 * count
+    _, order = sort_with_order(np.concatenate([keys, head_keys, link_keys]))
+
+    ones = np.ones(len(large), dtype=np.int32)
+    link_labels = links.new(ones)
+    labels = np.concatenate([labels, link_labels + 1, link_labels])[order]
+    sizes = np.concatenate([sizes, ones, np.zeros_like(ones)])[order]
+    clause_at = np.full(len(order), -1)  # only heads have one
+    clause_at[starts] = clauses
+    clause_at[count : count + len(large)] = clauses[np.searchsorted(starts, large) - 1]
+    clause_at = clause_at[order]
+    starts = np.flatnonzero(clause_at >= 0)
+    return Spellings(labels, sizes, starts, clause_at[starts])
+
+
+def _subterm_ends(sizes: Ints, functors: Ints) -> Ints:
+    """For each functor, the position just after its last argument."""
+    # Each symbol supplies one item and asks for its arguments. A subterm ends where the running
+    # balance first falls to one less than it was before the functor.
+    balance = np.cumsum(sizes - 1)
+    balance -= balance.min()
+    count = len(sizes)
+    keys = np.sort(balance * count + np.arange(count))
+    closing_balance = balance[functors] - sizes[functors]
+    ends: Ints = keys[np.searchsorted(keys, closing_balance * count + functors)] % count + 1
+    return ends

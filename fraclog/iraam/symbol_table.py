@@ -1,0 +1,98 @@
+"""Numbering symbols, so that arrays can stand for them. A symbol's number is its *code*."""
+
+from collections.abc import Hashable, Sequence
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from fraclog.iraam.symbols import (
+    CELL,
+    CONSTANT,
+    LIST,
+    PART,
+    VAR,
+    StructureSymbol,
+    Symbol,
+    identities,
+)
+from fraclog.support.arrays import Bools, Growing, Ints
+
+_PERMANENT = (StructureSymbol(VAR, 0), CELL, StructureSymbol(PART))
+ANY_VARIABLE, ANY_LIST, ANY_PART = range(len(_PERMANENT))
+"""The codes that every table has. Each stands for a whole family of symbols."""
+
+
+class SymbolTable:
+    """Each code's symbol, kind and size, and each symbol's code.
+
+    Links and parts are entered without their numbers. There may be millions of them, and a witness
+    table knows which link leads where.
+    """
+
+    def __init__(self) -> None:
+        self.codes: dict[Hashable, int] = {}
+        """By each symbol's `identity`."""
+        self.values = Growing(object)
+        self.kinds = Growing(np.int8)
+        self.sizes = Growing(np.int64)
+        self.end = 0
+        """One more than the highest code that has been given out."""
+        self._freed: Ints = np.zeros(0, dtype=np.int64)
+        self.intern(_PERMANENT)
+
+    def look_up(self, symbols: Sequence[Symbol]) -> Ints:
+        """The code of each of `symbols`, or -1 if it has none."""
+        return self._codes_of(identities(symbols))
+
+    def intern(self, symbols: Sequence[Symbol]) -> Ints:
+        """The code of each of `symbols`. Those that have none are given one."""
+        keys = identities(symbols)
+        codes = self._codes_of(keys)
+        missing = np.flatnonzero(codes < 0)
+        if not len(missing):
+            return codes
+        if len(missing) < len(keys):
+            places = missing.tolist()
+            keys = [keys[place] for place in places]
+            symbols = [symbols[place] for place in places]
+        new = dict(zip(keys, symbols, strict=True))
+        new_codes = self._enter(list(new.values()))
+        # The dictionary comes last, so that an interruption leaves no code without its symbol.
+        self.codes.update(zip(new, new_codes.tolist(), strict=True))
+        codes[missing] = new_codes if len(new) == len(keys) else self._codes_of(keys)
+        return codes
+
+    def families(self, codes: Ints) -> Ints:
+        """`codes`, with all variables as one symbol, and all lists and list cells as another."""
+        kinds = self.kinds.array[codes]
+        codes = np.where(kinds == VAR, ANY_VARIABLE, codes)
+        return np.where(kinds == LIST, ANY_LIST, codes)
+
+    def keep_only(self, used: Bools) -> None:
+        """Forget every symbol whose code is not marked in `used`. Its code may be given again."""
+        used[: len(_PERMANENT)] = True
+        is_used = used.data
+        self.codes = {key: code for key, code in self.codes.items() if is_used[code]}
+        self._freed = np.flatnonzero(~used)
+        self.values.array[self._freed] = None
+
+    def _codes_of(self, keys: Sequence[Hashable]) -> Ints:
+        return np.fromiter(map(self.codes.get, keys, repeat(-1)), np.int64, len(keys))
+
+    def _enter(self, symbols: list[Any]) -> Ints:
+        reused, self._freed = self._freed[: len(symbols)], self._freed[len(symbols) :]
+        start = self.end
+        fresh = len(symbols) - len(reused)
+        for column in (self.values, self.kinds, self.sizes):
+            column.write(start, np.zeros(fresh, column.array.dtype))
+        self.end += fresh
+        codes = np.concatenate([reused, np.arange(start, self.end)])
+
+        self.values.array[codes] = np.fromiter(symbols, object, len(symbols))
+        self.kinds.array[codes] = CONSTANT
+        self.sizes.array[codes] = 0
+        places = [place for place, symbol in enumerate(symbols) if type(symbol) is StructureSymbol]
+        self.kinds.array[codes[places]] = [symbols[place].kind for place in places]
+        self.sizes.array[codes[places]] = [symbols[place].size for place in places]
+        return codes

@@ -1,0 +1,156 @@
+"""Work follows the answers, and memory the living clauses. Work is counted, never timed."""
+
+import gc
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from fraclog.iraam.store import contents
+from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.trees import is_rule, predicate_of
+from fraclog.prolog.store import Clauses
+from fraclog.prolog.terms import Ref, make_list
+
+
+def lines_run(action):
+    count = 0
+
+    def trace(*_):
+        nonlocal count
+        count += 1
+        return trace
+
+    previous = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        action()
+    finally:
+        sys.settrace(previous)
+    return count
+
+
+def digits(n):
+    return make_list([n >> shift & 3 for shift in range(0, 12, 2)])
+
+
+PROGRAMS = {
+    "a queue": (lambda n: [("q", n)], lambda n: [Ref()]),
+    "a queue behind other keys": (lambda n: [("f", "a", n), ("f", "b", n)], lambda n: ["b", Ref()]),
+    "lists of digits": (lambda n: [("seen", digits(n))], lambda n: [digits(n)]),
+    "cells of a grid": (lambda n: [("cell", n % 20, n // 20)], lambda n: [n % 20, n // 20]),
+    "keys inside terms": (lambda n: [("m", ("k", n, Ref()))], lambda n: [("k", n, "x")]),
+    "rules by key": (lambda n: [(":-", ("r", n, Ref()), "body")], lambda n: [n, "x"]),
+}
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_taking_every_clause_by_its_key_is_linear(name, loaded):
+    clauses_for, goal_for = PROGRAMS[name]
+
+    def work(count):
+        store = FractalStore()
+        clauses = [clause for n in range(count) for clause in clauses_for(n)]
+        for clause in () if loaded else clauses:
+            store.add(clause)
+        store.load(Clauses(clauses if loaded else []))
+        key = predicate_of(clauses[0])
+        predicate = store.predicates[key]
+        per_key = len(clauses) // count
+        # Keys are taken last first, so that the first candidate is seldom right by chance.
+        is_queue = "queue" in name
+
+        def take_all():
+            for n in range(count) if is_queue else reversed(range(count)):
+                if is_rule(clauses[0]):
+                    found = (rule.clause_id for rule in predicate.rules_for(goal_for(n)))
+                else:
+                    found = (clause_id for clause_id, _ in predicate.facts(goal_for(n)))
+                wanted = per_key * (n + 1)
+                assert wanted in found and store.erase(key, wanted)
+
+        return lines_run(take_all)
+
+    assert work(1200) < 8 * 1.5 * work(150)
+
+
+def test_a_stack_is_not_searched_through_its_dead():
+    def work(count):
+        store = FractalStore()
+        for n in range(count):
+            store.add(("stack", n), first=True)
+
+        def push_and_pop():
+            for n in range(count):
+                store.add(("stack", n), first=True)
+                for _ in range(1 + n % 2):
+                    clause_id, _ = next(iter(store.predicates["stack", 1].facts([Ref()])))
+                    store.erase(("stack", 1), clause_id)
+
+        return lines_run(push_and_pop)
+
+    assert work(1200) < 8 * 1.5 * work(150)
+
+
+def bytes_taken(step, rounds):
+    """The memory held after each round."""
+    held = []
+    tracemalloc.start()
+    try:
+        for number in range(rounds):
+            step(number)
+            gc.collect(0)
+            held.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    return held
+
+
+def test_a_counter_takes_no_more_memory_as_it_counts():
+    store = FractalStore()
+    store.add(("count", 0))
+
+    def count(number):
+        for n in range(1000):
+            store.erase(("count", 1), store.next_id - 1)
+            store.add(("count", 1000 * number + n))
+
+    held = bytes_taken(count, 4)
+    assert held[-1] - held[0] < 20_000
+
+
+def test_loads_that_replace_each_other_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(contents, "LEAST_WASTE", 500)
+    store = FractalStore()
+
+    def reload(number):
+        old = np.arange(store.next_id)
+        store.load(Clauses([("p", f"atom {number} {n}") for n in range(1000)]))
+        store.remove(("p", 1), old)
+
+    held = bytes_taken(reload, 12)
+    assert max(held[6:]) < 1.2 * max(held[:6])
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+def test_the_few_survivors_of_many_clauses_take_little(loaded, monkeypatch):
+    monkeypatch.setattr(contents, "LEAST_WASTE", 200)
+    store = FractalStore()
+    clauses = [("p", n) for n in range(4000)]
+
+    def step(number):
+        if number:
+            for clause_id in range(1, 4001):
+                if clause_id % 100:
+                    store.erase(("p", 1), clause_id)
+        elif loaded:
+            store.load(Clauses(clauses))
+        else:
+            for clause in clauses:
+                store.add(clause)
+
+    full, nearly_empty = bytes_taken(step, 2)
+    assert nearly_empty < full / 2
+    assert list(store.clauses()) == clauses[99::100]
