@@ -15,10 +15,9 @@ from fraclog.geometry.survey import survey
 from fraclog.iraam.certificate import Certificate, certify
 from fraclog.iraam.model import Model
 from fraclog.iraam.order import clause_order
-from fraclog.iraam.store.store import FractalStore, packed
+from fraclog.iraam.store.store import packed
 from fraclog.iraam.symbols import PART, StructureSymbol, identity
 from fraclog.iraam.trees import is_rule, predicate_of
-from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key, Term
 from fraclog.support.errors import LimitError, ModelError
 
@@ -150,12 +149,11 @@ def _with_packed(model: Model, clauses: list[Term]) -> Model:
     """The model's discs, followed by those that packing the clauses adds."""
     if not clauses:
         return model
-    store = FractalStore(model)
-    store.load(Clauses(clauses))
+    larger = packed(clauses, beside=model)
     # A store that runs out of room moves everything to the default decoder.
-    if store.model().decoder != model.decoder or store.model().depth != model.depth:
+    if larger.decoder != model.decoder:
         raise ModelError("it left no room for the rules")
-    return store.model()
+    return larger
 
 
 def _packed_trees(model: Model, first_disc: int) -> dict[Key, list[list[int]]]:

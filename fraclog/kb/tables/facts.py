@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.prolog.store import Clauses, FactRun
+from fraclog.prolog.store import Clauses
 from fraclog.prolog.syntax.literals import atom_text
+from fraclog.prolog.syntax.runs import PrefixRun
 from fraclog.prolog.terms import CONS, Key, Term
 from fraclog.support.arrays import Ints
 from fraclog.support.errors import FraclogError
@@ -84,16 +85,19 @@ def _facts(names: Column, arguments: Sequence[Column], is_reserved: Callable[[Ke
         return Facts(Clauses(), keys)
     if any(tuple in set(map(type, column.values)) for column in arguments):
         return Facts(Clauses(_terms([names, *arguments])), keys)
-    constants = list(names.values)
-    codes = np.empty((len(names.codes), arity), np.int64)
-    for place, column in enumerate(arguments):
-        codes[:, place] = column.codes + len(constants)
+    # In prefix order a fact is its name and then its arguments, which is a row of this matrix.
+    constants: list[Term] = []
+    symbols = np.empty((len(names.codes), 1 + arity), np.int64)
+    for place, column in enumerate([names, *arguments]):
+        symbols[:, place] = column.codes + len(constants)
         constants += column.values
-    run = FactRun(names.codes, np.full(len(codes), arity), codes.ravel())
+    sizes = np.zeros_like(symbols)
+    sizes[:, 0] = arity
+    run = PrefixRun(symbols.ravel(), sizes.ravel(), np.arange(0, symbols.size, 1 + arity))
     return Facts(Clauses([run], constants), keys)
 
 
 def _terms(columns: Sequence[Column]) -> list[Term]:
-    """Each row as a term. A run of facts holds only constants, so lists and compounds need this."""
+    """Each row as a term. A column that holds lists or compound terms takes this slower way."""
     cells = [map(column.values.__getitem__, column.codes.tolist()) for column in columns]
     return list(zip(*cells, strict=True))

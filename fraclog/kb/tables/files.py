@@ -131,7 +131,7 @@ def _read_triples(
 
 
 def _describe_triples(facts: Facts) -> str:
-    count = sum(len(run.names) for run in facts.clauses.items)
+    count = sum(len(run.starts) for run in facts.clauses.items)
     relations = sorted(f"{atom_text(name)}/2" for name, _ in facts.predicates)
     description = f"{counted(count, 'triple')} of {counted(len(relations), 'relation')}"
     return f"{description} ({_listed(relations)})" if relations else description
