@@ -66,7 +66,7 @@ def program_of(root: Key, store: Store, declarations: Declarations) -> DatalogPr
         predicate = store.predicates.get(key)
         if predicate is None or not predicate.is_flat() or declarations.tabled.get(key):
             return None
-        if not predicate.rules and key != root:
+        if not predicate.rule_count and key != root:
             continue
         program[key] = [_rule_for_facts(key)] if predicate.fact_count else []
         for stored in predicate.rules:

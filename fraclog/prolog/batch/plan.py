@@ -73,12 +73,13 @@ class Plan:
             count: The number of queries.
             given: For some variables, the constant that each query gives them.
         """
-        start = Bindings(count, {ref: self._store.codes(terms) for ref, terms in given.items()})
         found: dict[str, list[Value]] = {name: [] for name in self._outputs}
         goals = [(conjunct.goal, conjunct.relation) for conjunct in self._conjuncts]
-        for _, bindings in conjoin(start, goals, self._store):
-            for name, ref in self._outputs.items():
-                found[name] += self._values(bindings.columns[ref])
+        with self._store.keeping_codes():
+            start = Bindings(count, {ref: self._store.codes(terms) for ref, terms in given.items()})
+            for _, bindings in conjoin(start, goals, self._store):
+                for name, ref in self._outputs.items():
+                    found[name] += self._values(bindings.columns[ref])
         return found
 
     def answers(self, values: Substitution, depth: int = 0) -> Iterator[Answer]:
@@ -88,7 +89,7 @@ class Plan:
             values: The constants that some variables have.
             depth: How many conjuncts have been proved already.
         """
-        if self._version != self._store.version:
+        if self._version != self._store.version or self._engine.debug.is_debugging:
             yield from self._by_resolver(self._unproved[depth], values)
             return
         goal, relation, _ = self._conjuncts[depth]
@@ -122,8 +123,9 @@ class Plan:
                 yield from self.answers(found, depth + 1)
 
     def _in_batches(self, values: Substitution, depth: int, skip: int) -> Iterator[Answer]:
-        start = Bindings(1, {ref: self._store.codes([term]) for ref, term in values.items()})
-        yield from self._batch(values, start, depth, skip)
+        with self._store.keeping_codes():
+            start = Bindings(1, {ref: self._store.codes([term]) for ref, term in values.items()})
+            yield from self._batch(values, start, depth, skip)
 
     def _batch(
         self, given: Substitution, rows: Bindings, depth: int, skip: int = 0

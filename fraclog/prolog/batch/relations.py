@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from fraclog.prolog.batch.joins import BATCH
+from fraclog.prolog.store import Store
+from fraclog.prolog.terms import Term
+from fraclog.prolog.terms.order import sort_key
 from fraclog.support.arrays import Ints, join_rows, run_starts
 
 _ROW_BITS = 62
@@ -37,12 +40,21 @@ class PackedRows:
         packed = _end_to_end(self.runs)
         if not len(packed):
             return [packed] * (len(wanted) + 1)
-        held = [self._column(packed, place) for place in bound]
+        held = [self.column(packed, place) for place in bound]
         goals, rows = join_rows(count, list(bound.values()), len(packed), held)
         matches = packed[rows]
-        return [goals, *(self._column(matches, place) for place in wanted)]
+        return [goals, *(self.column(matches, place) for place in wanted)]
 
-    def _column(self, packed: Ints, place: int) -> Ints:
+    def recoded(self, packed: Ints, new_codes: Ints) -> Ints:
+        """Some rows, with each code replaced by its entry in `new_codes`."""
+        result = np.zeros_like(packed)
+        for place in range(self.arity):
+            result <<= self.bits
+            result |= new_codes[self.column(packed, place)]
+        return result
+
+    def column(self, packed: Ints, place: int) -> Ints:
+        """The code at one place in each of some rows."""
         shift = self.bits * (self.arity - 1 - place)
         return (packed >> shift) & ((1 << self.bits) - 1)
 
@@ -98,6 +110,30 @@ class DerivedRelation(PackedRows):
             for start in range(0, len(added), piece)
         ]
         return bool(self.recent)
+
+
+def in_standard_order(relation: PackedRows, store: Store) -> PackedRows:
+    """The same rows in the order in which the resolver's own tables give their answers."""
+    packed = _end_to_end(relation.runs)
+    places = range(relation.arity)
+    largest = max((relation.column(packed, place).max(initial=-1) for place in places), default=-1)
+    is_used = np.zeros(largest + 1, bool)
+    for place in places:
+        is_used[relation.column(packed, place)] = True
+    codes = np.flatnonzero(is_used)
+    code_of_rank = codes[_sorting(store.constants(codes))]
+    rank_of_code = np.zeros(len(is_used), np.int64)
+    rank_of_code[code_of_rank] = np.arange(len(codes))
+    # No rank is larger than the largest code, so a row of ranks packs as a row of codes does.
+    ranked = np.sort(relation.recoded(packed, rank_of_code))
+    return PackedRows(relation.arity, [relation.recoded(ranked, code_of_rank)])
+
+
+def _sorting(constants: list[Term]) -> list[int]:
+    """The places of some constants, in their standard order."""
+    is_uniform = set(map(type, constants)) in ({str}, {int})
+    keys = constants if is_uniform else list(map(sort_key, constants))
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def _end_to_end(runs: Sequence[Ints]) -> Ints:

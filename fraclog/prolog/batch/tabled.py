@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from fraclog.prolog.batch.datalog import DatalogProgram, evaluate, program_of
-from fraclog.prolog.batch.relations import DerivedRelation, UnsuitedError
+from fraclog.prolog.batch.relations import PackedRows, UnsuitedError, in_standard_order
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.support.arrays import Ints, distinct, join_rows, row_keys
@@ -29,7 +29,7 @@ class TabledDatalog:
         It serves until the next change to the clauses or to the tabled predicates.
         """
         store, declarations = self.engine.store, self.engine.declarations
-        state = store.version, len(declarations.tabled)
+        state = store.version, self.engine.generation
         state_then, relation = self._relations.get(key, (None, None))
         if state_then != state:
             program = program_of(key, store, declarations)
@@ -43,12 +43,13 @@ class TabledDatalog:
         free = {argument for argument in arguments if type(argument) is Ref}
         if not free or len(free) < len(arguments):
             return None
-        relation = self.relation(key_of(goal))
-        derived = None if relation is None else relation.derive({})
-        if derived is None:
-            return None
-        _, *columns = derived.select(1, {}, range(len(arguments)))
-        return zip(*map(self.engine.store.constants, columns), strict=True)
+        with self.engine.store.keeping_codes():
+            relation = self.relation(key_of(goal))
+            derived = None if relation is None else relation.derive({})
+            if derived is None:
+                return None
+            _, *columns = derived.select(1, {}, range(len(arguments)))
+            return zip(*map(self.engine.store.constants, columns), strict=True)
 
 
 class TabledRelation:
@@ -59,11 +60,11 @@ class TabledRelation:
         self._key = key
         self._program = program
         self._store = owner.engine.store
-        self._whole: DerivedRelation | None = None
+        self._whole: PackedRows | None = None
         self._unsuited: set[frozenset[int]] = set()
         """The patterns of call for which evaluation gave up."""
 
-    def derive(self, calls: Mapping[int, Ints]) -> DerivedRelation | None:
+    def derive(self, calls: Mapping[int, Ints]) -> PackedRows | None:
         """The answers to some calls, or None if they are better left to the resolver.
 
         Args:
@@ -74,10 +75,11 @@ class TabledRelation:
         if frozenset(calls) in self._unsuited:
             return None
         try:
-            derived = evaluate(self._program, self._key, calls, self._store)
+            derived: PackedRows = evaluate(self._program, self._key, calls, self._store)
         except UnsuitedError:
             self._unsuited.add(frozenset(calls))
             return None
+        derived = in_standard_order(derived, self._store)
         if not calls:
             self._whole = derived
         elif derived.size < FEW_ROWS:

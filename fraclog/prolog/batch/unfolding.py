@@ -51,9 +51,9 @@ def unfold(query: Term, tabled: TabledDatalog) -> list[Conjunct] | None:
             if relation is None:
                 return None
             unfolded.append(Conjunct(goal, relation, pending))
-        elif not predicate.rules and predicate.is_flat():
+        elif not predicate.rule_count and predicate.is_flat():
             unfolded.append(Conjunct(goal, predicate, pending))
-        elif len(predicate.rules) == 1 and not predicate.fact_count:
+        elif predicate.rule_count == 1 and not predicate.fact_count:
             body = _body_for(goal, predicate.rules[0])
             if body is None:
                 return None

@@ -1,10 +1,8 @@
 """dif/2, and copying a term together with the constraints on it."""
 
-from fraclog.prolog.engine.constraints import copy_constrained as copy_constrained
-from fraclog.prolog.engine.constraints import post_all, post_dif
-from fraclog.prolog.engine.control import act
-from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import builtin, control
+from fraclog.prolog.engine.constraints import copy_constrained, post_all, post_dif
+from fraclog.prolog.engine.machine import PrologMachine
+from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.terms import Term, make_list
 
 
@@ -14,20 +12,13 @@ def _dif(m: PrologMachine, left: Term, right: Term) -> bool:
     return post_dif(m, left, right)
 
 
-def imposing(m: PrologMachine, k: Frame, difs: list[Term]) -> Frame:
-    """The frame that posts the constraints `difs`, and goes on with `k`."""
-    return (act, k, lambda: post_all(m, difs))
-
-
-@control("copy_term/2 duplicate_term/2")
-def _copy_term(m: PrologMachine, k: Frame, term: Term, duplicate: Term) -> Frame | None:
+@builtin("copy_term/2 duplicate_term/2")
+def _copy_term(m: PrologMachine, term: Term, duplicate: Term) -> bool:
     """copy_term(+Term, -Copy): Copy is Term with fresh variables, under the same constraints.
     duplicate_term(+Term, -Copy): The same as copy_term/2.
     """
     difs: list[Term] = []
-    if not m.unify(duplicate, copy_constrained(m, term, difs)):
-        return None
-    return imposing(m, k, difs) if difs else k
+    return m.unify(duplicate, copy_constrained(m, term, difs)) and post_all(m, difs)
 
 
 @builtin("copy_term/3")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fraclog.prolog.engine.constraints import copy_constrained, post_all
 from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine
 from fraclog.prolog.errors import type_error
-from fraclog.prolog.terms import Ref, Term, deref
+from fraclog.prolog.terms import Key, Ref, Term, deref
 from fraclog.prolog.terms.walks import check_long_walk
 from fraclog.support.budget import CELL_BYTES, LONG, reserve
 
@@ -31,6 +31,12 @@ GOAL_ARGUMENTS = {
 def is_connective(goal: Term) -> bool:
     """Whether a dereferenced goal is a conjunction, a disjunction or an if-then."""
     return type(goal) is tuple and len(goal) == 3 and goal[0] in CONNECTIVES
+
+
+def is_control(key: Key) -> bool:
+    """Whether a predicate only arranges other goals, so that a monitor should look through it."""
+    name, arity = key
+    return name == "call" or key == ("\\+", 1) or (arity == 2 and name in (*CONNECTIVES, ":"))
 
 
 def map_goals(body: Term, change: Callable[[Term], Term]) -> Term:
@@ -117,7 +123,7 @@ def solve(m: PrologMachine, frame: Frame) -> Frame | None:
         raise type_error("callable", goal)
     if goal == "!":
         del m.choices[cut:]
-    elif goal != "true":
+    elif goal != "true" or m.monitors:
         return m.goal(goal, k)
     return k  # type: ignore[no-any-return]
 
@@ -157,30 +163,6 @@ def otherwise(m: PrologMachine, frame: Frame) -> Frame:
 def act(m: PrologMachine, frame: Frame) -> Frame | None:
     """Run the frame `(act, k, action)`, which succeeds if `action()` is true."""
     return frame[1] if frame[2]() else None
-
-
-def for_each_solution(
-    m: PrologMachine,
-    k: Frame,
-    goal: Term,
-    each: Callable[[], None],
-    then: Callable[[], Frame | None],
-) -> Frame:
-    """The frame that runs through all the solutions of a goal.
-
-    Args:
-        m: The machine.
-        k: The continuation, through which an error finds its catch/3.
-        goal: The goal.
-        each: Called at every solution.
-        then: Called after the last. It returns the frame to go on with, or None to fail.
-    """
-    m.push((otherwise, (_resume, k, then)))
-    return (call, (act, k, each), goal)
-
-
-def _resume(m: PrologMachine, frame: Frame) -> Frame | None:
-    return frame[2]()  # type: ignore[no-any-return]
 
 
 def collect(

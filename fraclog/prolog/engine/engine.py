@@ -19,6 +19,7 @@ from fraclog.prolog.engine.machine import (
     fail,
 )
 from fraclog.prolog.engine.messages import describe_callers, describe_error, describe_runaway
+from fraclog.prolog.engine.monitors.debugger import attach
 from fraclog.prolog.engine.procedures import Definition
 from fraclog.prolog.engine.registry import BUILTINS, RESERVED, deterministic, lazily_relational
 from fraclog.prolog.engine.state import EngineState, SystemPredicates
@@ -59,7 +60,10 @@ class Engine(EngineState):
             goal: The query.
             timeout: The seconds that it may run for in all, not counting the caller's own.
         """
-        return Solutions(PrologMachine(self), goal, timeout)
+        machine = PrologMachine(self)
+        if self.debug.is_debugging:
+            attach(machine)
+        return Solutions(machine, goal, timeout)
 
     def holds(self, goal: Term, *, timeout: float | None = None) -> bool:
         """Whether `goal` has a solution within `timeout` seconds. It is left unbound."""
@@ -148,6 +152,7 @@ class Engine(EngineState):
 
     def _relink_changed(self, keys: Iterable[Key]) -> None:
         self.tables.clear()
+        self.generation += 1
         changed = [key for key in list(keys) if self._grounds.get(key) != self._grounds_of(key)]
         if not GOAL_ARGUMENTS.keys().isdisjoint(changed):  # compiled code may have these inline
             self._grounds.clear()
@@ -193,7 +198,7 @@ class Engine(EngineState):
 def _unknown(key: Key) -> Step:
     def unknown(m: PrologMachine, frame: Frame) -> None:
         error = existence_error("procedure", indicator(key))
-        if m.engine.settings.get(("flag", "unknown"), m.engine.declarations.unknown) == "error":
+        if m.engine.declarations.unknown == "error":
             raise error
         if m.engine.declarations.unknown == "warning":
             m.engine.streams.error.write(f"warning: {describe_error(m.engine, error.ball)}\n")

@@ -111,7 +111,7 @@ class PrologMachine:
         self.deadlines: list[float] = []
         """When each call_with_time_limit/2 that is running will be out of time."""
         self.called: Key | None = None
-        self.reads: dict[Any, Any] | None = None
+        self.reads: dict[Any, int] | None = None
         """While a table is being filled, each predicate or store that was read, and its version."""
         self.monitors: list[Monitor] = []
         self.state: dict[Any, Any] = {}

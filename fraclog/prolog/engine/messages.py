@@ -39,12 +39,10 @@ _KINDS = {
 }
 
 _ABSENT = {
-    "trace spy guitracer gtrace": "there is no tracer; `:why` and `fraclog why` explain a goal",
+    "guitracer": "there is no graphical tracer; use trace/0",
     "freeze when put_attr get_attr": "the only constraint that fraclog has is dif/2",
     "label labeling all_different all_distinct": "fraclog has no library(clpfd)",
     "setarg nb_setarg": "terms cannot be changed in place; use nb_setval/2 or assertz/1",
-    "call_with_time_limit call_with_inference_limit": "give the query a timeout instead",
-    "call_with_depth_limit": "fraclog does not count depth for a goal; pass a counter down",
     "^": "Var^Goal has a meaning only at the start of the goal of bagof/3, setof/3 and the like",
 }
 """What to tell a program that calls one of these predicates of SWI-Prolog."""
@@ -65,6 +63,8 @@ def describe_error(engine: EngineState, ball: Term) -> str:
     """A sentence about the thrown term `ball`, written with `engine`'s operators."""
     if ball == "$aborted":
         return "the program aborted the query"
+    if ball == "time_limit_exceeded":
+        return "the goal ran past the time that call_with_time_limit/2 gave it"
     if not is_compound(ball, "error", 2):
         return f"unhandled exception: {_show(engine, ball)}"
     _, formal, context = ball

@@ -14,9 +14,8 @@ from typing import Any, TypeAlias, cast
 from fraclog.prolog.engine.callers import within
 from fraclog.prolog.engine.clauses import clashes
 from fraclog.prolog.engine.control import goals_of, solve
-from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, unboxed
-from fraclog.prolog.engine.linking import Procedure as Procedure
-from fraclog.prolog.engine.machine import Frame, PrologMachine, Step
+from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, Procedure, unboxed
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.store import Fact, Predicate, StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
 from fraclog.prolog.terms.unify import unify_all
@@ -258,8 +257,3 @@ def library_procedure(key: Key, rules: list[StoredRule], link: Linker) -> Proced
     """
     definition = Definition(key, cast(Predicate, _LibraryRules(rules)), link, is_library=True)
     return Procedure(definition.enter, definition)
-
-
-def definition(key: Key, predicate: Predicate, link: Linker) -> Step:
-    """Stands until the library calls `library_procedure`."""
-    return library_procedure(key, list(predicate.rules), link).enter

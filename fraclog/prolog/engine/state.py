@@ -12,6 +12,8 @@ from fraclog.prolog.store import Store
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.terms import Key, Ref, Term
 
+PORTS = frozenset({"call", "exit", "redo", "fail", "exception"})
+
 
 class SystemPredicates(Protocol):
     """The built-ins and the library, as an engine is given them. `prolog.library` is one."""
@@ -42,8 +44,8 @@ class DebugSettings:
     is_tracing: bool = False
     """Whether every port is shown."""
     spied: set[Key] = field(default_factory=set)
-    visible: set[str] = field(default_factory=lambda: {"call", "exit", "redo", "fail", "exception"})
-    leashed: set[str] = field(default_factory=lambda: {"call", "exit", "redo", "fail", "exception"})
+    visible: set[str] = field(default_factory=lambda: set(PORTS))
+    leashed: set[str] = field(default_factory=lambda: set(PORTS))
     """The ports at which the tracer waits for a key, if it can."""
     read_key: Callable[[], str] | None = None
     """Waits for one key at a terminal. Without it the tracer prints every port and goes on."""
@@ -63,6 +65,8 @@ class EngineState(ABC):
         """Those of the hosted predicates, for help/1."""
         self.tables: dict[Any, Any] = {}
         """The complete tables, by the variant of their goals."""
+        self.generation = 0
+        """A number that rises whenever the declarations may have changed what a goal means."""
         self.bottom_up: BottomUp | None = None
         self.streams = Streams()
         self.random = RandomSource()

@@ -3,8 +3,8 @@
 import math
 from typing import Any, TypeAlias
 
-from fraclog.prolog.terms import Ref, String, Term, deref, serial
-from fraclog.prolog.terms.walks import check_long_walk, subterms
+from fraclog.prolog.terms import Ref, String, Term, serial
+from fraclog.prolog.terms.walks import check_long_walk
 from fraclog.support.budget import LONG
 
 FlatKey: TypeAlias = tuple[Any, ...]
@@ -34,44 +34,65 @@ def _rank(term: Term) -> FlatKey:
 
 def compare(left: Term, right: Term) -> int:
     """-1, 0 or 1, as `left` comes before, with or after `right`."""
-    left, right = deref(left), deref(right)
-    if type(left) is type(right) and type(left) in (int, str):
-        return int(left > right) - int(left < right)
-    both = ("-", left, right)
-    pending = [(left, right)]
+    whole_left, whole_right = left, right
+    pending = None  # a linked list of the pairs of arguments that are still to be compared
     steps, due = 0, LONG
-    while pending:
-        left, right = map(deref, pending.pop())
-        if left is right:
-            continue
-        left_rank, right_rank = _rank(left), _rank(right)
-        if left_rank != right_rank:
-            return -1 if left_rank < right_rank else 1
-        if type(left) is tuple:
-            # Backwards, so that the first arguments come off the stack first.
-            pending += zip(left[:0:-1], right[:0:-1], strict=True)
-            steps += 1
-            if steps > due:
-                due = check_long_walk(both, due)
-    return 0
+    while True:
+        while type(left) is Ref and left.value is not None:
+            left = left.value
+        while type(right) is Ref and right.value is not None:
+            right = right.value
+        kind = type(left) if type(left) is type(right) else None
+        if kind is int or kind is str:
+            if left != right:
+                return -1 if left < right else 1
+        elif kind is tuple and left[0] == right[0] and len(left) == len(right):
+            if left is not right:
+                # Backwards, so that the first arguments come off the list first.
+                for place in range(len(left) - 1, 0, -1):
+                    pending = (left[place], right[place], pending)
+                steps += 1
+                if steps > due:
+                    due = check_long_walk(("-", whole_left, whole_right), due)
+        elif left is not right:
+            left_rank, right_rank = _rank(left), _rank(right)
+            if left_rank != right_rank:
+                return -1 if left_rank < right_rank else 1
+        if pending is None:
+            return 0
+        left, right, pending = pending
 
 
 def sort_key(term: Term) -> FlatKey:
     """A key that sorts as `term` does in the standard order, and is equal for identical terms."""
-    if type(term) not in (tuple, Ref):
-        return _rank(term)
-    key: list[Any] = []
-    for part in subterms(term):
-        key += _rank(part)
-    return tuple(key)
+    return _flattened(term, None) if type(term) in (tuple, Ref) else _rank(term)
 
 
 def variant_key(term: Term) -> FlatKey:
     """A key that is equal for terms that differ in nothing but the names of their variables."""
-    numbers: dict[Ref, int] = {}
+    return _flattened(term, {})
+
+
+def _flattened(term: Term, numbers: dict[Ref, int] | None) -> FlatKey:
+    """The ranks of all the subterms. Given `numbers`, variables are numbered as they are met."""
     key: list[Any] = []
-    for part in subterms(term):
-        if type(part) is Ref:
+    pending, due = [term], LONG
+    while pending:
+        part = pending.pop()
+        while type(part) is Ref and part.value is not None:
+            part = part.value
+        kind = type(part)
+        # The three commonest cases of `_rank` are spared a call.
+        if kind is str:
+            key += (_ATOM, part)
+        elif kind is int:
+            key += (_NUMBER, part, 2)
+        elif kind is tuple:
+            key += (_COMPOUND, len(part), part[0])
+            pending += part[:0:-1]
+            if len(key) > due:
+                due = check_long_walk(term, due)
+        elif kind is Ref and numbers is not None:
             key += (_VARIABLE, numbers.setdefault(part, len(numbers)))
         else:
             key += _rank(part)

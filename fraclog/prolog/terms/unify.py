@@ -30,51 +30,74 @@ def unify(left: Term, right: Term, record: Recorder) -> bool:
     if type(right) is Ref:
         right.value = left
         return not record(right)
+    if left is right:
+        return True
     kind = type(left)
     if kind is not type(right):
         return False
     if kind is tuple:
-        return left is right or _unify_compounds(left, right, record)
+        return left[0] == right[0] and _unify_compounds(left, right, record)
     # Floats are the same if they are written the same: NaN is NaN, and 0.0 is not -0.0.
     return left.hex() == right.hex() if kind is float else left == right  # type: ignore[no-any-return]
 
 
 def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
-    pending = [(left, right)]
+    """The names are compared like any arguments. Much of a search's time is spent here."""
+    pending = None  # a linked list of the pairs of compound terms that are still to be unified
     steps = 0
-    met: set[tuple[int, int]] = set()
-    while pending:
-        left, right = pending.pop()
-        if len(left) != len(right) or left[0] != right[0]:
+    while True:
+        if len(left) != len(right):
             return False
-        steps += 1
-        if steps > LONG:
-            # Meeting each pair once ends cycles, and keeps shared subterms from costing 2^n.
-            pair = (id(left), id(right))
-            if pair in met:
-                continue
-            met.add(pair)
-            if not steps % LONG:
-                check_budget()
-        for place in range(1, len(left)):
-            a, b = left[place], right[place]
-            while type(a) is Ref and a.value is not None:
-                a = a.value
-            while type(b) is Ref and b.value is not None:
-                b = b.value
+        place = 0
+        for a in left:
+            b = right[place]
+            place += 1
             if a is b:
                 continue
-            if type(a) is tuple and type(b) is tuple:
-                pending.append((a, b))
-            elif not unify(a, b, record):
-                return False
-    return True
+            while type(b) is Ref and b.value is not None:
+                b = b.value
+            while type(a) is Ref:
+                if a.value is None:
+                    if a is not b:
+                        a.value = b
+                        if record(a):
+                            return False
+                    break
+                a = a.value
+            else:
+                if type(b) is Ref:
+                    b.value = a
+                    if record(b):
+                        return False
+                elif type(a) is str:
+                    if a != b:
+                        return False
+                elif type(a) is tuple and type(b) is tuple:
+                    if a is not b:
+                        pending = (a, b, pending)
+                elif not unify(a, b, record):
+                    return False
+        steps += 1
+        if steps >= LONG:
+            # Meeting each pair once ends cycles, and keeps shared subterms from costing 2^n.
+            if not steps % LONG:
+                check_budget()
+            if steps == LONG:
+                met = set()
+            met.add((id(left), id(right)))
+            while pending is not None and (id(pending[0]), id(pending[1])) in met:
+                pending = pending[2]
+        if pending is None:
+            return True
+        left, right, pending = pending
 
 
 def unify_all(lefts: Sequence[Term], rights: Sequence[Term], record: Recorder) -> bool:
     """As `unify`, for a clause's arguments and a call's. The commonest cases are inline."""
-    for place, right in enumerate(rights):
+    place = 0
+    for right in rights:  # on so few items, enumerate and zip cost as much as the loop
         left = lefts[place]
+        place += 1  # noqa: SIM113
         while type(right) is Ref and right.value is not None:
             right = right.value
         if type(right) is Ref and type(left) is not Ref:

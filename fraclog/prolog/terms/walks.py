@@ -1,6 +1,7 @@
 """Ways through a term that leave Python's stack alone, and end even if the term is cyclic."""
 
 from collections.abc import Callable, Generator, Iterator
+from itertools import repeat
 from typing import Any, TypeAlias
 
 from fraclog.prolog.terms import CONS, Ref, Term, deref
@@ -12,6 +13,9 @@ TERM_SIZE = Limit("TERM_SIZE", 20_000_000, "the number of subterms in a term wri
 
 Recursion: TypeAlias = Generator[Any, Any, Term]
 """A recursive function written as a generator: it yields each call, and is sent the result."""
+
+_SMALL = 150
+"""The most compound terms that are rebuilt on Python's own stack."""
 
 _OPEN = object()
 """Stands for a compound term that is still being rebuilt. To meet it again is to find a cycle."""
@@ -68,7 +72,9 @@ def unroll(term: Term) -> tuple[list[Term], Term]:
             mark, due = term, 2 * due
             check_budget()
         _, item, term = term
-        items.append(deref(item) if type(item) is Ref else item)
+        while type(item) is Ref and item.value is not None:
+            item = item.value
+        items.append(item)
         while type(term) is Ref and term.value is not None:
             term = term.value
     return items, term
@@ -127,11 +133,44 @@ def check_long_walk(term: Term, due: int) -> int:
 def substitute(term: Term, replace: Callable[[Ref], Term]) -> Term:
     """The term with its bindings followed, and `replace(v)` for each unbound variable.
 
-    What was shared stays shared, and a cyclic term is refused.
+    What a large term shares stays shared, and a cyclic term is refused. `replace` may be asked
+    about a variable more than once.
     """
-    term = deref(term)
+    try:
+        return _substitute_small(term, replace, repeat(None, _SMALL))
+    except _NotSmallError:
+        return _substitute_any(deref(term), replace)
+
+
+class _NotSmallError(Exception):
+    pass
+
+
+def _substitute_small(term: Term, replace: Callable[[Ref], Term], fuel: Iterator[None]) -> Term:
+    """By recursion, which is three times as quick, at one unit of fuel for each compound term."""
+    while type(term) is Ref:
+        if term.value is None:
+            return replace(term)
+        term = term.value
     if type(term) is not tuple:
-        return replace(term) if type(term) is Ref else term
+        return term
+    for _ in fuel:
+        if len(term) == 3:
+            name, left, right = term
+            if type(left) is tuple or type(left) is Ref:
+                left = _substitute_small(left, replace, fuel)
+            if type(right) is tuple or type(right) is Ref:
+                right = _substitute_small(right, replace, fuel)
+            return (name, left, right)
+        parts = []
+        for part in term:
+            is_constant = type(part) is not tuple and type(part) is not Ref
+            parts.append(part if is_constant else _substitute_small(part, replace, fuel))
+        return tuple(parts)
+    raise _NotSmallError
+
+
+def _substitute_any(term: Term, replace: Callable[[Ref], Term]) -> Term:
     built: dict[int, Any] = {}  # the result for each compound term, by its identity
     above = []  # the terms whose rebuilding waits for this one
     unread = iter(term)
@@ -197,8 +236,10 @@ def variables(term: Term) -> Iterator[Ref]:
     seen = set()
     pending = [term]
     while pending:
-        term = deref(pending.pop())
-        if type(term) in (tuple, Ref) and id(term) not in seen:
+        term = pending.pop()
+        while type(term) is Ref and term.value is not None:
+            term = term.value
+        if (type(term) is tuple or type(term) is Ref) and id(term) not in seen:
             seen.add(id(term))
             if not len(seen) % LONG:
                 check_budget()

@@ -354,5 +354,5 @@ def test_a_near_name_of_ours_is_offered_only_at_the_same_arity():
 
 
 def test_what_swi_prolog_has_and_we_lack_is_named():
-    with pytest.raises(PrologError, match="there is no tracer"):
-        answers(engine_of(""), "trace")
+    with pytest.raises(PrologError, match="the only constraint"):
+        answers(engine_of(""), "freeze(_, true)")

@@ -31,7 +31,7 @@ from fraclog.prolog.engine.compiler.goals import (
 from fraclog.prolog.engine.compiler.source import Alternative, Scope, deferred
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, is_connective, solve
 from fraclog.prolog.engine.linking import Compilable, CompiledGoal, Linker, Mode, Procedure
-from fraclog.prolog.terms import Ref, Term, arguments_of, key_of
+from fraclog.prolog.terms import Ref, Term, arguments_of, deref, key_of
 from fraclog.prolog.terms.order import compare
 from fraclog.prolog.terms.walks import occurrences, substitute, variables
 
@@ -123,7 +123,13 @@ class BodySource(ExpressionSource):
     def _inspect(self, goal: Call, rest: list[Goal]) -> bool:
         """Run functor/3, arg/3 or compare/3 inline in its usual mode. False for other goals."""
         match goal.term:
-            case ("functor", term, name, arity) if not self.is_new(term):
+            case ("functor", term, name, arity) if self.is_new(term):
+                parts = f"{self.build(name)}, {self.build(arity)}"
+                built = self._value(f"{self.constant(_skeleton)}({parts})", "bound")
+                with self.branch(f"if {built} is None:"):
+                    self._call(goal, rest)
+                self.match(built, term)
+            case ("functor", term, name, arity):
                 held = self.dereference(self.hold(term))
                 with self.branch(f"if type({held}) is Ref:"):
                     self._call(goal, rest)
@@ -353,3 +359,15 @@ class BodySource(ExpressionSource):
         step = deferred(write)
         step.rule = rule
         return step
+
+
+def _skeleton(name: Term, arity: Term) -> Term | None:
+    """The compound term that functor/3 builds, if that is small and all is in order."""
+    name, arity = deref(name), deref(arity)
+    if type(name) is not str or type(arity) is not int or not 0 < arity < 100:
+        return None
+    parts: list[Term] = [name]
+    while arity:
+        parts.append(Ref())
+        arity -= 1
+    return tuple(parts)

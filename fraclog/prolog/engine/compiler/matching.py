@@ -123,7 +123,7 @@ class TermSource(Source):
         if kinds.get(right) != "int":
             self._note_trail()
             self._note_binding()
-            self.require(f"unify({left}, {right}, m.record)")
+            self.require(f"{left} is {right} or unify({left}, {right}, m.record)")
             return
         left = self.dereference(left)
         self._note_trail()

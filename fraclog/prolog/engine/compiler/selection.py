@@ -28,13 +28,13 @@ Path: TypeAlias = tuple[int, ...]
 Columns: TypeAlias = dict[Path, str]
 """The local that holds what a call has at each of some places."""
 
-_MOST_INLINE_CASES = 4
+_MOST_INLINE_CASES = 12
 """Past this many, a look-up in a dictionary and a call are quicker than a row of tests."""
 
 _MOST_LINES = 200
 """Past this length, a function leaves what remains to others, which may never be written."""
 
-_MOST_HANDOVERS = 3
+_MOST_HANDOVERS = 4
 """How many functions a call may pass through, each on Python's stack, to reach its clause."""
 
 _MOST_PATH, _FEW_CLAUSES = 3, 3
@@ -102,41 +102,67 @@ class _PredicateSource(BodySource):
 
     def select(self, clauses: list[HeadedBody], columns: Columns, untried: list[Path]) -> None:
         """Run the clauses that suit the call, switching on any of the `untried` places."""
-        is_quick = len(clauses) <= 2 and all(clause.has_neck_cut for clause in clauses[:-1])
         path = next((path for path in untried if _tells_apart(clauses, path)), None)
-        can_hand_over = self._handovers < _MOST_HANDOVERS
-        if path is None or (is_quick and self.scope.kinds):
+        # Within a case, to try one clause that soon cuts is as quick as to switch again.
+        is_quick = self.scope.kinds and len(clauses) == 2 and clauses[0].has_neck_cut
+        if path is None or is_quick or self._handovers >= _MOST_HANDOVERS:
             self.in_turn(clauses, 0, columns)
             return
         name, others = columns[path], [other for other in untried if other != path]
-        cases = _grouped(clauses, lambda clause: clause.case_at(path))
-        default = cases.pop(None, [])
-        patterns = [members[0].at(path) for members in cases.values()]
-        is_exact = all(type(term) is tuple or is_simple_constant(term) for term in patterns)
-        is_inline = is_exact and len(cases) <= _MOST_INLINE_CASES and len(self.lines) < _MOST_LINES
-        if not can_hand_over and not (is_inline and name in self.scope.kinds):
-            self.in_turn(clauses, 0, columns)
-            return
         if name not in self.scope.kinds:
             with self.block(f"while type({name}) is Ref:"):
                 unbound = self.constant(self._handed_over(lambda: clauses, columns, others))
                 self.emit(f"if {name}.value is None: return {unbound}({self._all_of(columns)})")
                 self.emit(f"{name} = {name}.value")
             self.scope.kinds[name] = "bound"
-        if not is_inline:
-            self._look_up(clauses, path, columns, untried if is_exact else others)
-            return
-        # A list's cells are met more often than its end.
-        for members in sorted(cases.values(), key=lambda each: type(each[0].at(path)) is not tuple):
-            pattern = members[0].at(path)
-            with self.branch(f"if {self.has_principal_functor(name, pattern)}:"):
+        cases = _grouped(clauses, lambda clause: clause.case_at(path))
+        default = cases.pop(None, [])
+        patterns = [members[0].at(path) for members in cases.values()]
+        if not all(type(term) is tuple or is_simple_constant(term) for term in patterns):
+            self._look_up(clauses, path, columns, others)
+        elif len(cases) > _MOST_INLINE_CASES or len(self.lines) > _MOST_LINES:
+            self._look_up(clauses, path, columns, untried)
+        else:
+            self._switch(
+                [_merged(members, default) for members in cases.values()],
+                patterns,
+                path,
+                columns,
+                others,
+            )
+            self.select(default, columns, others)
+
+    def _switch(
+        self,
+        cases: list[list[HeadedBody]],
+        patterns: list[Term],
+        path: Path,
+        columns: Columns,
+        untried: list[Path],
+    ) -> None:
+        """Switch by a row of tests, one for each pattern. If none holds, the code falls through."""
+        name = columns[path]
+
+        def case(condition: str, pattern: Term, clauses: list[HeadedBody]) -> None:
+            with self.branch(f"if {condition}:"):
                 parts = self.unpack(name, len(arguments_of(pattern)))
                 self.scope.recognised[name] = principal_functor(pattern), parts
                 self.scope.kinds[name] = "int" if type(pattern) is int else "bound"
                 inner = {(*path, position): part for position, part in enumerate(parts, 1)}
                 deeper = list(inner) if len(path) < _MOST_PATH else []
-                self.select(_merged(members, default), columns | inner, others + deeper)
-        self.select(default, columns, others)
+                self.select(clauses, columns | inner, untried + deeper)
+
+        pairs = list(zip(patterns, cases, strict=True))
+        # Compound terms go first, since a list's cells are met more often than its end.
+        if compounds := [pair for pair in pairs if type(pair[0]) is tuple]:
+            with self.block(f"if type({name}) is tuple:"):
+                functor = self.assign(f"{name}[0]") if len(compounds) > 1 else f"{name}[0]"
+                for pattern, clauses in compounds:
+                    has_name = f"{functor} == {self.constant(pattern[0])}"
+                    case(f"{has_name} and len({name}) == {len(pattern)}", pattern, clauses)
+        for pattern, clauses in pairs:
+            if type(pattern) is not tuple:
+                case(self.has_principal_functor(name, pattern), pattern, clauses)
 
     def _look_up(
         self, clauses: list[HeadedBody], path: Path, columns: Columns, untried: list[Path]

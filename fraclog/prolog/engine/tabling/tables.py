@@ -87,10 +87,7 @@ class Table:
     def is_current(self, store_version: int) -> bool:
         """Whether nothing that it read has changed, given the version of the whole store."""
         if self.checked_at != store_version:
-            if any(
-                getattr(source, "version", None) != version
-                for source, version in self.reads.items()
-            ):
+            if any(source.version != version for source, version in self.reads.items()):
                 return False
             self.checked_at = store_version
         return True
