@@ -87,7 +87,7 @@ def instantiation_error() -> IsoError:
     return IsoError("instantiation_error")
 
 
-def type_error(kind: str, culprit: Term) -> IsoError:
+def type_error(kind: Term, culprit: Term) -> IsoError:
     """The error for a dereferenced `culprit` that is not of this `kind`, or is still unbound."""
     return (
         instantiation_error() if type(culprit) is Ref else IsoError(("type_error", kind, culprit))

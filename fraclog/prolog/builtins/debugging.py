@@ -3,13 +3,14 @@
 from time import monotonic
 
 from fraclog.prolog.builtins.arguments import atom, integer, items, natural
+from fraclog.prolog.engine.arithmetic import evaluate
 from fraclog.prolog.engine.control import act, call, commit
 from fraclog.prolog.engine.machine import Frame, PrologMachine, fail, leave_catch
 from fraclog.prolog.engine.monitors.debugger import attach, detach
 from fraclog.prolog.engine.monitors.depth import DepthLimit
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.engine.state import PORTS
-from fraclog.prolog.errors import PrologError, domain_error, existence_error, indicator, type_error
+from fraclog.prolog.errors import PrologError, domain_error, existence_error, indicator
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Term, deref
 from fraclog.prolog.terms.walks import is_compound, unqualified
@@ -150,8 +151,7 @@ def _with_depth_limit(m: PrologMachine, k: Frame, goal: Term, limit: Term, resul
 @control("call_with_time_limit/2")
 def _with_time_limit(m: PrologMachine, k: Frame, seconds: Term, goal: Term) -> Frame:
     """call_with_time_limit(+Seconds, :Goal): As once/1, or throw time_limit_exceeded."""
-    if type(seconds) not in (int, float):
-        raise type_error("float", seconds)
+    seconds = evaluate(seconds)
     if not seconds > 0:
         raise PrologError("time_limit_exceeded")
     outer = len(m.deadlines)

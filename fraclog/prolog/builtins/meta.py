@@ -2,7 +2,7 @@
 
 from itertools import count, repeat
 
-from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, items
+from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, integer, items
 from fraclog.prolog.engine.control import CONNECTIVES, act, call, commit, otherwise
 from fraclog.prolog.engine.machine import Frame, PrologMachine, fail, leave, leave_catch
 from fraclog.prolog.engine.registry import Rows, builtin, control, raw_step, relation
@@ -12,12 +12,11 @@ from fraclog.prolog.errors import (
     indicator,
     instantiation_error,
     permission_error,
-    type_error,
 )
 from fraclog.prolog.loading.dcg import translate_body
 from fraclog.prolog.loading.modules import resolve_goal
 from fraclog.prolog.syntax.declarations import split_module
-from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, deref, key_of
+from fraclog.prolog.terms import NIL, Ref, String, Term, deref, key_of
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import (
     Renaming,
@@ -109,7 +108,7 @@ def _in_module(m: PrologMachine, k: Frame, module: Term, goal: Term) -> Frame:
     if type(module) is str and module in _SYSTEM_MODULES and not is_compound(goal, ":", 2):
         key = key_of(callable_term(goal))
         if (module, key) not in m.engine.declarations.names:
-            return (m.engine.system_procedure(key).enter, k, *arguments_of(goal))
+            return m.enter(m.engine.system_procedure(key), goal, k)
     return (call, k, resolve_goal(m.engine.declarations, module, goal))
 
 
@@ -168,8 +167,8 @@ def _call_nth(m: PrologMachine, k: Frame, goal: Term, nth: Term) -> Frame | None
     """call_nth(:Goal, ?Nth): Goal succeeds for the Nth time."""
     numbers = count(1)
     if type(nth) is not Ref:
-        if type(nth) is not int or nth < 0:
-            raise type_error("nonneg" if type(nth) is int else "integer", nth)
+        if integer(nth) < 0:
+            raise domain_error("not_less_than_one", nth)
         if nth == 0:
             return None
         k = (commit, k, len(m.choices))

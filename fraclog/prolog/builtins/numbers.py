@@ -4,7 +4,7 @@ from fraclog.prolog.builtins.arguments import integer, natural
 from fraclog.prolog.engine.arithmetic import COMPARISONS, evaluate, generator
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
-from fraclog.prolog.errors import domain_error
+from fraclog.prolog.errors import type_error
 from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.terms.order import variant_key
 from fraclog.prolog.terms.walks import is_compound
@@ -45,14 +45,18 @@ def _succ(m: PrologMachine, number: Term, successor: Term) -> bool:
     """succ(?Number, ?Next): Next is Number + 1, and neither is negative."""
     if type(number) is Ref:
         return natural(successor) > 0 and m.unify(number, successor - 1)
+    natural(number)
     if type(successor) is not Ref:
         natural(successor)
-    return m.unify(successor, natural(number) + 1)
+    return m.unify(successor, number + 1)
 
 
 @builtin("plus/3")
 def _plus(m: PrologMachine, left: Term, right: Term, total: Term) -> bool:
     """plus(?Left, ?Right, ?Total): Total is Left + Right, and any two give the third."""
+    for argument in left, right, total:
+        if type(argument) is not Ref:
+            integer(argument)
     if type(left) is Ref:
         return m.unify(left, integer(total) - integer(right))
     if type(right) is Ref:
@@ -85,6 +89,6 @@ def _count(m: PrologMachine, frame: Frame) -> Frame | None:
 def _set_random(m: PrologMachine, option: Term) -> bool:
     """set_random(+Option): With seed(Seed), make the random numbers that follow repeatable."""
     if not is_compound(option, "seed", 1):
-        raise domain_error("random_option", option)
+        raise type_error("random_option", option)
     generator().seed(None if m.unify(option[1], "random") else repr(variant_key(option)))
     return True

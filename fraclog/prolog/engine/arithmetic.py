@@ -5,7 +5,7 @@ import operator
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 from fraclog.prolog.errors import IsoError, domain_error, evaluation_error, indicator, type_error
@@ -55,7 +55,8 @@ def _evaluate_any(expression: Term) -> Number:
         elif kind is list:  # a function, whose arguments are the values from `first` on
             function, first = term
             values[first:] = (function(*values[first:]),)
-        elif (kind is tuple or kind is str) and (function := FUNCTIONS.get(key_of(term))):
+        elif kind is str or (kind is tuple and key_of(term) != (CONS, 2)):
+            function = FUNCTIONS.get(key_of(term)) or partial(_refuse, key_of(term))
             pending.append([function, len(values)])
             if kind is tuple:
                 pending += term[:0:-1]
@@ -71,14 +72,21 @@ def _character_code(term: Term) -> Number:
     """The value of "a", [a] or [97]. No other term that is not a function has one."""
     if type(term) is String and len(term.text) == 1:
         return ord(term.text)
-    if type(term) is tuple and key_of(term) == (CONS, 2) and deref(term[2]) is NIL:
-        item = deref(term[1])
-        if type(item) is int:
-            return item
-        if type(item) is str and len(item) == 1:
-            return ord(item)
-    culprit = indicator(key_of(term)) if type(term) in (tuple, str) else term
-    raise type_error("evaluable", culprit).blame(_IS)
+    if type(term) is not tuple:
+        raise type_error(NIL if type(term) is String else "evaluable", term).blame(_IS)
+    _, item, rest = map(deref, term)
+    if rest is not NIL:
+        raise type_error(NIL, term).blame(_IS)
+    if type(item) is int:
+        return item
+    if type(item) is str and len(item) == 1:
+        return ord(item)
+    raise type_error("character", item).blame(_IS)
+
+
+def _refuse(key: Key, *arguments: Number) -> Number:
+    """Stands for an unknown function. As in SWI-Prolog, its arguments' errors come first."""
+    raise type_error("evaluable", indicator(key)).blame(_IS)
 
 
 def _checked(function: Callable[..., Number], key: Key) -> Callable[..., Number]:
@@ -181,9 +189,7 @@ def _round(x: Number) -> int:
 
 
 def _sign(x: Number) -> Number:
-    if x == 0 or x != x:  # -0.0 and NaN are their own signs
-        return x
-    return type(x)(1 if x > 0 else -1)
+    return x if x != x else type(x)((x > 0) - (x < 0))  # NaN is its own sign
 
 
 def _logarithm(function: Callable[[Number], float]) -> Callable[[Number], float]:
@@ -192,8 +198,14 @@ def _logarithm(function: Callable[[Number], float]) -> Callable[[Number], float]
 
 def _most_significant_bit(x: int) -> int:
     if x < 1:
-        raise type_error("not_less_than_one", x)
+        raise domain_error("not_less_than_one", x)
     return x.bit_length() - 1
+
+
+def _bit(x: int, place: int) -> int:
+    if place < 0:
+        raise domain_error("not_less_than_zero", place)
+    return (x >> place) & 1
 
 
 def _gcd(x: int, y: int) -> int:
@@ -285,6 +297,7 @@ _BINARY: dict[str, Callable[..., Number]] = {
     "atan": math.atan2,
     "atan2": math.atan2,
     "copysign": math.copysign,
+    "nexttoward": math.nextafter,
     "log": lambda base, x: math.log(x) / math.log(base),
     "//": _on_integers(_quotient),
     "div": _on_integers(operator.floordiv),
@@ -296,13 +309,15 @@ _BINARY: dict[str, Callable[..., Number]] = {
     ">>": _on_integers(lambda x, places: _shift_left(x, -places)),
     "/\\": _on_integers(operator.and_),
     "\\/": _on_integers(operator.or_),
-    "getbit": _on_integers(lambda x, place: x >> place & 1),
+    "getbit": _on_integers(_bit),
     "xor": _on_integers(operator.xor),
 }
 
+_TERNARY: dict[str, Callable[..., Number]] = {"powm": _on_integers(pow)}
+
 FUNCTIONS: dict[Key, Callable[..., Number]] = {
     (name, arity): _checked(function, (name, arity))
-    for arity, table in enumerate((_CONSTANTS, _UNARY, _BINARY))
+    for arity, table in enumerate((_CONSTANTS, _UNARY, _BINARY, _TERNARY))
     for name, function in table.items()
 }
 

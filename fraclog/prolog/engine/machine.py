@@ -22,11 +22,12 @@ from typing import Any, Final, NamedTuple, TypeAlias
 
 from fraclog.prolog.engine.callers import chain, compiled_origin, waiting_rules
 from fraclog.prolog.engine.linking import Frame as Frame
+from fraclog.prolog.engine.linking import Procedure
 from fraclog.prolog.engine.linking import Step as Step
 from fraclog.prolog.engine.long_runs import run_long
 from fraclog.prolog.engine.state import EngineState
 from fraclog.prolog.errors import CATCHABLE, IsoError, PrologError, as_thrown, evaluation_error
-from fraclog.prolog.terms import Key, Ref, Term, key_of
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.unify import Recorder, unify, unify_all
 from fraclog.prolog.terms.walks import CyclicTermError, copy
 from fraclog.support.budget import Budget, check_budget
@@ -70,7 +71,7 @@ class Undo:
 class Monitor:
     """Something that sees every call. While a machine has one, it interprets every clause."""
 
-    def call(self, goal: Term, k: Frame) -> Frame | None:
+    def call(self, goal: Term, procedure: Procedure, k: Frame) -> Frame | None:
         """The continuation that a goal should have in place of `k`, or None if it must fail."""
         return k
 
@@ -180,13 +181,18 @@ class PrologMachine:
     def goal(self, goal: Term, k: Frame) -> Frame:
         """The frame that calls the predicate of a dereferenced `goal`, and goes on with `k`."""
         if self.monitors:
-            for monitor in self.monitors:
-                if (watched := monitor.call(goal, k)) is None:
-                    return (fail, k)
-                k = watched
+            return self.enter(self.engine.procedures[key_of(goal)], goal, k)
         if type(goal) is tuple:
             return (self.engine.procedures[goal[0], len(goal) - 1].enter, k, *goal[1:])
         return (self.engine.procedures[goal, 0].enter, k)
+
+    def enter(self, procedure: Procedure, goal: Term, k: Frame) -> Frame:
+        """As `goal`, for a `procedure` that has been looked up already."""
+        for monitor in self.monitors:
+            if (watched := monitor.call(goal, procedure, k)) is None:
+                return (fail, k)
+            k = watched
+        return (procedure.enter, k, *arguments_of(goal))
 
     def unify(self, left: Term, right: Term) -> bool:
         """Unify two terms, until backtracking undoes it."""

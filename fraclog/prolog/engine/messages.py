@@ -8,7 +8,7 @@ from fraclog.prolog.engine.state import EngineState
 from fraclog.prolog.errors import indicator
 from fraclog.prolog.store import StoredRule
 from fraclog.prolog.syntax.writer import write_term
-from fraclog.prolog.terms import Key, String, Term, key_of
+from fraclog.prolog.terms import Key, Nil, String, Term, key_of
 from fraclog.prolog.terms.walks import abridged, is_compound, unqualified
 from fraclog.support.text import printable
 
@@ -88,6 +88,8 @@ def _sentence(engine: EngineState, formal: Term) -> str:
             return "arguments are not sufficiently instantiated: a variable has no value yet"
         case ("type_error", "evaluable", culprit):
             return f"{_show(engine, culprit)} is not a number or an arithmetic function"
+        case ("type_error", Nil.NIL, culprit):
+            return f"{_show(engine, culprit)} is not a number or a single character"
         case ("type_error" | "domain_error" as error, str(kind), culprit):
             wanted = _KINDS.get(kind) or _with_article(_show(engine, kind).replace("_", " "))
             return f"{error.replace('_', ' ')}: expected {wanted}, found {_show(engine, culprit)}"

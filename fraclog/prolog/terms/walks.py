@@ -51,13 +51,14 @@ def is_compound(term: Term, name: str, arity: int) -> bool:
 
 
 def unqualified(term: Term) -> Term:
-    """The term without any `module:` before it. A program is all one module."""
+    """The term without any `module:` before it."""
     term = deref(term)
-    if not is_compound(term, ":", 2):
-        return term
-    check_size(term)
+    modules = 0
     while is_compound(term, ":", 2) and type(deref(term[1])) is str:
         term = deref(term[2])
+        modules += 1
+        if modules == _SMALL:  # so many may be a cycle
+            check_size(term)
     return term
 
 

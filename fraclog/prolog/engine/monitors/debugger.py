@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from fraclog.prolog.engine.control import is_control
+from fraclog.prolog.engine.linking import Procedure
 from fraclog.prolog.engine.machine import Frame, Monitor, PrologMachine, fail
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term, key_of
@@ -75,10 +76,10 @@ class Debugger(Monitor):
         self._unwinding_port = "fail"
         self._skipped: _Invocation | None = None
 
-    def call(self, goal: Term, k: Frame) -> Frame:
+    def call(self, goal: Term, procedure: Procedure, k: Frame) -> Frame:
         """The Call port."""
         key, parent = key_of(goal), self._current
-        is_system = not self._machine.engine.is_user_defined(key)
+        is_system = procedure.is_system
         is_inside_library = parent is not None and parent.is_system
         if is_system and (is_inside_library or is_control(key) or key[0] in _OWN_PREDICATES):
             return k

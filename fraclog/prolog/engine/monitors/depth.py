@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from fraclog.prolog.engine.control import call, is_control, otherwise
+from fraclog.prolog.engine.control import call, is_connective, is_control, otherwise
+from fraclog.prolog.engine.linking import Procedure
 from fraclog.prolog.engine.machine import Frame, Monitor, PrologMachine
 from fraclog.prolog.terms import Term, key_of
 
@@ -25,12 +26,13 @@ class DepthLimit(Monitor):
         self._deepest = 0
 
     def run(self, goal: Term, result: Term, k: Frame) -> Frame:
-        """The frame that runs `goal`, unifies `result` with how deep it went, and goes on with `k`."""
+        """The frame that runs `goal`, gives its depth to `result`, and goes on with `k`."""
         height = self._machine.push((otherwise, (self._exhausted, k, result)))
         self._watch(True)
+        self._depth = int(is_connective(goal))  # SWI-Prolog makes a clause of a conjunction
         return (call, (self._succeeded, k, result, height), goal)
 
-    def call(self, goal: Term, k: Frame) -> Frame | None:
+    def call(self, goal: Term, procedure: Procedure, k: Frame) -> Frame | None:
         """Go one deeper, if that is allowed."""
         key = key_of(goal)
         if is_control(key) or (self._depth and key in _INLINE):
