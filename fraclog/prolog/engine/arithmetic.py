@@ -297,7 +297,6 @@ _BINARY: dict[str, Callable[..., Number]] = {
     "atan": math.atan2,
     "atan2": math.atan2,
     "copysign": math.copysign,
-    "nexttoward": math.nextafter,
     "log": lambda base, x: math.log(x) / math.log(base),
     "//": _on_integers(_quotient),
     "div": _on_integers(operator.floordiv),
@@ -313,11 +312,9 @@ _BINARY: dict[str, Callable[..., Number]] = {
     "xor": _on_integers(operator.xor),
 }
 
-_TERNARY: dict[str, Callable[..., Number]] = {"powm": _on_integers(pow)}
-
 FUNCTIONS: dict[Key, Callable[..., Number]] = {
     (name, arity): _checked(function, (name, arity))
-    for arity, table in enumerate((_CONSTANTS, _UNARY, _BINARY, _TERNARY))
+    for arity, table in enumerate((_CONSTANTS, _UNARY, _BINARY))
     for name, function in table.items()
 }
 

@@ -35,7 +35,7 @@ def _rank(term: Term) -> FlatKey:
 def compare(left: Term, right: Term) -> int:
     """-1, 0 or 1, as `left` comes before, with or after `right`."""
     whole_left, whole_right = left, right
-    pending = None  # a linked list of the pairs of arguments that are still to be compared
+    pending: Any = None  # a linked list of the pairs of arguments that are still to be compared
     steps, due = 0, LONG
     while True:
         while type(left) is Ref and left.value is not None:

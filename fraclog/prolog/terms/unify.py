@@ -1,7 +1,7 @@
 """Unification (Robinson 1965), without the occurs check."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from fraclog.prolog.terms import Ref, Term
 from fraclog.support.budget import LONG, check_budget
@@ -43,7 +43,7 @@ def unify(left: Term, right: Term, record: Recorder) -> bool:
 
 def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
     """The names are compared like any arguments. Much of a search's time is spent here."""
-    pending = None  # a linked list of the pairs of compound terms that are still to be unified
+    pending: Any = None  # a linked list of the pairs of compound terms that are still to be unified
     steps = 0
     while True:
         if len(left) != len(right):

@@ -244,10 +244,10 @@ def variables(term: Term) -> Iterator[Ref]:
             seen.add(id(term))
             if not len(seen) % LONG:
                 check_budget()
-            if type(term) is Ref:
-                yield term
-            else:
+            if type(term) is tuple:
                 pending += term[:0:-1]
+            else:
+                yield term
 
 
 def is_ground(term: Term) -> bool:
