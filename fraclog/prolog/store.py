@@ -103,7 +103,7 @@ class Store(Protocol):
 
     @property
     def predicates(self) -> Mapping[Key, Predicate]:
-        """Every predicate that has, or has had, a clause."""
+        """Every predicate that has, or has had, a clause, the newest last."""
 
     def add(self, clause: Term, *, first: bool = False) -> None:
         """Add a copy of a clause.
@@ -115,6 +115,9 @@ class Store(Protocol):
 
     def erase(self, key: Key, clause_id: int, /) -> bool:
         """Remove a clause of the predicate `key`. False if it has gone already."""
+
+    def erase_all(self, key: Key, /) -> None:
+        """Remove every clause of the predicate `key`."""
 
     def keeping_codes(self) -> AbstractContextManager[None]:
         """A context within which no code comes to stand for another constant."""

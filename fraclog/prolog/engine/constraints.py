@@ -76,9 +76,18 @@ def residuals(m: PrologMachine) -> list[Term]:
     """The query's constraints that could still fail, each as a dif/2 goal in its shortest form."""
     if not is_constrained(m):
         return []
-    waiting = m.state[_Watcher].watched.values()
+    return _as_goals(_waiting_on(m, m.state[_Watcher].watched))
+
+
+def _waiting_on(m: PrologMachine, chosen: Iterable[Ref]) -> Iterable[_Dif]:
+    """No other constraint can be broken by binding only these variables."""
+    watched = m.state[_Watcher].watched
+    return dict.fromkeys(dif for variable in chosen for dif in watched.get(variable, ()))
+
+
+def _as_goals(difs: Iterable[_Dif]) -> list[Term]:
     goals = []
-    for dif in dict.fromkeys(dif for difs in waiting for dif in difs):
+    for dif in difs:
         if bindings := unifier(dif.left, dif.right):
             sides = bindings[0] if len(bindings) == 1 else (dif.left, dif.right)
             goals.append(("dif", *sides))
@@ -93,9 +102,9 @@ def constraints_within(m: PrologMachine, terms: Sequence[Term]) -> list[Term]:
     if not is_constrained(m):
         return []
     whole = ("", *terms)
-    own, watched = set(variables(whole)), m.state[_Watcher].watched
+    own = set(variables(whole))
     found = {}
-    for dif in {dif for variable in own for dif in watched.get(variable, ())}:
+    for dif in _waiting_on(m, own):
         bindings = unifier(dif.left, dif.right)
         if bindings:
             lefts, rights = zip(*bindings, strict=True)
@@ -115,8 +124,7 @@ def copy_constrained(m: PrologMachine, term: Term, difs: list[Term]) -> Term:
     """
     if not is_constrained(m):
         return copy(term)
-    own = set(variables(term))
-    goals = [goal for goal in residuals(m) if not own.isdisjoint(variables(goal))] if own else []
+    goals = _as_goals(_waiting_on(m, variables(term)))
     _, duplicate, *copies = copy(("", term, *goals))
     difs += copies
     return duplicate

@@ -1,7 +1,9 @@
 """The resolver as the rest of fraclog sees it: an engine over a store, and its lazy solutions."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from itertools import filterfalse
 from time import monotonic
 from typing import Any
 
@@ -48,9 +50,9 @@ class Engine(EngineState):
         super().__init__(store, declarations, system)
         self._grounds: dict[Key, object] = {}
         """For each predicate that has been linked, all that its meaning was decided by."""
-        self._unstored: set[Key] = set()
-        """The predicates that were linked while the store had no clause for them."""
-        self._stored_count = 0
+        self._names: defaultdict[Key, set[Key]] = defaultdict(set)
+        """For each predicate that has been linked, its own key and any that it is imported as."""
+        self._noticed = set(store.predicates)
         self._reserved: set[Key] = set()
 
     def solve(self, goal: Term, *, timeout: float | None = None) -> "Solutions":
@@ -135,28 +137,38 @@ class Engine(EngineState):
 
     def refresh(self) -> None:
         """Take account of any change to the declarations, or to which predicates there are."""
+        self._noticed = set(self.store.predicates)
+        self._redeclared()
         self._relink_changed(self.procedures)
 
     def relink(self, key: Key) -> None:
         """Take account of a change in how one predicate is declared."""
-        self._relink_changed(self.procedures.keys() & {key})
+        self._redeclared()
+        self._relink_changed([key])
 
     def notice_predicates(self) -> None:
         """Take account of any predicate that has just been given its first clause."""
-        predicates = self.store.predicates
-        if len(predicates) != self._stored_count:
-            self._stored_count = len(predicates)
-            for key in list(self._unstored):
-                if self._stored_key(key) in predicates:
-                    self.relink(key)
+        predicates: Any = self.store.predicates
+        while len(predicates) > len(self._noticed):
+            try:  # a new predicate comes last, so this search is short
+                new = next(filterfalse(self._noticed.__contains__, reversed(predicates)))
+            except (RuntimeError, StopIteration):  # another thread has come in between
+                continue
+            self._relink_changed(self._names.get(new, ()))
+            self._noticed.add(new)
+
+    def _redeclared(self) -> None:
+        self.tables.clear()  # one may have asked which predicates there are
+        self.generation += 1
 
     def _relink_changed(self, keys: Iterable[Key]) -> None:
-        self.tables.clear()
-        self.generation += 1
-        changed = [key for key in list(keys) if self._grounds.get(key) != self._grounds_of(key)]
+        linked = [key for key in list(keys) if key in self.procedures]
+        changed = [key for key in linked if self._grounds.get(key) != self._grounds_of(key)]
         if not GOAL_ARGUMENTS.keys().isdisjoint(changed):  # compiled code may have these inline
             self._grounds.clear()
             changed = list(self.procedures)
+        if changed:
+            self.tables.clear()
         for key in changed:
             self.procedures[key].become(self._meaning(key))
 
@@ -176,15 +188,14 @@ class Engine(EngineState):
         """What a call runs: the program's predicate, else the host's, else the system's."""
         self._grounds[key] = self._grounds_of(key)
         stored = self._stored_key(key)
+        self._names[stored].add(key)
         if stored in self.store.predicates and not self.is_reserved(key):
-            self._unstored.discard(key)
             definition = Definition(stored, self.store.predicates[stored], self._link)
             if stored not in self.declarations.tabled:
                 return Procedure(definition.enter, definition, is_system=False)
             modes = self.declarations.tabled[stored] or ()
             tabled = Tabled(stored, definition.enter, modes, self.tables)
             return Procedure(tabled.enter, is_system=False)
-        self._unstored.add(key)
         if self.is_user_defined(stored) and not self.is_reserved(key):
             return Procedure(fail, is_system=False)
         if key in self.hosted:

@@ -1,9 +1,10 @@
 """Unification (Robinson 1965), without the occurs check."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms import Ref, Term, serial
 from fraclog.support.budget import LONG, check_budget
 
 Recorder: TypeAlias = Callable[[Ref], bool | None]
@@ -14,7 +15,7 @@ def unify(left: Term, right: Term, record: Recorder) -> bool:
     """Make two terms equal, or return False. Bindings made before a failure are not undone.
 
     Args:
-        left: One term. Of two unbound variables, this side's is bound to the other's.
+        left: One term.
         right: The other term.
         record: Told of each binding.
     """
@@ -22,8 +23,8 @@ def unify(left: Term, right: Term, record: Recorder) -> bool:
         right = right.value
     while type(left) is Ref:
         if left.value is None:
-            if left is right:
-                return True
+            if type(right) is Ref:
+                return _unify_variables(left, right, record)
             left.value = right
             return not record(left)
         left = left.value
@@ -39,6 +40,16 @@ def unify(left: Term, right: Term, record: Recorder) -> bool:
         return left[0] == right[0] and _unify_compounds(left, right, record)
     # Floats are the same if they are written the same: NaN is NaN, and 0.0 is not -0.0.
     return left.hex() == right.hex() if kind is float else left == right  # type: ignore[no-any-return]
+
+
+def _unify_variables(left: Ref, right: Ref, record: Recorder) -> bool:
+    """A variable that others are bound to stays free, or a row of aliases would be a long chain."""
+    if left is right:
+        return True
+    if getattr(left, "stamp", math.inf) < serial(right):
+        left, right = right, left
+    left.value = right
+    return not record(left)
 
 
 def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
@@ -58,7 +69,10 @@ def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
                 b = b.value
             while type(a) is Ref:
                 if a.value is None:
-                    if a is not b:
+                    if type(b) is Ref:
+                        if not _unify_variables(a, b, record):
+                            return False
+                    else:
                         a.value = b
                         if record(a):
                             return False

@@ -240,11 +240,12 @@ def variables(term: Term) -> Iterator[Ref]:
         term = pending.pop()
         while type(term) is Ref and term.value is not None:
             term = term.value
-        if (type(term) is tuple or type(term) is Ref) and id(term) not in seen:
+        kind = type(term)
+        if (kind is tuple or kind is Ref) and id(term) not in seen:
             seen.add(id(term))
             if not len(seen) % LONG:
                 check_budget()
-            if type(term) is tuple:
+            if kind is tuple:
                 pending += term[:0:-1]
             else:
                 yield term
