@@ -34,10 +34,10 @@ def matching_clauses(m: PrologMachine, head: Term) -> Iterator[StoredClause]:
     predicate = m.engine.store.predicates.get(key_of(head))
     if predicate is None:
         return iter(())
-    return (
-        found if found.is_fact else found._replace(body=with_explicit_calls(found.body))
-        for found in clauses_of(predicate, arguments_of(head))
-    )
+    clauses = clauses_of(predicate, arguments_of(head))
+    if not predicate.rule_count:
+        return clauses
+    return (found._replace(body=with_explicit_calls(found.body)) for found in clauses)
 
 
 def with_explicit_calls(body: Term) -> Term:
@@ -45,13 +45,17 @@ def with_explicit_calls(body: Term) -> Term:
     return map_goals(body, lambda goal: ("call", goal) if type(goal) is Ref else goal)
 
 
-def _changeable_clause(m: PrologMachine, clause: Term, *, define: bool) -> tuple[Term, Term]:
+def _changeable_clause(m: PrologMachine, clause: Term) -> tuple[Term, Term]:
     """The head and body, as stored, of a clause that a program may change."""
-    clause = stored_clause(m.engine.declarations, clause, define=define)
-    head, body = clause[1:] if is_compound(clause, ":-", 2) else (clause, "true")
-    head = callable_term(head)
+    declarations = m.engine.declarations
+    if type(clause) is tuple and clause[0] not in (":", ":-") and not declarations.names:
+        head, body = clause, "true"  # most are facts, in a program without modules
+    else:
+        clause = stored_clause(declarations, clause, define=True)
+        head, body = clause[1:] if is_compound(clause, ":-", 2) else (clause, "true")
+        head, body = callable_term(head), deref(body)
     check_changeable(m, key_of(head))
-    return head, deref(body)
+    return head, body
 
 
 def check_changeable(m: PrologMachine, key: Key) -> None:
@@ -75,7 +79,7 @@ def _asserta(m: PrologMachine, clause: Term) -> bool:
 
 def _add(m: PrologMachine, clause: Term, *, first: bool) -> bool:
     reserve(check_size(clause) * _BYTES_TO_HOLD_A_SUBTERM)
-    head, body = _changeable_clause(m, copy(clause), define=True)
+    head, body = _changeable_clause(m, clause)
     # The store would take a fact of (:-)/2 for a rule, so that one keeps its body.
     is_fact = body == "true" and not is_compound(head, ":-", 2)
     is_new = not m.engine.is_user_defined(key_of(head))
@@ -101,7 +105,7 @@ def _erased_by(m: PrologMachine) -> WeakValueDictionary[Key, _Erased]:
 @control("retract/1")
 def _retract(m: PrologMachine, k: Frame, clause: Term) -> Frame | None:
     """retract(+Clause): removes the first clause that unifies with Clause, then the next."""
-    head, body = _changeable_clause(m, clause, define=True)
+    head, body = _changeable_clause(m, clause)
     key, wanted = key_of(head), (*arguments_of(head), body)
     if not m.engine.is_user_defined(key) and not m.engine.is_system(key):
         declare_dynamic(m, key)
@@ -127,7 +131,7 @@ def _erase(m: PrologMachine, frame: Frame) -> Frame | None:
 @builtin("retractall/1")
 def _retractall(m: PrologMachine, head: Term) -> bool:
     """retractall(+Head): removes every clause whose head unifies with Head."""
-    head, _ = _changeable_clause(m, (":-", head, "true"), define=True)
+    head, _ = _changeable_clause(m, (":-", head, "true") if is_compound(head, ":-", 2) else head)
     if not m.engine.is_user_defined(key_of(head)):
         declare_dynamic(m, key_of(head))
     _erase_all(m, head)
@@ -139,8 +143,12 @@ def _erase_all(m: PrologMachine, head: Term) -> None:
     erased = _erased_by(m).get(key)
     # A head whose arguments are all different variables matches every clause.
     is_general = len({each for each in map(deref, wanted) if type(each) is Ref}) == key[1]
+    if is_general and erased is None:
+        if key in m.engine.store.predicates:
+            m.engine.store.erase_all(key)
+        return
     for clause in paced(matching_clauses(m, head)):
-        is_match = is_general or unifier(("", *clause.arguments), wanted) is not None
+        is_match = unifier(("", *clause.arguments), wanted) is not None
         if is_match and m.engine.store.erase(key, clause.clause_id) and erased is not None:
             erased.add(clause.clause_id)
 

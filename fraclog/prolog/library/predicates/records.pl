@@ -17,6 +17,7 @@ recordz(Key, Term, Reference) :- record_for(Key, Term, Reference, Record), asser
 recorded(Key, Term, Reference) :- clause('$recorded'(Key, Term, Reference), true).
 erase(Reference) :- must_be(atom, Reference), retractall('$recorded'(_, _, Reference)).
 
-record_for(Key, Term, Reference, '$recorded'(Key, Term, Reference)) :-
-    must_be(nonvar, Key),
+% Of a compound key, only the name and arity count.
+record_for(Key, Term, Reference, '$recorded'(General, Term, Reference)) :-
+    must_be(nonvar, Key), functor(Key, Name, Arity), functor(General, Name, Arity),
     repeat, gensym('$record', Reference), \+ recorded(_, _, Reference), !.
