@@ -16,7 +16,7 @@ from fraclog.prolog.loading.modules import stored_clause, stored_head
 from fraclog.prolog.syntax.declarations import indicated_key
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.prolog.terms.unify import unifier
-from fraclog.prolog.terms.walks import check_size, copy, is_compound
+from fraclog.prolog.terms.walks import check_size, is_compound
 from fraclog.support.budget import paced, reserve
 
 _BYTES_TO_HOLD_A_SUBTERM = 500
