@@ -105,7 +105,7 @@ class Goal:
             raise FraclogError(f"the goal has no variable {name}; {has}") from None
 
     def _plan(self) -> Plan | None:
-        state = self._engine.store.version, len(self._engine.declarations.tabled)
+        state = self._engine.store.version, self._engine.generation
         if self._planned[0] != state:
             self._planned = state, Plan.of(self._term, self._outputs, self._tabled)
         return self._planned[1]

@@ -159,3 +159,14 @@ def test_it_starts_despite_a_bad_file_an_unwritable_home_and_an_ascii_locale(tmp
     with Repl(tmp_path, "bad.pl", VICTORIA, **ascii_locale) as repl:
         assert "bad.pl:2:" in repl.greeting
         assert repl.ask("male(albert), atom_length(é, N), X = 夏.") == "N = 1,\nX = 夏."
+
+
+def test_the_tracer_takes_single_keys_and_marks_the_prompt(home):
+    with Repl(home, VICTORIA) as repl:
+        repl.ask("trace.")
+        assert "[trace]" in repl.enter("female(Who), male(Who).")
+        assert "Call: (10) female(" in repl.until(" ? ")
+        repl.press("\r")
+        assert "Exit: (10) female(alice)" in repl.until(" ? ")
+        repl.press("a")
+        assert repl.until_prompt() == "abort\n% Execution aborted"

@@ -32,6 +32,7 @@ the next, and Enter stops. Tab completes. Ctrl-C stops a query.
 
   [file].    load a file            make.      load again what has changed
   [user].    type clauses in        listing.   show the program
+  trace.     step through queries   help(P).   describe a predicate
   time(G).   time a goal            halt.      leave, as Ctrl-D does
 
 {commands}

@@ -85,11 +85,13 @@ class Pipe(Console):
     """Input from a file or a program. Nobody is there to ask, so every answer is shown."""
 
     def line(self, prompt: str) -> str:
+        """The next line of standard input. No `prompt` is shown."""
         sys.stdout.flush()  # whoever writes the next line may be waiting for the last answer
         line = as_utf8(sys.stdin.readline())
         return line and line.removesuffix("\n") + "\n"
 
     def choose(self, answer: str, count: int) -> Action:
+        """Show `answer`, and go on unless its `count` is past the limit."""
         PIPED_ANSWERS.check(count)
         show(f"{answer} ;")
         return Action.NEXT

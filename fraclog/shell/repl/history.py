@@ -26,11 +26,13 @@ class EntryHistory(FileHistory):
         """The prompt offers each line as it is typed; `remember` takes the whole instead."""
 
     def load_history_strings(self) -> Iterable[str]:
+        """The saved entries, newest first, or none if the file cannot be read."""
         with suppress(OSError):
             return super().load_history_strings()
         return []
 
     def store_string(self, string: str) -> None:
+        """Append `string` to the file, which only its owner may read."""
         if not self._file.is_absolute():  # there is no home
             return
         with suppress(OSError):

@@ -9,10 +9,10 @@ from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPress, KeyPressEvent
 from prompt_toolkit.keys import Keys
 
-from fraclog.kb.knowledge_base import KnowledgeBase
+from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
 from fraclog.shell.options import as_utf8
 from fraclog.shell.repl.completion import PrologCompleter
-from fraclog.shell.repl.console import CONTINUATION, Action, Console
+from fraclog.shell.repl.console import CONTINUATION, PROMPT, Action, Console
 from fraclog.shell.repl.highlighting import STYLE, PrologLexer
 from fraclog.shell.repl.history import EntryHistory
 from fraclog.support.text import printable
@@ -25,6 +25,12 @@ ACTIONS: dict[str, Action] = {
     "p": Action.SHORT,
 }
 ECHOES = {Action.NEXT: ";", Action.STOP: ".", Action.WHOLE: "[write]", Action.SHORT: "[print]"}
+_CONTROL_CHARACTERS: dict[str, str] = {
+    Keys.Enter: "\r",
+    Keys.ControlJ: "\n",
+    Keys.ControlC: "\x03",
+    Keys.ControlD: "\x04",
+}
 KEY_HELP = "% ; or space: next answer   . or Enter: stop   w: write in full   p: cut short"
 
 
@@ -36,6 +42,7 @@ class Terminal(Console):
         # We have no use for the cursor's position, and a terminal that never tells it would delay
         # every prompt.
         os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
+        self._loader = loader_of(kb)
         self._history = EntryHistory()
         self._session: PromptSession[str] = PromptSession(
             history=self._history,
@@ -49,6 +56,8 @@ class Terminal(Console):
         )
 
     def entry(self) -> str | None:
+        """The next query or command, which is also added to the history."""
+        self._loader.engine.debug.read_key = self._tracer_key
         while True:
             try:
                 entry = super().entry()
@@ -59,18 +68,28 @@ class Terminal(Console):
             return entry
 
     def line(self, prompt: str) -> str:
+        """Let the user edit a line after `prompt`, which also tells whether the tracer is on."""
+        debug = self._loader.engine.debug
+        if prompt == PROMPT and (debug.is_tracing or debug.is_debugging):
+            prompt = ("[trace] " if debug.is_tracing else "[debug] ") + prompt
         try:
             return as_utf8(self._session.prompt([("class:prompt", prompt)])) + "\n"
         except EOFError:
             return ""
 
     def choose(self, answer: str, count: int) -> Action:
+        """Show `answer`, and wait for a key. Its `count` does not matter to a person."""
         with self._session.input.raw_mode():  # before the answer shows, or a quick key would echo
             print(printable(answer), end=" ", flush=True)
             while (action := ACTIONS.get(self._key())) is None:
                 print(f"\n{KEY_HELP}\n{printable(answer)}", end=" ", flush=True)
             print(ECHOES[action], flush=True)
         return action
+
+    def _tracer_key(self) -> str:
+        with self._session.input.raw_mode():
+            key = self._key()
+        return _CONTROL_CHARACTERS.get(key, key)
 
     def _key(self) -> str:
         """The next key. It shares the prompt's queue, so nothing typed ahead is lost."""

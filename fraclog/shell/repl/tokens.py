@@ -7,14 +7,16 @@ from fraclog.prolog.syntax.characters import ascii_classes
 from fraclog.prolog.syntax.parser import token_pattern
 
 
-class Token(NamedTuple):
+class TypedToken(NamedTuple):
+    """A token's kind, and where it stands in what was typed."""
+
     kind: str
     """A terminal of the grammar, or STRAY, or UNCLOSED for a quote that runs to the end."""
     start: int
     end: int
 
 
-def tokens(text: str) -> Iterator[Token]:
+def tokens(text: str) -> Iterator[TypedToken]:
     """Tokens that cover the whole text.
 
     >>> [token.kind for token in tokens("f(X,1) 'a")]
@@ -25,11 +27,11 @@ def tokens(text: str) -> Iterator[Token]:
         kind = match.lastgroup or ""
         start, end = match.span(kind)
         if start > position:
-            yield Token("LAYOUT", position, start)
+            yield TypedToken("LAYOUT", position, start)
         if kind == "FUNCTOR":
             end -= 1
         elif kind == "STRAY" and text[start] in "'\"`":
             kind, end = "UNCLOSED", len(text)
         if end > start:
-            yield Token(kind, start, end)
+            yield TypedToken(kind, start, end)
         position = end

@@ -10,6 +10,7 @@ import click
 from fraclog import __version__
 from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
 from fraclog.kb.sources import Source
+from fraclog.prolog.engine.monitors.debugger import AbortedError
 from fraclog.prolog.errors import Halt
 from fraclog.prolog.terms import Term, make_list
 from fraclog.prolog.terms.walks import is_compound
@@ -86,6 +87,8 @@ class Toplevel:
             if isinstance(self._console, Pipe):
                 raise
             output.remark("\n% Execution aborted")
+        except AbortedError:
+            output.remark("% Execution aborted")
         except click.ClickException as error:
             output.report(error.format_message())
         except output.EXPECTED as error:
