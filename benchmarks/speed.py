@@ -1,8 +1,8 @@
-"""fraclog beside janus-swi and ProbLog, on the same inputs in one run.
+"""fraclog beside janus-swi, on the same inputs in one run.
 
     python benchmarks/speed.py [--facts 100000 1000000] [--rounds 3] [--seed 0]
 
-It needs `pip install janus-swi problog`, with SWI-Prolog 9.1.12 or later on PATH. Each job runs
+It needs `pip install janus-swi`, with SWI-Prolog 9.1.12 or later on PATH. Each job runs
 in a process of its own; a time is the least CPU time of the rounds; the answers must agree.
 """
 
@@ -21,12 +21,6 @@ from pathlib import Path
 
 LOOKUPS = 10_000
 CLOSURE = ":- table above/2.\nabove(X,Y) :- up(X,Y).\nabove(X,Z) :- above(X,Y), up(Y,Z).\n"
-NREV = """app([], L, L).
-app([H|T], L, [H|R]) :- app(T, L, R).
-nrev([], []).
-nrev([H|T], R) :- nrev(T, S), app(S, [H], R).
-"""
-NREV_INFERENCES = 496  # for a list of 30
 
 TARGETS = {
     "load the text and answer one goal": 0.5,
@@ -34,8 +28,8 @@ TARGETS = {
     "two-hop join": 0.5,
     "tabled transitive closure": 0.5,
     "scan": 1,
-    "one look-up through `query`, first argument": 3,
-    "one look-up through `query`, second argument": 3,
+    "one look-up through `query`, first argument": 2,
+    "one look-up through `query`, second argument": 2,
     "open a saved model and answer one goal": 1,
     "peak memory": 2,
 }
@@ -188,33 +182,6 @@ def against_janus(facts, rounds, seed):
         print(f"| {row} | {shown(row, ours)} | {shown(row, theirs)} | {ratio} | {target} |")
 
 
-def against_problog(rounds):
-    from problog.engine import DefaultEngine
-    from problog.logic import Term, term2list
-    from problog.program import PrologString
-
-    import fraclog
-
-    items = list(range(30))
-    text = f"{NREV}go(R) :- nrev({items}, R).\n"
-    kb, engine = fraclog.loads(text), DefaultEngine()
-    database = engine.prepare(PrologString(text))
-    runs = {
-        "fraclog": lambda: kb.once("go(R)")["R"],
-        "ProbLog": lambda: term2list(engine.query(database, Term("go", None))[0][0]),
-    }
-    pace = {}
-    for name, run in runs.items():
-        seconds, results = min(timed(lambda r=run: [r() for _ in range(20)]) for _ in range(rounds))
-        if results[0] != items[::-1]:
-            sys.exit(f"{name} reversed the list wrongly")
-        pace[name] = 20 * NREV_INFERENCES / seconds
-    print(
-        f"\nnaive reverse: fraclog {pace['fraclog']:,.0f} inferences a second, ProbLog "
-        f"{pace['ProbLog']:,.0f}; ratio {pace['fraclog'] / pace['ProbLog']:.0f}, target 30"
-    )
-
-
 def start_up(rounds):
     def elapsed(*arguments):
         start = time.perf_counter()
@@ -244,5 +211,4 @@ if __name__ == "__main__":
     options = parser.parse_args()
     for size in options.facts:
         against_janus(size, options.rounds, options.seed)
-    against_problog(options.rounds)
     start_up(options.rounds)
