@@ -22,7 +22,17 @@ from fraclog.geometry.index.boxes import SQUARE, Boxes, pick
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.intersection import decodes_to, intersect
 from fraclog.geometry.shapes import Shape
-from fraclog.support.arrays import CHUNK, Bools, Floats, Ints, chunks, distinct, equijoin, row_keys
+from fraclog.support.arrays import (
+    CHUNK,
+    Bools,
+    Floats,
+    Ints,
+    chunks,
+    distinct,
+    equijoin,
+    row_keys,
+    run_starts,
+)
 from fraclog.support.limits import Limit
 
 OVERLAPS = Limit("OVERLAPS", 20_000_000, "the number of overlapping inverse images in a model")
@@ -93,7 +103,8 @@ def discs_sharing_trees(attractor: Attractor, discs: Discs, heads: Ints, chosen:
     roots = [batch.boxes for path in body for batch in search.pull_back(path) if len(batch)]
     images = _leaf_boxes(attractor, Boxes.joined(roots)) if roots else ()
     met = [numbers for image in images for _, numbers, _ in discs.meeting(image)]
-    return np.unique(np.hstack([heads, *met]))
+    found = np.sort(np.hstack([heads, *met]))
+    return found[run_starts(found)]  # np.unique would spend longer on importing numpy.ma
 
 
 def _leaf_boxes(attractor: Attractor, roots: Boxes) -> Iterator[Boxes]:

@@ -58,7 +58,16 @@ def symbols_from_json(data: bytes) -> list[Symbol]:
         entries = json.loads(data)
         if type(entries) is not list:
             raise ModelError("its symbols are not a list")
-        return [_symbol(entry) for entry in entries]
+        # Most symbols of a large model are atoms, and a call for each would double the time.
+        return [
+            entry[1]
+            if type(entry) is list
+            and len(entry) == 2
+            and entry[0] == "atom"
+            and type(entry[1]) is str
+            else _symbol(entry)
+            for entry in entries
+        ]
     except (ValueError, RecursionError) as error:
         raise ModelError(f"its symbols cannot be read ({error})") from None
 
@@ -84,9 +93,7 @@ def _entry(symbol: Symbol) -> tuple[object, ...]:
 
 def _symbol(entry: Any) -> Symbol:
     if type(entry) is list and len(entry) == 2 and type(entry[1]) is str:
-        kind, text = entry  # nearly every symbol of a large model; `match` takes thrice as long
-        if kind == "atom":
-            return text  # type: ignore[no-any-return]
+        kind, text = entry  # `match` takes thrice as long
         if kind == "int":
             return parse_integer(text)
         if kind == "float":

@@ -59,7 +59,9 @@ class LinkLabels:
         if self._next == self._first:
             return codes, np.zeros(0, dtype=np.int64)
         numbers, is_part = np.divmod(labels - self._first, 2)
-        sizes, size_of = np.unique(np.concatenate(self._items), return_inverse=True)
+        items = np.concatenate(self._items)
+        first, size_of = distinct(items)
+        sizes = items[first]
         links = self._symbols.intern([StructureSymbol(LINK, None, n) for n in sizes.tolist()])
         rows = np.flatnonzero(numbers >= 0)
         codes[rows] = np.where(is_part[rows], ANY_PART, links[size_of[numbers[rows]]])

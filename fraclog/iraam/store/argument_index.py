@@ -3,10 +3,10 @@
 A fact has a disc at a leaf exactly when its witness lies in that disc's inverse image, that is,
 when the witness's forward image lies in the disc. So the index for an argument holds shapes and
 nothing else: the discs in that argument by label, and a spatial index of the forward images.
-Which fact goes with which disc is worked out by each query.
 """
 
 from bisect import bisect_left
+from collections.abc import Hashable
 
 import numpy as np
 
@@ -21,95 +21,111 @@ from fraclog.support.arrays import Ints, distinct, run_starts, search, sort_with
 FEW = 4
 """So few candidates that reading them is quicker than looking for a rarer symbol."""
 
-MOST_PROBES = 32
-PLAIN_PYTHON = 48
-"""Up to this many facts, plain Python finds them sooner than numpy does."""
+_MOST_PROBES = 32
+"""The most symbols of a compound argument among which the rarest is sought."""
+
+_NO_DISCS = range(0)
 
 
 class ArgumentIndex:
-    """The index for one argument of some facts, which it knows by their row numbers."""
+    """The index for one argument of some facts, which it knows by their row numbers.
+
+    Args:
+        table: The table that the facts are in.
+        leaves: The leaves that spell the argument in each fact.
+    """
 
     def __init__(self, table: WitnessTable, leaves: Leaves) -> None:
         self._symbols = table.symbols
-        first, disc = distinct(leaves.discs)
+        first, disc_of_leaf = distinct(leaves.discs)
         numbers = leaves.discs[first]
-        labels, order = sort_with_order(table.symbols.families(table.labels[numbers]))
-        self._discs = table.discs[numbers[order]]
+        labels, by_label = sort_with_order(table.symbols.families(table.labels[numbers]))
+        self._discs = table.discs[numbers[by_label]]
+
         starts = np.flatnonzero(run_starts(labels))
         self._labels = labels[starts].astype(np.int32)
         self._starts = np.append(starts, len(labels)).astype(np.int32)
         """Where each label's discs start, and where the last one's end."""
-        self._cumulative_counts = np.append(0, np.bincount(disc)[order].cumsum())[
-            self._starts
-        ].astype(np.int32)
+        leaves_before = np.append(0, np.bincount(disc_of_leaf)[by_label].cumsum())
+        self._cumulative_counts = leaves_before[self._starts].astype(np.int32)
         """How many leaves lie in the discs before each label's."""
         self._views = self._labels.data, self._starts.data, self._cumulative_counts.data
+
         self._points = PointIndex(np.array([leaves.x, leaves.y]), leaves.trees)
-        self._repeats = bool((leaves.trees[1:] == leaves.trees[:-1]).any())
-        """Whether some fact has several leaves here."""
         self._find = point_finder(self._discs, self._points)
-        self._open_count, self._open = self._discs_of(ANY_VARIABLE)
+        self._has_repeats = bool((leaves.trees[1:] == leaves.trees[:-1]).any())
+        """Whether some fact has several leaves here."""
+        # A fact with a variable in this argument may match any goal.
+        self._variable_count = 0
+        self._variable_count, self._variable_discs = self._probe_code(ANY_VARIABLE)
 
     def probe(self, term: Term) -> tuple[int, range]:
         """A bound on the facts that may unify with `term` here, and the discs of its rarest symbol.
 
         Such a fact has that symbol, or a variable, at some leaf of this argument.
         """
+        code_of = self._symbols.codes.get
         if type(term) is not tuple:
-            count, discs = self._discs_of(
-                self._symbols.codes.get(term if type(term) is str else identity(term))
-            )
-            return count + self._open_count, discs
-        count, discs = self._discs_of(self._symbols.codes.get((FUNCTOR, term[0], len(term) - 1)))
-        pending = list(term[1 : MOST_PROBES + 1]) if count > FEW else []
-        for place, term in enumerate(pending):
-            if count <= FEW or place == MOST_PROBES:
+            return self._probe_code(code_of(term if type(term) is str else identity(term)))
+        rarest = self._probe_code(code_of(_functor(term)))
+        subterms = list(term[1 : _MOST_PROBES + 1])
+        for place, subterm in enumerate(subterms):  # breadth first: the list grows
+            if rarest[0] - self._variable_count <= FEW or place == _MOST_PROBES:
                 break
-            if type(term := deref(term)) is tuple:
-                pending += term[1 : MOST_PROBES + 1]
-                key = (FUNCTOR, term[0], len(term) - 1)
-            elif type(term) is Ref or term is NIL:  # a stored list does not spell out its end
+            subterm = deref(subterm)
+            if type(subterm) is Ref or subterm is NIL:  # a stored list does not spell out its end
                 continue
-            else:
-                key = identity(term)  # type: ignore[assignment]
-            count, discs = min(
-                (count, discs), self._discs_of(self._symbols.codes.get(key)), key=_count
-            )
-        return count + self._open_count, discs
+            if type(subterm) is tuple:
+                subterms += subterm[1 : _MOST_PROBES + 1]
+            key = _functor(subterm) if type(subterm) is tuple else identity(subterm)
+            found = self._probe_code(code_of(key))
+            if found[0] < rarest[0]:
+                rarest = found
+        return rarest
 
-    def rows(self, count: int, discs: range) -> list[int] | Ints:
-        """In order, the rows that a probe's result stands for."""
-        if count > PLAIN_PYTHON:
-            chosen = np.r_[discs.start : discs.stop, self._open.start : self._open.stop]
-            rows = self._points.inside(self._discs[chosen])[1]
-            return rows[distinct(rows)[0]]
-        found = self._find((*discs, *self._open) if self._open else discs)
-        found.sort()
-        return list(dict.fromkeys(found)) if self._repeats else found
+    def few_rows(self, discs: range) -> list[int]:
+        """In order, the rows that the `discs` of a probe stand for, found in plain Python."""
+        rows = self._find((*discs, *self._variable_discs) if self._variable_count else discs)
+        rows.sort()
+        return list(dict.fromkeys(rows)) if self._has_repeats else rows
+
+    def many_rows(self, discs: range) -> Ints:
+        """What `few_rows` gives for `discs`, found by numpy."""
+        variables = self._variable_discs
+        chosen = np.r_[discs.start : discs.stop, variables.start : variables.stop]
+        _, rows = self._points.inside(self._discs[chosen])
+        in_order, _ = distinct(rows)
+        return rows[in_order]
 
     def count(self, codes: Ints) -> int:
-        """How many leaves these symbols have in all."""
-        first, stop = self._ranges(codes)
+        """How many leaves carry the symbols `codes`, in all."""
+        first, stop = self._label_ranges(codes)
         return int((self._cumulative_counts[stop] - self._cumulative_counts[first]).sum())
 
     def matches(self, codes: Ints) -> tuple[Ints, Ints]:
         """Every (i, row) such that the row's fact has the symbol `codes[i]` here."""
-        first, stop = (self._starts[label] for label in self._ranges(codes))
+        first, stop = (self._starts[label] for label in self._label_ranges(codes))
         owner, discs = spans(first, stop - first)
         which, rows = self._points.inside(self._discs[discs])
         return owner[which], rows
 
-    def _ranges(self, codes: Ints) -> tuple[Ints, Ints]:
+    def _label_ranges(self, codes: Ints) -> tuple[Ints, Ints]:
+        """Each code's place among the labels, as a range that is empty if it has none."""
         codes = codes.astype(np.int32)
         first = search(self._labels, codes)
         return first, first + (self._labels.take(first, mode="clip") == codes)
 
-    def _discs_of(self, code: int | None) -> tuple[int, range]:
-        labels, starts, cumulative = self._views
-        if code is None or (at := bisect_left(labels, code)) == len(labels) or labels[at] != code:
-            return 0, range(0)
-        return cumulative[at + 1] - cumulative[at], range(starts[at], starts[at + 1])
+    def _probe_code(self, code: int | None) -> tuple[int, range]:
+        """How many leaves carry a symbol or a variable, and the symbol's discs."""
+        if code is not None:
+            labels, starts, cumulative_counts = self._views
+            at = bisect_left(labels, code)
+            if at < len(labels) and labels[at] == code:
+                count = cumulative_counts[at + 1] - cumulative_counts[at]
+                return count + self._variable_count, range(starts[at], starts[at + 1])
+        return self._variable_count, _NO_DISCS
 
 
-def _count(found: tuple[int, range]) -> int:
-    return found[0]
+def _functor(term: Term) -> Hashable:
+    """A compound term's functor symbol, as a plain tuple, which is quicker to make."""
+    return FUNCTOR, term[0], len(term) - 1

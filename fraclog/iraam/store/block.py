@@ -11,7 +11,7 @@ from fraclog.iraam.store.entries import ALIVE
 from fraclog.iraam.store.holdings import PackedClauses
 from fraclog.iraam.store.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
 from fraclog.iraam.trees import unflatten
-from fraclog.iraam.witnesses.table import DIRECT, FEWEST_FOR_NUMPY, NESTED, WitnessTable
+from fraclog.iraam.witnesses.table import DIRECT, FEWEST_FOR_NUMPY, NESTED, FactReader, WitnessTable
 from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Ref, Term
 from fraclog.support.arrays import CHUNK, Ints, distinct, join_rows
@@ -46,7 +46,7 @@ class FactBlock:
         self.dead = 0
         self._unindexed_reads = 0
         self._indexes: dict[int, ArgumentIndex] = {}
-        self._readers: dict[int, Callable[[int, Term], list[Term]]] = {}
+        self._readers: dict[int, FactReader] = {}
         self._crowds: dict[Hashable, RowNumbers] = {}
         """The rows of each key that has many, from the first that lives."""
         self._candidates_tried: dict[Pattern, int] = {}
@@ -101,10 +101,13 @@ class FactBlock:
         if rarest is None:
             return self._read_few(range(fewest), version)
         index, discs, place, term = rarest
-        rows = index.rows(fewest, discs)
-        if self.nesting == DIRECT:
-            return self._read_others(rows, version, place, term)
-        return self._read_few(rows, version)
+        rows = index.few_rows(discs)
+        if self.nesting != DIRECT:
+            return self._read_few(rows, version)
+        if self.died is not None:
+            rows = [row for row in rows if self.died[row] > version]
+        # The leaf at `place` has just been found in a disc of `term`, so only the others are read.
+        return (self._readers.get(place) or self._reader(place))(rows, term)
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
         """As `Predicate.select` for `count`, `bound` and `wanted`, with the facts' ids second."""
@@ -137,6 +140,10 @@ class FactBlock:
             self._indexes[place] = ArgumentIndex(self.table, leaves)
         return self._indexes[place]
 
+    def _reader(self, place: int) -> FactReader:
+        self._readers[place] = self.table.reader(place, self.trees, self.clause_ids)
+        return self._readers[place]
+
     def _rarest_place(self, codes: Mapping[int, Ints]) -> int:
         """The bound argument that leaves the fewest facts to read."""
         if len(codes) == 1:
@@ -162,7 +169,7 @@ class FactBlock:
         find: Callable[[], RowNumbers] = partial(range, len(self.trees))
         if rarest is not None:
             index, discs, place, _ = rarest
-            key, find = (place, discs), partial(index.rows, count, discs)
+            key, find = (place, discs), partial(index.many_rows, discs)
         # Symbols that are each common, as in a list of digits, may be rare together.
         hashed = self._hashed_rows(pattern, count) if len(parts) > 1 else None
         if hashed is not None:
@@ -196,18 +203,6 @@ class FactBlock:
             rows = self._arguments(self.trees)
             self._hashed[pattern] = HashedRows(parts_of(row, pattern) for row in rows)
         return self._hashed[pattern]
-
-    def _read_others(self, rows: RowNumbers, version: int, place: int, known: Term) -> list[Fact]:
-        """Facts whose leaf at `place` has just been found in a disc of the constant `known`."""
-        read = self._readers.get(place)
-        if read is None:
-            read = self._readers[place] = self.table.reader(place)
-        clause_id, tree, died = self.clause_ids.item, self.trees.item, self.died
-        facts: list[Fact] = []
-        for row in rows:
-            if died is None or died[row] > version:
-                facts.append((clause_id(row), read(tree(row), known)))
-        return facts
 
     def _read_few(self, rows: RowNumbers, version: int) -> list[Fact]:
         facts: list[Fact] = []

@@ -130,7 +130,7 @@ def _labels(pieces: Sequence[_RankedDiscs], symbols: SymbolTable) -> tuple[Ints,
         keys = row_keys([numbers, codes])
     first, labels = distinct(keys)
     values = symbols.values.array[codes[first]].tolist()
-    for label in np.unique(labels[numbered]).tolist():
+    for label in set(labels[numbered].tolist()):
         kind, _, size = values[label]
         values[label] = StructureSymbol(kind, numbers.item(first[label]), size)
     return labels, values

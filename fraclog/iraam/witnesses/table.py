@@ -4,9 +4,9 @@ The table does not know what a tree says. To read one is to run the decoder on i
 look at which discs the leaves fall in, and that is done again for every answer.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, StructureSymbol, Symbol
 from fraclog.iraam.trees import clause_of, unflatten
+from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Term
 from fraclog.support.arrays import CHUNK, Floats, Ints, chunks, groups, offsets
 
@@ -27,6 +28,8 @@ some are behind links, or anything else."""
 
 FEWEST_FOR_NUMPY = 32
 """Fewer trees than this are read sooner one by one, in plain Python."""
+
+FactReader: TypeAlias = Callable[[Iterable[int], Symbol], list[Fact]]
 
 
 class Leaves(NamedTuple):
@@ -90,22 +93,35 @@ class WitnessTable:
                 symbols.append(symbol)
         return symbols
 
-    def reader(self, known: int) -> Callable[[int, Symbol], list[Symbol]]:
-        """A quicker `read` for DIRECT trees, which is given the symbol of the argument `known`."""
-        finders: list[LeafFinder | None] = [None] * len(self.shapes)
+    def reader(self, known: int, trees: Ints, clause_ids: Ints) -> FactReader:
+        """A quicker `read` for some DIRECT facts, whose symbol at one argument is known.
+
+        Args:
+            known: That argument's position.
+            trees: The facts' trees.
+            clause_ids: Their ids.
+
+        Returns:
+            A function from positions in `trees`, and the known symbol, to those facts.
+        """
+        finders: list[Any] = [None] * len(self.shapes)
+        for shape in np.flatnonzero(np.bincount(self.shape_of[trees])).tolist():
+            finders[shape] = self._finder(shape, known)
         xs, ys, shape_of, labels = self.x.data, self.y.data, self.shape_of.data, self.labels.data
+        tree_at, id_at = trees.data, clause_ids.data
         values = self.symbols.values
 
-        def read(tree: int, symbol: Symbol) -> list[Symbol]:
-            shape = shape_of[tree]
-            find = finders[shape]
-            if find is None:
-                find = finders[shape] = self._finder(shape, known)
-            symbols = []
-            for disc in find(xs[tree], ys[tree]):
-                symbols.append(values.item(labels[disc]))
-            symbols.insert(known, symbol)
-            return symbols
+        def read(rows: Iterable[int], symbol: Symbol) -> list[Fact]:
+            value = values.item
+            facts: list[Fact] = []
+            for row in rows:
+                tree = tree_at[row]
+                arguments = []
+                for disc in finders[shape_of[tree]](xs[tree], ys[tree]):
+                    arguments.append(value(labels[disc]))
+                arguments.insert(known, symbol)
+                facts.append((id_at[row], arguments))
+            return facts
 
         return read
 
@@ -142,7 +158,8 @@ class WitnessTable:
             leaves = self._flattened(trees[part])
             leaves.trees[:] += part.start
             codes = self.labels[leaves.discs]
-            is_compound = np.isin(self.symbols.kinds.array[codes], (FUNCTOR, LIST))
+            kinds = self.symbols.kinds.array[codes]
+            is_compound = (kinds == FUNCTOR) | (kinds == LIST)
             # Each symbol supplies one item and asks for its arguments, so a new argument begins
             # wherever the running balance of the two reaches a new low.
             balance = offsets(self.symbols.sizes.array[codes] * is_compound - 1)
