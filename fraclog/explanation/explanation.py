@@ -69,6 +69,14 @@ class Explanation:
         steps = chain(self.failure, *(answer.steps for answer in self.answers))
         return [step.miss for step in steps if step.miss]
 
+    @property
+    def outcome(self) -> str:
+        """The answers in one line, or the first reason why there is none."""
+        if not self:
+            return f"false: {wording.verdict(self.misses[0])}" if self.misses else "false"
+        answers = [answer.bindings or "true" for answer in self.answers]
+        return " ;  ".join([*answers, "..."] if self.more else answers)
+
     def __repr__(self) -> str:
         notes = list(self._notes())
         detailed = [[note[0], *(f"    {line}" for line in note[1:])] for note in notes if note[1:]]

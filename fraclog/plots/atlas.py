@@ -43,7 +43,9 @@ class Atlas:
             leaves[: len(trees.shape), start : start + count] = trees.leaves
             points[:, start : start + count] = trees.witnesses
             start += count
-        order = np.argsort(leaves.max(axis=0), kind="stable")
+        highest = leaves.max(axis=0)
+        order = np.argsort(highest, kind="stable")
+        self._highest = highest[order]
         self.leaves: Ints = leaves[:, order]
         """Each clause's discs as a column, with -1 below its last leaf."""
         self.points = points[:, order]
@@ -69,6 +71,12 @@ class Atlas:
         shape = self._shapes[self._shape_of[clause]]
         x, y = self.points[:, clause].tolist()
         return held_tree(self.model, shape, self.leaves[: len(shape), clause], (x, y))
+
+    def number_of(self, tree: DecodedTree) -> int | None:
+        """The number of the clause whose own tree this is. None if `tree` is a part."""
+        same_ends = (self.leaves[0] == tree.discs[0]) & (self._highest == max(tree.discs))
+        candidates = np.flatnonzero(same_ends).tolist()
+        return next((clause for clause in candidates if self.tree(clause) == tree), None)
 
     def discs_by_path(self, clauses: Ints) -> dict[Path, Ints]:
         """The discs that these `clauses` have at each path, with a repeat for each use."""

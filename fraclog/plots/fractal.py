@@ -62,7 +62,7 @@ def _points_in(decoder: Decoder, view: Boxes, pixel: float) -> Floats:
     if size > 0.5:
         return _within(sample, view)
     pending = deque([""])
-    copies: dict[Path, float] = {}
+    copies: dict[Path, float] = {}  # and how many points each needs
     while pending:
         path = pending.popleft()
         probes = np.array(decoder.forward(path, *sample[:2, :PROBES]))
@@ -76,15 +76,15 @@ def _points_in(decoder: Decoder, view: Boxes, pixel: float) -> Floats:
             or len(copies) + len(pending) > MOST_COPIES
             or len(path) > LONGEST_PATH
         ):
-            copies[path] = across
+            # A copy lights a line of pixels if it is thin, and about n^1.6 if it is n each way.
+            girth = 3.5 * abs(np.linalg.det(np.cov(probes))) ** 0.25
+            copies[path] = 6 * across / pixel + 8 * (girth / pixel) ** 1.6
         else:
             pending += (side + path for side in SIDES)
-    # A fractal curve that is n pixels across lights about n^1.6 of them.
-    counts = 6 * (np.array(list(copies.values())) / pixel) ** 1.6 + 1
-    counts *= min(1, MOST_POINTS / max(counts.sum(), 1))
+    share = min(1, MOST_POINTS / max(sum(copies.values()), 1))
     found = [sample[:, :0]]
-    for path, count in zip(copies, counts, strict=True):
-        points = sample[:, : ceil(count)]
+    for path, count in copies.items():
+        points = sample[:, : ceil(count * share)]
         for side in path:
             points = _moved(decoder, side, points)
         found.append(_within(points, view))

@@ -60,7 +60,7 @@ def draw(
     """
     if sum(subject is not None for subject in (goal, view, point)) > 1:
         raise click.UsageError("a picture is of a goal, a --view or a --point: give only one")
-    figure = kb.plot(goal, view=view or "labels", point=point, timeout=timeout)
+    figure = kb.plot(goal, view=view or "facts", point=point, timeout=timeout)
     fresh_line(loader_of(kb).engine)
     _present(figure, output)
 

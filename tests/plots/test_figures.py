@@ -112,8 +112,8 @@ def test_a_link_is_named_by_the_arguments_that_it_stands_for(view):
     assert "a0, a1, a2" in shown and "#" not in shown
 
 
-@pytest.mark.parametrize("path", ["", "RLLRL", "RLLRLRRLLRLLRLRL"])
-def test_the_fractal_is_dense_and_true_when_magnified_up_to_a_thousand_times(path):
+@pytest.mark.parametrize("path", ["", "RLLRL", "RLLRLRRLLRLLRLRLRRLRLLRRLRLRLR"])
+def test_the_fractal_is_dense_and_true_when_magnified_up_to_half_a_million_times(path):
     model, rng = program("victoria").model, np.random.default_rng(0)
     chaos_game = np.full((4000, 2), 0.5)
     # The last maps are the same for all the points, which gathers them into a small copy.

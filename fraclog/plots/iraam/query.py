@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fraclog.explanation import Explanation
-from fraclog.explanation.wording import outline_table, verdict
+from fraclog.explanation.wording import outline_table
 from fraclog.plots.canvas import MUTED, on_white_paper
 from fraclog.plots.iraam import callouts
 from fraclog.plots.iraam.lookup import SIDE, LookupPanels
@@ -34,7 +34,7 @@ def plot_query(explanation: Explanation, *, ax: Axes | None = None) -> Figure:
         sheet = _one_lookup(lookups[0], ax)
     else:
         sheet = _proof_and_lookups(outline_table(outline, {}), lookups, ax)
-    sheet.heading(f"?- {explanation.goal}.", _outcome(explanation))
+    sheet.heading(f"?- {explanation.goal}.", explanation.outcome)
     return sheet.figure
 
 
@@ -64,10 +64,3 @@ def _proof_and_lookups(proof: list[str], lookups: list[LookupPanels], ax: Axes |
         sheet.line(Cell(0.2, y - 0.4, sheet.width - 0.3, 0), panels.title, 11, weight="bold")
         panels.draw(sheet, [Cell(0.2 + column * ACROSS, y, SIDE, SIDE) for column in range(4)])
     return sheet
-
-
-def _outcome(explanation: Explanation) -> str:
-    if not explanation:
-        return "false" + "".join(f": {verdict(miss)}" for miss in explanation.misses[:1])
-    answers = [answer.bindings or "true" for answer in explanation.answers]
-    return " ;  ".join([*answers, "…"] if explanation.more else answers)
