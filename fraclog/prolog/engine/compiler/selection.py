@@ -103,8 +103,9 @@ class _PredicateSource(BodySource):
     def select(self, clauses: list[HeadedBody], columns: Columns, untried: list[Path]) -> None:
         """Run the clauses that suit the call, switching on any of the `untried` places."""
         path = next((path for path in untried if _tells_apart(clauses, path)), None)
-        # Within a case, to try one clause that soon cuts is as quick as to switch again.
-        is_quick = self.scope.kinds and len(clauses) == 2 and clauses[0].has_neck_cut
+        # Within a case, to try a few clauses that soon cut is as quick as to switch again.
+        is_few = bool(self.scope.kinds) and len(clauses) <= _FEW_CLAUSES + 1
+        is_quick = is_few and all(clause.has_neck_cut for clause in clauses[:-1])
         if path is None or is_quick or self._handovers >= _MOST_HANDOVERS:
             self.in_turn(clauses, 0, columns)
             return
