@@ -36,11 +36,22 @@ class FactRun(NamedTuple):
     """Every fact's arguments, end to end."""
 
 
+class PrefixRun(NamedTuple):
+    """Consecutive ground facts, as the nodes of their terms in prefix order."""
+
+    symbols: Ints
+    """Each node's constant or name, as an index into `Clauses.constants`. A list's name is `[]`."""
+    sizes: Ints
+    """How many arguments or elements each node has; 0 for a constant."""
+    starts: Ints
+    """The node at which each fact starts."""
+
+
 @dataclass
 class Clauses:
     """Clauses in source order. A rule is the term `(":-", head, body)`."""
 
-    items: list[FactRun | Term] = field(default_factory=list)
+    items: list[PrefixRun | FactRun | Term] = field(default_factory=list)
     constants: list[Term] = field(default_factory=list)
 
 

@@ -100,6 +100,8 @@ def _sentence(engine: EngineState, formal: Term) -> str:
                 f"no rule of {_name(engine, key_of(goal))} matches {_show(engine, goal)}; "
                 "is an argument unbound, or not a list?"
             )
+        case ("existence_error", "source_sink", culprit):
+            return f"there is no file {_show(engine, culprit)}"
         case ("existence_error", kind, culprit):
             return f"there is no {_show(engine, kind)} {_show(engine, culprit)}"
         case ("permission_error", "call", "sandboxed", _):
