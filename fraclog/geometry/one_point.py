@@ -85,21 +85,24 @@ def point_finder(discs: Discs, points: PointIndex) -> Callable[[Iterable[int]], 
     numbers = points.numbers.data
     starts, entry_xs, _ = points.index.strip_tables
     keys = entry_xs.data
-    lows, highs, firsts, lasts = (side.data for side in points.index.strip_ranges(discs.boxes).T)
+    ranges = points.index.strip_ranges(discs.boxes)
+    lefts, rights, first_strips, last_strips, first_entries = (column.data for column in ranges.T)
 
     def find(chosen: Iterable[int]) -> list[int]:
         found = []
         for disc in chosen:
             x, y, radius = xs[disc], ys[disc], radii[disc]
-            low, high, strip, last = lows[disc], highs[disc], firsts[disc], lasts[disc]
-            while strip <= last:
+            right, strip, entry = rights[disc], first_strips[disc], first_entries[disc]
+            while True:
                 stop = starts[strip + 1]
-                entry = bisect_left(keys, low, starts[strip], stop)
-                while entry < stop and keys[entry] <= high:
+                while entry < stop and keys[entry] <= right:
                     if hypot(point_xs[entry] - x, point_ys[entry] - y) < radius:
                         found.append(numbers[entry])
                     entry += 1
+                if strip == last_strips[disc]:
+                    break
                 strip += 1
+                entry = bisect_left(keys, lefts[disc], stop, starts[strip + 1])
         return found
 
     return find

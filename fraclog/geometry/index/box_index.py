@@ -13,7 +13,16 @@ from math import isqrt
 import numpy as np
 
 from fraclog.geometry.index.boxes import Boxes
-from fraclog.support.arrays import CHUNK, Bools, Floats, Ints, chunks, sort_with_order, spans
+from fraclog.support.arrays import (
+    CHUNK,
+    Bools,
+    Floats,
+    Ints,
+    chunks,
+    search,
+    sort_with_order,
+    spans,
+)
 
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
@@ -80,12 +89,18 @@ class BoxIndex:
         return starts, xs, self.x.scale / (1 << self._coarser)
 
     def strip_ranges(self, boxes: Boxes) -> Ints:
-        """For each of `boxes`, in `strip_tables`' units: left, right, first strip, last strip."""
-        rows = np.empty((len(boxes), 4), dtype=np.int32)
+        """Where to search for each of `boxes`, in the units of `strip_tables`.
+
+        Returns:
+            A row for each box: its left, its right, its first strip, its last strip, and the first
+            entry of its first strip that is not left of it.
+        """
+        rows = np.empty((len(boxes), 5), dtype=np.int32)
         for part in chunks(len(boxes)):
             for side, (x, y) in enumerate([boxes.low[:, part], boxes.high[:, part]]):
                 rows[part, side] = self.x(x) >> self._coarser
                 rows[part, side + 2] = self.strip_at[self.y(y)]
+            rows[part, 4] = search(self.keys, self.point_keys(*boxes.low[:, part]))
         return rows
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:

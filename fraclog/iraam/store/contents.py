@@ -200,11 +200,11 @@ class StoreContents:
         waste, keeps_base = self.packer.unused_spares, False
         for table, _, trees in holdings.packed:
             share = len(trees) / table.clause_count
-            if table.discs is base.discs and (share > 0.25 or len(table.x) < LEAST_WASTE):
+            if table.discs is base.discs and (share > 0.25 or len(table.witnesses) < LEAST_WASTE):
                 keeps_base = True  # it may have been fitted, which packing would undo
             else:
-                live += round(share * len(table.x))
-                waste += round((1 - share) * len(table.x))
+                live += round(share * len(table.witnesses))
+                waste += round((1 - share) * len(table.witnesses))
         # Measuring takes time in proportion to the clauses, so that many must die in between.
         self.until_collection = max(self._clause_count() + len(self.predicates), LEAST_WASTE) // 2
         del holdings

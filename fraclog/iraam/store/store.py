@@ -230,7 +230,7 @@ class FractalStore:
                 lambda: self._contents.packer.pack(clauses, self._contents.symbols)
             )
         if self.next_id > 1:  # it may stand in for an earlier load, however few its clauses
-            self._contents.until_collection -= len(registered.table.x)
+            self._contents.until_collection -= len(registered.table.witnesses)
         keys = self._contents.take_in(registered, self._new_ids(len(registered.trees)), replaced={})
         self._contents.merge_blocks(keys)
         return keys

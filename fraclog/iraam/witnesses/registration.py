@@ -78,7 +78,7 @@ def register_discs(
         parts = number_of[parts]
     counts = [trees.leaves.shape[1] for trees in held]
     shape_of = np.repeat(np.arange(len(held), dtype=np.int32), counts)[order]
-    x, y = np.hstack([np.zeros((2, 0)), *(trees.witnesses for trees in held)]).take(order, axis=1)
+    witnesses = np.hstack([np.zeros((2, 0)), *(trees.witnesses for trees in held)])
     heads = labels[np.concatenate([_NONE, *(trees.leaves[0] for trees in held)])[order]]
     clauses = np.flatnonzero(symbols.kinds.array[heads] != PART)
     table = WitnessTable(
@@ -89,8 +89,7 @@ def register_discs(
         parts,
         shapes=[trees.shape for trees in held],
         shape_of=shape_of,
-        x=x,
-        y=y,
+        witnesses=np.ascontiguousarray(witnesses.take(order, axis=1).T),
         nesting=nesting[order],
         clause_count=len(clauses),
     )

@@ -73,8 +73,8 @@ class WitnessTable:
     shapes: list[Shape]
     shape_of: Ints
     """For each tree, an index into `shapes`."""
-    x: Floats
-    y: Floats
+    witnesses: Floats
+    """Of shape (trees, 2), since x beside y is one wait for memory and not two."""
     nesting: Ints
     clause_count: int
     _finders: dict[tuple[int, int | None], LeafFinder] = field(default_factory=dict)
@@ -105,10 +105,13 @@ class WitnessTable:
             A function from positions in `trees`, and the known symbol, to those facts.
         """
         finders: list[Any] = [None] * len(self.shapes)
-        for shape in np.flatnonzero(np.bincount(self.shape_of[trees])).tolist():
+        shapes = np.flatnonzero(np.bincount(self.shape_of[trees])).tolist()
+        for shape in shapes:
             finders[shape] = self._finder(shape, known)
-        xs, ys, shape_of, labels = self.x.data, self.y.data, self.shape_of.data, self.labels.data
-        tree_at, id_at = trees.data, clause_ids.data
+        only_finder = finders[shapes[0]] if len(shapes) == 1 else None
+        xs, ys = self.witnesses[:, 0].data, self.witnesses[:, 1].data
+        shape_of, labels = self.shape_of.data, self.labels.data
+        tree_at, id_at = _quick_to_index(trees), _quick_to_index(clause_ids)
         values = self.symbols.values
 
         def read(rows: Iterable[int], symbol: Symbol) -> list[Fact]:
@@ -117,7 +120,8 @@ class WitnessTable:
             for row in rows:
                 tree = tree_at[row]
                 arguments = []
-                for disc in finders[shape_of[tree]](xs[tree], ys[tree]):
+                find = only_finder or finders[shape_of[tree]]
+                for disc in find(xs[tree], ys[tree]):
                     arguments.append(value(labels[disc]))
                 arguments.insert(known, symbol)
                 facts.append((id_at[row], arguments))
@@ -194,13 +198,13 @@ class WitnessTable:
         """Batches of `trees` that have one shape: the shape, their positions, their witnesses."""
         for shape, rows in groups(self.shape_of[trees]):
             for part in chunks(len(rows), 4 * CHUNK):
-                batch = trees[rows[part]]
-                yield self.shapes[shape], rows[part], self.x[batch], self.y[batch]
+                x, y = self.witnesses.take(trees[rows[part]], axis=0).T
+                yield self.shapes[shape], rows[part], x, y
 
     def decoded(self, tree: int) -> DecodedTree:
         """`tree` in full, without its parts. Its links have no numbers."""
         shape = self.shapes[self.shape_of.item(tree)]
-        x, y = self.x[tree : tree + 1], self.y[tree : tree + 1]
+        x, y = self.witnesses[tree : tree + 1].T
         discs = np.concatenate([self._leaf(path, x, y)[0] for path in shape])
         symbols = self.symbols.values.array[self.labels[discs]].tolist()
         witness = x.item(), y.item()
@@ -219,7 +223,8 @@ class WitnessTable:
         return finder
 
     def _body_discs(self, tree: int) -> list[int]:
-        return self._finder(self.shape_of.item(tree), None)(self.x.item(tree), self.y.item(tree))
+        find = self._finder(self.shape_of.item(tree), None)
+        return find(self.witnesses.item(tree, 0), self.witnesses.item(tree, 1))
 
     def _leaf(self, path: str, x: Floats, y: Floats) -> tuple[Ints, Floats, Floats]:
         """The disc at one leaf of each root, and where in it the leaf lies."""
@@ -256,3 +261,9 @@ class WitnessTable:
             found.put(places, leaves.discs, leaves.x, leaves.y)
             starts = places[links]
         return found
+
+
+def _quick_to_index(ascending: Ints) -> Sequence[int]:
+    """The numbers as a range if they are consecutive, which saves a look-up a wait for memory."""
+    first, last = ascending.item(0), ascending.item(-1)
+    return range(first, last + 1) if last - first == len(ascending) - 1 else ascending.data
