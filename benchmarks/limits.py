@@ -1,8 +1,9 @@
-"""Large jobs and jobs past a limit, each under a 4 GB cap: python benchmarks/limits.py"""
+"""Large jobs and jobs past a limit, each under a 4 GB cap: python benchmarks/limits.py [WORD]"""
 
 import multiprocessing
 import re
 import resource
+import sys
 import time
 
 import fraclog
@@ -36,6 +37,7 @@ JOBS = {
     "100,000 binary facts": lambda: holds(graph(100_000), "e(n1, _)"),
     "1,000,000 binary facts": lambda: holds(graph(1_000_000), "e(n1, _)"),
     "5,000,000 binary facts": lambda: holds(graph(5_000_000), "e(n1, _)"),
+    "10,000,000 binary facts": lambda: holds(graph(100_000) * 100, "e(n1, _)"),
     "a fact nested 9,000 deep": lambda: nested(9_000),
     "a fact nested 90,000 deep": lambda: nested(90_000),
     "a fact nested 1,000,000 deep": lambda: nested(1_000_000),
@@ -59,14 +61,14 @@ def measure(name):
         JOBS[name]()
     except fraclog.FraclogError as error:
         limit = re.search(r"FRACLOG_MAX_(\w+)", str(error))
-        outcome = f"refused at `{limit[1]}`" if limit else str(error)
+        outcome = f"refused at `{limit[1]}`" if limit else f"refused: {str(error).split(':')[0]}"
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"| {name} | {outcome} | {seconds:.1f} | {peak >> 10:,} |", flush=True)
 
 
 if __name__ == "__main__":
     print("| Job | Outcome | CPU seconds | Peak MB |\n|---|---|--:|--:|", flush=True)
-    for job in JOBS:
+    for job in (job for job in JOBS if all(word in job for word in sys.argv[1:])):
         process = multiprocessing.Process(target=measure, args=[job])
         process.start()
         process.join()

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from fraclog.iraam.model import MANY_DISCS, Model
+from fraclog.iraam.pack.capacity import check_symbols_fit
 from fraclog.iraam.pack.free_space import FreeSpace
 from fraclog.iraam.pack.layout import lay_out
 from fraclog.iraam.pack.placement import pack
@@ -27,6 +28,7 @@ class Packer:
     def pack(self, clauses: Clauses, symbols: SymbolTable) -> Registered:
         """Give all of `clauses` discs at once, and enter their symbols in `symbols`."""
         spellings = spell_out(clauses, symbols)
+        check_symbols_fit(len(spellings.labels))
         count = len(spellings.starts)
         while True:
             links = LinkLabels(symbols)
