@@ -11,9 +11,9 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["fraclog"]):
+    import fraclog
+    from fraclog.kb.knowledge_base import loader_of
     from fraclog.prolog.builtins.io.layout import portray_clause
-    from fraclog.prolog.loading.consult import parse_program
-    from fraclog.prolog.store import FactRun
     from fraclog.prolog.syntax.declarations import Declarations
     from fraclog.prolog.syntax.reader import clause_end, read_term
     from fraclog.prolog.syntax.writer import letter_names, write_term
@@ -28,22 +28,16 @@ def read(data):
     text = data.decode("utf-8", "replace")
     clause_end(text)
     try:
-        program = parse_program(
-            text,
-            Declarations(),
-            prove=lambda goal: goal == "true",
-            is_reserved={("is", 2)}.__contains__,
-        )
+        kb = fraclog.loads(text, initialize=False, timeout=1)
     except FraclogError as error:
         str(error).encode()
         return
-    Declarations.from_json(program.declarations.to_json())
-    for clause in program.clauses.items:
-        if not isinstance(clause, FactRun):
-            portray_clause(clause, program.declarations.operators)
-            for spacing in (False, True):
-                written = write_term(clause, spacing=spacing)
-                assert canonical(read_term(written)[0]) == canonical(clause), written
+    declarations = Declarations.from_json(kb.model.declarations)
+    for clause in loader_of(kb).store.clauses():
+        portray_clause(clause, declarations.operators)
+        for spacing in (False, True):
+            written = write_term(clause, spacing=spacing)
+            assert canonical(read_term(written)[0]) == canonical(clause), written
 
 
 if __name__ == "__main__":

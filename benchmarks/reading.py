@@ -3,8 +3,8 @@
 import random
 import time
 
-from fraclog.prolog.loading.consult import parse_program
-from fraclog.prolog.syntax.declarations import Declarations
+from fraclog.prolog.syntax.reader import Reader
+from fraclog.prolog.syntax.runs import ConstantTable
 
 CASES = [
     ("edge(n{a}, n{b}).", 100_000),
@@ -19,7 +19,7 @@ CASES = [
 
 def seconds(text):
     start = time.process_time()
-    parse_program(text, Declarations(), prove=bool, is_reserved=lambda key: False)
+    list(Reader(text).clauses([], ConstantTable()))
     return time.process_time() - start
 
 

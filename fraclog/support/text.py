@@ -2,7 +2,9 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import webencodings
 
@@ -11,6 +13,8 @@ from fraclog.support.files import PathLike
 from fraclog.support.limits import Limit
 
 TEXT_BYTES = Limit("TEXT_BYTES", 1 << 30, "the size in bytes of a text file")
+
+Tolerance: TypeAlias = Callable[[str], int | None]
 
 _PROLOG_ENCODINGS = {
     "iso_latin_1": "latin-1",
@@ -24,13 +28,16 @@ _PROLOG_ENCODINGS = {
 }
 # Comments are matched too, so that a directive inside one is passed over.
 _DIRECTIVE = re.compile(
-    rb"""%[^\r\n]*|/\*.*?(?:\*/|\Z)|:-\s*encoding\(\s*'?([\w-]+)'?\s*\)""", re.S
+    rb"""%[^\r\n]*|/\*.*?(?:\*/|\Z)|:-\s*encoding\(\s*(?:'|(?=[a-z]))([\w-]+)'?\s*\)\s*\.""",
+    re.S,
 )
 # C0 and C1 controls but for tab and newline, marks that reorder a line, and lone surrogates.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
-def read_text(path: PathLike, encoding: str | None = None) -> str:
+def read_text(
+    path: PathLike, encoding: str | None = None, *, tolerate: Tolerance | None = None
+) -> str:
     """A file's text, with every line ending as a newline.
 
     A byte order mark decides the encoding; failing that the file's `:- encoding(...)` directive,
@@ -39,15 +46,20 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
     Args:
         path: The file.
         encoding: One of Python's names for an encoding, or one of SWI-Prolog's.
+        tolerate: Is given a text in which each byte that did not fit stands as a lone surrogate,
+            and finds the first that matters, or None. By default they all matter.
     """
     data = _read_bytes(path)
     name = _declared_encoding(data) or encoding or "utf-8"
     try:
         codec = codecs.lookup(_PROLOG_ENCODINGS.get(name, name))
         "".encode(codec.name)  # refuses codecs that are not for text, such as base64
-        text, _ = webencodings.decode(data, webencodings.Encoding(name, codec), errors="strict")
+        errors = "surrogateescape" if tolerate else "strict"
+        text, used = webencodings.decode(data, webencodings.Encoding(name, codec), errors=errors)
     except UnicodeDecodeError as error:
-        raise FileError(_undecodable(path, name, error)) from None
+        name = error.encoding if error.encoding.startswith("utf") else name  # a mark may have won
+        before = error.object[: error.start].decode(error.encoding, "replace")
+        raise _undecodable(path, name, before, error.object[error.start]) from None
     except (LookupError, ValueError):
         raise FileError(
             f"cannot read {path}: {name!r} is not a known encoding; "
@@ -58,7 +70,10 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
             f"{path} holds NUL bytes, so it is not {name} text; if it is UTF-16 without a byte "
             "order mark, pass --encoding utf-16-le or save it as UTF-8"
         )
-    return unify_newlines(text)
+    text = unify_newlines(text)
+    if tolerate and (position := tolerate(text)) is not None:
+        raise _undecodable(path, used.name, text[:position], ord(text[position]) & 0xFF)
+    return text
 
 
 def unify_newlines(text: str) -> str:
@@ -102,12 +117,10 @@ def _declared_encoding(data: bytes) -> str | None:
     return next((found[1].decode() for found in _DIRECTIVE.finditer(data) if found[1]), None)
 
 
-def _undecodable(path: PathLike, name: str, error: UnicodeDecodeError) -> str:
-    name = error.encoding if error.encoding.startswith("utf") else name  # a mark may have won
-    before = error.object[: error.start].decode(error.encoding, "replace")
+def _undecodable(path: PathLike, name: str, before: str, byte: int) -> FileError:
     line = unify_newlines(before).count("\n") + 1
-    return (
-        f"{path}:{line}: byte 0x{error.object[error.start]:02X} is not valid {name}; "
+    return FileError(
+        f"{path}:{line}: byte 0x{byte:02X} is not valid {name}; "
         "save the file as UTF-8, or name its encoding with --encoding cp1252 or, in Prolog text, "
         "with a first line such as `:- encoding(iso_latin_1).`"
     )

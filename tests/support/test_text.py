@@ -19,6 +19,7 @@ SAVED = {
     "script": f"#!/usr/bin/env swipl\n{TEXT}".encode(),
     "non-breaking spaces": TEXT.replace(" ", "\u00a0").replace("\n", "\u00a0\n").encode(),
     "declared": f"% é\n:- encoding(iso_latin_1).\n{TEXT}".encode("latin-1"),
+    "a stray byte in a comment": b"% caf\xe9\n/* \xff */" + TEXT.encode() + b"% \x80",
     "declared in a comment": f"/*\n:- encoding(iso_latin_1).\n*/{TEXT}".encode(),
 }
 
@@ -32,6 +33,18 @@ def path(tmp_path):
 def test_every_way_of_saving_reads_alike(path, data):
     path.write_bytes(data)
     assert listed(program_in(path)) == ["city('Zürich',été)", ":-(big(A),city(A,_))"]
+
+
+@pytest.mark.parametrize("token", [b"caf\xe9", b"'caf\xe9'", b'"% \xe9"', b"0'\xe9"])
+def test_a_stray_byte_in_a_token_is_an_error(path, token):
+    path.write_bytes(b"% \xfc\np(" + token + b").")
+    with pytest.raises(FileError, match="pl:2: byte 0xE9 is not valid utf-8"):
+        program_in(path)
+
+
+def test_a_pattern_of_an_encoding_directive_is_none(path):
+    path.write_text("p((:- encoding(E)), E). q :- encoding(_).")
+    assert len(listed(program_in(path))) == 2
 
 
 def test_an_empty_file_is_an_empty_program(path):

@@ -1,10 +1,12 @@
 """From a term that was read to a clause that may be stored."""
 
 from fraclog.prolog.loading.dcg import translate_rule
+from fraclog.prolog.loading.single_sided import translate_single_sided
+from fraclog.prolog.syntax.declarations import split_module
 from fraclog.prolog.syntax.literals import atom_text
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term, key_of
-from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline, unqualified
+from fraclog.prolog.terms.walks import is_compound, occurrences, resolve
 from fraclog.support.errors import FraclogError
 
 _CONTROL = {(",", 2), (";", 2), ("->", 2), ("*->", 2), ("\\+", 1)}
@@ -16,33 +18,46 @@ class ClauseError(FraclogError):
     """A term that cannot be a clause."""
 
 
-def as_clause(term: Term) -> Term:
-    """A fact or `(":-", head, body)`, with grammar rules translated and module names dropped."""
+def as_clause(module: str, term: Term) -> tuple[str, Term]:
+    """The module of a clause's body, and the clause as a fact or as `(":-", head, body)`.
+
+    Rules written with `-->` or `=>` are translated. The head keeps any module before it.
+
+    Args:
+        module: The module in which the term was written.
+        term: A term that is not a directive.
+    """
     if type(term) is tuple and term[0] not in _SYNTAX:
-        return term
-    term = unqualified(term)
+        return module, term
+    module, term = split_module(module, term)
     if is_compound(term, "-->", 2):
-        term = translate_rule(term)
-    if is_compound(term, "=>", 2):
-        raise ClauseError("rules written with => are not supported; use :- and a cut")
+        term = resolve(translate_rule(term))
+    elif is_compound(term, "=>", 2):
+        term = translate_single_sided(term)
     if is_compound(term, ":-", 2):
-        body = term[2] if _is_plain(term[2]) else trampoline(_body(term[2]))
-        return (":-", _head(term[1]), body)
-    return _head(term)
-
-
-def clause_key(clause: Term) -> Key:
-    return key_of(clause[1] if is_compound(clause, ":-", 2) else clause)
+        _check_head(term[1])
+        _check_body(term[2])
+    else:
+        _check_head(term)
+    return module, term
 
 
 def indicator_text(key: Key) -> str:
+    """A predicate as `name/arity`."""
     return f"{atom_text(key[0])}/{key[1]}"
 
 
-def _head(head: Term) -> Term:
-    head = unqualified(head)
+def brief(term: Term) -> str:
+    """The start of a term's text, for a message."""
+    return write_term(term, max_depth=5, names=dict.fromkeys(occurrences(term), "_"))[:100]
+
+
+def _check_head(head: Term) -> None:
+    if type(head) is tuple and head[0] not in _SYNTAX:
+        return
+    _, head = split_module("user", head)
     if head is NIL or is_compound(head, CONS, 2):
-        raise ClauseError("a list cannot be a clause; to load files, write :- [file].")
+        raise ClauseError("a list cannot be the head of a rule")
     if is_compound(head, ":-", 2) or is_compound(head, ":-", 1):
         raise ClauseError("a rule cannot be the head of another rule")
     if is_compound(head, ",", 2):
@@ -58,26 +73,14 @@ def _head(head: Term) -> Term:
     if type(head) in _KINDS:
         advice = "; start the name in lower case, or quote it" if type(head) is Ref else ""
         raise ClauseError(f"{_KINDS[type(head)]} cannot be the head of a clause{advice}")
-    return head
 
 
-def _is_plain(body: Term) -> bool:
-    """Whether a body is only a conjunction of calls, as most are, and so needs no more checks."""
-    while type(body) is tuple and len(body) == 3 and body[0] == ",":
-        goal, body = body[1:]
-        if type(goal) is not str and (type(goal) is not tuple or goal[0] in _SYNTAX):
-            return False
-    return type(body) is str or (type(body) is tuple and body[0] not in _SYNTAX)
-
-
-def _body(goal: Term) -> Recursion:
-    goal = unqualified(goal)
-    if type(goal) in (int, float, String):
-        raise ClauseError(f"{write_term(goal)[:40]} is {_KINDS[type(goal)]} and cannot be a goal")
-    if type(goal) is not tuple or key_of(goal) not in _CONTROL:
-        return goal
-    parts = [goal[0]]
-    for part in goal[1:]:
-        is_call = type(part) is tuple and part[0] not in _SYNTAX
-        parts.append(part if is_call else (yield _body(part)))
-    return tuple(parts)
+def _check_body(body: Term) -> None:
+    goals = [body]
+    while goals:
+        goal = goals.pop()
+        if type(goal) is tuple:
+            if (goal[0], len(goal) - 1) in _CONTROL:
+                goals += goal[1:]
+        elif type(goal) in (int, float, String):
+            raise ClauseError(f"{brief(goal)} is {_KINDS[type(goal)]} and cannot be a goal")

@@ -1,241 +1,234 @@
-"""Reading a program: its clauses, its directives and the files that it brings in.
+"""Consulting one file: its terms in order, each a clause to store or a directive to obey."""
 
-Nothing that is passed in is changed, so a program with an error leaves no trace.
-"""
+from collections.abc import Iterator
 
-import os
-from collections.abc import Callable, Collection, Iterator, Set
-from dataclasses import dataclass, field
-from pathlib import Path
-
-from fraclog.prolog.loading.admission import as_clause, clause_key, indicator_text
-from fraclog.prolog.loading.directives import Conditions, Directives, Load
-from fraclog.prolog.store import Clauses
-from fraclog.prolog.syntax.characters import SYMBOLS
-from fraclog.prolog.syntax.declarations import Declarations
-from fraclog.prolog.syntax.diagnosis import PrologSyntaxError, SyntaxProblem
-from fraclog.prolog.syntax.operators import Operators
+from fraclog.prolog.errors import PrologError, TermError
+from fraclog.prolog.loading.admission import ClauseError, as_clause, brief
+from fraclog.prolog.loading.conditions import Conditions
+from fraclog.prolog.loading.definitions import Definitions
+from fraclog.prolog.loading.directives import Declarer
+from fraclog.prolog.loading.expansion import GOAL_HOOK, TERM_HOOK, Expansion
+from fraclog.prolog.loading.host import LOAD_DEPTH, Host, Import, SourceText, Summary
+from fraclog.prolog.loading.imports import (
+    LOADING_GOALS,
+    declare_module,
+    file_name,
+    requested_files,
+    take_imports,
+)
+from fraclog.prolog.loading.libraries import missing_library
+from fraclog.prolog.loading.plunit import Unit
+from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, split_module
 from fraclog.prolog.syntax.reader import Reader, SourceTerm
-from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun
-from fraclog.prolog.terms import Key, Term
-from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline
-from fraclog.support.collector import collector_paused
-from fraclog.support.errors import FileError, FraclogError
-from fraclog.support.files import PathLike
-from fraclog.support.limits import Limit
+from fraclog.prolog.terms import CONS, NIL, Term, key_of
+from fraclog.prolog.terms.walks import is_compound, unroll
+from fraclog.support.errors import FileError
 from fraclog.support.progress import progress
-from fraclog.support.text import printable, read_text
-
-SOURCE_FILES = Limit("SOURCE_FILES", 10_000, "the number of files that one program brings in")
-
-_MOST_WARNINGS = 100
-_HOOKS = {("term_expansion", 2), ("goal_expansion", 2), ("portray", 1)}
-_SIGNS = {name for _, _, name in Operators() if name[0] in SYMBOLS}
+from fraclog.support.text import printable
 
 
-@dataclass
-class Program:
-    clauses: Clauses
-    declarations: Declarations
-    initialization: list[tuple[Term, str]] = field(default_factory=list)
-    """Goals to run once the clauses are in place, each with its `file:line`."""
-    warnings: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
-    announced: Set[Key] = frozenset()
-    """The predicates declared so that they may have clauses elsewhere."""
+class Consultation:
+    """The reading of one file, with the files that it includes.
 
+    Errors are added to the host's `problems`, and reading goes on, so that they come together.
 
-def read_program(
-    path: PathLike,
-    declarations: Declarations,
-    *,
-    encoding: str | None = None,
-    prove: Callable[[Term], bool],
-    is_reserved: Callable[[Key], bool],
-    loaded: Collection[Path] = (),
-) -> Program:
-    """The program in a file.
-
-    `prove` decides the conditions of if/1. `is_reserved` tells the predicates that cannot be
-    defined. `loaded` holds the resolved paths of files that a directive need not load again.
+    Args:
+        host: The program that is being loaded.
+        request: Who loads the file.
+        summary: Is filled in as the file is read.
     """
-    loader = _Loader(declarations, prove, is_reserved, loaded, encoding)
-    return loader.run(loader.file(Path(path)))
 
+    def __init__(self, host: Host, request: Import, summary: Summary) -> None:
+        self._host, self._request, self._summary = host, request, summary
+        self._module = request.module
+        self._unit: Unit | None = None
+        self._texts: list[SourceText] = []
+        """The file's text, then those that are being included."""
+        self._line = 1
+        self._definitions = Definitions(host, summary, self._warn)
+        self._declarer = Declarer(host.engine, self._warn)
+        self._expansion = Expansion(host, self._definitions.flush)
 
-def parse_program(
-    text: str,
-    declarations: Declarations,
-    *,
-    name: str = "<text>",
-    prove: Callable[[Term], bool],
-    is_reserved: Callable[[Key], bool],
-    loaded: Collection[Path] = (),
-) -> Program:
-    """The program in a text. Files that it names are sought from the working directory.
+    def read(self, source: SourceText) -> None:
+        """Consult the file whose text is `source`."""
+        self._expansion.look_for_hooks(self._module)
+        self._read_text(source)
+        self._definitions.finish()
+        self._declarer.finish(set(self._definitions.stored_keys.values()))
 
-    >>> text = ":- dynamic likes/2.  likes(X, tea)."
-    >>> program = parse_program(text, Declarations(), prove=bool, is_reserved=lambda key: False)
-    >>> program.declarations.dynamic
-    {('likes', 2)}
-    >>> program.warnings
-    ['<text>:1: X occurs only once in this clause; if that is meant, write _X']
-    """
-    loader = _Loader(declarations, prove, is_reserved, loaded, None)
-    return loader.run(loader.text(text, name, None, name))
+    @property
+    def _place(self) -> str:
+        return f"{self._texts[-1].name}:{self._line}"
 
+    def _warn(self, message: str) -> None:
+        self._host.warn(f"{self._place}: {message}")
 
-def joining(key: Key, other: object) -> str:
-    """The warning for a second file's clauses, which in SWI-Prolog would replace the first's."""
-    return (
-        f"{indicator_text(key)} also has clauses in {other}, and these join them; "
-        "rename one predicate, or declare it multifile if that is meant"
-    )
-
-
-class _Loader:
-    def __init__(
-        self,
-        declarations: Declarations,
-        prove: Callable[[Term], bool],
-        is_reserved: Callable[[Key], bool],
-        loaded: Collection[Path],
-        encoding: str | None,
-    ) -> None:
-        self.program = Program(Clauses(), declarations.copy())
-        self.prove, self.is_reserved, self.encoding = prove, is_reserved, encoding
-        self.directives = Directives(self.program.declarations, is_reserved, self.warn)
-        self.table = ConstantTable(self.program.clauses.constants)
-        self.problems: list[SyntaxProblem] = []
-        self.home = ""
-        """The file being read, or the one that includes it."""
-        self.homes: dict[Key, str] = {}
-        """The last file to give each predicate a clause."""
-        self.loaded = set(loaded)
-        self.open: set[Path] = set()
-        self.place = ""
-
-    def run(self, reading: Recursion) -> Program:
-        with collector_paused():
-            trampoline(reading)
-        if self.problems:
-            raise PrologSyntaxError(self.problems)
-        program = self.program
-        # As in SWI-Prolog, a predicate that is only announced fails and is not unknown.
-        for key in self.directives.announced - self.homes.keys():
-            program.declarations.declare("dynamic", key)
-        program.files = list(dict.fromkeys(program.files))
-        program.announced = self.directives.announced
-        program.initialization = self.directives.initialization
-        if (more := len(program.warnings) - _MOST_WARNINGS) > 1:
-            program.warnings[_MOST_WARNINGS:] = [f"and {more:,} more warnings"]
-        return program
-
-    def warn(self, message: str) -> None:
-        self.program.warnings.append(printable(f"{self.place}: {message}"))
-
-    def file(self, path: Path, home: str | None = None) -> Recursion:
-        text = read_text(path, self.encoding)
-        real = path.resolve()
-        self.program.files.append(path)
-        self.loaded.add(real)
-        self.open.add(real)
-        return self.text(text, str(path), real, home or str(path))
-
-    def text(self, text: str, name: str, real: Path | None, home: str) -> Recursion:
-        self.home, folder = home, Path(name).parent if real else Path()
-        reader = Reader(text, self.program.declarations, name=name)
-        conditions = Conditions(self.prove, self.warn)
-        for clause in self.terms(reader, conditions):
-            self.place = f"{name}:{clause.line}"
+    def _read_text(self, source: SourceText) -> None:
+        self._texts.append(source)
+        reader = Reader(source.text, self._host.engine.declarations, name=source.name)
+        conditions, problems = Conditions(self._holds), self._host.problems
+        for read in self._single_terms(reader, conditions):
+            self._line = read.line
             try:
-                for load in self.take(clause, conditions):
-                    if path := self.find(load, folder):
-                        yield self.file(path, home if load.again else None)
-                        self.home = home
-            except FraclogError as error:
-                self.problems.append(reader.problem(clause.position, str(error)))
+                self._take(read, conditions)
+            except (ClauseError, TermError, FileError) as error:
+                problems.append(reader.problem(read.position, str(error)))
         if conditions.unclosed is not None:
-            self.problems.append(reader.problem(conditions.unclosed, "this if has no endif"))
-        self.open -= {real}
+            problems.append(reader.problem(conditions.unclosed, "this if has no endif"))
+        if source.private:
+            problems[:] = [p.unquoted() if p.source == source.name else p for p in problems]
+        self._texts.pop()
 
-    def terms(self, reader: Reader, conditions: Conditions) -> Iterator[SourceTerm]:
-        """The single terms of a text. Runs of flat facts go straight into the program."""
-        known, done = len(self.problems), 0
+    def _single_terms(self, reader: Reader, conditions: Conditions) -> Iterator[SourceTerm]:
+        """The terms of a text, but for runs of ground facts, which go straight on to be stored."""
+        problems, definitions = self._host.problems, self._definitions
+        known, done = len(problems), 0
         with progress(f"reading {printable(reader.name)}", len(reader.text), "B") as advance:
-            for item in reader.clauses(self.problems, self.table):
+            for item in reader.clauses(problems, definitions.table):
                 if conditions.skipping:  # what is skipped may be in another Prolog's syntax
-                    del self.problems[known:]
-                if not isinstance(item, PrefixRun):
+                    del problems[known:]
+                if isinstance(item, SourceTerm):
                     yield item
                 elif not conditions.skipping:
-                    self.add_run(item, reader)
-                known = len(self.problems)
+                    keys = definitions.table.keys(item)
+                    is_plain = not self._unit and not any(map(self._expansion.may_expand, keys))
+                    if not (is_plain and definitions.add_run(self._module, item)):
+                        reader.unread_run()
+                known = len(problems)
                 advance(reader.position - done)
                 done = reader.position
+        if len(self._texts) == 1:  # a hook may have clauses to add at the end
+            yield SourceTerm("end_of_file", {}, [], reader.line(reader.position), reader.position)
 
-    def add_run(self, run: PrefixRun, reader: Reader) -> None:
-        keys = self.table.keys(run)
-        new = (key for key in keys if self.homes.get(key) != self.home)
-        if any(map(self.is_reserved, keys)) or any(map(self.concern, new)):
-            reader.unread_run()  # so that the warning has a line
+    def _take(self, read: SourceTerm, conditions: Conditions) -> None:
+        term = read.term
+        if _is_directive(term) and conditions.follow(term[1], read.position):
+            return
+        if conditions.skipping:
+            return
+        self._check_style(read)
+        try:
+            expanded = self._expansion.expand_term(term)
+        except PrologError as error:
+            self._warn(f"{TERM_HOOK} raised an error, so this term is left out: {error}")
+            return
+        for term in _listed(expanded):
+            if _is_directive(term):
+                self._obey(term[1])
+            elif term != "end_of_file":
+                self._add_clause(term, read)
+
+    def _check_style(self, read: SourceTerm) -> None:
+        for name in read.empty_data:
+            self._warn(f"{name}() is read as the atom {name}, which SWI-Prolog would tell apart")
+        if is_compound(read.term, CONS, 2) and type(read.term[1]) is str:
+            self._warn(f"this list holds clauses; to load a file, write :- {brief(read.term)}.")
+        if read.singletons and self._declarer.check_singletons and not _is_directive(read.term):
+            names = [name for name in read.singletons if name[0] != "_"]
+            if names:
+                occur = f"{', '.join(names)} {'occurs' if len(names) == 1 else 'each occur'}"
+                self._warn(f"{occur} only once in this clause; if that is meant, write _{names[0]}")
+
+    def _add_clause(self, term: Term, read: SourceTerm) -> None:
+        module, clause = as_clause(self._module, term)
+        try:
+            clause = self._expansion.expand_goals(clause)
+        except PrologError as error:
+            self._warn(f"{GOAL_HOOK} raised an error, so this clause is not expanded: {error}")
+        if self._unit and (test := self._unit.test_fact(clause, self._texts[-1].name, read.line)):
+            module, clause = "user", test
+        key = self._definitions.add(module, clause, read.variables, self._place)
+        if key and is_compound(term, "=>", 2):
+            self._definitions.note_single_sided(key)
+        if key and key[0].endswith((TERM_HOOK, GOAL_HOOK)):
+            self._definitions.flush()
+            self._expansion.look_for_hooks(self._module)
+
+    def _obey(self, directive: Term) -> None:
+        """Obey a directive's declarations from left to right, and run what follows as one goal."""
+        module, rest = split_module(self._module, directive)
+        while rest is not None:
+            first, after = rest[1:] if is_compound(rest, ",", 2) else (rest, None)
+            if not self._declare(*split_module(module, first)) and self._host.runs_goals:
+                self._definitions.flush()
+                what = f"{self._place}: the directive {brief(rest)}"
+                self._host.run(_qualified(module, rest), what)
+                break
+            rest = after
+        self._expansion.look_for_hooks(self._module)
+
+    def _declare(self, module: str, goal: Term) -> bool:
+        """Obey a goal that is the loader's own business. False for any other."""
+        key = key_of(goal) if type(goal) in (str, tuple) else None
+        if key == ("module", 2):
+            self._module = declare_module(self._host, self._summary, self._request, goal)
+        elif key in LOADING_GOALS:
+            self._load_files(module, goal)
+        elif key == ("include", 1):
+            self._include(file_name(goal[1]))
+        elif key == ("initialization", 2) and goal[2] == "now":
+            self._obey(_qualified(module, goal[1]))
+        elif key in (("initialization", 1), ("initialization", 2)):
+            self._summary.initialization.append((_qualified(module, goal[1]), self._place))
+        elif key in (("begin_tests", 1), ("begin_tests", 2), ("end_tests", 1)):
+            self._change_unit(goal)
         else:
-            self.homes.update(dict.fromkeys(keys, self.home))
-            self.program.clauses.items += self.table.clauses(run)
+            return key is not None and self._declarer.obey(module, goal)
+        return True
 
-    def take(self, clause: SourceTerm, conditions: Conditions) -> list[Load]:
-        term = clause.term
-        if is_compound(term, ":-", 1) or is_compound(term, "?-", 1):
-            if conditions.follow(term[1], clause.position) or conditions.skipping:
-                return []
-            return self.directives.obey(term[1], self.place)
-        if not conditions.skipping:
-            self.add_clause(as_clause(term))
-            self.check_singletons([name for name in clause.singletons if name[0] != "_"])
-        return []
+    def _holds(self, condition: Term) -> bool:
+        self._definitions.flush()
+        try:
+            return self._host.ask(_qualified(self._module, condition)) is not None
+        except PrologError as error:
+            self._warn(f"the condition counts as false, as it raised an error: {error}")
+            return False
 
-    def add_clause(self, clause: Term) -> None:
-        key = clause_key(clause)
-        if self.homes.get(key) != self.home:
-            if concern := self.concern(key):
-                self.warn(concern)
-            self.homes[key] = self.home
-        if not self.is_reserved(key):
-            self.program.clauses.items.append(clause)
+    def _load_files(self, module: str, goal: Term) -> None:
+        for spec, request in requested_files(module, goal):
+            if type(spec) is tuple and len(spec) == 2:  # library(Name), or another such alias
+                if message := missing_library(spec[0], file_name(spec[1])):
+                    self._warn(message)
+                continue
+            self._definitions.flush()
+            loaded = self._host.load(file_name(spec), self._texts[-1].path, request)
+            imported = take_imports(self._host, loaded, request)
+            if goal[0] == "reexport":
+                self._summary.exports.update(imported)
 
-    def concern(self, key: Key) -> str | None:
-        """What to say of a file's first clause for a predicate, if anything."""
-        if self.is_reserved(key):
-            return (
-                f"{indicator_text(key)} is built in, so these clauses for it are left out; "
-                "to use them, give the predicate another name"
-            )
-        if key in _HOOKS:
-            return f"{indicator_text(key)} is an ordinary predicate, and is not called as a hook"
-        if key[0] in _SIGNS and key[1] in (1, 2):
-            return (
-                f"this clause defines the operator {indicator_text(key)}; "
-                f"a name with {key[0]} in it needs quotes"
-            )
-        if key in self.homes and key not in self.directives.announced:
-            return joining(key, self.homes[key])
-        return None
+    def _include(self, name: str) -> None:
+        included = self._host.include(name, self._texts[-1].path)
+        assert included.path
+        if any(text.path and text.path.samefile(included.path) for text in self._texts):
+            raise FileError(f"{included.name} would include itself")
+        LOAD_DEPTH.check(len(self._texts) + 1)
+        self._read_text(included)
 
-    def check_singletons(self, names: list[str]) -> None:
-        if names and self.directives.check_singletons:
-            occur = f"{', '.join(names)} {'occurs' if len(names) == 1 else 'each occur'}"
-            self.warn(f"{occur} only once in this clause; if that is meant, write _{names[0]}")
+    def _change_unit(self, directive: Term) -> None:
+        if self._unit:
+            self._module = self._unit.outer
+        elif directive[0] == "end_tests":
+            self._warn("this end_tests has no begin_tests before it")
+        self._unit = None
+        if directive[0] == "begin_tests":
+            self._unit = Unit(self._host.engine.declarations, self._module, directive)
+            self._definitions.add("user", self._unit.fact, {}, self._place)
+            self._module = self._unit.module
 
-    def find(self, load: Load, folder: Path) -> Path | None:
-        """The file that a directive names, unless there is no need to read it."""
-        names = [folder / f"{load.name}.pl", folder / load.name]
-        # os.path.isfile, unlike Path's, is false and no error for a name that is too long.
-        path = next(filter(os.path.isfile, names), None)
-        if path is None:
-            raise FileError(f"there is no file {names[1]}, with or without .pl")
-        if load.again and path.resolve() in self.open:
-            raise FileError(f"{path} would include itself")
-        if not load.again and path.resolve() in self.loaded:
-            return None
-        SOURCE_FILES.check(len(self.program.files) + 1)
-        return path
+
+def _is_directive(term: Term) -> bool:
+    return type(term) is tuple and len(term) == 2 and term[0] in (":-", "?-")
+
+
+def _listed(term: Term) -> list[Term]:
+    """A list stands for the terms in it, whether it was written or a hook made it."""
+    if term is not NIL and not is_compound(term, CONS, 2):
+        return [term]
+    terms, tail = unroll(term)
+    if tail is not NIL:
+        raise ClauseError("a list with a | in it cannot be a clause")
+    return terms
+
+
+def _qualified(module: str, goal: Term) -> Term:
+    return goal if module in GLOBAL_MODULES else (":", module, goal)

@@ -59,7 +59,7 @@ def _body(body: Term, before: Term, after: Term) -> Recursion:
         second = yield _body(body[2], before, after)
         return (";", first, second)
     if name == ":":
-        return (yield _body(body[2], before, after))
+        return (":", body[1], (yield _body(body[2], before, after)))
     if is_compound(body, "\\+", 1):
         negated = yield _body(body[1], before, Ref())
         return (",", ("\\+", negated), ("=", after, before))
@@ -94,7 +94,8 @@ def _terminals(terminals: Term, before: Term, after: Term) -> Term:
 
 
 def _head(head: Term, before: Term, after: Term) -> Term:
-    head = unqualified(head)
+    if is_compound(head, ":", 2):
+        return (":", head[1], _head(unqualified(head[2]), before, after))
     if type(head) is Ref:
         raise TermError("a grammar rule's head cannot be a variable", "instantiation_error")
     if _is_terminals(head):

@@ -13,7 +13,7 @@ from fraclog.prolog.errors import type_error
 from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, Declarations, split_module
 from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
-from fraclog.prolog.terms.walks import Recursion, check_size, is_compound, trampoline
+from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline
 
 _CONTROL = frozenset({(",", 2), (";", 2), ("|", 2), ("->", 2), ("*->", 2), ("\\+", 1)})
 
@@ -36,8 +36,8 @@ def resolve_goal(declarations: Declarations, module: Term, goal: Term) -> Term:
         raise type_error("module", split_module(module, goal[1])[1])
     if type(goal) not in (str, tuple):
         raise type_error("callable", goal)
-    if key_of(goal) in META_ARGUMENTS:
-        check_size(goal)  # a cyclic conjunction would be walked for ever
+    if key_of(goal) not in META_ARGUMENTS and not declarations.meta:  # as most goals are
+        return stored_head(declarations, module, goal, define=False)
     return trampoline(_Resolver(declarations).goal(module, goal))
 
 

@@ -7,6 +7,11 @@ from functools import cache
 SYMBOLS = frozenset("#$&*+-./:<=>?@\\^~")
 
 
+# Stand-ins for the characters whose part depends on whether they follow a letter or a digit.
+_MARK, _CONNECTOR = "\x80", "\x81"
+_OUTSIDE_A_NAME = {_MARK: "!", _CONNECTOR: "~"}
+
+
 def ascii_classes(text: str) -> str:
     """`text` with each character beyond ASCII replaced by one that plays the same part.
 
@@ -22,7 +27,11 @@ def ascii_classes(text: str) -> str:
     if text.isascii():
         return text
     # Only from the first such character to the end of its line: `translate` is slow on the rest.
-    return re.sub("[^\0-\x7f].*", lambda rest: rest[0].translate(_STAND_INS), text)
+    classes = re.sub("[^\0-\x7f].*", lambda rest: rest[0].translate(_STAND_INS), text)
+    if classes.isascii():
+        return classes
+    in_names = re.sub("(?<=\\w)[\x80\x81]+", lambda marks: "q" * len(marks[0]), classes)
+    return in_names.translate(str.maketrans(_OUTSIDE_A_NAME))
 
 
 @cache
@@ -32,17 +41,28 @@ def is_variable_start(character: str) -> bool:
 
 
 def _stand_in(character: str) -> str:
-    """Q for a capital, q for another letter, ~ for a sign, ! for one that stands alone, or DEL."""
+    """Q for a capital, q for another letter, ~ for a sign, ! for one that stands alone, or DEL.
+
+    Names follow Unicode's identifier rules (UAX #31), as SWI-Prolog's do.
+    """
     category = unicodedata.category(character)
-    if character.isspace():
+    if category[0] == "Z":
         return " "
-    if character.isupper() and category[0] != "S":
-        return "Q"
-    if category[0] in "LM" or category in ("Nd", "Nl"):
-        return "q"
+    if category == "Nd":
+        return "1"
+    if _starts_a_name(character):
+        return "Q" if character.isupper() else "q"
     if category[0] in "SP":
-        return "~"
-    return "!" if category == "No" else "\x7f"
+        return _CONNECTOR if category == "Pc" or character == "\u0387" else "~"
+    if f"a{character}".isidentifier() or category in ("Mn", "Mc"):
+        return _MARK
+    return "!" if category in ("No", "Me", "Cf") else "\x7f"
+
+
+def _starts_a_name(character: str) -> bool:
+    # Python's own test leaves out a few letters that normalisation would change.
+    is_letter = character.isalpha() and character != "\u2e2f"
+    return is_letter or character.isidentifier() or character in "\u309b\u309c"
 
 
 class _StandIns(dict[int, str]):

@@ -26,6 +26,7 @@ Declared: TypeAlias = dict[tuple[Kind, Any], Any]
 
 _MODES = ("first", "last", "min", "max", "sum")
 _MAX_ARITY = 1 << 31
+_MANY_MODULES = 100
 
 
 class Declarations:
@@ -39,6 +40,7 @@ class Declarations:
         meta: The meta specifications of the program's predicates; see meta_arguments.py.
         names: For a module and a predicate that it has or imports, the name that it is stored by.
         version: A number that rises whenever the same text might read as another term.
+        count: A number that rises with every change.
 
     >>> declarations = Declarations()
     >>> declarations.declare_dynamic((",", ("/", "p", 1), ("//", "q", 0)))
@@ -54,6 +56,7 @@ class Declarations:
         self.meta: dict[Key, str] = {}
         self.names: dict[tuple[str, Key], str] = {}
         self.version = 0
+        self.count = 0
         self._declared: Declared = {}
         self._recent: Declared = {}
 
@@ -72,6 +75,7 @@ class Declarations:
         elif kind != "flag":
             getattr(self, "names" if kind == "name" else kind)[subject] = value
         self.version += kind in ("operator", "flag")
+        self.count += 1
         self._declared[kind, subject] = self._recent[kind, subject] = value
 
     @property
@@ -92,7 +96,8 @@ class Declarations:
     def reset(self, declared: Declared) -> None:
         """Put just these declarations in force. None of them counts as recent."""
         if declared != self._declared:
-            self.operators, self.version = Operators(), self.version + 1
+            self.operators = Operators()
+            self.version, self.count = self.version + 1, self.count + 1
             for properties in self.dynamic, self.multifile, self.tabled, self.meta, self.names:
                 properties.clear()
             self._declared = {}
@@ -103,7 +108,6 @@ class Declarations:
         """The same declarations, to be changed without changing these."""
         twin = Declarations()
         twin.reset(self._declared)
-        twin.dynamic |= self.dynamic
         # A copy that takes its original's place must never repeat one of its versions.
         twin.version = self.version
         return twin
@@ -262,11 +266,12 @@ def split_module(module: str, term: Term) -> tuple[str, Term]:
     >>> split_module("user", (":", "a", (":", "b", "p")))
     ('b', 'p')
     """
-    term = deref(term)
-    if is_compound(term, ":", 2):
-        check_size(term)
+    term, count = deref(term), 0
     while is_compound(term, ":", 2) and type(deref(term[1])) is str:
         module, term = deref(term[1]), deref(term[2])
+        count += 1
+        if count == _MANY_MODULES:
+            check_size(term)  # which refuses a cycle
     return module, term
 
 

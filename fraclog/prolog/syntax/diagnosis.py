@@ -11,6 +11,9 @@ from fraclog.prolog.syntax.tokens import OPERATOR_EXPECTED, ParseError
 from fraclog.support.errors import FraclogError
 from fraclog.support.text import printable
 
+NO_CLPFD = "this is CLP(FD), which fraclog does not have; run the program in SWI-Prolog"
+
+_CLPFD_OPERATOR = re.compile(r"#[=<>\\/]|ins\Z")
 _CURLY_QUOTES = "‘’‚“”„´"
 # Other languages' operators, and how Prolog writes them.
 _MEANT = {"<=": "=<", "&&": ",", "<-": ":-", "and": ",", "or": ";"}
@@ -31,12 +34,18 @@ class SyntaxProblem(NamedTuple):
     message: str
     line_text: str
 
+    def unquoted(self) -> "SyntaxProblem":
+        """The same error, with nothing in it that comes from the text."""
+        return self._replace(message="this is not Prolog text", line_text="")
+
     def __str__(self) -> str:
+        heading = printable(f"{self.source}:{self.line}:{self.column}: {self.message}")
+        if not self.line_text:
+            return heading
         before, after = self.line_text[: self.column - 1], self.line_text[self.column - 1 :]
         before = "..." + before[-_CONTEXT:] if len(before) > _CONTEXT else before
         after = after[:_CONTEXT] + "..." if len(after) > _CONTEXT else after
         before, after = (printable(part.replace("\t", "    ")) for part in (before, after))
-        heading = printable(f"{self.source}:{self.line}:{self.column}: {self.message}")
         return f"{heading}\n    {before}{after}\n    {' ' * sum(map(_width, before))}^"
 
 
@@ -84,6 +93,8 @@ def diagnose(scanner: Scanner, start: int, fault: ParseError) -> tuple[ParseErro
             if token.kind == "STRAY" or (stop and stop.start() < token.end):
                 cause = _curly_quote(tokens[:place]) or _open_quote(token, text)
                 return cause, stop.end() if stop else len(text)
+    if constraint := _clpfd_operator(tokens, scanner):
+        return ParseError(constraint.start, NO_CLPFD), tokens[-1].end
     cause = _curly_quote(tokens) or _likely_cause(tokens, fault, text)
     # What follows a missing stop is a clause of its own, worth a second reading if it is short.
     resume = cause.message == _NO_STOP and len(tokens) < _MOST_TOKENS_REREAD
@@ -99,6 +110,18 @@ def _clause_tokens(scanner: Scanner, start: int) -> list[_Token]:
         if kind in ("END", "EOF") or (kind == "STRAY" and match[kind] in "/'\"`"):
             break
     return tokens
+
+
+def _clpfd_operator(tokens: list[_Token], scanner: Scanner) -> _Token | None:
+    """The first of the tokens that would be an operator of library(clpfd), if that were loaded."""
+    has_in = any(token.text == "in" for token in tokens)
+    for token in tokens[1:]:
+        name = token.text.removesuffix("(")
+        is_range = has_in and name in ("..", "..-")
+        is_constraint = _CLPFD_OPERATOR.match(name) or is_range
+        if is_constraint and name not in scanner.declarations.operators.uses:
+            return token
+    return None
 
 
 def _is_open_quote(token: _Token) -> bool:
@@ -136,6 +159,11 @@ def _likely_cause(tokens: list[_Token], fault: ParseError, text: str) -> ParseEr
     if fault.message != OPERATOR_EXPECTED or place == 0:
         return fault
     before, token = tokens[place - 1], tokens[place]
+    for suspect in before, token:
+        if suspect.kind == "NAME" and unicodedata.category(suspect.text[0]) == "Cf":
+            return ParseError(
+                suspect.start, f"there is an invisible {_named(suspect.text[0])} here"
+            )
     if "\n" in text[before.end : token.start] and _misspelt(token, text) is None:
         return ParseError(before.end, _missing_at_line_end(tokens[:place], text[token.start - 1]))
     return _adjoining(before, token) or _misspelt(token, text) or fault
@@ -188,8 +216,6 @@ def _misspelt(token: _Token, text: str) -> ParseError | None:
             "a full stop needs a space or a new line after it, and a name with a dot needs "
             "quotes (dicts are not supported)"
         )
-    elif name.startswith("#"):
-        message = f"{name} is not an operator (library(clpfd) is not supported)"
     elif token.kind in ("NAME", "FUNCTOR") and ascii_classes(name[0]) in SYMBOLS:
         message = f"{name} is not an operator; if it is two signs, put a space between them"
     else:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 import sys
 
 from fraclog.prolog.syntax.characters import ascii_classes
@@ -25,30 +26,33 @@ class LiteralError(FraclogError):
     """A spelling that stands for no constant."""
 
 
-def parse_number(spelling: str) -> int | float:
-    """The value of a number token.
+def split_number(spelling: str) -> tuple[int | float, str]:
+    """The value of a number token, and whatever the token holds after its base's last digit.
 
     Args:
         spelling: What the grammar's NUMBER matched.
 
-    >>> [parse_number(s) for s in ["-12", "0'a", "0xff", "2'101", "1_000", "1.5e3"]]
+    >>> [split_number(s)[0] for s in ["-12", "0'a", "0xff", "2'101", "1_000", "1.5e3"]]
     [-12, 97, 255, 5, 1000, 1500.0]
+    >>> split_number("0b1mod")
+    (1, 'mod')
     """
     if spelling[0] == "-":
-        return -parse_number(spelling[1:])
+        number, rest = split_number(spelling[1:])
+        return -number, rest
     if spelling.isdigit():
-        return parse_integer(spelling)
+        return parse_integer(spelling), ""
     if spelling.startswith("0'"):
-        return _character_code(spelling[2:])
-    spelling = "".join(spelling.replace("_", "").split())
+        return _character_code(spelling[2:]), ""
+    if spelling[:2] in _RADIX:
+        return _in_radix(spelling[2:], _RADIX[spelling[:2]])
     radix, quote, digits = spelling.partition("'")
     if quote:
         return _in_radix(digits, int(radix))
-    if spelling[:2] in _RADIX:
-        return _in_radix(spelling[2:], _RADIX[spelling[:2]])
+    spelling = "".join(spelling.replace("_", "").split())
     if "r" in spelling:
         raise LiteralError("rational numbers are not supported; write a float, or a term as in 1/3")
-    return parse_integer(spelling) if spelling.isdigit() else _float(spelling)
+    return parse_integer(spelling) if spelling.isdigit() else _float(spelling), ""
 
 
 def _character_code(spelling: str) -> int:
@@ -58,11 +62,14 @@ def _character_code(spelling: str) -> int:
     return ord(character)
 
 
-def _in_radix(digits: str, radix: int) -> int:
-    try:
-        return parse_integer(digits, radix)
-    except ValueError:
-        raise LiteralError(f"this number has a digit that base {radix} lacks") from None
+def _in_radix(text: str, radix: int) -> tuple[int, str]:
+    if not 2 <= radix <= 36:
+        raise LiteralError("a number's base must be from 2 to 36")
+    digit = f"[{(string.digits + string.ascii_lowercase)[:radix]}]"
+    digits = re.match(f"{digit}+(?:[_ ]{digit}+)*", text, re.ASCII | re.IGNORECASE)
+    if digits is None or text[digits.end() :][:1].isdigit():
+        raise LiteralError(f"this number has a digit that base {radix} lacks")
+    return parse_integer(re.sub("[_ ]", "", digits[0]), radix), text[digits.end() :]
 
 
 def _float(spelling: str) -> float:
@@ -125,9 +132,9 @@ def atom_text(name: str) -> str:
     if name.isascii():
         bare = _NEEDS_NO_QUOTES.fullmatch(name) is not None
     else:
-        # A combining mark or a foreign digit may continue a name, but not start one.
-        starts_well = name[0].isalpha() or not ascii_classes(name[0]).isalpha()
-        bare = starts_well and _NEEDS_NO_QUOTES.fullmatch(ascii_classes(name)) is not None
+        classes = ascii_classes(name)
+        # SWI-Prolog quotes the characters that stand alone, but for those of Latin-1.
+        bare = name <= "\xff" if classes == "!" else bool(_NEEDS_NO_QUOTES.fullmatch(classes))
     return name if bare else quote(name, "'")
 
 

@@ -100,6 +100,8 @@ class _TermBuilder:
 
     @staticmethod
     def compound(children: list[Item]) -> Item:
+        if len(children) == 2:  # `greet()`, which empty_brackets.py makes an atom
+            return _finished(children[0], (children[0].value,))
         functor, row, closer = children
         functor.value = (functor.value, *fold_arguments(row.value, closer))
         if functor.uses is None:
@@ -158,6 +160,4 @@ def _bracket_error(token: Any, stack: list[Any]) -> ParseError:
         return ParseError(unclosed[-1].start_pos, f"the clause ends before this {opener} is closed")
     if opener + closer != "()":
         return ParseError(token.start_pos, f"this {closer} does not match the {opener} still open")
-    if unclosed[-1].type == "OPEN":
-        return ParseError(token.start_pos, "a term is missing between these brackets")
-    return ParseError(token.start_pos, "a compound with no arguments is not supported; drop the ()")
+    return ParseError(token.start_pos, "a term is missing between these brackets")

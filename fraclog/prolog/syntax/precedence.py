@@ -69,7 +69,7 @@ class _ShuntingYard:
             if uses.infix and (self.after_operand or self.reread_last(uses.infix.left)):
                 self.push_infix(uses.infix, item)
                 return
-            postfix = uses.postfix if item.type == "NAME" else None
+            postfix = None if item.type in _JOINED_TO_OPERAND else uses.postfix
             if postfix and (self.after_operand or self.reread_last(postfix.left)):
                 self.reduce(postfix.left)
                 self.waiting.append((postfix, item))

@@ -6,19 +6,29 @@ which takes runs of ground facts in bulk.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.diagnosis import PrologSyntaxError, SyntaxProblem, diagnose
+from fraclog.prolog.syntax.empty_brackets import without_empty_brackets
 from fraclog.prolog.syntax.parser import parse, terminal_pattern
 from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun, cut, cut_with_operators
 from fraclog.prolog.syntax.scanner import Scanner
 from fraclog.prolog.syntax.tokens import ParseError
 from fraclog.prolog.terms import Ref, Term
-from fraclog.support.text import unify_newlines
+from fraclog.support.files import PathLike
+from fraclog.support.text import read_text, unify_newlines
 
-__all__ = ["PrologSyntaxError", "Reader", "SourceTerm", "clause_end", "read_clauses", "read_term"]
+__all__ = [
+    "PrologSyntaxError",
+    "Reader",
+    "SourceTerm",
+    "clause_end",
+    "read_clauses",
+    "read_source",
+    "read_term",
+]
 
 MOST_PROBLEMS = 100
 """A text with this many errors is probably not Prolog at all, and reading stops."""
@@ -27,6 +37,7 @@ SHORTEST_RUN = 60
 """Fewer characters of facts than this are quicker read one by one than handed to numpy."""
 
 _STANDARD = Declarations()
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class SourceTerm(NamedTuple):
@@ -38,6 +49,7 @@ class SourceTerm(NamedTuple):
         singletons: The names that occur only once.
         line: The line on which it starts, counted from 1.
         position: Where it starts in the reader's text.
+        empty_data: Each name that stood as `name()` but was no head or goal, and is now an atom.
     """
 
     term: Term
@@ -45,6 +57,7 @@ class SourceTerm(NamedTuple):
     singletons: list[str]
     line: int
     position: int
+    empty_data: Sequence[str] = ()
 
 
 def read_term(
@@ -67,6 +80,9 @@ def read_term(
     if (extra := reader.next_token()) is not None:
         message = "syntax error: more text follows the full stop; join goals with a comma"
         raise PrologSyntaxError([reader.problem(extra, message)])
+    for atom in clause.empty_data:
+        message = f"syntax error: {atom}() is supported only as a head or a goal; drop the ()"
+        raise PrologSyntaxError([reader.problem(max(reader.text.find(f"{atom}()"), 0), message)])
     return clause.term, clause.variables
 
 
@@ -102,6 +118,29 @@ def clause_end(text: str) -> int | None:
             return match.end()
         if match.lastgroup == "STRAY" and match["STRAY"] in "/'\"`":
             break  # a comment or a quote is still open
+    return None
+
+
+def read_source(path: PathLike, encoding: str | None = None) -> str:
+    """A Prolog file's text. A byte that does not fit its encoding is harmless in a comment.
+
+    Args:
+        path: The file.
+        encoding: Its encoding, if it does not declare one and is not UTF-8.
+    """
+    return read_text(path, encoding, tolerate=_bad_byte_in_a_token)
+
+
+def _bad_byte_in_a_token(text: str) -> int | None:
+    bad_byte = None if text.isascii() else _BAD_BYTE.search(text)
+    if bad_byte is None:
+        return None
+    for match in Scanner(text, _STANDARD).matches(0):
+        start, end = match.span(match.lastgroup or 0)
+        if bad_byte.start() < start and not (bad_byte := _BAD_BYTE.search(text, start)):
+            break
+        if bad_byte.start() < end:
+            return bad_byte.start()
     return None
 
 
@@ -153,7 +192,10 @@ class Reader:
             problem = self.problem(cause.position, f"syntax error: {cause.message}")
             raise PrologSyntaxError([problem]) from None
         singletons = [name for name in scanner.variables if name not in scanner.repeated]
-        return SourceTerm(term, scanner.variables, singletons, self.line(start), start)
+        term, empty_data = (
+            without_empty_brackets(term) if scanner.has_empty_brackets else (term, ())
+        )
+        return SourceTerm(term, scanner.variables, singletons, self.line(start), start, empty_data)
 
     def clauses(
         self, problems: list[SyntaxProblem], table: ConstantTable | None = None

@@ -11,14 +11,13 @@ such as `a-b`, is read by the grammar, once for each spelling, and replaced by i
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.prolog.store import FactRun
 from fraclog.prolog.syntax.literals import constant_text, quote, unquote
-from fraclog.prolog.terms import NESTING, NIL, Key, String, Term, make_list
+from fraclog.prolog.terms import NESTING, NIL, Key, String, Term
 from fraclog.support.arrays import Ints
 
 # The kinds of piece. A closer's kind is its opener's negated, so the sign is the change of depth.
@@ -55,12 +54,21 @@ class ConstantTable:
 
     Two spellings of one constant, such as `a` and `'a'`, get two numbers.
 
-    Args:
-        constants: An empty list, which is kept filled with the constant that each number means.
+    Attributes:
+        constants: The constant that each number means.
     """
 
-    def __init__(self, constants: list[Term]) -> None:
-        self.constants = constants
+    def __init__(self) -> None:
+        self._start()
+
+    def take_constants(self) -> list[Term]:
+        """The constants of the runs so far. Later runs are numbered afresh."""
+        constants = self.constants
+        self._start()
+        return constants
+
+    def _start(self) -> None:
+        self.constants: list[Term] = []
         self._numbers: dict[str, int] = defaultdict(itertools.count(_FULL_STOP + 1).__next__)
         self._numbers["."] = _FULL_STOP
         self._kinds = bytearray()
@@ -94,29 +102,30 @@ class ConstantTable:
         pairs = set(zip(names[changes].tolist(), arities[changes].tolist(), strict=True))
         return {(self.constants[name], arity) for name, arity in pairs}
 
-    def clauses(self, run: PrefixRun) -> list[FactRun | Term]:
-        """A run as the store takes it: whole if its facts are flat, and otherwise as terms."""
-        if np.count_nonzero(run.sizes) == len(run.starts):
-            arguments = run.symbols[run.sizes == 0]
-            return [FactRun(run.symbols[run.starts], run.sizes[run.starts], arguments)]
-        stack: list[Term] = []
-        for symbol, size in zip(run.symbols[::-1].tolist(), run.sizes[::-1].tolist(), strict=True):
-            name = self.constants[symbol]
-            if size:
-                items = stack[: -size - 1 : -1]
-                stack[-size:] = [make_list(items) if name is NIL else (name, *items)]
-            else:
-                stack.append(name)
-        return stack[::-1]
+    def renamed(self, run: PrefixRun, names: Mapping[Key, str]) -> PrefixRun:
+        """A run whose predicates have new names.
+
+        Args:
+            run: The facts.
+            names: The new name of each of their predicates.
+        """
+        heads = zip(run.symbols[run.starts].tolist(), run.sizes[run.starts].tolist(), strict=True)
+        pieces = {key: quote(name, "'") + "(" for key, name in names.items()}
+        symbols = run.symbols.copy()
+        symbols[run.starts] = [
+            self._numbers[pieces[self.constants[name], arity]] for name, arity in heads
+        ]
+        self._convert_new_pieces()
+        return run._replace(symbols=symbols)
 
     def _convert_new_pieces(self) -> None:
         first = len(self.constants)
         newest_first = itertools.islice(reversed(self._numbers.keys()), len(self._numbers) - first)
         new = list(newest_first)[::-1]
         self._kinds.extend([piece[-1] == "(" for piece in new])  # _FUNCTOR, or else _CONSTANT
-        # An atom that needs no quotes stands for itself. Every other constant sorts before "a".
+        # Most are atoms that start with a letter from a to z, and so stand for themselves.
         self.constants += [
-            piece if piece >= "a" and piece[-1] != "(" else _constant(piece) for piece in new
+            piece if "a" <= piece < "{" and piece[-1] != "(" else _constant(piece) for piece in new
         ]
         for piece, kind in _PUNCTUATION.items():
             if self._numbers.get(piece, -1) >= first:
@@ -184,8 +193,8 @@ def _pieces_of(term: Term) -> Iterator[str]:
 def _constant(piece: str) -> Term:
     """What a piece stands for: a constant, a functor's name, or `[]` for a bracket."""
     if piece[-1] == "(":
-        return piece[:-1] if piece >= "a" else unquote(piece[:-1])
-    if piece.isdigit():
+        return unquote(piece[:-1]) if piece[0] == "'" else piece[:-1]
+    if piece.isdecimal():
         return int(piece)
     if piece[0] == "'":
         return unquote(piece)
@@ -193,6 +202,8 @@ def _constant(piece: str) -> Term:
         return String(unquote(piece))
     if piece in _PUNCTUATION:
         return NIL
+    if piece[0] != "-" and not piece[0].isdecimal():
+        return piece
     return float(piece) if "." in piece else int(piece)
 
 

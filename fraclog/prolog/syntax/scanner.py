@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fraclog.prolog.syntax.characters import ascii_classes
 from fraclog.prolog.syntax.declarations import Declarations
-from fraclog.prolog.syntax.literals import LiteralError, parse_number, unquote
+from fraclog.prolog.syntax.literals import LiteralError, atom_text, split_number, unquote
 from fraclog.prolog.syntax.parser import terminal_pattern, token_pattern
 from fraclog.prolog.syntax.tokens import Item, ParseError
 from fraclog.prolog.terms import NESTING, Ref, String, Term, make_list
@@ -38,6 +38,7 @@ class Scanner:
         self.variables: dict[str, Ref] = {}
         self.repeated: set[str] = set()
         """The names in `variables` that occur more than once."""
+        self.has_empty_brackets = False
         self._max_depth = NESTING.value
 
     def matches(self, start: int) -> Iterator[re.Match[str]]:
@@ -56,7 +57,7 @@ class Scanner:
             stop_optional: Whether the end of the text may stand for the full stop.
         """
         text, operator_uses = self.text, self.declarations.operators.uses.get
-        self.variables, self.repeated = {}, set()
+        self.variables, self.repeated, self.has_empty_brackets = {}, set(), False
         tokens: list[Item] = []
         row: list[Item] = []
         depth, start, next_budget_check = 0, self.position, self.position + LONG
@@ -71,14 +72,15 @@ class Scanner:
                 elif kind in {"COMMA", "NAME", "BAR"}:
                     row.append(Item(kind, sys.intern(spelling), start, operator_uses(spelling)))
                 elif kind == "NUMBER":
-                    number = parse_number(spelling)
-                    row.append(Item(kind, number, start, operator_uses(spelling[0])))
+                    row += self._number(spelling, start)
                 elif kind == "QUOTED":
-                    row.append(Item(kind, self._quoted(spelling), start))
+                    row.append(self._quoted(spelling, start))
                 else:
                     if row:
                         tokens.append(Item("ROW", row, start))
                         row = []
+                    elif kind == "CLOSE" and tokens and tokens[-1].type == "FUNCTOR":
+                        self.has_empty_brackets = True
                     if kind not in _DEPTH_CHANGE:
                         tokens.append(self._full_stop(match, stop_optional))
                         break
@@ -88,9 +90,9 @@ class Scanner:
                     if kind != "FUNCTOR":
                         tokens.append(Item(kind, spelling, start))
                     elif spelling[0] == "'":
-                        tokens.append(Item(kind, unquote(spelling[:-1]), start))
+                        tokens.append(self._quoted_atom(kind, unquote(spelling[:-1]), start))
                     else:
-                        name = sys.intern(spelling[:-1])
+                        name = "{}" if spelling[0] == "{" else sys.intern(spelling[:-1])
                         tokens.append(Item(kind, name, start, operator_uses(name)))
                 if end > next_budget_check:
                     check_budget()
@@ -121,13 +123,33 @@ class Scanner:
             self.variables[name] = variable
         return variable
 
-    def _quoted(self, spelling: str) -> Term:
+    def _number(self, spelling: str, start: int) -> list[Item]:
+        """A number, and any operator that follows it with no space, as in `0b1mod 2`."""
+        uses = self.declarations.operators.uses
+        number, rest = split_number(spelling)
+        items = [Item("NUMBER", number, start, uses.get(spelling[0]))]
+        if rest:
+            name, *operand = rest.split(maxsplit=1)
+            if name not in uses:
+                raise LiteralError("this number has a digit that its base lacks")
+            start += len(spelling) - len(rest)
+            items.append(Item("NAME", name, start, uses[name]))
+            items += self._number(operand[0], start) if operand else ()
+        return items
+
+    def _quoted_atom(self, kind: str, name: str, start: int) -> Item:
+        """As in SWI-Prolog, an atom in quotes is an operator only if it cannot do without them."""
+        uses = self.declarations.operators.uses.get(name)
+        return Item(kind, name, start, uses if uses and atom_text(name) != name else None)
+
+    def _quoted(self, spelling: str, start: int) -> Item:
         text = unquote(spelling)
         if spelling[0] == "'":
-            return text
+            return self._quoted_atom("QUOTED", text, start)
         reading = "codes" if spelling[0] == "`" else self.declarations.double_quotes
-        if reading == "atom":
-            return text
-        if reading == "string":
-            return String(text)
-        return make_list(text if reading == "chars" else [ord(character) for character in text])
+        term: Term
+        if reading in ("codes", "chars"):
+            term = make_list(text if reading == "chars" else [ord(character) for character in text])
+        else:
+            term = text if reading == "atom" else String(text)
+        return Item("QUOTED", term, start)

@@ -148,15 +148,14 @@ class _Writer:
 
     def operator(self, name: str, arity: int) -> Operator | None:
         uses = self.operators.uses.get(name)
-        # The reader, like SWI-Prolog's, never takes a name in quotes for an operator.
-        if not uses or arity > 2 or (self.atom(name) != name and name not in (",", "|")):
+        if not uses or arity > 2:
             return None
         if arity == 2:
             return uses.infix
         return uses.prefix or (None if uses.infix else uses.postfix)  # it could read as infix
 
     def operation(self, operator: Operator, term: Term, depth: int) -> list[_Part]:
-        name = operator.name
+        name = operator.name if operator.name in (",", "|") else self.atom(operator.name)
         left = (term[1], operator.left, depth, True)
         right = (term[-1], self.right_priority(operator, deref(term[-1])), depth, True)
         if operator.left < 0:
@@ -214,6 +213,8 @@ def _would_fuse(before: str, after: str, prefix: str | None) -> bool:
     """Whether two tokens need a space to read as two. `prefix` is the first, if an operator."""
     before, after = ascii_classes(before), ascii_classes(after)
     if prefix and (after in "({" or (prefix == "-" and after.isdigit())):
+        return True
+    if before == after == "'":
         return True
     if before.isalnum() or before == "_":
         return after.isalnum() or after in "_(" or (after == "'" and before.isdigit())

@@ -4,15 +4,13 @@ import json
 
 import pytest
 
-from fraclog.prolog.errors import TermError
-from fraclog.prolog.loading.consult import parse_program
+from fraclog.prolog.errors import PrologError, TermError
 from fraclog.prolog.loading.dcg import translate_rule
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.operators import Operators
 from fraclog.prolog.syntax.reader import PrologSyntaxError, read_term
-from fraclog.support.errors import FileError, FraclogError
+from fraclog.support.errors import FileError, LimitError
 from tests.prolog.syntax.helpers import (
-    HOOKS,
     canonical,
     listed,
     needs_swipl,
@@ -22,7 +20,7 @@ from tests.prolog.syntax.helpers import (
 )
 
 DECLARING = """
-    :- module(m, [p/1, op(700, xfx, likes)]).
+    :- module(user, [p/1, op(700, xfx, likes)]).
     :- op(200, xf, [ago, user:hence]), op(0, xfx, =>).
     :- dynamic a/1, b//1, [c/0].
     :- table d/2, e(_, +, min), f(_, lattice(g/3)), h/1 as subsumptive.
@@ -40,9 +38,8 @@ def write(folder, **files):
     return folder / f"{next(iter(files))}.pl"
 
 
-def test_declarations_are_made_on_a_copy():
-    given = Declarations()
-    loaded = program(DECLARING, given)
+def test_declarations():
+    loaded = program(DECLARING)
     assert listed(loaded) == ["p(likes(ann,ago([a,b])))"]
     assert loaded.warnings == []
     assert loaded.declarations.dynamic == {("a", 1), ("b", 3), ("c", 0), ("hook", 2)}
@@ -52,8 +49,6 @@ def test_declarations_are_made_on_a_copy():
         ("f", 2): ("_", "lattice(g/3)"),
         ("h", 1): None,
     }
-    assert given.to_json() == Declarations().to_json()
-    assert loaded.declarations.version > given.version
 
 
 def test_declarations_survive_json():
@@ -61,6 +56,7 @@ def test_declarations_survive_json():
     after = Declarations.from_json(before.to_json())
     assert set(after.operators) == set(before.operators) != set(Operators())
     assert (after.dynamic, after.tabled) == (before.dynamic, before.tabled)
+    assert after.declared == before.declared
     assert after.double_quotes == "chars"
 
 
@@ -103,8 +99,12 @@ def test_the_default_operators_are_swipls():
 
 
 def test_clauses_stay_as_written_but_for_module_names():
-    text = "p :- true. m:q(a:b). m:(r(G) :- n:s, \\+ n:t, G)."
-    assert listed(program(text)) == [":-(p,true)", "q(:(a,b))", ":-(r(A),','(s,','(\\+(t),A)))"]
+    text = "p :- true. user:q(a:b). m:(r(G) :- s, \\+ r(1), G)."
+    assert listed(program(text)) == [
+        ":-(p,true)",
+        "q(:(a,b))",
+        ":-('m:r'(A),','(:(m,s),','(\\+('m:r'(1)),:(m,A))))",
+    ]
 
 
 def test_a_body_of_ten_thousand_goals():
@@ -112,30 +112,63 @@ def test_a_body_of_ten_thousand_goals():
     assert listed(program("p --> " + "q, " * 10_000 + "r."))[0].count("q(") == 10_000
 
 
-def test_initialization_goals_are_kept_and_not_run():
-    loaded = program(":- initialization(main).\n:- initialization(go, main).")
-    assert loaded.initialization == [("main", "<text>:1"), ("go", "<text>:2")]
+def test_nothing_runs_without_initialize(capsys):
+    text = """
+        :- write(a), dynamic(d/1). :- initialization(write(b)). :- initialization(write(c), now).
+        term_expansion(x, y) :- write(d).
+        x.
+    """
+    kb = program(text, initialize=False).kb
+    assert capsys.readouterr().out == ""
+    assert kb.holds("x, \\+ d(_)")
+
+
+def test_no_goal_runs_after_a_syntax_error(capsys):
+    with pytest.raises(PrologSyntaxError):
+        program(":- write(before). a b. :- write(after). :- initialization(write(last)).")
+    assert capsys.readouterr().out == "before"
+
+
+def test_a_directive_past_its_timeout_fails_the_load():
+    with pytest.raises(LimitError, match="timeout"):
+        program(":- repeat, fail.", timeout=0.05)
+
+
+def test_halt_ends_the_loading_and_keeps_what_was_read():
+    assert listed(program("a. :- assertz(b), halt. c.")) == ["a", "b"]
+
+
+def test_an_error_gives_the_line_of_its_clause_and_a_listing_its_variables(capsys):
+    kb = program("half(0, 0) :- fail.\n\nhalf(Whole, Half) :- Half is Whole / 2.").kb
+    with pytest.raises(PrologError, match=r"half/2 .*<text>:3"):
+        kb.holds("half(a, _)")
+    kb.holds("listing(half/2)")
+    assert "Half is Whole/2" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        (":- write(X), nl.", "write(_) was not run; to run a goal"),
-        (":- retractall(at(_)).", "loading a file again replaces"),
-        ("?- go.", "initialization"),
-        (":- X.", "was not run"),
-        (":- set_prolog_flag(gc, false).", "is not supported"),
-        (":- use_module(library(clpfd)).", "library(clpfd) is not available"),
+        (":- first, fail.", "the directive first,fail failed"),
+        ("?- go.", "the directive go raised an error: unknown predicate go/0"),
+        (":- X.", "raised an error"),
+        (":- initialization(fail).", "the initialization goal failed"),
+        ("deep(N) :- M is N + 1, deep(M), deep(N). :- deep(0).", "FRACLOG_MAX_DEPTH"),
+        (":- use_module(library(pce)).", "library(pce) is not available"),
+        (":- use_module(library(clpfd)).", "CLP(FD)"),
+        (":- if(unheard_of). :- endif.", "the condition counts as false"),
+        ("p(f()).", "f() is read as the atom f"),
+        ("[notes].", "to load a file, write :- [notes]."),
         (":- dynamic foo.", "expected Name/Arity"),
         (":- dynamic atom/1.", "atom/1 is built in"),
         (":- table p(_, most).", "a table's mode"),
         ("q(X, Y, _Z, _, Y).", "X occurs only once"),
         ("atom(h1). atom(h2).", "atom/1 is built in, so these clauses for it are left out"),
-        ("term_expansion(a, b).", "is not called as a hook"),
         ("co-occurs(a, b). co-occurs(b, c).", "defines the operator -/2"),
     ],
 )
-def test_one_warning_with_its_line_and_the_clauses_still_load(text, warning):
+def test_one_warning_with_its_line_and_the_clauses_still_load(text, warning, monkeypatch):
+    monkeypatch.setenv("FRACLOG_MAX_DEPTH", "1000")
     loaded = program(f"first.\n{text}\nlast.")
     [message] = loaded.warnings
     assert message.startswith("<text>:2: ")
@@ -161,16 +194,6 @@ def test_conditional_compilation():
     assert listed(program(text)) == ["a(4)", "a(8)"]
 
 
-def test_a_condition_that_raises_is_false():
-    def prove(goal):
-        raise FraclogError("no such predicate")
-
-    text = ":- if(x). a. :- else. b. :- endif."
-    loaded = parse_program(text, Declarations(), **HOOKS | {"prove": prove})
-    assert listed(loaded) == ["b"]
-    assert "no such predicate" in loaded.warnings[0]
-
-
 def test_files_load_once_in_place_and_relative_to_their_includer(tmp_path):
     (tmp_path / "sub").mkdir()
     write(tmp_path / "sub", b="b(1). :- [c, '../a'].", c=":- op(700, xfx, on). c(1).")
@@ -182,10 +205,6 @@ def test_files_load_once_in_place_and_relative_to_their_includer(tmp_path):
     )
     loaded = program_in(main)
     assert listed(loaded) == ["a(1)", "b(1)", "c(1)", "a(on(x,y))", "d(1)", "d(1)"]
-    assert [path.stem for path in loaded.files] == ["a", "b", "c", "d"]
-    assert "b(1)" not in listed(
-        program_in(write(tmp_path, e=":- [sub/b]."), loaded=[(tmp_path / "sub/b.pl").resolve()])
-    )
 
 
 def test_clauses_for_a_built_in_are_left_out():
@@ -196,11 +215,11 @@ def test_a_predicate_that_two_files_define_is_pointed_out(tmp_path):
     main = write(
         tmp_path,
         a=":- multifile meant/1. :- use_module(b). :- include(c).\nmeant(1). own(1).\nhelper(1).",
-        b=":- module(b, []). meant(2). helper(2).",
+        b="meant(2). helper(2).",
         c="own(2).",
     )
     [warning] = program_in(main).warnings
-    assert f"a.pl:3: helper/1 also has clauses in {tmp_path / 'b.pl'}" in warning
+    assert f"a.pl: helper/1 also has clauses in {tmp_path / 'b.pl'}, and these join" in warning
 
 
 def test_errors_in_every_file_come_together(tmp_path):
@@ -215,9 +234,15 @@ def test_errors_in_every_file_come_together(tmp_path):
 
 def test_includes_that_multiply_are_stopped(tmp_path, monkeypatch):
     monkeypatch.setenv("FRACLOG_MAX_SOURCE_FILES", "50")
-    files = {f"f{i}": f":- include(f{i + 1}). :- include(f{i + 1})." for i in range(40)}
-    with pytest.raises(PrologSyntaxError, match="FRACLOG_MAX_SOURCE_FILES"):
-        program_in(write(tmp_path, **files, f40="p."))
+    files = {f"f{i}": f":- include(f{i + 1}). :- include(f{i + 1})." for i in range(30)}
+    with pytest.raises(LimitError, match="FRACLOG_MAX_SOURCE_FILES"):
+        program_in(write(tmp_path, **files, f30="p."))
+
+
+def test_files_that_load_one_another_too_deeply_are_stopped(tmp_path):
+    files = {f"f{i}": f":- true, once(consult(f{i + 1}))." for i in range(60)}
+    with pytest.raises(LimitError, match="FRACLOG_MAX_LOAD_DEPTH"):
+        program_in(write(tmp_path, **files, f60="p."))
 
 
 GRAMMAR_RULES = {
@@ -226,7 +251,7 @@ GRAMMAR_RULES = {
     'a --> "hi"': "a(A,B) :- A=[104,105|B]",
     "a --> {g}, !": "a(A,B) :- (g, C=A), !, B=C",
     "a --> \\+ b": "a(A,B) :- \\+ b(A,_), B=A",
-    "a --> (b -> c | d ; m:e)": "a(A,B) :- b(A,C) -> c(C,B) ; d(A,B) ; e(A,B)",
+    "a --> (b -> c | d ; m:e)": "a(A,B) :- b(A,C) -> c(C,B) ; d(A,B) ; m:e(A,B)",
     "a(G) --> G, call(G, x)": "a(G,A,B) :- phrase(G,A,C), call(G,x,C,B)",
     "a, [p] --> b": "a(A,B) :- b(A,C), B=[p|C]",
 }

@@ -2,20 +2,15 @@
 
 import shutil
 import subprocess
+import warnings
 
 import pytest
 
-from fraclog.prolog.loading.consult import parse_program, read_program
-from fraclog.prolog.store import FactRun
-from fraclog.prolog.syntax.declarations import Declarations
+import fraclog
+from fraclog.kb.knowledge_base import loader_of
 from fraclog.prolog.syntax.writer import letter_names, write_term
 
 needs_swipl = pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Prolog")
-
-HOOKS = {
-    "prove": lambda goal: goal == "true",
-    "is_reserved": {("is", 2), ("atom", 1)}.__contains__,
-}
 
 
 def canonical(term):
@@ -23,25 +18,27 @@ def canonical(term):
     return write_term(term, ignore_ops=True, names=letter_names(term))
 
 
-def program(text, declarations=None):
-    return parse_program(text, declarations or Declarations(), **HOOKS)
+class Loaded:
+    """A knowledge base, with the warnings that loading it gave."""
+
+    def __init__(self, load, source, **options):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            self.kb = load(source, **options)
+        self.warnings = [str(warning.message) for warning in caught]
+        self.declarations = loader_of(self.kb).engine.declarations
+
+
+def program(text, **options):
+    return Loaded(fraclog.loads, text, **options)
 
 
 def program_in(path, **options):
-    return read_program(path, Declarations(), **HOOKS, **options)
+    return Loaded(fraclog.load, path, **options)
 
 
 def listed(loaded):
-    """Each clause of a program in canonical form, whichever route it came by."""
-    constants, terms = loaded.clauses.constants, []
-    for item in loaded.clauses.items:
-        if isinstance(item, FactRun):
-            arguments = iter(item.arguments)
-            for name, arity in zip(item.names, item.arities, strict=True):
-                terms.append((constants[name], *(constants[next(arguments)] for _ in range(arity))))
-        else:
-            terms.append(item)
-    return [canonical(term) for term in terms]
+    """Each clause of a program in canonical form, in order."""
+    return [canonical(clause) for clause in loader_of(loaded.kb).store.clauses()]
 
 
 def swipl_on_each(texts, goal):

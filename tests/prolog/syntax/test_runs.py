@@ -4,12 +4,14 @@ import random
 
 import pytest
 
+from fraclog.iraam.trees import clause_terms
+from fraclog.prolog.store import Clauses
 from fraclog.prolog.syntax.reader import PrologSyntaxError, Reader, read_clauses
 from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun
 from tests.prolog.syntax.helpers import canonical, listed, program
 from tests.seeds import seeds
 
-PLAIN = ["a", "b_1", "mod", "été", "0", "007", "-12", "1.0", "-2.5e-3", "9" * 40]
+PLAIN = ["a", "b_1", "mod", "été", "é\u0301", "٤٢", "0", "007", "-12", "1.0", "-2.5e-3", "9" * 40]
 QUOTED = [
     "'a'",
     "''",
@@ -54,7 +56,21 @@ EXPRESSIONS = [
     "(a:-b)",
     "[]",
 ]
-SOUP = [*"aB1[](),,,-+/*:|. %é→", "1.5", "'q'", '"s"', "f(", "g(", "[]", "mod", "0'", "/*", "*/"]
+SOUP = [
+    "/* /* */ */",
+    "\u0301",
+    *"aB1[](),,,-+/*:|. %é→",
+    "1.5",
+    "'q'",
+    '"s"',
+    "f(",
+    "g(",
+    "[]",
+    "mod",
+    "0'",
+    "/*",
+    "*/",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -66,17 +82,21 @@ def by_the_rules(text):
     return [canonical(clause.term) for clause in read_clauses(text)]
 
 
-def in_bulk(text):
-    """The clauses of a text, and how many of them came in runs."""
-    table, problems = ConstantTable([]), []
+def items_of(text):
+    """A text's runs and single terms, and the table that numbers the runs' constants."""
+    table, problems = ConstantTable(), []
     items = list(Reader(text).clauses(problems, table))
     if problems:
         raise PrologSyntaxError(problems)
-    loaded = program("")
-    loaded.clauses.constants = table.constants
-    for item in items:
-        loaded.clauses.items += table.clauses(item) if type(item) is PrefixRun else [item.term]
-    return listed(loaded), sum(len(item.starts) for item in items if type(item) is PrefixRun)
+    return items, table
+
+
+def in_bulk(text):
+    """The clauses of a text, and how many of them came in runs."""
+    items, table = items_of(text)
+    clauses = Clauses([getattr(item, "term", item) for item in items], table.constants)
+    in_runs = sum(len(item.starts) for item in items if type(item) is PrefixRun)
+    return [canonical(clause) for clause in clause_terms(clauses)], in_runs
 
 
 def argument(rng, spellings, depth):
@@ -125,16 +145,17 @@ def test_a_run_with_one_kind_of_argument(atom):
 
 
 def test_many_facts_come_in_a_few_runs_and_each_spelling_once():
-    loaded = program("".join(f"e(n{i % 50}, {i % 7}).\n" for i in range(10_000)))
-    assert len(loaded.clauses.items) == 3
-    assert len(loaded.clauses.constants) == 2 + 50 + 7  # with the name and the full stop
-    assert listed(loaded) == [f"e(n{i % 50},{i % 7})" for i in range(10_000)]
+    text = "".join(f"e(n{i % 50}, {i % 7}).\n" for i in range(10_000))
+    items, table = items_of(text)
+    assert len(items) == 3
+    assert len(table.constants) == 2 + 50 + 7  # with the name and the full stop
+    assert in_bulk(text) == ([f"e(n{i % 50},{i % 7})" for i in range(10_000)], 10_000)
 
 
 @pytest.mark.parametrize("arity", [1000, 100_001])
 def test_facts_of_any_width(arity):
     fact = f"p({','.join(map(str, range(arity)))})"
-    assert listed(program(f"{fact}.")) == [fact]
+    assert in_bulk(f"{fact}.")[0] == [fact]
 
 
 def test_a_run_obeys_double_quotes():

@@ -1,0 +1,96 @@
+"""Starting a load, whether the user or a running goal asks for it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from fraclog.iraam.model import Model
+from fraclog.kb.loading.ledger import Record
+from fraclog.kb.loading.load import Load, LoadOptions
+from fraclog.kb.loading.origins import place_of, written_clauses
+from fraclog.kb.loading.predicates import define_loading
+from fraclog.kb.loading.program import LoadedProgram
+from fraclog.kb.loading.sources import Source, find_named
+from fraclog.prolog.batch.tabled import TabledDatalog
+from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.syntax.reader import read_term
+from fraclog.prolog.terms import String
+from fraclog.prolog.terms.walks import subterms
+from fraclog.support.errors import FraclogError, LimitError
+
+
+class Consulter:
+    """A program whose engine can load files into it.
+
+    Args:
+        model: The weights and discs to start from.
+        define_more: Adds the knowledge base's own predicates to the engine.
+
+    Attributes:
+        program: The store, the engine and the ledger.
+        tabled: The engine's batch evaluator.
+        last_goal: The text of the user's latest query.
+    """
+
+    def __init__(self, model: Model, define_more: Callable[[Engine], None]) -> None:
+        self.program = LoadedProgram.starting_from(model)
+        self.last_goal = ""
+        self._load: Load | None = None
+        engine = self.program.engine
+        self.tabled = engine.bottom_up = TabledDatalog(engine)
+        engine.locate = partial(place_of, self.program)
+        engine.source_clauses = partial(written_clauses, self.program)
+        define_loading(engine, self)
+        define_more(engine)
+
+    @contextmanager
+    def loading(self, options: LoadOptions | None = None) -> Iterator[Load]:
+        """The load whose goal is running, if there is one, or else a new load with `options`."""
+        # With the lock held, whatever is asserted during a load is that load's own doing.
+        with self.program.store.lock:
+            if self._load:
+                yield self._load
+                return
+            load = Load(self.program, options or LoadOptions())
+            try:
+                self._load = load
+                yield load
+            except MemoryError:
+                raise LimitError("there is not enough memory to hold this program") from None
+            finally:
+                self._load = None
+                load.cursor.close_part()
+                self.program.engine.refresh()
+
+    def file_being_loaded(self) -> Record | None:
+        """The innermost file that this thread is reading or initializing."""
+        with self.program.store.lock:
+            records = self._load.cursor.records if self._load else []
+            return records[-1] if records else None
+
+    def find(self, name: str) -> Source:
+        """The file that a running goal means by `name`, if the program may load it."""
+        ledger, loading = self.program.ledger, self.file_being_loaded()
+        if loading:
+            homes = [loading.source.folder]
+            places = [*homes, Path()]
+        else:  # which file's clause is asking is not known, so it may be any that the user named
+            sources = [record.absolute_source for record in ledger.records.values()]
+            homes = [source.folder for source in sources if not source.by_program] or [Path()]
+            places = [Path(), *homes]
+        is_users = not loading and self._is_in_last_goal(name)
+        may_read = self.program.engine.streams.may_read
+        path = find_named(name, places, homes, lambda path: is_users or may_read(path))
+        # It is read as it was the last time, or else as the file that names it was.
+        like = ledger.records.get(ledger.identify(Source(path))) or loading
+        source = like.source if like else Source(None)
+        return source._replace(path=path, text="", by_program=not is_users)
+
+    def _is_in_last_goal(self, name: str) -> bool:
+        """The user may load any file, and names one by typing it in a query."""
+        try:
+            goal, _ = read_term(self.last_goal, self.program.engine.declarations)
+        except FraclogError:
+            return False
+        return any(type(part) in (str, String) and str(part) == name for part in subterms(goal))

@@ -1,0 +1,82 @@
+"""Reading sources again, apart from the program, so that a certificate can compare the two.
+
+Their goals get no input and no files, and their output and warnings are dropped.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+
+from fraclog.iraam.model import EMPTY_MODEL
+from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.trees import clause_terms, predicate_of
+from fraclog.kb.loading.consulter import Consulter
+from fraclog.kb.loading.ledger import Record
+from fraclog.kb.loading.load import LoadOptions
+from fraclog.kb.loading.program import LoadedProgram
+from fraclog.kb.loading.sources import Source
+from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.errors import Halt
+from fraclog.prolog.loading.host import Import
+from fraclog.prolog.terms import Term
+
+SECONDS = 60.0
+"""The longest that each goal may take."""
+
+
+def clauses_of_sources(
+    define_more: Callable[[Engine], None], sources: Sequence[Source]
+) -> Iterator[Term]:
+    """The clauses that loading some sources gives, with those that their goals assert.
+
+    Args:
+        define_more: Adds the knowledge base's own predicates to an engine.
+        sources: The sources, in order.
+    """
+    twin = Consulter(EMPTY_MODEL, define_more)
+    _rehearse(twin, [(source, Import()) for source in sources], LoadOptions(timeout=SECONDS))
+    return _clauses(twin.program, twin.program.store)
+
+
+def clauses_of_own_sources(
+    define_more: Callable[[Engine], None], program: LoadedProgram
+) -> Iterator[Term] | None:
+    """The clauses that a program should hold, or None if it began as a model with no source.
+
+    A predicate that has been asserted to or retracted from has no source but the program's store.
+    So directives are run only if they may decide which of the text's clauses are loaded.
+
+    Args:
+        define_more: Adds the knowledge base's own predicates to an engine.
+        program: The program.
+    """
+    records = [entry for entry in program.ledger.walk() if isinstance(entry, Record)]
+    if any(record.is_ready_made for record in records):
+        return None
+    twin = Consulter(EMPTY_MODEL, define_more)
+    twin.program.saves = program.saves
+    is_rewritten = any(record.is_rewritten and record.runs_goals for record in records)
+    options = LoadOptions(is_rewritten, runs_initialization=False, timeout=SECONDS)
+    _rehearse(twin, [(record.absolute_source, record.request) for record in records], options)
+    # Which file's rules prevail depends on the order in which the user consulted them.
+    twin.program.ledger.released |= {key for key, parts in program.ledger.replaced.items() if parts}
+    return _clauses(twin.program, program.store)
+
+
+def _rehearse(
+    twin: Consulter, requests: Iterable[tuple[Source, Import]], options: LoadOptions
+) -> None:
+    twin.program.transcript = []
+    with twin.program.engine.streams.silenced():
+        for source, request in requests:
+            with suppress(Halt), twin.loading(options) as load:
+                load.consult(source, request, again=False)
+
+
+def _clauses(twin: LoadedProgram, store: FractalStore) -> Iterator[Term]:
+    """The clauses as they were read, but from `store` where the text is not the whole story."""
+    replaced = {key for key, parts in twin.ledger.replaced.items() if parts}
+    changed = store.edited | twin.ledger.released | replaced
+    read = chain.from_iterable(map(clause_terms, twin.transcript or ()))
+    unchanged = (clause for clause in read if predicate_of(clause) not in changed)
+    return chain(unchanged, store.clauses(changed & store.predicates.keys()))

@@ -1,0 +1,195 @@
+"""After edits and reloads, the program is what a fresh load would give, plus what was asserted."""
+
+import os
+import pickle
+from pathlib import Path
+
+import pytest
+
+import fraclog
+
+pytestmark = pytest.mark.filterwarnings("ignore::fraclog.FraclogWarning")
+
+
+def ask(kb, goal):
+    try:
+        return [answer["X"] for answer in kb.query(goal, timeout=2)]
+    except fraclog.FraclogError as error:
+        return type(error).__name__
+
+
+EDITS = {
+    "a file that another loaded": ({"a": ":- [y].", "y": "p(1)."}, {"y": "p(2)."}),
+    "an included file": ({"a": "p(0). :- include(y). p(3).", "y": "p(1)."}, {"y": "p(2)."}),
+    "a table": ({"a": ":- table p(max). p(1). p(5)."}, {"a": "p(1). p(5)."}),
+    "a dynamic": ({"a": ":- dynamic p/1."}, {"a": ""}),
+    "a dynamic in two files": ({"a": ":- dynamic p/1.", "b": ":- dynamic p/1."}, {"a": ""}),
+    "the last clause": ({"a": "p(1)."}, {"a": ""}),
+    "a flag": ({"a": ":- set_prolog_flag(unknown, fail)."}, {"a": ""}),
+    "an operator": (
+        {"a": ":- op(200, xfy, on).", "b": "p(1 on 2 on 3)."},
+        {"a": ":- op(200, yfx, on)."},
+    ),
+    "a later file's flag": (
+        {"a": 'p("x").', "b": ":- set_prolog_flag(double_quotes, codes)."},
+        {"a": 'p("y").'},
+    ),
+    "a shared library": (
+        {"a": ":- ensure_loaded(y).", "b": ":- ensure_loaded(y).", "y": "p(1)."},
+        {"a": "p(0)."},
+    ),
+    "an unused library": ({"a": ":- [y].", "y": "p(1)."}, {"a": ""}),
+    "the order of files": ({"a": "p(1).", "b": "p(2)."}, {"a": "p(0). p(1)."}),
+    "replacing rules": ({"a": "p(X) :- X = 1.", "b": "p(X) :- X = 2."}, {"b": ""}),
+    "an asserting directive": ({"a": ":- assertz(p(1))."}, {"a": ":- assertz(p(2))."}),
+    "an asserting initialization": (
+        {"a": ":- initialization(assertz(p(1)))."},
+        {"a": "q. :- initialization(assertz(p(1)))."},
+    ),
+    "what a directive reads": (
+        {"a": "s(1).", "b": ":- forall(s(N), assertz(p(N)))."},
+        {"a": "s(2). :- initialization(assertz(s(3)))."},
+    ),
+    "what a condition reads": (
+        {"a": "s(1).", "b": ":- if(s(1)). p(yes). :- else. p(no). :- endif."},
+        {"a": "s(2)."},
+    ),
+    "a hook": ({"a": "", "b": "p(1)."}, {"a": "term_expansion(p(N), p(s(N)))."}),
+    "a retractall": (
+        {"a": ":- retractall(p(_)). p(1).", "b": "p(2)."},
+        {"a": ":- retractall(p(_)). p(0)."},
+    ),
+    "an export": (
+        {"a": ":- use_module(y).", "y": ":- module(y, [p/1]). p(1)."},
+        {"y": ":- module(y, []). p(1)."},
+    ),
+    "a new export": (
+        {"a": ":- use_module(y).", "y": ":- module(y, []). p(1)."},
+        {"y": ":- module(y, [p/1]). p(1)."},
+    ),
+    "an overriding definition": (
+        {"a": ":- module(a, [p/1]). p(1).", "b": "p(2)."},
+        {"b": ""},
+    ),
+}
+
+
+@pytest.mark.parametrize("how", ["make", "consult", "fit and make"])
+@pytest.mark.parametrize(("before", "after"), EDITS.values(), ids=EDITS)
+def test_a_reload_gives_what_a_fresh_load_gives(before, after, how, write):
+    for name, text in before.items():
+        write(f"{name}.pl", text)
+    roots = [name for name in before if name != "y"]
+    kb = fraclog.load(*roots)
+    ask(kb, "p(X)")  # so that whatever can be kept between queries is
+    if how == "fit and make":
+        kb.fit("pack")
+    [(name, text)] = after.items()
+    write(f"{name}.pl", text)
+    if how == "consult":
+        kb.consult(name)
+    else:
+        kb.make()
+    fresh = ask(fraclog.load(*roots), "p(X)")
+    assert ask(kb, "p(X)") == ask(pickle.loads(pickle.dumps(kb)), "p(X)") == fresh
+    assert kb.check()
+
+
+def test_what_queries_did_outlasts_a_reload(write):
+    write("a.pl", "p(1).")
+    write("b.pl", "q(1). q(2). :- write(loaded).")
+    kb = fraclog.load("a", "b")
+    kb.holds("assertz(p(9)), asserta(p(0)), retract(q(1)), op(700, xfx, on), dynamic(d/1)")
+    write("a.pl", "p(2 on 3).")
+    kb.make()
+    assert list(map(str, ask(kb, "p(X)"))) == ["0", "on(2,3)", "9"]
+    assert (ask(kb, "q(X)"), ask(kb, "d(X)")) == ([2], [])
+
+
+def test_the_file_consulted_last_has_its_rules_prevail(write):
+    write("a.pl", "p(X) :- X = a.")
+    write("b.pl", "p(X) :- X = b.")
+    with pytest.warns(fraclog.FraclogWarning, match="b.pl: p/1 also has clauses in a.pl.*replace"):
+        kb = fraclog.load("a", "b")
+    write("a.pl", "p(X) :- X = new.")
+    kb.make()
+    assert ask(kb, "p(X)") == ["b"]
+    kb.consult("a")
+    assert ask(kb, "p(X)") == ["new"]
+
+
+def test_a_failed_load_undoes_its_directives(write):
+    write("a.pl", "p(1). p(2). r(X) :- p(X).")
+    kb = fraclog.load("a")
+    kb.holds("nb_setval(v, old)")
+    before = kb.model.declarations
+    write("b.pl", "r(3) :- true. :- retract(p(1)), assertz(n(1)), nb_setval(v, new), [a]. oops(")
+    with pytest.raises(fraclog.PrologSyntaxError):
+        kb.consult("b")
+    assert (ask(kb, "r(X)"), ask(kb, "nb_getval(v, X)")) == ([1, 2], ["old"])
+    assert (ask(kb, "n(X)"), kb.model.declarations) == ("PrologError", before)
+
+
+def test_a_file_is_one_file_by_any_name_and_encoding(write):
+    write("family.pl", "p(1).")
+    kb = fraclog.load("family.pl", encoding="latin-1")
+    write("family.pl", "p(2).")
+    if not Path("Family.pl").exists():  # as it does on a disk that ignores case
+        os.link("family.pl", "Family.pl")
+    kb.consult(Path("Family.pl").absolute())
+    assert ask(kb, "p(X)") == [2]
+
+
+def test_an_edit_that_keeps_the_time_and_the_size_is_noticed(write, monkeypatch):
+    write("sub/a.pl", "p(1).")
+    kb = fraclog.load("sub/a.pl")
+    write("sub/a.pl", "p(2).")
+    os.utime("sub/a.pl", (10**9, 10**9))
+    monkeypatch.chdir("sub")
+    kb.make()
+    assert ask(kb, "p(X)") == [2]
+
+
+@pytest.mark.parametrize("start", ["a.pl", "z.npz"])
+def test_consulting_ones_own_model_adds_only_what_is_missing(start, write):
+    write("a.pl", "p(1). p(1). r(X) :- p(X). r(0) :- true, true.")
+    fraclog.load("a.pl").save("z.npz")
+    kb = fraclog.load(start)
+    kb.add("p(2)")
+    kb.save("z.npz")
+    kb.make()
+    kb.consult("z.npz")
+    assert ask(kb, "r(X)") == [1, 1, 2, 0]
+    kb.retract("p(2)")
+    kb.consult("z.npz")
+    assert ask(kb, "r(X)") == [1, 1, 2, 0]
+
+
+def test_an_emptied_predicate_stays_known(write):
+    kb = fraclog.loads("p(1). ok(yes) :- \\+ p(_).")
+    kb.retract("p(1)")
+    kb.save("m.npz")
+    kb.fit("pack")
+    for program in kb, fraclog.load("m.npz"), pickle.loads(pickle.dumps(kb)):
+        assert ask(program, "ok(X)") == ["yes"]
+
+
+def test_a_query_that_is_open_across_a_fit_goes_on_changing_the_program():
+    kb = fraclog.loads("p(1). p(2). p(3).")
+    answers = kb.query("retract(p(X)), assertz(seen(X))")
+    next(answers)
+    kb.fit("pack")
+    list(answers)
+    assert (ask(kb, "p(X)"), ask(kb, "seen(X)")) == ([], [1, 2, 3])
+
+
+def test_add_obeys_a_directive_and_translates_a_grammar_rule():
+    kb = fraclog.loads("link(a, b). link(b, a).")
+    kb.add(":- table reach/2")
+    kb.add("reach(X, Y) :- reach(X, Z), link(Z, Y)")
+    kb.add("reach(X, Y) :- link(X, Y)")
+    kb.add("greeting --> [hi]")
+    assert sorted(ask(kb, "reach(a, X)")) == ["a", "b"]
+    assert kb.holds("phrase(greeting, [hi])")
+    with pytest.raises(fraclog.FraclogError, match="the directive fail failed"):
+        kb.add(":- fail")
