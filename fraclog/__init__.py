@@ -7,7 +7,8 @@
 """
 
 from fraclog.iraam.model import Model
-from fraclog.kb.knowledge_base import KnowledgeBase, load, load_generator, loads
+from fraclog.kb.knowledge_base import KnowledgeBase
+from fraclog.kb.opening import load, load_generator, loads
 from fraclog.prolog.errors import Halt, PrologError
 from fraclog.prolog.syntax.reader import PrologSyntaxError
 from fraclog.prolog.values import Compound, String, Var

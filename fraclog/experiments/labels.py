@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fraclog.kb.knowledge_base import loads
+from fraclog.kb.opening import loads
 from fraclog.plots.canvas import save_figure
 
 FACTS = """

@@ -6,7 +6,7 @@ import numpy as np
 
 from fraclog.experiments.labels import FACTS
 from fraclog.iraam.noise import survival
-from fraclog.kb.knowledge_base import loads
+from fraclog.kb.opening import loads
 from fraclog.plots.canvas import save_figure
 from fraclog.plots.noise import plot_noise
 

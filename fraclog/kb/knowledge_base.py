@@ -8,27 +8,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal
 
+from fraclog.iraam.decoders import empty_model
 from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.store.store import packed
 from fraclog.kb.functions import Functions
-from fraclog.kb.loader import Loader
+from fraclog.kb.generators import define_generate, saved_generator
+from fraclog.kb.loading.loader import Loader
+from fraclog.kb.loading.sources import Source
 from fraclog.kb.queries import Answers, budget
-from fraclog.kb.sources import Source
-from fraclog.kb.tables.options import refuse_tables
+from fraclog.kb.tables.options import TableOptions, refuse_tables
 from fraclog.prolog.batch.plan import Answer
-from fraclog.prolog.builtins.arguments import atomic_text, natural
 from fraclog.prolog.engine.engine import Engine
-from fraclog.prolog.errors import Halt, indicator
+from fraclog.prolog.errors import indicator
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term
-from fraclog.prolog.values import Value, from_python, to_python
-from fraclog.support.errors import FraclogError
-from fraclog.support.files import PathLike, archive_keys, is_archive
+from fraclog.prolog.values import Value, to_python
+from fraclog.support.errors import FraclogError, ModelError
+from fraclog.support.files import PathLike
 from fraclog.support.language import LanguageGenerator
 from fraclog.support.notebook import html_table
 from fraclog.support.text import counted
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from fraclog.iraam.certificate import Certificate
     from fraclog.iraam.decoding import DecodedTree
     from fraclog.iraam.unification import Match
+    from fraclog.plots.page import Page
 
 
 class KnowledgeBase:
@@ -51,7 +52,8 @@ class KnowledgeBase:
     Args:
         model: The weights and discs to start from. By default there are no clauses.
 
-    >>> kb = loads("parent(tom, bob). parent(tom, liz). parent(bob, ann).")
+    >>> import fraclog
+    >>> kb = fraclog.loads("parent(tom, bob). parent(tom, liz). parent(bob, ann).")
     >>> [answer["C"] for answer in kb.query("parent(P, C)", P="tom")]
     ['bob', 'liz']
     >>> kb.columns("parent(P, C)", C=["ann", "liz"])
@@ -71,14 +73,15 @@ class KnowledgeBase:
         self._functions = Functions()
         self._loader = Loader(model, self._define_predicates)
 
-    def consult(self, path: PathLike, *, encoding: str | None = None) -> None:
+    def consult(self, path: PathLike, *, encoding: str | None = None, **table: Any) -> None:
         """Load a file. If it was loaded before, its new clauses replace its old ones.
 
         Args:
-            path: Prolog source, or a saved model.
+            path: Prolog source, a table or a saved model.
             encoding: The text's encoding, if it is not UTF-8.
+            **table: `header`, `triples`, `delimiter` and `decimal`, as for `fraclog.load`.
         """
-        self._loader.load(Source.file(path, encoding))
+        self._loader.load(Source.file(path, encoding, TableOptions(**table)))
 
     def make(self) -> None:
         """Load again each file that has changed."""
@@ -129,14 +132,35 @@ class KnowledgeBase:
             return self._loader.goal(goal).columns(values)
 
     def add(self, clause: str, /, **values: Value) -> None:
-        """Add a fact or a rule as the last of its predicate.
+        """Add a fact or a rule as the last of its predicate, or obey a directive.
 
         Args:
             clause: Prolog text.
             **values: Values for the variables of those names.
         """
         refuse_tables(clause, values)
-        self._loader.engine.holds(("assertz", self._term(clause, values)))
+        self._loader.add(self._term(clause, values))
+
+    def add_table(self, name: str, table: Any) -> None:
+        """Add the fact name(a, b, ...) for each row of a table, after the predicate's others.
+
+        Args:
+            name: The predicate's name.
+            table: A pandas or polars frame, a dict of columns, rows, or a single column.
+        """
+        from fraclog.kb.tables.frames import facts_of_table
+
+        self._loader.add_clauses(*facts_of_table(name, table, self._loader.engine.is_reserved))
+
+    def add_triples(self, triples: Any) -> None:
+        """Add the fact relation(head, tail) for each row of head, relation and tail.
+
+        Args:
+            triples: Rows, or any other table of three columns that `add_table` takes.
+        """
+        from fraclog.kb.tables.frames import facts_of_triples
+
+        self._loader.add_clauses(*facts_of_triples(triples, self._loader.engine.is_reserved))
 
     def retract(self, clause: str, /, **values: Value) -> bool:
         """Remove the first clause that unifies with this one, and say whether there was one.
@@ -177,8 +201,7 @@ class KnowledgeBase:
     @property
     def model(self) -> Model:
         """The weights and discs as they now stand."""
-        declarations = self._loader.engine.declarations.to_json()
-        return replace(self._loader.store.model(), declarations=declarations)
+        return self._loader.model()
 
     def save(self, path: PathLike) -> None:
         """Write the model to a file. An old file is replaced only by a whole new one.
@@ -186,19 +209,20 @@ class KnowledgeBase:
         Args:
             path: The file's name, which must end in .npz.
         """
-        self.model.save(path)
+        self._loader.save(path)
 
-    def check(self, *sources: PathLike, encoding: str | None = None) -> Certificate:
+    def check(self, *sources: PathLike, encoding: str | None = None, **table: Any) -> Certificate:
         """Read every tree that the model holds, and compare them with a source.
 
         Args:
             *sources: The files to compare with. By default they are those that were loaded, read
                 again, with any changes made since.
             encoding: Their encoding, if it is not UTF-8.
+            **table: `header`, `triples`, `delimiter` and `decimal`, as for `fraclog.load`.
         """
         from fraclog.iraam.certificate import certify
 
-        given = [Source.file(path, encoding) for path in sources]
+        given = [Source.file(path, encoding, TableOptions(**table)) for path in sources]
         return certify(self._loader.store.model(), self._loader.source_clauses(given))
 
     def fit(
@@ -219,7 +243,8 @@ class KnowledgeBase:
             steps: Ends a search after so many steps, so that a seed always gives the same model.
         """
         if method == "pack":
-            self._loader.refit(packed)
+            blank = self._decoder_for_packing()
+            self._loader.refit(lambda clauses: packed(clauses, blank))
         elif method in ("climb", "learn"):
             from fraclog.fitting import fit
 
@@ -293,6 +318,23 @@ class KnowledgeBase:
             return iraam.plot_derivation(self._loader.store.model(), point, ax=ax)
         return iraam.plot_model(self._loader.store.model(), view, ax=ax)
 
+    def explore(
+        self, goal: str | None = None, /, *, timeout: float | None = None, **values: Value
+    ) -> Page:
+        """A page on which to pan, zoom and search the model. Save it, or let a notebook show it.
+
+        Args:
+            goal: A query for the page to open on.
+            timeout: The most seconds to spend finding its answers.
+            **values: Values for the variables of those names.
+        """
+        from fraclog.plots import page
+
+        if goal is None:
+            return page.explore(self._loader.store.model())
+        explanation = self.explain(goal, limit=page.ANSWERS, timeout=timeout, **values)
+        return page.explore(explanation.model, explanation)
+
     def encode(self, clause: str, /, **values: Value) -> tuple[float, float]:
         """The clause's distributed code: the point (x, y) that most firmly decodes to it.
 
@@ -324,29 +366,29 @@ class KnowledgeBase:
         """
         return [to_python(clause) for clause in islice(self._loader.store.clauses(), max(n, 0))]
 
+    def _decoder_for_packing(self) -> Model:
+        """An empty model on the present weights, unless they were fitted or cannot be packed on."""
+        model = self._loader.store.model()
+        if model.provenance.get("method", "pack") == "pack":
+            with suppress(ModelError):
+                return empty_model(model)
+        return EMPTY_MODEL
+
     def _term(self, text: str, values: dict[str, Value]) -> Term:
         term, _ = self._loader.goal(text).instance(values)
         return term
 
     def _define_predicates(self, engine: Engine) -> None:
-        """Define generate/2, 3 and 4. Each gives the terms that its arguments unify with."""
-
-        def from_backend(count: Term, _: Term) -> tuple[Term, ...]:
-            """generate(+Count, -Items): Items are the backend's first symbols or sentences."""
-            return count, _generated(self.backend, count, seed=0)
-
-        def from_file(file: Term, count: Term, _: Term) -> tuple[Term, ...]:
-            """generate(+File, +Count, -Items): the same, from the network or model in File."""
-            return file, count, _generated(load_generator(atomic_text(file)), count, seed=0)
-
-        def from_file_with_seed(file: Term, count: Term, seed: Term, _: Term) -> tuple[Term, ...]:
-            """generate(+File, +Count, +Seed, -Items): the same, from the start that Seed picks."""
-            return file, count, seed, _generated(load_generator(atomic_text(file)), count, seed)
-
-        engine.define("generate", 2, from_backend)
-        engine.define("generate", 3, from_file)
-        engine.define("generate", 4, from_file_with_seed)
+        define_generate(engine, lambda: self.backend, self._generator_in)
         self._functions.install(engine)
+
+    def _generator_in(self, name: str) -> LanguageGenerator:
+        source = self._loader.find(name)
+        if source.path and (generator := saved_generator(source.path)):
+            return generator
+        other = KnowledgeBase()
+        other._loader.load_all([source], initialize=False)
+        return other
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KnowledgeBase, (self.model,)
@@ -365,68 +407,3 @@ class KnowledgeBase:
 def loader_of(kb: KnowledgeBase) -> Loader:
     """The store and the engine behind `kb`, for the shell. The manual does not show them."""
     return kb._loader
-
-
-def load(
-    *paths: PathLike,
-    encoding: str | None = None,
-    initialize: bool = True,
-    timeout: float | None = None,
-) -> KnowledgeBase:
-    """A knowledge base of Prolog files or a saved model.
-
-    Args:
-        *paths: The files, in the order of loading. A name may leave out `.pl`.
-        encoding: Their encoding, if it is not UTF-8.
-        initialize: Whether to run their initialization goals.
-        timeout: The most seconds that each such goal may take.
-    """
-    return _loaded([Source.file(path, encoding) for path in paths], initialize, timeout)
-
-
-def loads(text: str, *, initialize: bool = True, timeout: float | None = None) -> KnowledgeBase:
-    """A knowledge base of Prolog text.
-
-    Args:
-        text: The program.
-        initialize: Whether to run its initialization goals.
-        timeout: The most seconds that each such goal may take.
-    """
-    if not isinstance(text, str):
-        raise FraclogError(f"loads takes Prolog text as a str, not {type(text).__name__}")
-    return _loaded([Source(None, text)], initialize, timeout)
-
-
-def _loaded(sources: list[Source], initialize: bool, timeout: float | None) -> KnowledgeBase:
-    kb = KnowledgeBase()
-    if sources and (path := sources[0].path) and is_archive(path):
-        kb._loader.open(path)
-        sources = sources[1:]
-    for source in sources:
-        # A script's closing halt/0 ends its initialization, not the program that loads it.
-        with suppress(Halt):
-            kb._loader.load(source, initialize=initialize, timeout=timeout)
-    return kb
-
-
-def load_generator(path: PathLike, *, encoding: str | None = None) -> LanguageGenerator:
-    """Whichever backend a file is for: a network, a pixel decoder, a model or a program.
-
-    Args:
-        path: The file.
-        encoding: A program's encoding, if it is not UTF-8.
-    """
-    keys = archive_keys(path) if is_archive(path) else set()
-    if "hidden_weights" in keys:
-        from fraclog.chaos import load_network
-
-        return load_network(path)
-    if "resolution" in keys:
-        from fraclog.raam import PixelDecoder
-
-        return PixelDecoder.load(path)
-    return load(path, encoding=encoding, initialize=False)
-
-
-def _generated(generator: LanguageGenerator, count: Term, seed: Term) -> Term:
-    return from_python(generator.generate(natural(count), natural(seed)))

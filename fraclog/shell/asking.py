@@ -9,7 +9,8 @@ from typing import TextIO
 
 import click
 
-from fraclog.kb.knowledge_base import KnowledgeBase, load, loader_of
+from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
+from fraclog.kb.opening import load
 from fraclog.prolog.engine.engine import Engine
 from fraclog.shell import options, output
 from fraclog.shell.formats import answer_json, answer_text, csv_row

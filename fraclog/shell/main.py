@@ -59,6 +59,7 @@ class Fraclog(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Parse `args`, as arguments of the REPL if they do not start with a command."""
         output.use_utf8()
+        args = _command_first(args)
         first = args[0] if args else ""
         if first in (*MODULES, *ctx.help_option_names, "--version"):
             return super().parse_args(ctx, args)
@@ -87,6 +88,16 @@ class Fraclog(click.Group):
             ctx.exit(FAILED if isinstance(error, FitError) else ERROR)
 
 
+def _command_first(args: list[str]) -> list[str]:
+    """Let `--files DIR` stand before the command, as well as among its options."""
+    if not (args and args[0].partition("=")[0] == "--files"):
+        return args
+    leading = 1 if "=" in args[0] else 2
+    if args[leading:] and args[leading] in MODULES:
+        return [args[leading], *args[:leading], *args[leading + 1 :]]
+    return args
+
+
 def _misuse(args: list[str]) -> str | None:
     """What was probably meant, if these arguments are not for the REPL."""
     if args and args[0].isalpha() and _is_missing(args[0]):
@@ -111,9 +122,9 @@ def _is_missing(name: str) -> bool:
 def main() -> None:
     """Prolog held as discs on the fractal attractor of a twelve-weight neural decoder.
 
-    With no command, fraclog loads each FILE and starts the REPL. A FILE is Prolog source or a
-    saved .npz model. The exit status is 0 for success, 1 for no answer or a failed check, and 2
-    for an error.
+    With no command, fraclog loads each FILE and starts the REPL. A FILE is Prolog source, a
+    .csv or .tsv table, or a saved .npz model. The exit status is 0 for success, 1 for no answer or
+    a failed check, and 2 for an error.
 
     \b
     Examples:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fraclog.kb.knowledge_base import load, load_generator
+from fraclog.kb.generators import saved_generator
+from fraclog.kb.opening import load_unattended
 from fraclog.shell import options
 from fraclog.shell.formats import certificate_json, generated_text, value_json
 from fraclog.shell.output import show
@@ -26,12 +27,14 @@ if TYPE_CHECKING:
 @click.option("--method", type=options.METHODS, default="pack", help="How to place the discs.")
 @options.fitting
 @options.as_json
+@options.timeout
 @options.reading
 def embed(
     files: tuple[Path, ...],
     output: Path,
     method: Any,
     as_json: bool,
+    timeout: float | None,
     reading: options.Reading,
     **search: Any,
 ) -> None:
@@ -46,10 +49,12 @@ def embed(
       fraclog embed family.pl -o family.npz
       fraclog embed family.pl -o family.npz --method learn --seconds 20
     """
-    kb = load(*files, initialize=False, **reading)
+    kb = load_unattended(*files, timeout=timeout, **reading)
     if method != "pack" or any(map(is_archive, files)):  # loading text has packed it already
         kb.fit(method, **search)
-    certificate = kb.check(*files, encoding=reading["encoding"])
+    # A saved model is no source of the knowledge base's own, so it must be named to be compared.
+    sources = files if any(map(is_archive, files)) else ()
+    certificate = kb.check(*sources, **options.for_sources(reading))
     if not certificate:
         raise FitError(f"{output} was not written, because the model is\n{certificate}")
     kb.save(output)
@@ -71,8 +76,8 @@ def check(model: Path, sources: tuple[Path, ...], as_json: bool, reading: option
     Example:
       fraclog check family.npz family.pl
     """
-    kb = load(model, initialize=False, **reading)
-    certificate = kb.check(*sources, encoding=reading["encoding"])
+    kb = load_unattended(model, **reading)
+    certificate = kb.check(*sources, **options.for_sources(reading))
     _show_certificate(certificate, as_json)
     sys.exit(0 if certificate else 1)
 
@@ -93,7 +98,7 @@ def encode(files: tuple[Path, ...], clause: str, as_json: bool, reading: options
     Example:
       fraclog encode family.pl "female(alice)"
     """
-    x, y = load(*files, initialize=False, **reading).encode(clause)
+    x, y = load_unattended(*files, **reading).encode(clause)
     show(json.dumps([x, y]) if as_json else f"{x} {y}")
 
 
@@ -110,7 +115,7 @@ def decode(files: tuple[Path, ...], x: float, y: float, reading: options.Reading
     Example:
       fraclog decode family.pl 0.4 0.6
     """
-    show(load(*files, initialize=False, **reading).decode(x, y))
+    show(load_unattended(*files, **reading).decode(x, y))
 
 
 @click.command()
@@ -118,8 +123,8 @@ def decode(files: tuple[Path, ...], x: float, y: float, reading: options.Reading
 @click.option("-n", "count", type=options.COUNT, default=20, metavar="N", help="How many.")
 @options.seed
 @options.as_json
-@options.encoding
-def generate(file: Path, count: int, seed: int, as_json: bool, encoding: str | None) -> None:
+@options.reading
+def generate(file: Path, count: int, seed: int, as_json: bool, reading: options.Reading) -> None:
     """Print a network's symbols or a model's sentences.
 
     FILE is a chaotic network, a pixel decoder, a saved model or Prolog source. Each symbol or
@@ -130,7 +135,7 @@ def generate(file: Path, count: int, seed: int, as_json: bool, encoding: str | N
       fraclog generate net.npz -n 1000 --seed 3
       fraclog generate family.npz -n 5
     """
-    generator = load_generator(file, encoding=encoding)
+    generator = saved_generator(file) or load_unattended(file, **reading)
     items = generator.generate(count, seed)
     lines = map(value_json, items) if as_json else generated_text(generator, items)
     sys.stdout.writelines(line + "\n" for line in lines)

@@ -116,8 +116,33 @@ encoding = click.option(
     "--encoding", metavar="NAME", help="The encoding of text files that are not UTF-8."
 )
 
-_READING = {"encoding": encoding}
-"""The options that say how a program's files are read, by their names in `fraclog.load`."""
+_READING = {
+    "encoding": encoding,
+    "folder": click.option(
+        "--files",
+        "folder",
+        type=path,
+        metavar="DIR",
+        help="Let the program read and write files beneath DIR.",
+    ),
+    "decoder": click.option(
+        "--decoder",
+        type=os.path.expanduser,
+        metavar="NAME|FILE",
+        help="The weights to hold the clauses on: dragon, fern, pebble or an .npz file.",
+    ),
+    "header": click.option(
+        "--header/--no-header", default=None, help="Whether a table's first row names its columns."
+    ),
+    "triples": click.option("--triples", is_flag=True, help="Read tables as head, relation, tail."),
+    "delimiter": click.option(
+        "--delimiter", metavar="CHAR", help='What separates a table\'s cells, such as ";" or tab.'
+    ),
+    "decimal": click.option(
+        "--decimal", type=click.Choice([".", ","]), help="The decimal mark of a table."
+    ),
+}
+"""The options that say how a program's files are read."""
 
 
 def reading(command: Callable[..., None]) -> Callable[..., None]:
@@ -126,12 +151,18 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def gathered(**arguments: Any) -> None:
         settings = {name: arguments.pop(name) for name in _READING}
+        settings["files"] = settings.pop("folder")  # in a command, `files` are its arguments
         command(reading=settings, **arguments)
 
     return together(*_READING.values())(gathered)
 
 
-timeout = click.option("--timeout", type=seconds, help="Stop a query after so long.")
+def for_sources(reading: Reading) -> Reading:
+    """The part of `reading` that `KnowledgeBase.check` and `consult` take."""
+    return {name: value for name, value in reading.items() if name not in ("files", "decoder")}
+
+
+timeout = click.option("--timeout", type=seconds, help="Stop a query or directive after so long.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="The seed.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, a value to a line.")
 as_csv = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with a header.")
@@ -161,5 +192,11 @@ plotting = together(
         help="What to draw of the whole model.  [default: facts]",
     ),
     click.option("--point", type=(float, float), metavar="X Y", help="Draw a point's derivation."),
-    picture,
+    click.option(
+        "-o",
+        "--output",
+        type=destination(".png", ".svg", ".pdf", ".html"),
+        metavar="PICTURE",
+        help="A .png, .svg or .pdf picture, or an .html page, to write.",
+    ),
 )

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fraclog.kb.knowledge_base import KnowledgeBase, load, loader_of
+from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
+from fraclog.kb.opening import load
 from fraclog.shell import options
 from fraclog.shell.output import fresh_line, remark, show
 from fraclog.support.files import replacing

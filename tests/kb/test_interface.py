@@ -127,10 +127,10 @@ def test_consulting_again_replaces_only_that_files_clauses(tmp_path):
     first.write_text("p(4). r(X) :- p(X).")
     os.utime(first, (0, 0))
     kb.once("make")
-    assert kb.columns("r(X)") == {"X": [2, 3, 4]}
+    assert kb.columns("r(X)") == {"X": [4, 2, 3]}
     assert not kb.holds("gone(_)")
     assert kb.check()
-    assert fraclog.KnowledgeBase(kb.model).columns("r(X)") == {"X": [2, 3, 4]}
+    assert fraclog.KnowledgeBase(kb.model).columns("r(X)") == {"X": [4, 2, 3]}
 
 
 @pytest.mark.filterwarnings("ignore:.*these join them")

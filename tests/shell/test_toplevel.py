@@ -76,7 +76,7 @@ def test_input(text, answers):
         ("X is 1 / 0.", "division by zero"),
         ("X = f(X).", "cyclic"),
         ("a :- b.", "type [user]."),
-        ("[nowhere].", "cannot read nowhere"),
+        ("[nowhere].", "there is no file nowhere"),
         ("[user].\np(1).\np(.\nend_of_file.", "<text>:2:"),
         ("between(1, inf, _).", "FRACLOG_MAX_PIPED_ANSWERS"),
     ],

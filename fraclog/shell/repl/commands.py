@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from fraclog.kb.knowledge_base import KnowledgeBase, load_generator, loader_of
+from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
+from fraclog.kb.opening import load_generator
 from fraclog.prolog.errors import indicator
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.shell import asking, options, pictures
@@ -45,9 +46,14 @@ class Session:
     """What the REPL's commands work on."""
 
     kb: KnowledgeBase
-    timeout: float | None = None
-    encoding: str | None = None
+    timeout: float | None
+    reading: options.Reading
     backend_name: str = "iraam"
+
+    @property
+    def encoding(self) -> str | None:
+        """The encoding of text files, if it is not UTF-8."""
+        return self.reading.get("encoding")
 
     def use(self, backend: LanguageGenerator, name: str) -> None:
         """Make `backend` what :generate and generate/2 draw on, and call it `name`."""
@@ -182,7 +188,7 @@ def check(session: Session, sources: tuple[Path, ...]) -> None:
 
     Example:  :check family.pl
     """
-    show(session.kb.check(*sources, encoding=session.encoding))
+    show(session.kb.check(*sources, **options.for_sources(session.reading)))
 
 
 @_group.command()

@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from fraclog import __version__
-from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
-from fraclog.kb.sources import Source
+from fraclog.kb.knowledge_base import loader_of
+from fraclog.kb.loading.sources import Source
+from fraclog.kb.opening import prepare
 from fraclog.prolog.engine.monitors.debugger import AbortedError
 from fraclog.prolog.errors import Halt
 from fraclog.prolog.terms import Term, make_list
@@ -28,8 +29,8 @@ CONSULT_USER = (make_list(["user"]), ("consult", "user"))
 @click.command()
 @options.files(required=False)
 @options.timeout
-@options.encoding
-def repl(files: tuple[Path, ...], timeout: float | None, encoding: str | None) -> None:
+@options.reading
+def repl(files: tuple[Path, ...], timeout: float | None, reading: options.Reading) -> None:
     """Load files and start the REPL (the default command).
 
     \b
@@ -37,14 +38,15 @@ def repl(files: tuple[Path, ...], timeout: float | None, encoding: str | None) -
       fraclog family.pl
       fraclog family.pl < queries.txt
     """
-    session = commands.Session(KnowledgeBase(), timeout, encoding)
+    kb, sources = prepare(files, **reading)
+    session = commands.Session(kb, timeout, reading)
     if sys.stdin.isatty() and sys.stdout.isatty():
         from fraclog.shell.repl.terminal import Terminal
 
         output.show(BANNER)
-        Toplevel(session, Terminal(session.kb)).run(files)
+        Toplevel(session, Terminal(session.kb)).run(sources)
     else:
-        Toplevel(session, Pipe()).run(files)
+        Toplevel(session, Pipe()).run(sources)
 
 
 class Toplevel:
@@ -60,11 +62,10 @@ class Toplevel:
         self._console = console
         self._loader = loader_of(session.kb)
 
-    def run(self, files: Iterable[Path]) -> None:
-        """Load `files`, then answer each entry until the input ends."""
-        for file in files:
+    def run(self, sources: Iterable[Source]) -> None:
+        """Load `sources`, then answer each entry until the input ends."""
+        for source in sources:
             with self._reporting_errors():
-                source = Source.file(file, self._session.encoding)
                 self._loader.load(source, timeout=self._session.timeout)
         while True:
             with self._reporting_errors():
