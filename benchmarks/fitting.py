@@ -5,6 +5,7 @@ python benchmarks/fitting.py learn examples/small/*.pl
 """
 
 import argparse
+import math
 import warnings
 from pathlib import Path
 from statistics import median
@@ -15,11 +16,11 @@ from fraclog.fitting.problem import pose_problem
 from fraclog.kb.knowledge_base import loader_of
 
 
-def trial(path, method, seed, seconds, keep):
+def trial(path, method, seed, steps, keep):
     """Discs, margin and CPU seconds of one run, checked against the source; None if it fails."""
     kb, start = fraclog.load(path), process_time()
     try:
-        kb.fit(method, seed=seed, seconds=seconds)
+        kb.fit(method, seed=seed, steps=steps, seconds=math.inf)
     except fraclog.FitError:
         return None
     spent, certificate = process_time() - start, kb.check(path)
@@ -47,8 +48,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("method", choices=["climb", "learn"])
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--steps", type=int, default=20_000)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each model here")
     options = parser.parse_args()
     warnings.simplefilter("ignore", fraclog.FraclogWarning)
@@ -57,7 +58,7 @@ def main():
     print("|---" * 8 + "|")
     for path in options.files:
         trials = [
-            trial(path, options.method, seed, options.seconds, options.keep)
+            trial(path, options.method, seed, options.steps, options.keep)
             for seed in range(options.seeds)
         ]
         print(row(path, trials), flush=True)

@@ -192,7 +192,7 @@ def _encoded_by_library(cells: Any) -> Column | None:
     if hasattr(dtype, "is_temporal") and (dtype.is_temporal() or str(dtype) == "String"):  # polars
         distinct = cells.unique(maintain_order=True)
         codes = cells.replace_strict(distinct, range(len(distinct))).to_numpy()
-    elif hasattr(cells, "factorize") and dtype != object and dtype.kind != "f":  # pandas
+    elif hasattr(cells, "factorize") and str(dtype) != "object" and dtype.kind != "f":  # pandas
         codes, distinct = cells.factorize(use_na_sentinel=False)
     else:
         return None
