@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fraclog.kb.generators import saved_generator
-from fraclog.kb.opening import load_unattended
+from fraclog.kb.knowledge_base import loader_of
+from fraclog.kb.opening import load_unattended, prepare
 from fraclog.shell import options
 from fraclog.shell.formats import certificate_json, generated_text, value_json
 from fraclog.shell.output import show
@@ -49,12 +50,17 @@ def embed(
       fraclog embed family.pl -o family.npz
       fraclog embed family.pl -o family.npz --method learn --seconds 20
     """
+    from fraclog.iraam.certificate import certify
+
     kb = load_unattended(*files, timeout=timeout, **reading)
-    if method != "pack" or any(map(is_archive, files)):  # loading text has packed it already
+    has_model = any(map(is_archive, files))
+    # A knowledge base does not count a saved model among its own sources, so they are named.
+    sources = prepare(files, **reading)[1] if has_model else []
+    expected = loader_of(kb).source_clauses(sources)
+    if method != "pack" or has_model:  # loading text has packed it already
+        expected = iter(list(expected or ()))  # read before the fit, which is what is on trial
         kb.fit(method, **search)
-    # A saved model is no source of the knowledge base's own, so it must be named to be compared.
-    sources = files if any(map(is_archive, files)) else ()
-    certificate = kb.check(*sources, **options.for_sources(reading))
+    certificate = certify(kb.model, expected)
     if not certificate:
         raise FitError(f"{output} was not written, because the model is\n{certificate}")
     kb.save(output)
