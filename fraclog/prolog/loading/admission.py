@@ -5,7 +5,7 @@ from fraclog.prolog.loading.single_sided import translate_single_sided
 from fraclog.prolog.syntax.declarations import split_module
 from fraclog.prolog.syntax.literals import atom_text
 from fraclog.prolog.syntax.writer import write_term
-from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term, key_of
+from fraclog.prolog.terms import CONS, Key, Ref, String, Term, key_of
 from fraclog.prolog.terms.walks import is_compound, occurrences, resolve
 from fraclog.support.errors import FraclogError
 
@@ -56,8 +56,6 @@ def _check_head(head: Term) -> None:
     if type(head) is tuple and head[0] not in _SYNTAX:
         return
     _, head = split_module("user", head)
-    if head is NIL or is_compound(head, CONS, 2):
-        raise ClauseError("a list cannot be the head of a rule")
     if is_compound(head, ":-", 2) or is_compound(head, ":-", 1):
         raise ClauseError("a rule cannot be the head of another rule")
     if is_compound(head, ",", 2):

@@ -160,7 +160,7 @@ class Consultation:
     def _declare(self, module: str, goal: Term) -> bool:
         """Obey a goal that is the loader's own business. False for any other."""
         key = key_of(goal) if type(goal) in (str, tuple) else None
-        if key == ("module", 2):
+        if key in (("module", 2), ("module", 3)):
             self._module = declare_module(self._host, self._summary, self._request, goal)
         elif key in LOADING_GOALS:
             self._load_files(module, goal)

@@ -30,7 +30,7 @@ def translate_rule(term: Term) -> Term:
     if not is_compound(head, ",", 2):
         return (":-", _head(head, before, after), translate_body(body, before, after))
     middle = Ref()
-    body = (",", translate_body(body, before, middle), _terminals(deref(head[2]), after, middle))
+    body = (",", translate_body(body, before, middle), translate_body(head[2], after, middle))
     return (":-", _head(deref(head[1]), before, after), body)
 
 

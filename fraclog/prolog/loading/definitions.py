@@ -14,7 +14,8 @@ from fraclog.prolog.syntax.characters import SYMBOLS
 from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, split_module
 from fraclog.prolog.syntax.operators import Operators
 from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun
-from fraclog.prolog.terms import Key, Ref, Term, key_of
+from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, key_of
+from fraclog.prolog.terms.walks import is_compound
 
 _SIGNS = {name for _, _, name in Operators() if name[0] in SYMBOLS}
 
@@ -52,6 +53,9 @@ class Definitions:
         is_rule = type(clause) is tuple and clause[0] == ":-" and len(clause) == 3
         written_head = clause[1] if is_rule else clause
         owner, head = split_module(module, written_head)
+        if head is NIL or is_compound(head, CONS, 2):
+            self._warn("a list cannot be the head of a rule, so this one is left out")
+            return None
         key = self._stored_key(owner, key_of(head))
         if key is None:
             return None

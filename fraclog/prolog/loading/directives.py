@@ -15,6 +15,8 @@ _OF_PREDICATES = {
     ("table", 1): Declarations.declare_tabled,
     ("meta_predicate", 1): Declarations.declare_meta,
 }
+# The encoding has had its effect by the time that the text is read.
+_WITHOUT_EFFECT = {("encoding", 1), ("expects_dialect", 1), ("true", 0)}
 
 
 class Declarer:
@@ -56,7 +58,7 @@ class Declarer:
             except TermError as error:
                 self._warn(f"the {key[0]} directive was ignored: {error}")
         else:
-            return key in (("encoding", 1), ("true", 0))  # read_text has seen to the encoding
+            return key in _WITHOUT_EFFECT
         return True
 
     def finish(self, defined: set[Key | None]) -> None:

@@ -6,12 +6,14 @@ from fraclog.prolog.errors import TermError
 from fraclog.prolog.loading.admission import brief
 from fraclog.prolog.loading.host import Host, Import, Summary
 from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, indicated_key, split_module
-from fraclog.prolog.terms import NIL, Key, Ref, String, Term
+from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term
 from fraclog.prolog.terms.walks import is_compound, unroll
 
+_WITH_IMPORT_LISTS = ("use_module", "reexport", "autoload")
+
 LOADING_GOALS = frozenset(
-    {(name, 1) for name in ("consult", "ensure_loaded", "use_module", "reexport", "load_files")}
-    | {(name, 2) for name in ("use_module", "reexport", "load_files", "[|]")}
+    {("consult", 1), ("ensure_loaded", 1), (CONS, 2)}
+    | {(name, arity) for name in (*_WITH_IMPORT_LISTS, "load_files") for arity in (1, 2)}
 )
 """The goals that load files."""
 
@@ -28,7 +30,7 @@ def declare_module(host: Host, summary: Summary, request: Import, directive: Ter
         request: Who is loading the file.
         directive: The term `module(Name, Exports)`.
     """
-    _, module, exported = directive
+    module, exported = directive[1:3]
     declarations = host.engine.declarations
     exports, tail = unroll(exported)
     if type(module) is not str or tail is not NIL:
@@ -79,8 +81,8 @@ def requested_files(module: str, goal: Term) -> Iterator[tuple[Term, Import]]:
         module: The module in which the goal was written.
         goal: One of the `LOADING_GOALS`.
     """
-    module, named = split_module(module, goal if goal[0] == "[|]" else goal[1])
-    has_imports = len(goal) == 3 and goal[0] in ("use_module", "reexport")
+    module, named = split_module(module, goal if goal[0] == CONS else goal[1])
+    has_imports = len(goal) == 3 and goal[0] in _WITH_IMPORT_LISTS
     request = _import_list(module, goal[2]) if has_imports else Import(module)
     specs, tail = unroll(named)
     for spec in specs if tail is NIL else [named]:

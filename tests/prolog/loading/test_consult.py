@@ -158,6 +158,7 @@ def test_an_error_gives_the_line_of_its_clause_and_a_listing_its_variables(capsy
         (":- use_module(library(clpfd)).", "CLP(FD)"),
         (":- if(unheard_of). :- endif.", "the condition counts as false"),
         ("p(f()).", "f() is read as the atom f"),
+        ("[H|_] :- p(H).", "a list cannot be the head of a rule"),
         ("[notes].", "to load a file, write :- [notes]."),
         (":- dynamic foo.", "expected Name/Arity"),
         (":- dynamic atom/1.", "atom/1 is built in"),
@@ -253,6 +254,7 @@ GRAMMAR_RULES = {
     "a --> \\+ b": "a(A,B) :- \\+ b(A,_), B=A",
     "a --> (b -> c | d ; m:e)": "a(A,B) :- b(A,C) -> c(C,B) ; d(A,B) ; m:e(A,B)",
     "a(G) --> G, call(G, x)": "a(G,A,B) :- phrase(G,A,C), call(G,x,C,B)",
+    "a, p --> b": "a(A,B) :- b(A,C), p(B,C)",
     "a, [p] --> b": "a(A,B) :- b(A,C), B=[p|C]",
 }
 

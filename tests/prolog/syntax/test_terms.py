@@ -3,6 +3,7 @@
 import math
 import random
 import struct
+import unicodedata
 
 import pytest
 
@@ -67,10 +68,16 @@ TERMS = [
     [1.0e15, 1.0e-4]     ::  [1.0e+15,0.0001]        ::  [1.0e+15,0.0001]
     [-1.0Inf, 1.5NaN]    ::  [-1.0Inf,1.5NaN]        ::  [-1.0Inf,1.5NaN]
     f(été, 'Été')        ::  f(été,'Été')            ::  f(été,'Été')
+    [0b1mod 2, 2'1mod(2)]  ::  [mod(1,2),mod(1,2)]   ::  [1 mod 2,1 mod 2]
+    [02'11, 0b1 1, 0xf_f]  ::  [3,3,255]             ::  [3,3,255]
+    (a ',' b '|' c)      ::  '|'(','(a,b),c)         ::  a,b|c
+    { }(a)               ::  {}(a)                   ::  {a}
+    a /* /* b */ c */    ::  a                       ::  a
     a /* b. */ + c % d   ::  +(a,c)                  ::  a+c
     """.strip().splitlines()
 ]
 REFUSED = ["a = b = c", r"X = \+a", "f(a,)", "[a|b,c]", "a b", "a '=' b", "1e400", r"'\z'", "(,)"]
+REFUSED += ["0xor 1", "0b2", "2'1z", "a 'mod' b"]
 
 ATOMS = ["a", "A b", "-", "\\+", "dynamic", "is", "{}", "[]", ",", "|", ";", "!", "", "é", "'"]
 CONSTANTS = [*ATOMS, 0, 1, -1, 2.5, -1e22, NIL, String('s"')]
@@ -144,6 +151,42 @@ def test_any_constant_reads_back(seed):
         number = struct.unpack("d", rng.randbytes(8))[0]
         term = ("f", text, String(text), 0.0 if math.isnan(number) else number)
         assert read_term(write_term(term))[0] == term
+
+
+@needs_swipl
+def test_an_atom_that_needs_quotes_is_an_operator_as_in_swipl():
+    declarations = Declarations()
+    declarations.declare_op(700, "xfx", "leads to")
+    declarations.declare_op(100, "fx", " op")
+    texts = ["york 'leads to' leeds", "'A' 'leads to'(a, b)", "' op' '1 '", "' op'[]", "' op'-1"]
+    setup = "op(700, xfx, 'leads to'), op(100, fx, ' op'), term_string(U, T)"
+    theirs = swipl_on_each([f'"{text}"' for text in texts], f"{setup}, writeq(U)")
+    operators = declarations.operators
+    assert [write_term(read_term(text, declarations)[0], operators) for text in texts] == theirs
+
+
+@needs_swipl
+def test_each_category_of_unicode_reads_as_in_swipl():
+    def read(text):
+        try:
+            return canonical(read_term(text)[0])
+        except PrologSyntaxError:
+            return "refused"
+
+    samples = {}
+    for code in range(0x80, 0x2100):
+        samples.setdefault(unicodedata.category(chr(code)), []).append(chr(code))
+    characters = [c for found in samples.values() for c in {found[0], found[len(found) // 2]}]
+    characters += "\u00ad\u200b\u203f\u2160\u20dd\u2003"
+    forms = ["f(a,{0})", "f(a{0})", "f({0}a)", "f(+{0})", "f(a,{0}{0})", "f('{0}')", "f('a{0}')"]
+    texts = [form.format(character) for character in characters for form in forms]
+    assert [read(text) for text in texts] == swipl_on_each(texts, "write_canonical(T)")
+
+
+def test_empty_brackets_are_refused_as_data_in_a_goal():
+    assert read_term("greet(), X is pi()")[0][1] == "greet"
+    with pytest.raises(PrologSyntaxError, match="only as a head or a goal"):
+        read_term("compound(f())")
 
 
 def test_variables_come_in_order_and_underscores_are_distinct():
