@@ -1,5 +1,6 @@
 """Loading files into a knowledge base, and loading them again.
 
-loader.py is what the knowledge base calls. Each call is one `Load` (load.py), which reads sources
-(sources.py, models.py) and notes in the ledger (ledger.py) what each one gave.
+The knowledge base calls loader.py, and a program calls predicates.py. Either way consulter.py
+starts a `Load` (load.py), which reads sources (sources.py; data.py for those that are not Prolog)
+into the program (program.py), and notes in the ledger (ledger/) what each one gave.
 """

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from fraclog.iraam.model import Model
-from fraclog.kb.loading.ledger import Record
+from fraclog.kb.loading.ledger.records import Record
 from fraclog.kb.loading.load import Load, LoadOptions
 from fraclog.kb.loading.origins import place_of, written_clauses
 from fraclog.kb.loading.predicates import define_loading

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Set
 
 from fraclog.iraam.store.store import FractalStore
-from fraclog.kb.loading.ledger import Part, Record
+from fraclog.kb.loading.ledger.records import Part, Record
 from fraclog.kb.loading.models import SavedModel, blaming, lacking
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.sources import real_path

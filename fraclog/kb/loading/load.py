@@ -5,14 +5,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from fraclog.kb.loading.cursor import Cursor
 from fraclog.kb.loading.data import load_model, load_table
-from fraclog.kb.loading.ledger import Record
+from fraclog.kb.loading.ledger.cursor import Cursor
+from fraclog.kb.loading.ledger.records import Record
+from fraclog.kb.loading.ledger.staleness import Staleness
 from fraclog.kb.loading.models import SavedModel, open_model
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.reports import Reports
 from fraclog.kb.loading.sources import Source, find_named, stamp_of
-from fraclog.kb.loading.staleness import Staleness
 from fraclog.prolog.errors import Halt, PrologError
 from fraclog.prolog.loading.consult import Consultation
 from fraclog.prolog.loading.host import LOAD_DEPTH, Import, SourceText, Summary
@@ -54,7 +54,7 @@ class Load:
         self._runs_directives, self._runs_initialization, self._timeout = options
         self._reports = Reports(quiet=program.transcript is not None)
         self.problems = self._reports.problems
-        self.cursor = Cursor(program)
+        self.cursor = Cursor(program.ledger, program.store, program.engine.declarations)
         self._base_depth: int | None = None
         """How many records were open when reading began; None while nothing is being read."""
         self._is_broken = False

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fraclog.kb.loading.ledger import Record
+from fraclog.kb.loading.ledger.records import Record
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.prolog.terms.order import variant_key

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from fraclog.kb.loading.ledger import Record
+from fraclog.kb.loading.ledger.records import Record
 from fraclog.kb.loading.load import Load
 from fraclog.kb.loading.sources import ForbiddenSourceError, MissingSourceError, Source
 from fraclog.prolog.engine.engine import Engine

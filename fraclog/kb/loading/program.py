@@ -8,7 +8,7 @@ from pathlib import Path
 from fraclog.iraam.model import Model
 from fraclog.iraam.planes import Planes
 from fraclog.iraam.store.store import FractalStore
-from fraclog.kb.loading.ledger import Ledger, Part, Record
+from fraclog.kb.loading.ledger.records import Ledger, Part, Record
 from fraclog.kb.loading.models import declared_in
 from fraclog.kb.loading.sources import Source, Stamp
 from fraclog.prolog import library

@@ -11,7 +11,7 @@ from fraclog.iraam.model import EMPTY_MODEL
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import clause_terms, predicate_of
 from fraclog.kb.loading.consulter import Consulter
-from fraclog.kb.loading.ledger import Record
+from fraclog.kb.loading.ledger.records import Record
 from fraclog.kb.loading.load import LoadOptions
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.sources import Source

@@ -2,7 +2,7 @@
 
 from fraclog.prolog.loading.dcg import translate_rule
 from fraclog.prolog.loading.single_sided import translate_single_sided
-from fraclog.prolog.syntax.declarations import split_module
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.literals import atom_text
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, Key, Ref, String, Term, key_of

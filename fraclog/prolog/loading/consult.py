@@ -18,7 +18,8 @@ from fraclog.prolog.loading.imports import (
 )
 from fraclog.prolog.loading.libraries import missing_library
 from fraclog.prolog.loading.plunit import Unit
-from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, split_module
+from fraclog.prolog.syntax.declarations import GLOBAL_MODULES
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.reader import Reader, SourceTerm
 from fraclog.prolog.terms import CONS, NIL, Term, key_of
 from fraclog.prolog.terms.walks import is_compound, unroll

@@ -11,7 +11,8 @@ from fraclog.prolog.loading.modules import resolve_body, stored_head
 from fraclog.prolog.loading.single_sided import no_matching_rule
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.syntax.characters import SYMBOLS
-from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, split_module
+from fraclog.prolog.syntax.declarations import GLOBAL_MODULES
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.operators import Operators
 from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, key_of

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import TermError
 from fraclog.prolog.loading.admission import indicator_text
-from fraclog.prolog.syntax.declarations import FLAGS, Declarations, split_module
+from fraclog.prolog.syntax.declarations import FLAGS, Declarations
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.terms import Key, Term, key_of
 
 _OF_PREDICATES = {

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from fraclog.prolog.errors import TermError
 from fraclog.prolog.loading.admission import brief
 from fraclog.prolog.loading.host import Host, Import, Summary
-from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, indicated_key, split_module
+from fraclog.prolog.syntax.declarations import GLOBAL_MODULES
+from fraclog.prolog.syntax.indicators import indicated_key, split_module
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term
 from fraclog.prolog.terms.walks import is_compound, unroll
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from fraclog.prolog.engine.registry import RESERVED
 from fraclog.prolog.errors import type_error
-from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, Declarations, split_module
+from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, Declarations
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
 from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline

@@ -5,7 +5,7 @@ holds. It then commits. A call to which no rule applies is an error.
 """
 
 from fraclog.prolog.errors import indicator
-from fraclog.prolog.syntax.declarations import split_module
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.terms import Key, Ref, Term, make_term
 from fraclog.prolog.terms.walks import is_compound
 

@@ -1,15 +1,34 @@
 """What a program declares beside its clauses: operators, flags and the properties of predicates."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 from fraclog.prolog.errors import TermError
+from fraclog.prolog.syntax.indicators import (
+    expect,
+    indicated_key,
+    indicated_keys,
+    meta_character,
+    parts_of,
+    split_module,
+    table_entry,
+    wrong_type,
+)
 from fraclog.prolog.syntax.operators import FIXITY, Operators
-from fraclog.prolog.syntax.writer import write_term
-from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of
-from fraclog.prolog.terms.walks import check_size, is_compound, unqualified, unroll
+from fraclog.prolog.terms import NIL, Key, Term, deref, key_of
+from fraclog.prolog.terms.walks import unqualified, unroll
 from fraclog.support.errors import FileError, FraclogError
+
+__all__ = [
+    "FLAGS",
+    "GLOBAL_MODULES",
+    "Declarations",
+    "Declared",
+    "indicated_key",
+    "indicated_keys",
+    "split_module",
+]
 
 FLAGS = {
     "double_quotes": ("string", "codes", "chars", "atom"),
@@ -23,10 +42,6 @@ GLOBAL_MODULES = frozenset({"user", "system"})
 Kind: TypeAlias = Literal["operator", "flag", "dynamic", "multifile", "tabled", "meta", "name"]
 Declared: TypeAlias = dict[tuple[Kind, Any], Any]
 """Declarations as data: the value given to each subject, under its kind."""
-
-_MODES = ("first", "last", "min", "max", "sum")
-_MAX_ARITY = 1 << 31
-_MANY_MODULES = 100
 
 
 class Declarations:
@@ -150,12 +165,12 @@ class Declarations:
             kind: An atom such as `xfy`.
             names: An atom, or a list of them.
         """
-        priority = _expect(priority, int, "an operator's priority")
-        kind = _expect(kind, str, "an operator's type")
+        priority = expect(priority, int, "an operator's priority")
+        kind = expect(kind, str, "an operator's type")
         items, tail = unroll(unqualified(names))
         if tail is not NIL:  # a single name, and no list
             items.append(tail)
-        checked = [_expect(unqualified(item), str, "an operator's name") for item in items]
+        checked = [expect(unqualified(item), str, "an operator's name") for item in items]
         for name in checked:
             self.declare("operator", (name, FIXITY.get(kind)), (priority, kind, name))
 
@@ -171,16 +186,16 @@ class Declarations:
 
     def declare_tabled(self, spec: Term) -> None:
         """Do as table/1 does with `spec`: predicate indicators, or heads with modes."""
-        entries = [(module, *_table_entry(part)) for module, part in _listed(spec)]
+        entries = [(module, *table_entry(part)) for module, part in parts_of(spec)]
         for module, key, modes in entries:
             self.declare("tabled", self.stored_key(module, key, define=True), modes)
 
     def declare_meta(self, spec: Term) -> None:
         """Do as meta_predicate/1 does with `spec`: heads such as `twice(2, ?, ?)`."""
-        for module, head in _listed(spec):
+        for module, head in parts_of(spec):
             if type(head) is not tuple:
-                raise _wrong_type(head, "compound", "expected a head, as in twice(2, ?, ?)")
-            specification = "".join(_meta_character(deref(argument)) for argument in head[1:])
+                raise wrong_type(head, "compound", "expected a head, as in twice(2, ?, ?)")
+            specification = "".join(meta_character(deref(argument)) for argument in head[1:])
             self.declare("meta", self.stored_key(module, key_of(head), define=True), specification)
 
     def stored_key(self, module: str, key: Key, *, define: bool = False) -> Key:
@@ -207,7 +222,7 @@ class Declarations:
             spec: Such as `a/1, m:b//2` or `[a/1, m:b//2]`.
             define: As for `stored_key`.
         """
-        keys = [(module, indicated_key(part)) for module, part in _listed(spec)]
+        keys = [(module, indicated_key(part)) for module, part in parts_of(spec)]
         return [self.stored_key(module, key, define=define) for module, key in keys]
 
     def to_json(self) -> str:
@@ -248,111 +263,13 @@ class Declarations:
             self.declare_multifile(("/", name, arity))
         for name, arity, modes in saved["tabled"]:
             if modes is not None:
-                modes = tuple(_expect(mode, str, "a table's mode") for mode in modes)
+                modes = tuple(expect(mode, str, "a table's mode") for mode in modes)
                 if len(modes) != arity:
                     raise ValueError("a table has the wrong number of modes")
             self.declare("tabled", indicated_key(("/", name, arity)), modes)
         for name, specification in saved.get("meta", ()):
-            arity = len(_expect(specification, str, "a meta specification"))
+            arity = len(expect(specification, str, "a meta specification"))
             self.declare("meta", indicated_key(("/", name, arity)), specification)
         for module, name, arity, stored in saved.get("modules", ()):
-            subject = _expect(module, str, "a module"), indicated_key(("/", name, arity))
-            self.declare("name", subject, _expect(stored, str, "a predicate's name"))
-
-
-def split_module(module: str, term: Term) -> tuple[str, Term]:
-    """The innermost module before a term, or else `module`, and the term without any.
-
-    >>> split_module("user", (":", "a", (":", "b", "p")))
-    ('b', 'p')
-    """
-    term, count = deref(term), 0
-    while is_compound(term, ":", 2) and type(deref(term[1])) is str:
-        module, term = deref(term[1]), deref(term[2])
-        count += 1
-        if count == _MANY_MODULES:
-            check_size(term)  # which refuses a cycle
-    return module, term
-
-
-def indicated_keys(spec: Term) -> list[Key]:
-    """The predicates in `a/1, b//2` or `[a/1, b//2]`, whatever their modules."""
-    return [indicated_key(part) for _, part in _listed(spec)]
-
-
-def _listed(spec: Term) -> Iterator[tuple[str, Term]]:
-    """The parts of a declaration, each with its module."""
-    check_size(spec)
-    pending = [("user", spec)]
-    while pending:
-        module, part = split_module(*pending.pop())
-        if is_compound(part, ",", 2) or is_compound(part, CONS, 2):
-            pending += [(module, part[2]), (module, part[1])]
-        elif is_compound(part, "as", 2):  # the options after `as` tune SWI-Prolog's engine
-            pending.append((module, part[1]))
-        elif _is_indicator(part):  # in `(m:p)/1` the module stands before the name
-            module, name = split_module(module, part[1])
-            yield module, (part[0], name, part[2])
-        elif part is not NIL:
-            yield module, part
-
-
-def _meta_character(mode: Term) -> str:
-    if type(mode) is int and 0 <= mode <= 9:
-        return str(mode)
-    return {"^": "^", "//": "/", ":": ":"}.get(mode, "?") if type(mode) is str else "?"
-
-
-def _is_indicator(term: Term) -> bool:
-    return is_compound(term, "/", 2) or is_compound(term, "//", 2)
-
-
-def indicated_key(indicator: Term) -> Key:
-    """The predicate that `name/arity` or `name//arity` stands for."""
-    indicator = unqualified(indicator)
-    if not _is_indicator(indicator):
-        raise _wrong_type(indicator, "predicate_indicator", "expected Name/Arity, as in parent/2")
-    name = _expect(unqualified(indicator[1]), str, "a predicate's name")
-    arity = _expect(indicator[2], int, "an arity")
-    if arity < 0:
-        formal = ("domain_error", "not_less_than_zero", arity)
-        raise TermError("an arity cannot be negative", formal)
-    if arity >= _MAX_ARITY:
-        raise TermError("this arity is too large", ("representation_error", "max_arity"))
-    # A grammar rule's predicate has two more arguments than its nonterminal.
-    return name, arity + (2 if indicator[0] == "//" else 0)
-
-
-def _table_entry(spec: Term) -> tuple[Key, tuple[str, ...] | None]:
-    if type(spec) is str:
-        return key_of(spec), None
-    if type(spec) is not tuple or _is_indicator(spec):
-        return indicated_key(spec), None
-    modes = tuple(_mode(deref(argument)) for argument in spec[1:])
-    return key_of(spec), None if set(modes) == {"_"} else modes
-
-
-def _mode(mode: Term) -> str:
-    if type(mode) is Ref or mode in ("index", "+"):
-        return "_"
-    if mode == "-":
-        return "first"
-    if mode in _MODES or is_compound(mode, "lattice", 1) or is_compound(mode, "po", 1):
-        return write_term(mode)
-    raise TermError(
-        f"a table's mode must be _, {', '.join(_MODES)}, lattice(PI) or po(PI)",
-        ("domain_error", "tabled_mode", mode),
-    )
-
-
-def _expect(term: Term, kind: type, what: str) -> Any:
-    term = deref(term)
-    if type(term) is not kind:
-        name = "atom" if kind is str else "integer"
-        raise _wrong_type(term, name, f"{what} must be an {name}")
-    return term
-
-
-def _wrong_type(term: Term, expected: str, message: str) -> TermError:
-    formal = "instantiation_error" if type(term) is Ref else ("type_error", expected, term)
-    return TermError(message, formal)
+            subject = expect(module, str, "a module"), indicated_key(("/", name, arity))
+            self.declare("name", subject, expect(stored, str, "a predicate's name"))

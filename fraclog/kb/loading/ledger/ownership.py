@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 import numpy as np
 
 from fraclog.iraam.store.store import FractalStore
-from fraclog.kb.loading.ledger import Ledger, Part, Record
+from fraclog.kb.loading.ledger.records import Ledger, Part, Record
 from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key, Term

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from fraclog.kb.loading.ledger import Ledger, Part, Record
+from fraclog.kb.loading.ledger.records import Ledger, Part, Record
 from fraclog.prolog.loading.expansion import GOAL_HOOK, TERM_HOOK
 from fraclog.prolog.terms import Key
 

@@ -3,27 +3,30 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fraclog.kb.loading.ledger import Part, Record, SourceId
-from fraclog.kb.loading.ownership import Ownership
-from fraclog.kb.loading.program import LoadedProgram
-from fraclog.kb.loading.staleness import Staleness
+from fraclog.iraam.store.store import FractalStore
+from fraclog.kb.loading.ledger.ownership import Ownership
+from fraclog.kb.loading.ledger.records import Ledger, Part, Record, SourceId
+from fraclog.kb.loading.ledger.staleness import Staleness
+from fraclog.prolog.syntax.declarations import Declarations
 
 
 class Cursor:
     """Keeps one part open, which is given whatever is added or declared until it is closed.
 
     Args:
-        program: What is loaded into.
+        ledger: The program's sources.
+        store: Its clauses.
+        declarations: Its declarations.
 
     Attributes:
         records: The files that are being read or initialized, innermost last.
         part: The open part, of the last of those or else of the user's queries.
     """
 
-    def __init__(self, program: LoadedProgram) -> None:
-        self._program, self._declarations = program, program.engine.declarations
-        self.ownership = Ownership(program.store, program.ledger)
-        self.staleness = Staleness(program.ledger)
+    def __init__(self, ledger: Ledger, store: FractalStore, declarations: Declarations) -> None:
+        self._ledger, self._store, self._declarations = ledger, store, declarations
+        self.ownership = Ownership(store, ledger)
+        self.staleness = Staleness(ledger)
         self.records: list[Record] = []
         self._outdated: list[Record] = []
         self.part = Part(None)
@@ -31,7 +34,7 @@ class Cursor:
 
     @property
     def _entries(self) -> list[Part | SourceId]:
-        return self.records[-1].entries if self.records else self._program.ledger.roots
+        return self.records[-1].entries if self.records else self._ledger.roots
 
     def note_loading(self, source_id: SourceId) -> None:
         """Note that a source is loaded at this place."""
@@ -81,7 +84,7 @@ class Cursor:
         if self.records:
             self.ownership.watch()
         if self.staleness.is_reloading:
-            self._declarations.reset(self._program.ledger.declared(before=self.part))
+            self._declarations.reset(self._ledger.declared(before=self.part))
 
     def close_part(self) -> None:
         """Give the open part what has been added and declared since it was opened."""
@@ -91,6 +94,6 @@ class Cursor:
             self.release_outdated()
             changed = self.ownership.claim(part)
             if part.is_computed:
-                self.staleness.edited_by_goals |= changed & self._program.store.edited
+                self.staleness.edited_by_goals |= changed & self._store.edited
         if not (part.declared or part.keys or part.is_computed) and part in self._entries:
             self._entries.remove(part)
