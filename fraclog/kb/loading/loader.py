@@ -1,7 +1,7 @@
 """The one object through which a knowledge base loads, saves and reaches its program."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -127,13 +127,11 @@ class Loader:
             timeout: The most seconds that each such goal may take.
             unattended: Whether those goals get no input, and have their output dropped.
         """
-        streams = self._program.engine.streams
-        silence: AbstractContextManager[None] = streams.silenced() if unattended else nullcontext()
-        with silence:
+        if len(sources) == 1 and sources[0].path and sources[0].is_model:
+            self.open(sources[0].path)
+            return
+        with self.engine.streams.silenced() if unattended else nullcontext():
             for source in sources:
-                if len(sources) == 1 and source.path and source.is_model:
-                    self.open(source.path)
-                    continue
                 with suppress(Halt):  # a script's halt/0 ends its loading, and not Python
                     self.load(source, initialize=initialize, timeout=timeout)
 

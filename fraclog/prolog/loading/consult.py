@@ -167,9 +167,7 @@ class Consultation:
             self._load_files(module, goal)
         elif key == ("include", 1):
             self._include(file_name(goal[1]))
-        elif key == ("initialization", 2) and goal[2] == "now":
-            self._obey(_qualified(module, goal[1]))
-        elif key in (("initialization", 1), ("initialization", 2)):
+        elif key == ("initialization", 1) or (key == ("initialization", 2) and goal[2] != "now"):
             self._summary.initialization.append((_qualified(module, goal[1]), self._place))
         elif key in (("begin_tests", 1), ("begin_tests", 2), ("end_tests", 1)):
             self._change_unit(goal)

@@ -9,12 +9,12 @@ from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.loading.host import Host, Summary, WrittenClause
 from fraclog.prolog.loading.modules import resolve_body, stored_head
 from fraclog.prolog.loading.single_sided import no_matching_rule
-from fraclog.prolog.store import Clauses
+from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.characters import SYMBOLS
 from fraclog.prolog.syntax.declarations import GLOBAL_MODULES
 from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.operators import Operators
-from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun
+from fraclog.prolog.syntax.runs import ConstantTable
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound
 

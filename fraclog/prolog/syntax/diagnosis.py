@@ -13,7 +13,7 @@ from fraclog.support.text import printable
 
 NO_CLPFD = "this is CLP(FD), which fraclog does not have; run the program in SWI-Prolog"
 
-_CLPFD_OPERATOR = re.compile(r"#[=<>\\/]|ins\Z")
+_CLPFD_OPERATOR = re.compile(r"#[=<>\\/]")
 _CURLY_QUOTES = "‘’‚“”„´"
 # Other languages' operators, and how Prolog writes them.
 _MEANT = {"<=": "=<", "&&": ",", "<-": ":-", "and": ",", "or": ";"}
@@ -114,7 +114,7 @@ def _clause_tokens(scanner: Scanner, start: int) -> list[_Token]:
 
 def _clpfd_operator(tokens: list[_Token], scanner: Scanner) -> _Token | None:
     """The first of the tokens that would be an operator of library(clpfd), if that were loaded."""
-    has_in = any(token.text == "in" for token in tokens)
+    has_in = any(token.text in ("in", "ins") for token in tokens)
     for token in tokens[1:]:
         name = token.text.removesuffix("(")
         is_range = has_in and name in ("..", "..-")

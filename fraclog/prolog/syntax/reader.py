@@ -9,11 +9,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fraclog.prolog.store import PrefixRun
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.diagnosis import PrologSyntaxError, SyntaxProblem, diagnose
 from fraclog.prolog.syntax.empty_brackets import without_empty_brackets
 from fraclog.prolog.syntax.parser import parse, terminal_pattern
-from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun, cut, cut_with_operators
+from fraclog.prolog.syntax.runs import ConstantTable, cut, cut_with_operators
 from fraclog.prolog.syntax.scanner import Scanner
 from fraclog.prolog.syntax.tokens import ParseError
 from fraclog.prolog.terms import Ref, Term

@@ -12,13 +12,15 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
+from fraclog.prolog.store import PrefixRun
 from fraclog.prolog.syntax.literals import constant_text, quote, unquote
 from fraclog.prolog.terms import NESTING, NIL, Key, String, Term
 from fraclog.support.arrays import Ints
+
+__all__ = ["ConstantTable", "PrefixRun", "cut", "cut_with_operators"]
 
 # The kinds of piece. A closer's kind is its opener's negated, so the sign is the change of depth.
 _CONSTANT, _FUNCTOR, _OPEN_LIST, _CLOSE, _CLOSE_LIST = 0, 1, 2, -1, -2
@@ -36,17 +38,6 @@ _PIECE = rf"""(?x)
     |   \[\] | [.)\[\]]                                 # punctuation
     |   (?: {_UNBRACKETED} | {_GROUP} )+                # a constant, or a term with operators
     )"""
-
-
-class PrefixRun(NamedTuple):
-    """Consecutive ground facts, as the nodes of their terms in prefix order."""
-
-    symbols: Ints
-    """Each node's constant or name, as an index into the table. A list's name is `[]`."""
-    sizes: Ints
-    """How many arguments or elements each node has; 0 for a constant."""
-    starts: Ints
-    """The node at which each fact starts."""
 
 
 class ConstantTable:

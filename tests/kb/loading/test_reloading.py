@@ -54,6 +54,10 @@ EDITS = {
         {"a": "s(1).", "b": ":- if(s(1)). p(yes). :- else. p(no). :- endif."},
         {"a": "s(2)."},
     ),
+    "an initialization that loads": (
+        {"a": "", "b": ":- dynamic p/1.", "y": ""},
+        {"a": ":- initialization(consult(y))."},
+    ),
     "a hook": ({"a": "", "b": "p(1)."}, {"a": "term_expansion(p(N), p(s(N)))."}),
     "a retractall": (
         {"a": ":- retractall(p(_)). p(1).", "b": "p(2)."},

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from fraclog.iraam.trees import clause_terms
-from fraclog.prolog.store import Clauses
+from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.reader import PrologSyntaxError, Reader, read_clauses
-from fraclog.prolog.syntax.runs import ConstantTable, PrefixRun
+from fraclog.prolog.syntax.runs import ConstantTable
 from tests.prolog.syntax.helpers import canonical, listed, program
 from tests.seeds import seeds
 

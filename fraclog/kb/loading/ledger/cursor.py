@@ -29,6 +29,8 @@ class Cursor:
         self.staleness = Staleness(ledger)
         self.records: list[Record] = []
         self._outdated: list[Record] = []
+        self._rewinds = False
+        """Until a file is read again, the cursor is at the ledger's end and needs no rewinding."""
         self.part = Part(None)
         self._entries.append(self.part)
 
@@ -83,7 +85,8 @@ class Cursor:
         self._entries.append(self.part)
         if self.records:
             self.ownership.watch()
-        if self.staleness.is_reloading:
+        self._rewinds = self._rewinds or self.staleness.is_reloading
+        if self._rewinds:
             self._declarations.reset(self._ledger.declared(before=self.part))
 
     def close_part(self) -> None:
