@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from fraclog.iraam.pack.capacity import check_text_fits
 from fraclog.kb.tables.options import TableOptions, is_table
 from fraclog.prolog.loading.host import SourceText
 from fraclog.prolog.syntax.reader import read_source
@@ -90,9 +91,12 @@ class Source(NamedTuple):
     def read_text(self) -> SourceText:
         """Its Prolog text."""
         if self.path is None:
+            check_text_fits(self.text)
             return SourceText(self.text)
+        text = read_source(self.path, self.encoding)
+        check_text_fits(text)
         private = self.by_program and not _is_prolog(real_path(self.path))
-        return SourceText(read_source(self.path, self.encoding), self.name, self.path, private)
+        return SourceText(text, self.name, self.path, private)
 
 
 def find_named(

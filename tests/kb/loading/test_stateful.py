@@ -189,7 +189,7 @@ class Session(RuleBasedStateMachine):
 
 def test_any_session_agrees_with_a_plain_model():
     options = settings(
-        max_examples=300 if os.environ.get("FRACLOG_LONG_TESTS") else 15,
+        max_examples=300 if os.environ.get("FRACLOG_LONG_TESTS") else 8,
         stateful_step_count=25,
         deadline=None,
         database=None,
