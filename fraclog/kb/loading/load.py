@@ -23,6 +23,7 @@ from fraclog.prolog.terms.walks import copy
 from fraclog.support.budget import OverBudgetError
 from fraclog.support.errors import LimitError
 from fraclog.support.limits import Limit
+from fraclog.support.text import printable
 
 SOURCE_FILES = Limit("SOURCE_FILES", 10_000, "the number of files that one program brings in")
 
@@ -213,7 +214,7 @@ class Load:
                     self.run(goal, f"{place}: the initialization goal")
 
     @contextmanager
-    def _running_a_goal(self) -> Iterator[None]:
+    def _running(self, what: str) -> Iterator[None]:
         store, declarations = self._program.store, self.engine.declarations
         self.cursor.release_outdated()
         self._reports.show_waiting()
@@ -223,6 +224,8 @@ class Load:
         syntax_before = declarations.version
         try:
             yield
+        except OverBudgetError as error:
+            raise type(error)(printable(f"{what} did not finish: {error}")) from None
         finally:
             self._declarations_seen = declarations.count
             if before != (store.version, declarations.count):
@@ -253,14 +256,16 @@ class Load:
 
     def ask(self, goal: Term) -> Term | None:
         """A goal's first solution, or None. What the file holds depends on the answer."""
-        self.cursor.records[-1].is_rewritten = self.cursor.part.is_computed = True
-        with self._running_a_goal(), closing(self.engine.solve(goal, timeout=self._timeout)) as run:
-            return next((copy(goal) for _ in run), None)
+        record = self.cursor.records[-1]
+        record.is_rewritten = self.cursor.part.is_computed = True
+        solutions = self.engine.solve(goal, timeout=self._timeout)
+        with self._running(f"{record.source.name}: a condition or a hook"), closing(solutions):
+            return next((copy(goal) for _ in solutions), None)
 
     def run(self, goal: Term, what: str) -> None:
         """Run a goal for its effects, and warn that `what` failed or raised an error if it did."""
         try:
-            with self._running_a_goal():
+            with self._running(what):
                 if not self.engine.holds(goal, timeout=self._timeout):
                     self.warn(f"{what} failed")
         except OverBudgetError:

@@ -130,7 +130,9 @@ def test_no_goal_runs_after_a_syntax_error(capsys):
 
 
 def test_a_directive_past_its_timeout_fails_the_load():
-    with pytest.raises(LimitError, match="timeout"):
+    with pytest.raises(
+        LimitError, match=r"<text>:1: the directive repeat,fail did not finish.*timeout"
+    ):
         program(":- repeat, fail.", timeout=0.05)
 
 
