@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.prolog.store import Clauses
+from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.literals import atom_text
-from fraclog.prolog.syntax.runs import PrefixRun
 from fraclog.prolog.terms import CONS, Key, Term
 from fraclog.support.arrays import Ints
 from fraclog.support.errors import FraclogError
