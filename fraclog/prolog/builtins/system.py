@@ -1,20 +1,21 @@
 """Flags and messages, and what a program may not do."""
 
+import sys
+
 from fraclog.prolog.builtins.arguments import atom, atomic_text, boolean, integer
-from fraclog.prolog.builtins.io.writing import plain_text, quoted_text
+from fraclog.prolog.builtins.io.writing import quoted_text
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.messages import describe_error
 from fraclog.prolog.engine.registry import Rows, builtin, control, relation
 from fraclog.prolog.errors import (
     Halt,
     domain_error,
-    existence_error,
     instantiation_error,
     permission_error,
 )
-from fraclog.prolog.loading.libraries import LIBRARIES
 from fraclog.prolog.syntax.declarations import FLAGS
-from fraclog.prolog.terms import NIL, Ref, String, Term
+from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
+from fraclog.prolog.terms.unify import identical
 from fraclog.prolog.terms.walks import copy, is_compound
 
 FORBIDDEN = """
@@ -42,10 +43,19 @@ _FIXED_FLAGS = {
     "iso": "false",
     "dialect": "swi",
     "version": 90004,
+    "version_data": ("swi", 9, 0, 4, NIL),
 }
 """Flags that a program may read, but may not change. The version is that of our reference."""
 
-_DEFAULT_FLAGS = {"argv": NIL, "debug": "false"}
+_DEFAULT_FLAGS = {
+    "argv": NIL,
+    "debug": "false",
+    "encoding": "utf8",
+    "verbose": "normal",
+    "answer_write_options": make_list([("quoted", "true"), ("spacing", "next_argument")]),
+    "windows" if sys.platform == "win32" else "unix": "true",
+}
+"""Flags that programs often read. To set one, or any flag of a new name, has no other effect."""
 
 
 @builtin(FORBIDDEN)
@@ -81,7 +91,7 @@ def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
         m.engine.declarations.declare("flag", flag, value)
     elif flag not in _FIXED_FLAGS:
         m.engine.settings["flag", flag] = copy(value)
-    elif value != _FIXED_FLAGS[flag]:
+    elif not identical(value, _FIXED_FLAGS[flag]):
         raise permission_error("modify", "flag", flag)
     return True
 
@@ -137,16 +147,6 @@ def _in_words(m: PrologMachine, message: Term) -> str:
     if is_compound(message, "error", 2):
         return describe_error(m.engine, copy(message))
     return quoted_text(m, message)
-
-
-@control("use_module/1 use_module/2")
-def _use_module(m: PrologMachine, k: Frame, spec: Term, imports: Term = None) -> Frame:
-    """use_module(+File[, +Imports]): loads a file once. The libraries are there without it."""
-    if not is_compound(spec, "library", 1):
-        return m.goal(("ensure_loaded", spec), k)
-    if plain_text(m, spec[1]) not in LIBRARIES:
-        raise existence_error("library", spec[1])
-    return k
 
 
 @builtin(WITHOUT_EFFECT)

@@ -38,6 +38,10 @@ class Stream:
         self.properties: dict[str, Term] = {"type": "text"}
         """How it was opened, by the names that stream_property/2 gives: mode, alias and so on."""
 
+    def is_terminal(self) -> bool:
+        """Whether a person is at its other end."""
+        return False
+
     def close(self) -> None:
         """Give up whatever the stream holds open."""
 
@@ -74,15 +78,18 @@ class StandardOutput(Output):
         self._attribute = "stderr" if name == "user_error" else "stdout"
         self.properties |= {"mode": "append", "alias": name}
 
+    def is_terminal(self) -> bool:
+        """Whether Python's stream goes to a terminal."""
+        return bool(getattr(sys, self._attribute).isatty())
+
     def flush(self) -> None:
         """Flush Python's stream."""
         getattr(sys, self._attribute).flush()
 
     def _send(self, text: str) -> None:
-        stream = getattr(sys, self._attribute)
-        if not text.strip().isprintable() and stream.isatty():
+        if not text.strip().isprintable() and self.is_terminal():
             text = re.sub(_UNSAFE, lambda found: f"\\x{ord(found[0]):x}\\", text)
-        stream.write(text)
+        getattr(sys, self._attribute).write(text)
 
 
 class Capture(Output):
@@ -207,12 +214,16 @@ class StandardInput(Input):
         self.prompt = "|: "
         self._output = output
 
+    def is_terminal(self) -> bool:
+        """Whether the lines are being typed."""
+        return sys.stdin.isatty()
+
     def forget(self) -> None:
         """Drop what has been typed but not read."""
         self._text, self._position = "", 0
 
     def _fetch_line(self) -> bool:
-        is_typed = sys.stdin.isatty()
+        is_typed = self.is_terminal()
         if is_typed and self._output.column == 0:
             self._output.write(self.prompt)
         self._output.flush()
@@ -264,6 +275,8 @@ class Streams:
         """A context in which standard input is at its end, and standard output and error vanish."""
         standard = self.input, self.output, self.error
         self.input = Input(name="user_input")
+        # A menu that reads until it is told to quit would otherwise go round for ever.
+        self.input.properties["eof_action"] = "error"
         self.output, self.error = Output("user_output"), Output("user_error")
         try:
             yield

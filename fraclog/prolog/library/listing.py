@@ -20,38 +20,44 @@ from fraclog.prolog.library.index import clauses_in, library_index
 from fraclog.prolog.syntax.declarations import split_module
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, key_of, make_term
 from fraclog.prolog.terms.order import FlatKey, variant_key
+from fraclog.prolog.terms.unify import unifier
 from fraclog.prolog.terms.walks import is_compound, is_ground, subterms, variables
 from fraclog.support.budget import paced
 
 
 @builtin("listing/0 listing/1")
 def _listing(m: PrologMachine, spec: Term = None) -> bool:
-    """listing[(+What)]: writes the clauses of Name, Name/Arity or a list of those, or all."""
+    """listing[(+What)]: writes the clauses of Name, Name/Arity, a Head, a list of those, or all."""
     is_everything = spec is None or type(spec) is Ref
-    for key in program_keys(m) if is_everything else _listed_keys(m, spec):
+    for head in map(most_general_head, program_keys(m)) if is_everything else _heads(m, spec):
+        key = key_of(head)
         is_programs = m.engine.is_user_defined(key)
-        for text in _program_listing(m, key) if is_programs else _system_listing(m, key):
+        for text in _program_listing(m, head) if is_programs else _system_listing(m, key):
             current_output(m).write(text)
         current_output(m).write("\n")
     return True
 
 
-def _listed_keys(m: PrologMachine, spec: Term) -> Iterator[Key]:
-    """The program's predicates that a term names or, where it has none of the name, ours."""
+def _heads(m: PrologMachine, spec: Term) -> Iterator[Term]:
+    """A head for each predicate that a term names: the program's or, if it has none, ours."""
     is_list = spec is NIL or is_compound(spec, CONS, 2)
     for part in items(spec) if is_list else [spec]:
-        module, _ = split_module("user", part)
-        name, arity = name_and_arity(part)
+        module, bare = split_module("user", part)
+        is_head = type(bare) is tuple and key_of(bare) not in (("/", 2), ("//", 2))
+        name, arity = key_of(bare) if is_head else name_and_arity(bare)
         keys = program_keys(m, name, arity, module)
         if not keys:
             ours = sorted(filter(m.engine.is_system, m.engine.known()))
             keys = [key for key in ours if key[0] == name and arity in (None, key[1])]
         if not keys:
             raise existence_error("procedure", part)
-        yield from keys
+        for key in keys:
+            yield (key[0], *bare[1:]) if is_head else most_general_head(key)
 
 
-def _program_listing(m: PrologMachine, key: Key) -> Iterator[str]:
+def _program_listing(m: PrologMachine, head: Term) -> Iterator[str]:
+    """A predicate's declarations, and those of its clauses that unify with the head."""
+    key = key_of(head)
     declarations, name = m.engine.declarations, quoted_text(m, indicator(key))
     if key in declarations.dynamic:
         yield f":- dynamic {name}.\n\n"
@@ -60,8 +66,10 @@ def _program_listing(m: PrologMachine, key: Key) -> Iterator[str]:
         spec = name if modes is None else f"{quoted_text(m, key[0])}({','.join(modes)})"
         yield f":- table {spec}.\n\n"
     source_names = None
-    for found in paced(matching_clauses(m, most_general_head(key))):
+    for found in paced(matching_clauses(m, head)):
         clause = (":-", make_term(key[0], found.arguments), found.body)
+        if unifier(clause[1], head) is None:
+            continue
         names = {}
         if not is_ground(clause):
             # The source is read again only now, so that a table of facts never costs that.

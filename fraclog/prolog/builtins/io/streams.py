@@ -211,6 +211,8 @@ def _stream_property(m: PrologMachine, alias: Term, _: Term) -> Rows:
 def _properties(m: PrologMachine, stream: Stream) -> Iterator[Term]:
     yield from stream.properties.items()
     yield "input" if isinstance(stream, Input) else "output"
+    if stream.is_terminal():
+        yield ("tty", "true")
     # To look for the end of standard input would be to wait for the user.
     if isinstance(stream, Input) and stream is not m.engine.streams.keyboard:
         yield ("end_of_stream", "past" if stream.is_past_end else "not" if stream.peek() else "at")

@@ -13,10 +13,11 @@ from fraclog.prolog.engine.machine import Frame, PrologMachine, match
 from fraclog.prolog.engine.registry import BUILTINS, builtin, control
 from fraclog.prolog.errors import indicator, permission_error
 from fraclog.prolog.loading.modules import stored_clause, stored_head
+from fraclog.prolog.loading.single_sided import translate_single_sided
 from fraclog.prolog.syntax.declarations import indicated_key
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.prolog.terms.unify import unifier
-from fraclog.prolog.terms.walks import check_size, is_compound
+from fraclog.prolog.terms.walks import check_size, is_compound, resolve
 from fraclog.support.budget import paced, reserve
 
 _BYTES_TO_HOLD_A_SUBTERM = 500
@@ -79,6 +80,8 @@ def _asserta(m: PrologMachine, clause: Term) -> bool:
 
 def _add(m: PrologMachine, clause: Term, *, first: bool) -> bool:
     reserve(check_size(clause) * _BYTES_TO_HOLD_A_SUBTERM)
+    if is_compound(clause, "=>", 2):
+        clause = translate_single_sided(resolve(clause))
     head, body = _changeable_clause(m, clause)
     # The store would take a fact of (:-)/2 for a rule, so that one keeps its body.
     is_fact = body == "true" and not is_compound(head, ":-", 2)

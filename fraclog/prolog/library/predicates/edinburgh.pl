@@ -28,24 +28,6 @@ code_given(Char, Code) :-
     ;   type_error(character, Char)
     ).
 
-%! readln(-Words): reads a line as its words and numbers, and each mark of punctuation as a word.
-readln(Words) :-
-    read_line_to_codes(current_input, Line),
-    ( Line == end_of_file -> Words = [] ; line_words(Found, Line, []), Words = Found ).
-
-line_words(Words) -->
-    blanks, ( line_word(Word) -> { Words = [Word|More] }, line_words(More) ; { Words = [] } ).
-
-line_word(Word) -->
-    digits([D|Ds]), `.`, digits([F|Fs]), !,
-    { append([D|Ds], [0'.,F|Fs], Codes), number_codes(Word, Codes) }.
-line_word(Word) --> digits([D|Ds]), !, { number_codes(Word, [D|Ds]) }.
-line_word(Word) --> line_letters([C|Cs]), !, { atom_codes(Word, [C|Cs]) }.
-line_word(Mark) --> [C], { char_code(Mark, C) }.
-
-line_letters(Codes) -->
-    ( [C], { code_type(C, csym) } -> { Codes = [C|Cs] }, line_letters(Cs) ; { Codes = [] } ).
-
 %! writef(+Template): writes Template, with \n or \l for a newline.
 %! writef(+Template, +Arguments): the same, with an argument for each %w, %d, %s or %10l.
 %! swritef(-String, +Template): String is what writef/1 would write.

@@ -42,8 +42,7 @@ unit_outcomes(Spec, Outcomes) :-
 unit_outcome(Unit, Names, Outcome) :-
     clause('$test'(Unit, Name, Given, Body, Place), true),
     ( var(Names) -> true ; is_list(Names) -> memberchk(Name, Names) ; Name = Names ),
-    test_options(Given, Options),
-    catch(test_instance(Options, Name, Label), Error, true),
+    catch(( test_options(Given, Options), test_instance(Options, Name, Label) ), Error, true),
     (   var(Error)
     ->  Test = test(Label, Place), Run = system:test_outcome(Options, Body, Test, Found),
         within_options(Options, Run, [Found], Test, [Outcome])

@@ -1,4 +1,4 @@
-% Small conveniences.
+% Counters, clocks, and the start and end of a program.
 
 %! gensym(+Base, -Atom): Atom is Base followed by the next number: a1, a2 and so on.
 %! reset_gensym(+Base): has gensym/2 count from 1 again.
@@ -26,12 +26,6 @@ time_since(Before, Start) :-
 
 %! divmod(+X, +Y, -Quotient, -Remainder): Quotient is X div Y, and Remainder is X mod Y.
 divmod(X, Y, Quotient, Remainder) :- Quotient is X div Y, Remainder is X mod Y.
-
-%! ansi_format(+Attributes, +Template, +Arguments): as format/2. The Attributes are ignored.
-ansi_format(_, Template, Arguments) :- format(Template, Arguments).
-
-%! tty_clear: clears the screen.
-tty_clear :- write('\e[H\e[2J').
 
 %! main: calls the program's main/1 with its arguments.
 main :-

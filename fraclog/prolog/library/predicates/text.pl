@@ -1,4 +1,4 @@
-% Atoms and strings.
+% Atoms, strings and the terminal.
 
 %! string_lines(?String, ?Lines): String is the strings Lines, each with a newline after it.
 string_lines(String, Lines) :-
@@ -14,3 +14,55 @@ atom_prefix(Atom, Prefix) :- must_be(atomic, Prefix), sub_atom(Atom, 0, _, _, Pr
 sub_atom_icasechk(Atom, Before, Part) :-
     downcase_atom(Atom, Lower), downcase_atom(Part, Wanted),
     sub_atom(Lower, Before, _, _, Wanted), !.
+
+%! ansi_format(+Attributes, +Template, +Arguments): as format/2, but bold or fg(red) at a terminal.
+%! tty_clear: clears the screen.
+ansi_format(Attributes, Template, Arguments) :-
+    (   stream_property(current_output, tty(true))
+    ->  flatten([Attributes], List), convlist(system:ansi_code, List, Codes),
+        atomic_list_concat(Codes, ;, Joined), format(string(Text), Template, Arguments),
+        format("\e[~wm~w\e[0m", [Joined, Text])
+    ;   format(Template, Arguments)
+    ).
+
+ansi_code(Attribute, Code) :-
+    (   Attribute =.. [Layer, Colour]
+    ->  memberchk(Layer-Black, [fg-30, bg-40, hfg-90, hbg-100]),
+        nth0(Step, [black, red, green, yellow, blue, magenta, cyan, white], Colour),
+        Code is Black + Step
+    ;   nth1(Code, [bold, faint, italic, underline], Attribute)
+    ).
+
+tty_clear :- write('\e[H\e[2J').
+
+%! readln(-Words): reads a line as its words and numbers, and each mark of punctuation as a word.
+readln(Words) :-
+    read_line_to_codes(current_input, Line),
+    ( Line == end_of_file -> Words = [] ; line_words(Found, Line, []), Words = Found ).
+
+line_words(Words) -->
+    blanks, ( line_word(Word) -> { Words = [Word|More] }, line_words(More) ; { Words = [] } ).
+
+line_word(Word) -->
+    digits([D|Ds]), `.`, digits([F|Fs]), !,
+    { append([D|Ds], [0'.,F|Fs], Codes), number_codes(Word, Codes) }.
+line_word(Word) --> digits([D|Ds]), !, { number_codes(Word, [D|Ds]) }.
+line_word(Word) --> line_letters([C|Cs]), !, { atom_codes(Word, [C|Cs]) }.
+line_word(Mark) --> [C], { char_code(Mark, C) }.
+
+line_letters(Codes) -->
+    ( [C], { code_type(C, csym) } -> { Codes = [C|Cs] }, line_letters(Cs) ; { Codes = [] } ).
+
+%! tokenize_atom(+Text, -Tokens): cuts Text into words, numbers and marks of punctuation.
+tokenize_atom(Text, Tokens) :-
+    string_codes(Text, Codes), text_tokens(Found, Codes, []), Tokens = Found.
+
+text_tokens(Tokens) -->
+    blanks, ( text_token(Token) -> { Tokens = [Token|More] }, text_tokens(More) ; { Tokens = [] } ).
+
+text_token(Number) --> number(Number), !.
+text_token(Word) --> word_codes([C|Cs]), !, { atom_codes(Word, [C|Cs]) }.
+text_token(Mark) --> [C], { char_code(Mark, C) }.
+
+word_codes(Codes) -->
+    ( [C], { code_type(C, alnum) } -> { Codes = [C|Cs] }, word_codes(Cs) ; { Codes = [] } ).
