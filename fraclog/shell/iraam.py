@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fraclog.geometry.decoder import DEFAULT_DECODER
+from fraclog.geometry.presets import DRAGON
 from fraclog.shell import options
 from fraclog.support.errors import FraclogError
 from fraclog.support.files import is_archive
@@ -270,7 +270,7 @@ def _open_decoder(source: str, resolution: int | None) -> "PixelDecoder":
     size = PRESET_RESOLUTIONS[source] if resolution is None else resolution
     if source == "anbn":
         return raam.anbn(size)
-    return raam.PixelDecoder(raam.GALAXY if source == "galaxy" else DEFAULT_DECODER, size)
+    return raam.PixelDecoder(raam.GALAXY if source == "galaxy" else DRAGON.decoder, size)
 
 
 def _input_text(arguments: tuple[str, ...], file: str | None, encoding: str | None) -> str:
