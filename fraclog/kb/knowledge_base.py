@@ -6,9 +6,9 @@ so that a plain query does not wait for them.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -24,11 +24,12 @@ from fraclog.kb.tables.options import TableOptions, refuse_tables
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import indicator
+from fraclog.prolog.store import Store
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term
 from fraclog.prolog.values import Value, to_python
 from fraclog.support.errors import FraclogError, ModelError
-from fraclog.support.files import PathLike
+from fraclog.support.files import PathLike, as_path
 from fraclog.support.language import LanguageGenerator
 from fraclog.support.notebook import html_table
 from fraclog.support.text import counted
@@ -41,6 +42,9 @@ if TYPE_CHECKING:
     from fraclog.iraam.certificate import Certificate
     from fraclog.iraam.decoding import DecodedTree
     from fraclog.iraam.unification import Match
+    from fraclog.kb.suggestions.results import Reasons, SimilarSymbol, Suggestion, SymbolVectors
+    from fraclog.kb.suggestions.suggester import Suggester
+    from fraclog.planes.reports import Evaluation, Generalisation
     from fraclog.plots.page import Page
 
 
@@ -378,8 +382,135 @@ class KnowledgeBase:
         term, _ = self._loader.goal(text).instance(values)
         return term
 
+    def generalise(
+        self, *goals: str, planes: int = 128, seed: int = 0, seconds: float = 600.0
+    ) -> Generalisation:
+        """Learn planes from the ground facts, and report how well they predict facts held back.
+
+        The planes only suggest: what is true does not change. Ctrl-C keeps what has been learned.
+
+        Args:
+            *goals: Goals whose answers are learned from too, such as "grandparent(X, Y)".
+            planes: How many planes. More predict a little better, and take longer.
+            seed: Fixes everything that is random.
+            seconds: The time allowed. Training that would overrun it is shortened.
+        """
+        return self._suggester.generalise(goals, planes, seed, seconds)
+
+    def suggest(
+        self,
+        goal: str | None = None,
+        /,
+        k: int = 10,
+        *,
+        timeout: float | None = None,
+        **values: Value,
+    ) -> list[Suggestion]:
+        """The likeliest missing facts, best first. With no planes yet, it trains them and warns.
+
+        Args:
+            goal: A goal, whose further conjuncts are conditions that must hold; a predicate, as
+                "name/arity"; or None for the whole program.
+            k: How many, at most.
+            timeout: The most seconds to spend searching.
+            **values: Values for the variables of those names.
+        """
+        return self._suggester.suggest(goal, k, timeout, values)
+
+    def gap(self, fact: str, /, **values: Value) -> float:
+        """How far a ground fact is from being held in the planes. Smaller is more plausible.
+
+        Args:
+            fact: Prolog text.
+            **values: Values for the variables of those names.
+        """
+        return self._suggester.gap(fact, values)
+
+    def reasons(self, fact: str, /, k: int = 5, **values: Value) -> Reasons:
+        """The known facts that are most like a ground fact, which explain why it is suggested.
+
+        Args:
+            fact: Prolog text.
+            k: How many facts of each sort to give, at most.
+            **values: Values for the variables of those names.
+        """
+        return self._suggester.reasons(fact, k, values)
+
+    def similar(self, symbol: Value, k: int = 10) -> list[SimilarSymbol]:
+        """The symbols whose discs in the planes are most like one symbol's, nearest first.
+
+        Args:
+            symbol: A constant, or the name or "name/arity" of a predicate.
+            k: How many, at most.
+        """
+        return self._suggester.similar(symbol, k)
+
+    def vectors(self, *, predicates: bool = False) -> SymbolVectors:
+        """The constants, and an array with a row of each one's discs in the planes.
+
+        Args:
+            predicates: Give the predicates instead.
+        """
+        return self._suggester.vectors(predicates)
+
+    def evaluate(
+        self, test: PathLike | KnowledgeBase, known: Iterable[PathLike | KnowledgeBase] = ()
+    ) -> Evaluation:
+        """How well the planes rank some facts, and how well plain counting does.
+
+        Args:
+            test: The facts: a Prolog file, a table of triples, or a knowledge base.
+            known: Other true facts, which are left out of the rankings.
+        """
+        is_one = isinstance(known, str) or not isinstance(known, Iterable)
+        others = [self._facts_in(source) for source in ([known] if is_one else known)]
+        return self._suggester.evaluate(self._facts_in(test), others)
+
+    def _facts_in(self, source: Any) -> Store:
+        from fraclog.kb.suggestions.facts import holds_triples
+
+        if isinstance(source, KnowledgeBase):
+            return source._loader.store
+        other = KnowledgeBase()
+        other.consult(source, triples=holds_triples(as_path(source), self._loader.store))
+        return other._loader.store
+
+    def plot_suggestion(self, goal: str | None = None, /, **values: Value) -> Figure:
+        """A picture of the disc that a goal's best suggestion must touch, in a few of the planes.
+
+        Args:
+            goal: What `suggest` takes, or any ground fact.
+            **values: Values for the variables of those names.
+        """
+        from fraclog.kb.suggestions.pictures import plot_suggestion
+
+        return plot_suggestion(self._suggester, goal, values)
+
+    def plot_symbols(self, *marked: Value, ax: Axes | None = None) -> Figure:
+        """A map on which symbols with like discs in the planes lie close together.
+
+        Args:
+            *marked: Constants to pick out. If they are predicates, the map is of the predicates.
+            ax: The axes to draw on. By default a new figure is made.
+        """
+        from fraclog.kb.suggestions.pictures import plot_map
+
+        return plot_map(self._suggester, marked, ax)
+
+    @cached_property
+    def _suggester(self) -> Suggester:
+        from fraclog.kb.suggestions.suggester import Suggester
+
+        return Suggester(self._loader)
+
     def _define_predicates(self, engine: Engine) -> None:
         define_generate(engine, lambda: self.backend, self._generator_in)
+
+        def suggestions(goal: Term, _: Term) -> Iterator[tuple[Term, float]]:
+            """suggest(?Goal, -Gap): Goal is a missing fact that the planes suggest, best first."""
+            return self._suggester.relation(goal)
+
+        engine.define_relation("suggest", 2, suggestions)
         self._functions.install(engine)
 
     def _generator_in(self, name: str) -> LanguageGenerator:

@@ -128,7 +128,7 @@ def test_consulting_again_replaces_only_that_files_clauses(tmp_path):
     os.utime(first, (0, 0))
     kb.once("make")
     assert kb.columns("r(X)") == {"X": [4, 2, 3]}
-    assert not kb.holds("gone(_)")
+    assert not kb.holds("current_predicate(gone/1)")
     assert kb.check()
     assert fraclog.KnowledgeBase(kb.model).columns("r(X)") == {"X": [4, 2, 3]}
 
