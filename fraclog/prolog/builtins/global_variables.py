@@ -4,8 +4,11 @@ What nb_setval/2 stores is the engine's, and outlasts the query. What b_setval/2
 query's own, and hides the engine's value of the same name until backtracking takes it away.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from fraclog.prolog.engine.constraints import copy_constrained, is_constrained, post_all
+from fraclog.prolog.terms.walks import is_ground
 from fraclog.prolog.builtins.arguments import atom, atomic_text
 from fraclog.prolog.engine.arithmetic import evaluate
 from fraclog.prolog.engine.machine import PrologMachine
@@ -20,6 +23,8 @@ class _Stored(NamedTuple):
 
     term: Term
     is_ground: bool
+    constraints: Sequence[Term] = ()
+    """The dif/2 goals on its variables."""
 
 
 def _key(name: Term) -> tuple[str, str]:
@@ -36,20 +41,25 @@ def _value(m: PrologMachine, name: Term) -> Term | None:
     # A query copies a value with variables once, and then sees its own bindings of them.
     original, own = m.state.get((_Stored, name), (None, None))
     if original is not stored:
-        own = copy(stored.term)
+        own = copy(("", stored.term, *stored.constraints))
         m.state[_Stored, name] = (stored, own)
-    return own
+    _, term, *constraints = own
+    post_all(m, constraints)  # backtracking may have taken them away since the last read
+    return term
 
 
-def _snapshot(value: Term, before: _Stored | None) -> _Stored:
+def _snapshot(m: PrologMachine, value: Term, before: _Stored | None) -> _Stored:
     """A copy of a value. Pushing onto a ground list, or popping it, copies only what changes."""
     value = deref(value)
     if before is not None and before.is_ground and type(before.term) is tuple:
         if value is before.term or any(value is argument for argument in before.term):
             return _Stored(value, True)
         if is_compound(value, CONS, 2) and deref(value[2]) is before.term:
-            first = _snapshot(value[1], None)
-            return _Stored((CONS, first.term, before.term), first.is_ground)
+            first = _snapshot(m, value[1], None)
+            return first._replace(term=(CONS, first.term, before.term))
+    if is_constrained(m):
+        constraints: list[Term] = []
+        return _Stored(copy_constrained(m, value, constraints), is_ground(value), constraints)
     fresh = Renaming()
     return _Stored(substitute(value, fresh.__getitem__), is_ground=not fresh)
 
@@ -58,7 +68,7 @@ def _snapshot(value: Term, before: _Stored | None) -> _Stored:
 def _nb_setval(m: PrologMachine, name: Term, value: Term) -> bool:
     """nb_setval(+Name, +Value): sets a global variable to a copy of Value, for good."""
     key = _key(name)
-    m.engine.settings[key] = _snapshot(value, m.engine.settings.get(key))
+    m.engine.settings[key] = _snapshot(m, value, m.engine.settings.get(key))
     m.state.pop(key, None)
     return True
 

@@ -40,6 +40,11 @@ _FIXED_FLAGS = {
     "occurs_check": "false",
     "prefer_rationals": "false",
     "char_conversion": "false",
+    "var_prefix": "false",
+    "character_escapes": "true",
+    "back_quotes": "codes",
+    **dict.fromkeys(["float_overflow", "float_zero_div", "float_undefined"], "error"),
+    "float_rounding": "to_nearest",
     "iso": "false",
     "dialect": "swi",
     "version": 90004,
@@ -98,7 +103,9 @@ def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
 
 def _flag_value(flag: str, value: Term) -> Term:
     """The value as it is kept. A flag that is true or false may be given as on or off."""
-    if flag == "occurs_check" or (_FIXED_FLAGS | _DEFAULT_FLAGS).get(flag) != "false":
+    default = (_FIXED_FLAGS | _DEFAULT_FLAGS).get(flag)
+    # occurs_check has a third value, `error`.
+    if default not in ("true", "false") or flag == "occurs_check":
         return value
     return "true" if boolean(value) else "false"
 

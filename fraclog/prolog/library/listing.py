@@ -17,7 +17,7 @@ from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import existence_error, indicator
 from fraclog.prolog.library.index import clauses_in, library_index
-from fraclog.prolog.syntax.declarations import split_module
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, key_of, make_term
 from fraclog.prolog.terms.order import FlatKey, variant_key
 from fraclog.prolog.terms.unify import unifier

@@ -14,7 +14,7 @@ from fraclog.prolog.engine.registry import BUILTINS, builtin, control
 from fraclog.prolog.errors import indicator, permission_error
 from fraclog.prolog.loading.modules import stored_clause, stored_head
 from fraclog.prolog.loading.single_sided import translate_single_sided
-from fraclog.prolog.syntax.declarations import indicated_key
+from fraclog.prolog.syntax.indicators import indicated_key
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
 from fraclog.prolog.terms.unify import unifier
 from fraclog.prolog.terms.walks import check_size, is_compound, resolve

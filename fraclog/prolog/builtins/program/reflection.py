@@ -5,7 +5,7 @@ from fraclog.prolog.builtins.program.database import most_general_head, stored_g
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import Rows, control, relation
 from fraclog.prolog.errors import indicator, type_error
-from fraclog.prolog.syntax.declarations import indicated_key, split_module
+from fraclog.prolog.syntax.indicators import indicated_key, split_module
 from fraclog.prolog.terms import Key, Ref, Term, deref, key_of
 from fraclog.prolog.terms.walks import is_compound, unqualified
 
