@@ -1,8 +1,8 @@
 """How well facts that were not trained on are predicted: the field's filtered ranking.
 
 Each constant of each test fact is replaced in turn by every constant. Replacements that are known
-facts, or other test facts, are left out, and a tie counts half. Like `suggest`, it offers no fact
-such as sibling(ann, ann) for a predicate that has none, so such replacements come last.
+facts, or other test facts, are left out, and a tie counts half. The planes suggest no fact
+such as sibling(ann, ann) for a predicate that has none, so they rank such replacements last.
 """
 
 from collections.abc import Callable, Iterator
@@ -60,6 +60,11 @@ class Ranking:
             table[usable, : len(with_discs)] = space.gaps_in_place(
                 template, contexts[usable], column, with_discs
             )
+            if template not in self._may_repeat:
+                for other in set(constant_columns(template)) - {column}:
+                    table[np.arange(len(rows)), self._constants.searchsorted(rows[:, other])] = (
+                        np.inf
+                    )
             return table
 
         return self._ranks(gaps)
@@ -84,11 +89,8 @@ class Ranking:
         with progress("ranking", total, "goal") as advance:
             for question in self._questions():
                 scores = score(question)
-                template, rows, column, filtered = question
+                _, rows, column, filtered = question
                 every_row = np.arange(len(rows))
-                if template not in self._may_repeat:
-                    for other in set(constant_columns(template)) - {column}:
-                        scores[every_row, self._constants.searchsorted(rows[:, other])] = np.inf
                 own = scores[every_row, self._constants.searchsorted(rows[:, column]), None]
                 # NaN is neither less than nor equal to anything. The answer itself is among these.
                 scores[filtered] = np.nan
