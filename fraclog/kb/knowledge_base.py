@@ -308,7 +308,8 @@ class KnowledgeBase:
 
         Args:
             goal: The query to draw.
-            view: What to draw of the whole model: facts, labels, trees, regions or attractor.
+            view: What to draw of the whole model: facts, labels, trees, regions, attractor, or
+                the symbols of its planes.
             point: The (x, y) whose derivation to draw.
             ax: The axes to draw on. By default a new figure is made.
             timeout: The most seconds to spend finding answers.
@@ -320,6 +321,8 @@ class KnowledgeBase:
             return iraam.plot_query(self.explain(goal, timeout=timeout, **values), ax=ax)
         if point is not None:
             return iraam.plot_derivation(self._loader.store.model(), point, ax=ax)
+        if view == "symbols":
+            return self.plot_symbols(ax=ax)
         return iraam.plot_model(self._loader.store.model(), view, ax=ax)
 
     def explore(
@@ -369,18 +372,6 @@ class KnowledgeBase:
             seed: Has no effect. It is there because every `LanguageGenerator` takes one.
         """
         return [to_python(clause) for clause in islice(self._loader.store.clauses(), max(n, 0))]
-
-    def _decoder_for_packing(self) -> Model:
-        """An empty model on the present weights, unless they were fitted or cannot be packed on."""
-        model = self._loader.store.model()
-        if model.provenance.get("method", "pack") == "pack":
-            with suppress(ModelError):
-                return empty_model(model)
-        return EMPTY_MODEL
-
-    def _term(self, text: str, values: dict[str, Value]) -> Term:
-        term, _ = self._loader.goal(text).instance(values)
-        return term
 
     def generalise(
         self, *goals: str, planes: int = 128, seed: int = 0, seconds: float = 600.0
@@ -466,15 +457,6 @@ class KnowledgeBase:
         others = [self._facts_in(source) for source in ([known] if is_one else known)]
         return self._suggester.evaluate(self._facts_in(test), others)
 
-    def _facts_in(self, source: Any) -> Store:
-        from fraclog.kb.suggestions.facts import holds_triples
-
-        if isinstance(source, KnowledgeBase):
-            return source._loader.store
-        other = KnowledgeBase()
-        other.consult(source, triples=holds_triples(as_path(source), self._loader.store))
-        return other._loader.store
-
     def plot_suggestion(self, goal: str | None = None, /, **values: Value) -> Figure:
         """A picture of the disc that a goal's best suggestion must touch, in a few of the planes.
 
@@ -496,6 +478,27 @@ class KnowledgeBase:
         from fraclog.kb.suggestions.pictures import plot_map
 
         return plot_map(self._suggester, marked, ax)
+
+    def _decoder_for_packing(self) -> Model:
+        """An empty model on the present weights, unless they were fitted or cannot be packed on."""
+        model = self._loader.store.model()
+        if model.provenance.get("method", "pack") == "pack":
+            with suppress(ModelError):
+                return empty_model(model)
+        return EMPTY_MODEL
+
+    def _term(self, text: str, values: dict[str, Value]) -> Term:
+        term, _ = self._loader.goal(text).instance(values)
+        return term
+
+    def _facts_in(self, source: Any) -> Store:
+        from fraclog.kb.suggestions.facts import holds_triples
+
+        if isinstance(source, KnowledgeBase):
+            return source._loader.store
+        other = KnowledgeBase()
+        other.consult(source, triples=holds_triples(as_path(source), self._loader.store))
+        return other._loader.store
 
     @cached_property
     def _suggester(self) -> Suggester:

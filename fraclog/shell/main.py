@@ -19,6 +19,9 @@ MODULES = {
     "repl": "repl.toplevel",
     "query": "asking",
     "why": "asking",
+    "suggest": "suggesting",
+    "similar": "suggesting",
+    "evaluate": "suggesting",
     "embed": "models",
     "check": "models",
     "encode": "models",
@@ -130,6 +133,7 @@ def main() -> None:
     Examples:
       fraclog family.pl
       fraclog query family.pl -g "parent(P, C)"
+      fraclog suggest family.pl
       fraclog plot family.pl -g "female(Who)" -o who.png
       fraclog embed family.pl -o family.npz
       fraclog query --help

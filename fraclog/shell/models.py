@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from fraclog.kb.generators import saved_generator
 from fraclog.kb.knowledge_base import loader_of
 from fraclog.kb.opening import load_unattended, prepare
-from fraclog.shell import options
+from fraclog.shell import options, suggesting
 from fraclog.shell.formats import certificate_json, generated_text, value_json
 from fraclog.shell.output import show
 from fraclog.support.errors import FitError
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 )
 @click.option("--method", type=options.METHODS, default="pack", help="How to place the discs.")
 @options.fitting
+@suggesting.training(planes_help="Learn K planes too, for suggestions.")
 @options.as_json
 @options.timeout
 @options.reading
@@ -34,6 +36,8 @@ def embed(
     files: tuple[Path, ...],
     output: Path,
     method: Any,
+    planes: int | None,
+    goals: tuple[str, ...],
     as_json: bool,
     timeout: float | None,
     reading: options.Reading,
@@ -49,6 +53,7 @@ def embed(
     Examples:
       fraclog embed family.pl -o family.npz
       fraclog embed family.pl -o family.npz --method learn --seconds 20
+      fraclog embed family.pl -o family.npz --planes 128
     """
     from fraclog.iraam.certificate import certify
 
@@ -63,6 +68,11 @@ def embed(
     certificate = certify(kb.model, expected)
     if not certificate:
         raise FitError(f"{output} was not written, because the model is\n{certificate}")
+    if planes or goals:
+        # The default of --seconds is a search's, and too short for the planes of a large graph.
+        source = click.get_current_context().get_parameter_source("seconds")
+        limit = {} if source is ParameterSource.DEFAULT else {"seconds": search["seconds"]}
+        suggesting.ensure_planes(kb, planes, goals, seed=search["seed"], **limit)
     kb.save(output)
     _show_certificate(certificate, as_json)
 

@@ -188,7 +188,7 @@ fitting = together(
 plotting = together(
     click.option(
         "--view",
-        type=click.Choice(["facts", "labels", "trees", "regions", "attractor"]),
+        type=click.Choice(["facts", "labels", "trees", "regions", "attractor", "symbols"]),
         help="What to draw of the whole model.  [default: facts]",
     ),
     click.option("--point", type=(float, float), metavar="X Y", help="Draw a point's derivation."),

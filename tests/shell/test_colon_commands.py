@@ -7,7 +7,7 @@ import pytest
 import fraclog
 from fraclog.chaos import load_machine
 from fraclog.shell.repl.commands import COMMANDS
-from tests.shell.running import VICTORIA, run
+from tests.shell.running import EXAMPLES, VICTORIA, run
 
 
 @pytest.fixture(autouse=True)
@@ -93,3 +93,13 @@ def test_a_mistake_gets_advice_and_changes_nothing(line, message):
     result = run(VICTORIA, stdin=f"{line}\n:generate 1\n")
     assert message in result.stderr
     assert result.stdout.strip() == "male(albert)."
+
+
+def test_suggest_similar_and_generalise():
+    family = EXAMPLES / "incomplete_family.pl"
+    typed = ":generalise --planes 16\n:suggest -k 2\n:similar joan. -k 3\n:stats\n"
+    result = run(family, stdin=typed)
+    assert result.stderr == ""
+    assert result.stdout.count("% suggested, gap") == 2
+    assert len(re.findall(r"^\d\.\d{3}  \w+$", result.stdout, re.M)) == 3
+    assert "planes      16" in result.stdout

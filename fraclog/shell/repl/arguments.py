@@ -9,7 +9,8 @@ import click
 from fraclog.shell.repl.tokens import tokens
 from fraclog.support.errors import FraclogError
 
-_OPTION = re.compile(r"(?<!\S)(?:-o|--[a-z]+)(?![^\s=])")
+# `-k` starts an option only before a number, since `X = -k` is Prolog.
+_OPTION = re.compile(r"(?<!\S)(?:(?:-o|--[a-z]+)(?![^\s=])|-k\s*\d)")
 
 
 class ColonCommand(click.Command):

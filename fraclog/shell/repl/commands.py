@@ -12,7 +12,7 @@ from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
 from fraclog.kb.opening import load_generator
 from fraclog.prolog.errors import indicator
 from fraclog.prolog.syntax.writer import write_term
-from fraclog.shell import asking, options, pictures
+from fraclog.shell import asking, options, pictures, suggesting
 from fraclog.shell.chaos import sample_of
 from fraclog.shell.formats import generated_text
 from fraclog.shell.output import remark, show
@@ -102,7 +102,7 @@ def help_(command: str | None) -> None:
     Example:  :help why
     """
     if command is None:
-        rows = (f"  :{name:10}{each.get_short_help_str(66)}" for name, each in COMMANDS.items())
+        rows = (f"  :{name:12}{each.get_short_help_str(66)}" for name, each in COMMANDS.items())
         show(OVERVIEW.format(commands="\n".join(rows)))
     else:
         found = _command(command.removeprefix(":"))
@@ -137,6 +137,60 @@ def plot(session: Session, /, **picture: Any) -> None:
     Example:  :plot female(Who) -o who.png
     """
     pictures.draw(session.kb, timeout=session.timeout, **picture)
+
+
+@_group.command(cls=PrologCommand)
+@click.argument("goal", required=False)
+@suggesting.how_many
+@suggesting.why
+@options.picture
+@click.pass_obj
+def suggest(session: Session, goal: str | None, k: int, why: bool, output: Path | None) -> None:
+    """Show the likeliest missing facts.
+
+    They are for a goal, a predicate such as parent/2, or the whole program. Goals after the first
+    are conditions that must hold. Options come after the goal.
+
+    Example:  :suggest mother(M, martin), female(M) -k 3 --why
+    """
+    suggesting.ensure_planes(session.kb)
+    suggestions = session.kb.suggest(goal, k=k, timeout=session.timeout)
+    suggesting.show_suggestions(session.kb, suggestions, why)
+    if output and suggestions:
+        from fraclog.plots.canvas import save_figure
+
+        save_figure(session.kb.plot_suggestion(goal), output)
+        show(output)
+
+
+@_group.command(cls=PrologCommand)
+@click.argument("symbol")
+@suggesting.how_many
+@click.pass_obj
+def similar(session: Session, symbol: str, k: int) -> None:
+    """Show the symbols that are most like one.
+
+    Example:  :similar joan -k 3
+    """
+    suggesting.ensure_planes(session.kb)
+    suggesting.show_similar(session.kb.similar(suggesting.symbol_named(session.kb, symbol), k=k))
+
+
+@_group.command()
+@suggesting.training()
+@options.seed
+@click.option("--seconds", type=options.seconds, default="600", help="The time for training.")
+@click.pass_obj
+def generalise(
+    session: Session, /, planes: int | None, goals: tuple[str, ...], **settings: Any
+) -> None:
+    """Learn the planes that suggest, from the facts as they stand.
+
+    Example:  :generalise --learn-from "grandparent(X, Y)"
+    """
+    if planes is not None:
+        settings["planes"] = planes
+    show(session.kb.generalise(*goals, **settings))
 
 
 @_group.command(cls=PrologCommand)
@@ -203,6 +257,7 @@ def stats(session: Session) -> None:
     show(f"discs       {len(model.radii):,}")
     show(f"depth       {model.depth}")
     show(f"method      {model.provenance.get('method', 'pack')}")
+    show(f"planes      {len(model.planes.maps) if model.planes else 0}")
     show(f"backend     {session.backend_name}")
     show(f"predicates  {len(counts):,}")
     for key in nlargest(LISTED, counts, key=counts.__getitem__):
