@@ -18,10 +18,14 @@ import numpy as np
 with atheris.instrument_imports(include=["fraclog"]):
     import fraclog
     import fraclog.iraam.certificate
+    from fraclog.iraam.planes import Planes
 
 SOUND = dict(np.load(Path(__file__).parents[1] / "tests" / "kb" / "version1.npz"))
-FLOATS = ["weights", "biases", "centers", "radii"]
-TEXTS = ["symbols", "fraclog_declarations", "fraclog_provenance"]
+SOUND |= Planes(
+    ["a", "b"], np.tile(np.eye(2), (3, 2, 1, 1)), np.ones((2, 3, 2)), np.ones((2, 3))
+).to_arrays()
+FLOATS = ["weights", "biases", "centers", "radii", "plane_maps", "plane_centers", "plane_radii"]
+TEXTS = ["symbols", "plane_symbols", "fraclog_declarations", "fraclog_provenance"]
 TYPES = ["f8", "f4", "f2", "g", "i8", "u8", "u1", "?", "c16", "U2", "S3", ">f8", ">i4", "M8[s]"]
 ODD = [None, True, -1, 0, 1, 2, 3, 10**30, 1.5, "", "x", "1e999", ":-", ",", "[|]", [], {}]
 KINDS = ["atom", "int", "float", "string", "nil", "var", "functor", "list", "link", "fact", "rule"]
