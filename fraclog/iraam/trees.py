@@ -7,8 +7,6 @@ however they are bracketed and wherever links cut them.
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from fraclog.iraam.symbols import (
     CELL,
     FACT,
@@ -20,11 +18,10 @@ from fraclog.iraam.symbols import (
     StructureSymbol,
     Symbol,
 )
-from fraclog.prolog.store import Clauses, FactRun
+from fraclog.prolog.store import Clauses
 from fraclog.prolog.syntax.runs import PrefixRun
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of, make_list
-from fraclog.support.arrays import offsets
 
 
 def is_rule(clause: Term) -> bool:
@@ -126,21 +123,10 @@ def symbol_text(symbol: Symbol) -> str:
 def clause_terms(clauses: Clauses) -> Iterator[Term]:
     """Each of `clauses` as a term, in source order."""
     for item in clauses.items:
-        if isinstance(item, FactRun):
-            item = as_prefix_run(item)
         if isinstance(item, PrefixRun):
             yield from _facts_of(item, clauses.constants)
         else:
             yield item
-
-
-def as_prefix_run(run: FactRun) -> PrefixRun:
-    """`run` in prefix order."""
-    starts = offsets(run.arities + 1)
-    symbols = np.insert(run.arguments, offsets(run.arities), run.names)
-    sizes = np.zeros(len(symbols), np.int32)
-    sizes[starts] = run.arities
-    return PrefixRun(symbols, sizes, starts)
 
 
 def _facts_of(run: PrefixRun, constants: Sequence[Term]) -> list[Term]:
@@ -158,5 +144,4 @@ def _facts_of(run: PrefixRun, constants: Sequence[Term]) -> list[Term]:
 
 def count_clauses(clauses: Clauses) -> int:
     """How many facts and rules `clauses` has."""
-    items = (as_prefix_run(i) if isinstance(i, FactRun) else i for i in clauses.items)
-    return sum(len(item.starts) if isinstance(item, PrefixRun) else 1 for item in items)
+    return sum(len(item.starts) if isinstance(item, PrefixRun) else 1 for item in clauses.items)

@@ -11,8 +11,8 @@ import numpy as np
 
 from fraclog.iraam.symbol_table import ANY_PART, SymbolTable
 from fraclog.iraam.symbols import FACT, FUNCTOR, LINK, LIST, RULE, StructureSymbol, Symbol
-from fraclog.iraam.trees import as_prefix_run, flatten_clause
-from fraclog.prolog.store import Clauses, FactRun
+from fraclog.iraam.trees import flatten_clause
+from fraclog.prolog.store import Clauses
 from fraclog.prolog.syntax.runs import PrefixRun
 from fraclog.prolog.terms import NIL, Term
 from fraclog.support.arrays import Ints, distinct, offsets, row_keys, sort_with_order
@@ -75,8 +75,6 @@ def spell_out(clauses: Clauses, symbols: SymbolTable) -> Spellings:
     count = 0
     with progress("laying out", len(clauses.items), "clause") as advance:
         for item in clauses.items:
-            if isinstance(item, FactRun):
-                item = as_prefix_run(item)
             if isinstance(item, PrefixRun):
                 runs.append(item)
                 run_numbers.append(np.arange(count, count + len(item.starts)))

@@ -1,1 +1,1 @@
-"""The clause store: answering goals from the discs, and changing them."""
+"""The clause store: loading, changing and undoing, and putting the discs together as a model."""

@@ -14,9 +14,9 @@ import numpy as np
 from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.pack.free_space import NoRoomError
 from fraclog.iraam.pack.packer import Packer
-from fraclog.iraam.store.holdings import NO_IDS, Holdings
+from fraclog.iraam.predicates.holdings import NO_IDS, Holdings
+from fraclog.iraam.predicates.predicate import FractalPredicate
 from fraclog.iraam.store.intake import NewClauses, by_predicate
-from fraclog.iraam.store.predicate import FractalPredicate
 from fraclog.iraam.store.snapshot import count_held, snapshot
 from fraclog.iraam.store.transactions import Savepoint
 from fraclog.iraam.symbol_table import SymbolTable
@@ -205,6 +205,8 @@ class StoreContents:
             else:
                 live += round(share * len(table.witnesses))
                 waste += round((1 - share) * len(table.witnesses))
+        if not any(clauses.table.discs is base.discs for clauses in holdings.packed):
+            waste += len(base.discs) // 2  # they would only keep new trees at a distance
         # Measuring takes time in proportion to the clauses, so that many must die in between.
         self.until_collection = max(self._clause_count() + len(self.predicates), LEAST_WASTE) // 2
         del holdings

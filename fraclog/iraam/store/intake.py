@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.iraam.store.entries import Entry
-from fraclog.iraam.store.holdings import NO_IDS, Holdings, PackedClauses
+from fraclog.iraam.predicates.entries import ClauseEntry
+from fraclog.iraam.predicates.holdings import NO_IDS, Holdings, PackedClauses
 from fraclog.iraam.symbols import RULE, identity
 from fraclog.iraam.trees import flatten_clause, unflatten
 from fraclog.iraam.witnesses.registration import Registered
@@ -21,7 +21,7 @@ class NewClauses(NamedTuple):
     """What one table holds of one predicate."""
 
     facts: list[PackedClauses]
-    rules: list[Entry]
+    rules: list[ClauseEntry]
 
 
 def by_predicate(
@@ -47,7 +47,7 @@ def by_predicate(
     places = zip(clause_ids[is_rule].tolist(), trees[is_rule].tolist(), strict=True)
     bodies = table.read_all(trees[is_rule])
     for (_, name, arity), (clause_id, tree), body in zip(labels, places, bodies, strict=True):
-        entry = Entry(clause_id, (), packed=(table, tree))
+        entry = ClauseEntry(clause_id, (), packed=(table, tree))
         entry.rule = known_rules.get(clause_id) or StoredRule(clause_id, *unflatten(body))
         if key_of(entry.rule.head) != (name, arity):
             raise ModelError(f"a rule labelled {name}/{arity} has another head")

@@ -14,8 +14,8 @@ from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.survey import survey
 from fraclog.iraam.model import Model
 from fraclog.iraam.pack.spare_discs import SpareBatch
-from fraclog.iraam.store.entries import Entry
-from fraclog.iraam.store.holdings import NO_IDS, Holdings, PackedClauses
+from fraclog.iraam.predicates.entries import ClauseEntry
+from fraclog.iraam.predicates.holdings import NO_IDS, Holdings, PackedClauses
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import FACT, LINK, PART, StructureSymbol, Symbol
 from fraclog.prolog.terms import Key
@@ -85,7 +85,7 @@ def _packed_discs(clauses: PackedClauses, base: Model) -> _RankedDiscs:
     return _RankedDiscs(table.discs[used], ranks[used], table.labels[used], parts[used])
 
 
-def _asserted_discs(entries: Sequence[Entry], symbols: SymbolTable) -> list[_RankedDiscs]:
+def _asserted_discs(entries: Sequence[ClauseEntry], symbols: SymbolTable) -> list[_RankedDiscs]:
     """The discs of the spare trees that are in use."""
     numbers_in = defaultdict[SpareBatch, list[int]](list)
     positions_in = defaultdict[SpareBatch, list[int]](list)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.pack.free_space import NoRoomError
 from fraclog.iraam.pack.packer import Packer
+from fraclog.iraam.predicates.entries import ClauseEntry
 from fraclog.iraam.store.contents import StoreContents
-from fraclog.iraam.store.entries import Entry
 from fraclog.iraam.store.intake import carry_ids_over
 from fraclog.iraam.symbols import RULE, StructureSymbol
 from fraclog.iraam.trees import clause_terms, count_clauses, flatten_clause, unflatten
@@ -21,20 +21,13 @@ from fraclog.prolog.terms import Key, Term, arguments_of, deref
 from fraclog.support.arrays import Ints
 from fraclog.support.collector import collector_paused
 
+_MOST_ERASED_SINGLY = 32
+"""So few clauses, as when a flag is reset, that erasing each is quicker than using arrays."""
+
 _FEWEST_PACKED = 64
 _SMALL_LOADS_PACKED = 2
 """Packing takes milliseconds however few the clauses are. A file with many directives comes in many
 small loads, so after this many in one transaction, small loads are written on spare trees."""
-
-
-class LoadedClauses(NamedTuple):
-    """Clauses that were loaded together."""
-
-    predicates: frozenset[Key]
-    clause_ids: range
-
-
-NOTHING_LOADED = LoadedClauses(frozenset(), range(0))
 
 
 class FractalStore:
@@ -59,7 +52,6 @@ class FractalStore:
         self.next_id = 1
         """Greater than the absolute value of every id that has been given."""
         self.adopt(model)
-        self.initial = LoadedClauses(frozenset(self.predicates), range(1, self.next_id))
 
     @property
     def version(self) -> int:
@@ -106,22 +98,25 @@ class FractalStore:
             self._contents.until_collection -= len(model.radii) if old else 0
             return renumbered
 
-    def load(self, clauses: Clauses, replacing: LoadedClauses = NOTHING_LOADED) -> LoadedClauses:
-        """Add `clauses` after all the others, all or none."""
-        with self.transaction(), collector_paused():
+    def load(self, clauses: Clauses) -> None:
+        """Add `clauses` after all the others.
+
+        If it fails it adds none, or inside a transaction none once that has been undone.
+        """
+        count = count_clauses(clauses)
+        if not count:
+            return
+        with self.lock:
             self._contents.collect_if_due()
-            first_id, count = self.next_id, count_clauses(clauses)
-            outermost = self._contents.savepoints[0]
-            outermost.loads += count > 0
-            if not count:
-                keys = []
-            elif count < _FEWEST_PACKED and outermost.loads > _SMALL_LOADS_PACKED:
-                keys = [self._add(clause, first=False) for clause in clause_terms(clauses)]
-            else:
-                keys = self._pack(clauses)
-            for key in replacing.predicates:
-                self.remove(key, np.arange(replacing.clause_ids.start, replacing.clause_ids.stop))
-            return LoadedClauses(frozenset(keys), range(first_id, self.next_id))
+            if self._contents.savepoints:
+                outermost = self._contents.savepoints[0]
+                outermost.loads += 1
+                if count < _FEWEST_PACKED and outermost.loads > _SMALL_LOADS_PACKED:
+                    for clause in clause_terms(clauses):
+                        self._add(clause, first=False)
+                    return
+            with self.transaction(), collector_paused():
+                self._pack(clauses)
 
     def add(self, clause: Term, *, first: bool = False) -> None:
         """Assert a copy of `clause`, after its predicate's other clauses or else `first`."""
@@ -154,10 +149,19 @@ class FractalStore:
     def erase_all(self, key: Key) -> None:
         """Retract every clause of the predicate `key` at once."""
         with self.lock:
-            if key in self.predicates:
-                self.edited.add(key)
-                self.remove(key, self.predicates[key].clause_ids())
+            predicate = self.predicates.get(key)
+            if predicate is None:
+                return
+            self.edited.add(key)
+            if (
+                predicate.blocks
+                or predicate.fact_count + predicate.rule_count > _MOST_ERASED_SINGLY
+            ):
+                self.remove(key, predicate.clause_ids())
                 self._contents.collect_if_due()
+            else:
+                for entry in predicate.state().entries:
+                    self.erase(key, entry.clause_id)
 
     def remove(self, key: Key, clause_ids: Ints) -> None:
         """Unload those of `clause_ids` that the predicate `key` still has. It is not `edited`."""
@@ -222,7 +226,7 @@ class FractalStore:
         self.next_id += count
         return np.arange(self.next_id - count, self.next_id)
 
-    def _pack(self, clauses: Clauses) -> list[Key]:
+    def _pack(self, clauses: Clauses) -> None:
         try:
             registered = self._contents.packer.pack(clauses, self._contents.symbols)
         except NoRoomError:
@@ -233,7 +237,6 @@ class FractalStore:
             self._contents.until_collection -= len(registered.table.witnesses)
         keys = self._contents.take_in(registered, self._new_ids(len(registered.trees)), replaced={})
         self._contents.merge_blocks(keys)
-        return keys
 
     def _add(self, clause: Term, first: bool) -> Key:
         spelling: list[Any] = flatten_clause(clause)
@@ -245,7 +248,7 @@ class FractalStore:
             spares = self._contents.start_afresh(
                 lambda: self._contents.packer.spares.label(spelling, is_flat)
             )
-        entry = Entry(-self.next_id if first else self.next_id, spares, is_flat)
+        entry = ClauseEntry(-self.next_id if first else self.next_id, spares, is_flat)
         self.next_id += 1
         if kind == RULE:
             entry.rule = StoredRule(entry.clause_id, *unflatten(entry.body()))

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from fraclog.iraam.model import Model
 from fraclog.iraam.pack.packer import Packer
-from fraclog.iraam.store.entries import ALIVE, Entry
-from fraclog.iraam.store.predicate import FractalPredicate, PredicateState
+from fraclog.iraam.predicates.entries import ALIVE, ClauseEntry
+from fraclog.iraam.predicates.predicate import FractalPredicate, PredicateState
 from fraclog.prolog.terms import Key
 
 
@@ -23,6 +23,7 @@ class Savepoint:
     before: dict[Key, tuple[FractalPredicate, PredicateState] | None] = field(default_factory=dict)
     """Each predicate that has been changed, or None if it is new."""
     loads: int = 0
+    """How many loads there have been since."""
 
     def note(self, key: Key, predicate: FractalPredicate | None) -> None:
         """Remember `predicate`, which is about to change, under `key`, unless that is done."""
@@ -44,12 +45,12 @@ class Savepoint:
             elif key in predicates:
                 predicates.pop(key).replace((), [])
 
-    def _revived(self, entry: Entry) -> Entry:
+    def _revived(self, entry: ClauseEntry) -> ClauseEntry:
         """The entry itself, or a new one for its clause if it has been stamped dead or wiped."""
         is_wiped = entry.packed is None and not entry.spares
         if entry.died == ALIVE and not is_wiped:
             return entry
         spares = () if entry.packed else self.packer.spares.label(entry.spelling(), entry.is_flat)
-        revived = Entry(entry.clause_id, spares, entry.is_flat, entry.packed)
+        revived = ClauseEntry(entry.clause_id, spares, entry.is_flat, entry.packed)
         revived.rule = entry.rule
         return revived

@@ -11,7 +11,8 @@ import pytest
 
 import fraclog
 from fraclog.iraam.certificate import certify
-from fraclog.iraam.store import clause_list, contents
+from fraclog.iraam.predicates import clause_list
+from fraclog.iraam.store import contents
 from fraclog.iraam.store.store import FractalStore, packed
 from fraclog.iraam.trees import is_rule, predicate_of
 from fraclog.prolog.store import Clauses

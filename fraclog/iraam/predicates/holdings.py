@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fraclog.iraam.store.entries import Entry
+from fraclog.iraam.predicates.entries import ClauseEntry
 from fraclog.iraam.trees import clause_of, unflatten
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.prolog.terms import Term
@@ -29,7 +29,7 @@ class Holdings(NamedTuple):
     """Clauses that were packed, and clauses that are written on spare trees."""
 
     packed: list[PackedClauses]
-    asserted: list[Entry]
+    asserted: list[ClauseEntry]
 
     @staticmethod
     def joined(parts: Iterable["Holdings"]) -> "Holdings":

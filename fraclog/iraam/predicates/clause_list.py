@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from fraclog.iraam.store.entries import ALIVE, Entry
-from fraclog.iraam.store.patterns import (
+from fraclog.iraam.predicates.entries import ALIVE, ClauseEntry
+from fraclog.iraam.predicates.patterns import (
     Parts,
     Pattern,
     hash_without,
@@ -41,20 +41,20 @@ class _Chain:
         self.skips: dict[int, tuple[int, int]] = {}
         """For the first of some dead entries: where they end, and a version by which all died."""
 
-    def prepend(self, entry: Entry) -> None:
+    def prepend(self, entry: ClauseEntry) -> None:
         if not self.start:  # open calls keep the old list
             room = len(self.entries)
             self.entries, self.start, self.skips = [None] * room + self.entries, room, {}
         self.entries[self.start - 1] = entry
         self.start -= 1
 
-    def alive_at(self, version: int) -> Iterator[Entry]:
+    def alive_at(self, version: int) -> Iterator[ClauseEntry]:
         return _walk(self.entries, self.start, len(self.entries), self.skips, version)
 
 
 def _walk(
-    entries: list[Entry], at: int, stop: int, skips: dict[int, tuple[int, int]], version: int
-) -> Iterator[Entry]:
+    entries: list[ClauseEntry], at: int, stop: int, skips: dict[int, tuple[int, int]], version: int
+) -> Iterator[ClauseEntry]:
     while at < stop:
         if entries[at].died > version:
             yield entries[at]
@@ -68,7 +68,7 @@ def _walk(
         skips[first_dead] = at, version
 
 
-_Bucket: TypeAlias = tuple[Entry, ...] | _Chain
+_Bucket: TypeAlias = tuple[ClauseEntry, ...] | _Chain
 """Entries in order. Most keys have only a few, and those are a tuple that each change replaces."""
 
 _Index: TypeAlias = dict[tuple[int, ...], dict[int, _Bucket]]
@@ -80,18 +80,18 @@ class ClauseList:
 
     __slots__ = ("_all", "_dead", "_indexes", "by_id")
 
-    def __init__(self, entries: Sequence[Entry] = ()) -> None:
+    def __init__(self, entries: Sequence[ClauseEntry] = ()) -> None:
         self.by_id = {entry.clause_id: entry for entry in entries}
         """The living entries, in the order in which they came."""
         self._all = _bucket_of(list(entries))
         self._indexes: dict[Pattern, _Index] = {}
         self._dead = 0
 
-    def in_order(self) -> list[Entry]:
+    def in_order(self) -> list[ClauseEntry]:
         """The living entries."""
         return _living(self._all)
 
-    def add(self, entry: Entry, arguments: Sequence[Term], first: bool) -> None:
+    def add(self, entry: ClauseEntry, arguments: Sequence[Term], first: bool) -> None:
         """Add `entry`, whose head has `arguments`, after the others or else `first`."""
         entry.died = 0  # until it is filed everywhere, so that an interruption adds nothing
         self._all = _joined(self._all, entry, first)
@@ -100,7 +100,7 @@ class ClauseList:
         entry.died = ALIVE
         self.by_id[entry.clause_id] = entry
 
-    def erase(self, entry: Entry, version: int) -> None:
+    def erase(self, entry: ClauseEntry, version: int) -> None:
         """Hide `entry` from the calls that begin at `version` or later."""
         self._dead += 1
         if self._dead > len(self.by_id) // 2 + _FEWEST_SWEPT:
@@ -108,7 +108,9 @@ class ClauseList:
         entry.died = version
         del self.by_id[entry.clause_id]
 
-    def matching(self, arguments: Sequence[Term], version: int) -> list[Entry] | Iterator[Entry]:
+    def matching(
+        self, arguments: Sequence[Term], version: int
+    ) -> list[ClauseEntry] | Iterator[ClauseEntry]:
         """In order, the entries that may unify with `arguments`. `version` is the present one."""
         parts: Parts = []
         pattern = pattern_of(arguments, parts) if len(self.by_id) > _MOST_UNINDEXED else ()
@@ -121,7 +123,7 @@ class ClauseList:
                 found.append(_alive_at(bucket, version))
         if len(found) < 2:
             return found[0] if found else []
-        merged: Iterator[Entry] = heapq.merge(*found, key=by_clause_id)
+        merged: Iterator[ClauseEntry] = heapq.merge(*found, key=by_clause_id)
         return list(merged) if all(type(entries) is list for entries in found) else merged
 
     def _index(self, pattern: Pattern) -> _Index:
@@ -143,7 +145,7 @@ class ClauseList:
         self._dead = 0
 
 
-def _file(index: _Index, entry: Entry, parts: Parts, first: bool) -> None:
+def _file(index: _Index, entry: ClauseEntry, parts: Parts, first: bool) -> None:
     places = open_places(parts) if None in parts else ()
     buckets = index.get(places)
     if buckets is None:
@@ -153,7 +155,7 @@ def _file(index: _Index, entry: Entry, parts: Parts, first: bool) -> None:
     buckets[key] = (entry,) if bucket is None else _joined(bucket, entry, first)
 
 
-def _joined(bucket: _Bucket, entry: Entry, first: bool) -> _Bucket:
+def _joined(bucket: _Bucket, entry: ClauseEntry, first: bool) -> _Bucket:
     """The bucket with one more entry."""
     if isinstance(bucket, tuple):
         entries = [other for other in bucket if other.died == ALIVE]
@@ -166,16 +168,16 @@ def _joined(bucket: _Bucket, entry: Entry, first: bool) -> _Bucket:
     return bucket
 
 
-def _bucket_of(entries: list[Entry]) -> _Bucket:
+def _bucket_of(entries: list[ClauseEntry]) -> _Bucket:
     return tuple(entries) if len(entries) <= _LONGEST_TUPLE else _Chain(entries)
 
 
-def _living(bucket: _Bucket) -> list[Entry]:
+def _living(bucket: _Bucket) -> list[ClauseEntry]:
     entries = bucket if isinstance(bucket, tuple) else bucket.entries[bucket.start :]
     return [entry for entry in entries if entry.died == ALIVE]
 
 
-def _alive_at(bucket: _Bucket, version: int) -> list[Entry] | Iterator[Entry]:
+def _alive_at(bucket: _Bucket, version: int) -> list[ClauseEntry] | Iterator[ClauseEntry]:
     if isinstance(bucket, tuple):
         return [entry for entry in bucket if entry.died == ALIVE]
     return bucket.alive_at(version)

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from fraclog.iraam.store.argument_index import FEW, ArgumentIndex
-from fraclog.iraam.store.entries import ALIVE
-from fraclog.iraam.store.holdings import PackedClauses
-from fraclog.iraam.store.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
+from fraclog.iraam.predicates.argument_index import FEW, ArgumentIndex
+from fraclog.iraam.predicates.entries import ALIVE
+from fraclog.iraam.predicates.holdings import PackedClauses
+from fraclog.iraam.predicates.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
 from fraclog.iraam.trees import unflatten
 from fraclog.iraam.witnesses.table import DIRECT, FEWEST_FOR_NUMPY, NESTED, FactReader, WitnessTable
 from fraclog.prolog.store import Fact

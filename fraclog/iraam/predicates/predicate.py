@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.iraam.pack.spare_discs import read_together
-from fraclog.iraam.store.block import FactBlock
-from fraclog.iraam.store.clause_list import ClauseList, by_clause_id
-from fraclog.iraam.store.entries import Entry
-from fraclog.iraam.store.holdings import NO_IDS, Holdings, PackedClauses
+from fraclog.iraam.predicates.block import FactBlock
+from fraclog.iraam.predicates.clause_list import ClauseList, by_clause_id
+from fraclog.iraam.predicates.entries import ClauseEntry
+from fraclog.iraam.predicates.holdings import NO_IDS, Holdings, PackedClauses
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import StructureSymbol
 from fraclog.iraam.witnesses.table import FEWEST_FOR_NUMPY, NESTED, WitnessTable
@@ -36,7 +36,7 @@ class PredicateState(NamedTuple):
 
     version: int
     blocks: tuple[FactBlock, ...]
-    entries: list[Entry]
+    entries: list[ClauseEntry]
 
 
 class FractalPredicate:
@@ -164,7 +164,7 @@ class FractalPredicate:
         self._coded_until = 0
         self.version += 1
 
-    def add(self, entry: Entry, arguments: Sequence[Term], first: bool) -> None:
+    def add(self, entry: ClauseEntry, arguments: Sequence[Term], first: bool) -> None:
         """Add `entry`, whose head has `arguments`, after the other clauses or else `first`."""
         self.version += 1
         # Nothing is called between a list's change and its count's, so Ctrl-C cannot part them.
@@ -183,7 +183,7 @@ class FractalPredicate:
         self.fact_count += 1
         self._nested_entries += not entry.is_flat
 
-    def erase_entry(self, clause_id: int) -> Entry | None:
+    def erase_entry(self, clause_id: int) -> ClauseEntry | None:
         """Remove and return the asserted fact or the rule `clause_id`, if there is one."""
         asserted = self._facts[1]
         if (entry := asserted.by_id.get(clause_id)) is not None:
@@ -212,8 +212,8 @@ class FractalPredicate:
         return False
 
     def exchange(
-        self, gone: Ints, facts: Sequence[PackedClauses] = (), rules: Sequence[Entry] = ()
-    ) -> list[Entry]:
+        self, gone: Ints, facts: Sequence[PackedClauses] = (), rules: Sequence[ClauseEntry] = ()
+    ) -> list[ClauseEntry]:
         """Remove some clauses and add others, in bulk. Calls that are open see neither change.
 
         Args:
@@ -248,7 +248,7 @@ class FractalPredicate:
         """The blocks of `state`, with the facts that have died since then alive again."""
         return tuple(self._blocks_of([block.living(state.version) for block in state.blocks]))
 
-    def replace(self, blocks: tuple[FactBlock, ...], entries: Iterable[Entry]) -> None:
+    def replace(self, blocks: tuple[FactBlock, ...], entries: Iterable[ClauseEntry]) -> None:
         """Have just these `blocks` and `entries`."""
         in_order = sorted(entries, key=by_clause_id)
         facts = [entry for entry in in_order if entry.rule is None]
@@ -273,7 +273,7 @@ class FractalPredicate:
             FactBlock(table, self._arity, ids, trees) for table, ids, trees in facts if len(ids)
         ]
 
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[ClauseEntry]:
         return self._facts[1].in_order() + self._rules.in_order()
 
     def _asserted_facts(self, asserted: ClauseList, arguments: Sequence[Term]) -> Iterable[Fact]:
@@ -285,7 +285,7 @@ class FractalPredicate:
             facts.append((entry.clause_id, entry.arguments() if self._arity else ()))
         return facts
 
-    def _read_lazily(self, entries: Iterable[Entry]) -> Iterator[Fact]:
+    def _read_lazily(self, entries: Iterable[ClauseEntry]) -> Iterator[Fact]:
         for entry in entries:
             with self._lock:
                 arguments = entry.arguments() if self._arity else ()

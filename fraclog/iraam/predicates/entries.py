@@ -13,7 +13,7 @@ ALIVE = 1 << 62
 """As the version at which a clause died: later than any."""
 
 
-class Entry:
+class ClauseEntry:
     """Where one clause's trees are, and until which version of its predicate it lived.
 
     Args:
