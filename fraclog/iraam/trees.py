@@ -18,8 +18,7 @@ from fraclog.iraam.symbols import (
     StructureSymbol,
     Symbol,
 )
-from fraclog.prolog.store import Clauses
-from fraclog.prolog.syntax.runs import PrefixRun
+from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of, make_list
 

@@ -12,8 +12,7 @@ import numpy as np
 from fraclog.iraam.symbol_table import ANY_PART, SymbolTable
 from fraclog.iraam.symbols import FACT, FUNCTOR, LINK, LIST, RULE, StructureSymbol, Symbol
 from fraclog.iraam.trees import flatten_clause
-from fraclog.prolog.store import Clauses
-from fraclog.prolog.syntax.runs import PrefixRun
+from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.terms import NIL, Term
 from fraclog.support.arrays import Ints, distinct, offsets, row_keys, sort_with_order
 from fraclog.support.progress import progress

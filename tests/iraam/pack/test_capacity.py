@@ -6,8 +6,7 @@ import pytest
 from fraclog import LimitError
 from fraclog.iraam.pack import capacity
 from fraclog.iraam.store.store import FractalStore
-from fraclog.prolog.store import Clauses
-from fraclog.prolog.syntax.runs import PrefixRun
+from fraclog.prolog.store import Clauses, PrefixRun
 
 
 @pytest.fixture

@@ -1,13 +1,9 @@
 """Finding and removing clauses costs what the answers do. Work is counted, never timed."""
 
-import gc
 import sys
-import tracemalloc
 
-import numpy as np
 import pytest
 
-from fraclog.iraam.store import contents
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import is_rule, predicate_of
 from fraclog.prolog.store import Clauses
@@ -92,5 +88,3 @@ def test_a_stack_is_not_searched_through_its_dead():
         return lines_run(push_and_pop)
 
     assert work(1200) < 8 * 1.5 * work(150)
-
-

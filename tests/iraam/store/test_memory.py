@@ -1,20 +1,17 @@
 """Memory follows the living clauses."""
 
 import gc
-import weakref
-import sys
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
 
+from fraclog.geometry.presets import FERN
+from fraclog.iraam.decoders import empty_model
 from fraclog.iraam.store import contents
 from fraclog.iraam.store.store import FractalStore, packed
-from fraclog.iraam.decoders import empty_model
-from fraclog.geometry.presets import FERN
-from fraclog.iraam.trees import is_rule, predicate_of
 from fraclog.prolog.store import Clauses
-from fraclog.prolog.terms import Ref, make_list
 
 
 def bytes_taken(step, rounds):
