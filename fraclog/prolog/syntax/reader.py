@@ -14,7 +14,7 @@ from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.diagnosis import PrologSyntaxError, SyntaxProblem, diagnose
 from fraclog.prolog.syntax.empty_brackets import without_empty_brackets
 from fraclog.prolog.syntax.parser import parse, terminal_pattern
-from fraclog.prolog.syntax.runs import ConstantTable, cut, cut_with_operators
+from fraclog.prolog.syntax.runs import ConstantTable, OperatorCutter, cut
 from fraclog.prolog.syntax.scanner import Scanner
 from fraclog.prolog.syntax.tokens import ParseError
 from fraclog.prolog.terms import Ref, Term
@@ -161,6 +161,8 @@ class Reader:
         self.text = unify_newlines(text).removeprefix("\ufeff")
         self._scanner = Scanner(self.text, declarations or _STANDARD)
         self._counted = (0, 1)  # a position and its line, from which to count on
+        self._cutter = OperatorCutter(lambda argument: read_term(argument, declarations)[0])
+        self._cutter_version = -1
         self._run_start = 0
         self._runs_from = 0  # the text before this is read by the grammar's rules alone
         if self.text.startswith("#!"):
@@ -240,13 +242,17 @@ class Reader:
         return run
 
     def _convert_run(self, match: re.Match[str], table: ConstantTable) -> PrefixRun | None:
-        text, declarations = self.text[match.start() : match.end()], self._scanner.declarations
+        start = self._scanner.skip_layout(match.start())  # a comment makes cutting slower
+        text, declarations = self.text[start : match.end()], self._scanner.declarations
         if len(text) < SHORTEST_RUN or (declarations.double_quotes != "string" and '"' in text):
             return None
         if match["expression"] is None:
             return table.convert(cut(text))
+        if self._cutter_version != declarations.version:
+            self._cutter.clear()
+            self._cutter_version = declarations.version
         try:
-            pieces = cut_with_operators(text, lambda argument: read_term(argument, declarations)[0])
+            pieces = self._cutter.cut(text)
         except PrologSyntaxError:
             return None
         return table.convert(pieces)

@@ -20,7 +20,7 @@ from fraclog.prolog.syntax.literals import constant_text, quote, unquote
 from fraclog.prolog.terms import NESTING, NIL, Key, String, Term
 from fraclog.support.arrays import Ints
 
-__all__ = ["ConstantTable", "PrefixRun", "cut", "cut_with_operators"]
+__all__ = ["ConstantTable", "OperatorCutter", "PrefixRun", "cut"]
 
 # The kinds of piece. A closer's kind is its opener's negated, so the sign is the change of depth.
 _CONSTANT, _FUNCTOR, _OPEN_LIST, _CLOSE, _CLOSE_LIST = 0, 1, 2, -1, -2
@@ -145,25 +145,29 @@ def cut(run: str) -> list[str]:
     return [f"'{next(inside)}{piece}" if piece[0] == "'" else piece for piece in pieces]
 
 
-def cut_with_operators(run: str, read_argument: Callable[[str], Term]) -> list[str]:
-    """The pieces of any FACTS token, with operators written as functors.
+class OperatorCutter(dict[str, list[str]]):
+    """Cuts FACTS tokens that have operators, and remembers the pieces of each spelling.
 
     Args:
-        run: The token's text.
         read_argument: Gives the term that an argument spells.
     """
-    pieces = re.findall(_PIECE, run)
-    expansions = {
-        piece: [piece] if _is_plain(piece) else list(_pieces_of(read_argument(piece)))
-        for piece in set(pieces)
-    }
-    return list(itertools.chain.from_iterable(map(expansions.__getitem__, pieces)))
+
+    def __init__(self, read_argument: Callable[[str], Term]) -> None:
+        self._read_argument = read_argument
+
+    def cut(self, run: str) -> list[str]:
+        """The pieces of the token `run`, with operators written as functors."""
+        return list(itertools.chain.from_iterable(map(self.__getitem__, re.findall(_PIECE, run))))
+
+    def __missing__(self, piece: str) -> list[str]:
+        self[piece] = [piece] if _is_plain(piece) else list(_pieces_of(self._read_argument(piece)))
+        return self[piece]
 
 
 def _is_plain(piece: str) -> bool:
     if piece in _PUNCTUATION or piece[-1] == "(":
         return True
-    return re.fullmatch(r"[a-z]\w*|\d{1,40}|'[^'\\]*'", piece, re.ASCII) is not None
+    return re.fullmatch(r"[a-z]\w*|-?\d{1,40}(?:\.\d+)?|'[^'\\]*'", piece, re.ASCII) is not None
 
 
 def _pieces_of(term: Term) -> Iterator[str]:

@@ -158,6 +158,11 @@ def test_facts_of_any_width(arity):
     assert in_bulk(f"{fact}.")[0] == [fact]
 
 
+def test_a_run_obeys_the_operators_of_its_place():
+    text = "p(1-2-3). :- op(500, xfy, -). p(1-2-3)."
+    assert listed(program(text)) == ["p(-(-(1,2),3))", "p(-(1,-(2,3)))"]
+
+
 def test_a_run_obeys_double_quotes():
     text = 'p("a"). :- set_prolog_flag(double_quotes, codes). p(b). p("a"). q :- r. p(c).'
     assert listed(program(text)) == ['p("a")', "p(b)", "p([97])", ":-(q,r)", "p(c)"]
