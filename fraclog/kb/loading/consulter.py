@@ -11,11 +11,18 @@ from fraclog.kb.loading.load import Load, LoadOptions
 from fraclog.kb.loading.origins import place_of, written_clauses
 from fraclog.kb.loading.predicates import define_loading
 from fraclog.kb.loading.program import LoadedProgram
-from fraclog.kb.loading.sources import Source, find_named
+from fraclog.kb.loading.sources import (
+    OUTSIDE_ITS_FOLDER,
+    ForbiddenSourceError,
+    MissingSourceError,
+    Source,
+    find_named,
+)
 from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.errors import PrologError, existence_error
 from fraclog.prolog.syntax.reader import read_term
-from fraclog.prolog.terms import String
+from fraclog.prolog.terms import Ref, String
 from fraclog.prolog.terms.walks import subterms
 from fraclog.support.errors import FraclogError, LimitError
 
@@ -70,7 +77,11 @@ class Consulter:
             return records[-1] if records else None
 
     def find(self, name: str) -> Source:
-        """The file that a running goal means by `name`, if the program may load it."""
+        """The file that a running goal means by `name`.
+
+        Raises:
+            PrologError: There is no such file, or the program may not load it.
+        """
         ledger, loading = self.program.ledger, self.file_being_loaded()
         if loading:
             homes = [loading.source.folder]
@@ -81,7 +92,13 @@ class Consulter:
             places = [Path(), *homes]
         is_users = not loading and self._is_in_last_goal(name)
         may_read = self.program.engine.streams.may_read
-        path = find_named(name, places, homes, lambda path: is_users or may_read(path))
+        try:
+            path = find_named(name, places, homes, lambda path: is_users or may_read(path))
+        except MissingSourceError:
+            raise existence_error("source_sink", name) from None
+        except ForbiddenSourceError:
+            formal = ("permission_error", "load", "source_sink", name)
+            raise PrologError(("error", formal, ("context", Ref(), OUTSIDE_ITS_FOLDER))) from None
         # It is read as it was the last time, or else as the file that names it was.
         like = ledger.records.get(ledger.identify(Source(path))) or loading
         source = like.source if like else Source(None)

@@ -6,9 +6,9 @@ from typing import Protocol
 
 from fraclog.kb.loading.ledger.records import Record
 from fraclog.kb.loading.load import Load
-from fraclog.kb.loading.sources import ForbiddenSourceError, MissingSourceError, Source
+from fraclog.kb.loading.sources import Source
 from fraclog.prolog.engine.engine import Engine
-from fraclog.prolog.errors import existence_error
+from fraclog.prolog.errors import PrologError, existence_error
 from fraclog.prolog.loading.imports import file_name, requested_files
 from fraclog.prolog.loading.libraries import LIBRARIES
 from fraclog.prolog.terms import CONS, Term
@@ -40,10 +40,7 @@ def define_loading(engine: Engine, loader: LoadsFiles) -> None:
                 if file_name(spec[1]) not in LIBRARIES:
                     raise existence_error("library", spec[1])
                 continue
-            try:
-                source = loader.find(file_name(spec))
-            except MissingSourceError:
-                raise existence_error("source_sink", spec) from None
+            source = loader.find(file_name(spec))
             with loader.loading() as current:
                 current.consult(source, request, again=again)
         return tuple(goal[1:])
@@ -80,7 +77,7 @@ def define_loading(engine: Engine, loader: LoadsFiles) -> None:
             return (spec,) if file_name(spec[1]) in LIBRARIES else None
         try:
             loader.find(file_name(spec))
-        except (MissingSourceError, ForbiddenSourceError):
+        except PrologError:
             return None
         return (spec,)
 

@@ -17,6 +17,11 @@ from fraclog.support.text import printable
 
 PROLOG_SUFFIXES = (".pl", ".pro", ".prolog", ".plt")
 
+OUTSIDE_ITS_FOLDER = (
+    f"outside the program's folder it may load only {', '.join(PROLOG_SUFFIXES)} and .npz files; "
+    "rename the file, move it, or pass its folder as --files"
+)
+
 _MOST_CHECKSUMMED_BYTES = 1 << 20
 
 Stamp: TypeAlias = tuple[int, ...] | None
@@ -123,11 +128,7 @@ def find_named(
     real = real_path(path)
     is_at_home = any(real.is_relative_to(real_path(home)) for home in homes)
     if not (is_at_home or _is_prolog(real) or is_archive(real) or has_leave(real)):
-        raise ForbiddenSourceError(
-            f"{printable(str(path))} is outside the program's folder, where a program may load "
-            f"only {', '.join(PROLOG_SUFFIXES)} and .npz files; rename it, move it, or pass its "
-            "folder as --files"
-        )
+        raise ForbiddenSourceError(f"cannot load {printable(str(path))}: {OUTSIDE_ITS_FOLDER}")
     return path
 
 

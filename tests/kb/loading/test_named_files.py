@@ -1,6 +1,7 @@
 """Which files a program may load, and what an error may quote of them."""
 
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,9 @@ WAYS += [":- initialization(generate('{}', 1, _))."]
 def test_other_files_outside_its_folder_are_refused(way, name, write):
     write(name, "private(42).")
     write("sub/a.pl", way.format(Path(name).absolute().as_posix()))
-    with pytest.raises(fraclog.FraclogError, match="outside the program's folder"):
+    # A declaration's refusal is an error, and a goal's is a warning.
+    refusal = pytest.raises((fraclog.FraclogError, fraclog.FraclogWarning), match="outside the pro")
+    with refusal, warnings.catch_warnings(action="error"):
         fraclog.load("sub/a.pl")
 
 
@@ -24,7 +27,7 @@ def test_a_clause_that_runs_later_is_held_to_the_same(write):
     write("notes.txt", "private(42).")
     write("sub/a.pl", "go :- consult('notes.txt').")
     kb = fraclog.load("sub/a.pl")
-    with pytest.raises(fraclog.FileError, match="outside the program's folder"):
+    with pytest.raises(fraclog.PrologError, match="outside the program's folder"):
         kb.holds("go")
     assert kb.holds("consult('notes.txt'), private(42)")  # the user may name any file
 
