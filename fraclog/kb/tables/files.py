@@ -11,13 +11,13 @@ import numpy as np
 
 from fraclog.kb.tables.cells import ends_with_totals, typed_columns
 from fraclog.kb.tables.facts import MISSING, Facts, encode, table_facts, triple_facts
-from fraclog.kb.tables.options import RDF_FORMATS, TableOptions
+from fraclog.kb.tables.options import RDF_FORMATS, UNREAD_SUFFIXES, TableOptions
 from fraclog.kb.tables.rdf import read_rdf
-from fraclog.prolog.store import Clauses
+from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.literals import atom_text
 from fraclog.prolog.terms import Key
 from fraclog.support.collector import collector_paused
-from fraclog.support.delimited import Delimited, parse_delimited
+from fraclog.support.delimited import Delimited, DoubtfulHeaderError, parse_delimited
 from fraclog.support.errors import FileError, FraclogError
 from fraclog.support.text import counted, printable, read_text
 
@@ -55,7 +55,13 @@ def read_table(
         encoding: Its encoding, if it is not UTF-8.
         is_reserved: Says which predicates a program may not define.
     """
-    text, name = read_text(path, encoding), printable(str(path))
+    name = printable(str(path))
+    if path.suffix.lower() in UNREAD_SUFFIXES:
+        raise FileError(
+            f"cannot read {name}: save it as CSV, or in Python read it into a data frame and give "
+            "that to kb.add_table"
+        )
+    text = read_text(path, encoding)
     try:
         if rdf_format := RDF_FORMATS.get(path.suffix.lower()):
             facts, notes = read_rdf(text, name, rdf_format, is_reserved)
@@ -64,6 +70,9 @@ def read_table(
             facts, description = _read_triples(text, name, options, is_reserved)
         else:
             facts, description = _read_rows(text, name, predicate_name(path), options, is_reserved)
+    except DoubtfulHeaderError as error:
+        advice = "; for rows of head, relation and tail, pass --triples" if error.width == 3 else ""
+        raise FileError(f"{error}{advice}") from None
     except FileError:
         raise
     except FraclogError as error:  # a predicate that may not be defined
@@ -131,8 +140,8 @@ def _read_triples(
 
 
 def _describe_triples(facts: Facts) -> str:
-    count = sum(len(run.starts) for run in facts.clauses.items)
-    relations = sorted(f"{atom_text(name)}/2" for name, _ in facts.predicates)
+    count = sum(len(run.starts) for run in facts.clauses.items if isinstance(run, PrefixRun))
+    relations = [f"{atom_text(name)}/2" for name, _ in sorted(facts.predicates)]
     description = f"{counted(count, 'triple')} of {counted(len(relations), 'relation')}"
     return f"{description} ({_listed(relations)})" if relations else description
 

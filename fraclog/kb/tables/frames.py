@@ -1,27 +1,21 @@
 """Data frames, dicts of columns and rows as facts. No frame library is imported."""
 
-import datetime
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from decimal import Decimal
-from enum import Enum
 from operator import itemgetter
 from typing import Any
-from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fraclog.kb.tables.facts import MISSING, Column, Facts, encode, table_facts, triple_facts
-from fraclog.prolog.terms import Key, Term
-from fraclog.prolog.values import from_python
+from fraclog.kb.tables.objects import cell_term
+from fraclog.prolog.terms import Key
 from fraclog.support.collector import collector_paused
 from fraclog.support.errors import FraclogError
 from fraclog.support.text import counted
 
 _SAME_AS_TERMS = frozenset({str, int})
 """Cells of these types need no conversion, and are equal in Python only if they are as terms."""
-
-_PANDAS_MISSING = ("NAType", "NaTType")
 
 
 @collector_paused()
@@ -62,41 +56,6 @@ def facts_of_triples(triples: Any, is_reserved: Callable[[Key], bool]) -> Facts:
     return triple_facts(columns, is_reserved)
 
 
-def cell_term(cell: Any) -> Term:
-    """The term for one cell: as `from_python` has it, and also for missing values and dates.
-
-    Args:
-        cell: Any value of a table.
-
-    >>> [cell_term(x) for x in (None, datetime.date(2024, 5, 1), datetime.timedelta(minutes=1))]
-    ['', '2024-05-01', 60.0]
-    """
-    if isinstance(cell, np.datetime64 | np.timedelta64):
-        unit = "datetime64[us]" if isinstance(cell, np.datetime64) else "timedelta64[us]"
-        cell = cell.astype(unit).item()
-    is_nan = isinstance(cell, float | np.floating) and cell != cell
-    if cell is None or is_nan or type(cell).__name__ in _PANDAS_MISSING:
-        return MISSING
-    if isinstance(cell, datetime.date | datetime.time):
-        # pandas holds a date as a time at midnight, and it should match the date in a file.
-        return cell.isoformat().removesuffix("T00:00:00")
-    if isinstance(cell, datetime.timedelta):
-        return cell.total_seconds()
-    if isinstance(cell, Decimal):
-        return _decimal_term(cell)
-    if isinstance(cell, Enum):
-        return cell_term(cell.value)
-    return str(cell) if isinstance(cell, UUID) else from_python(cell)
-
-
-def _decimal_term(number: Decimal) -> Term:
-    if number.is_nan():
-        return MISSING
-    if number.as_tuple().exponent == 0:
-        return int(number)
-    return float(number) if Decimal(repr(float(number))) == number else str(number)
-
-
 def _columns(table: Any) -> list[Column]:
     named = _named_columns(table)
     columns = []
@@ -114,10 +73,8 @@ def _columns(table: Any) -> list[Column]:
 
 def _named_columns(table: Any) -> list[tuple[Any, Any]]:
     """Each column's name, and its cells in whatever container they came."""
-    if hasattr(table, "iloc"):  # pandas. A named index, as groupby makes, is part of the data.
-        index = table.index
-        levels = [(name, index.get_level_values(k)) for k, name in enumerate(index.names) if name]
-        return levels + (list(table.items()) if table.ndim == 2 else [(table.name, table)])
+    if hasattr(table, "iloc"):
+        return _pandas_columns(table)
     if hasattr(table, "get_columns"):  # polars
         return [(column.name, column) for column in table.get_columns()]
     if hasattr(table, "column_names"):  # Arrow
@@ -127,7 +84,7 @@ def _named_columns(table: Any) -> list[tuple[Any, Any]]:
     if isinstance(table, np.ndarray) and table.dtype.names:
         return [(name, table[name]) for name in table.dtype.names]
     if isinstance(table, np.ndarray) and table.ndim == 2:
-        return list(enumerate(np.asarray(table).T, start=1))
+        return [(k + 1, table[:, k].ravel()) for k in range(table.shape[1])]
     if not _is_collection(table):
         advice = "; to read a file, use kb.consult" if isinstance(table, str) else ""
         raise FraclogError(
@@ -135,6 +92,19 @@ def _named_columns(table: Any) -> list[tuple[Any, Any]]:
         )
     is_array = len(getattr(table, "shape", ())) == 1 and table.dtype != object
     return [(1, table)] if is_array else _columns_of_rows(list(table))
+
+
+def _pandas_columns(table: Any) -> list[tuple[Any, Any]]:
+    """The columns of a frame or a Series, after the levels of its index that hold data."""
+    columns = list(table.items()) if table.ndim == 2 else [(table.name or 1, table)]
+    names = {name for name, _ in columns}
+    levels = map(table.index.get_level_values, range(table.index.nlevels))
+    # Unnamed integers only number the rows, and `set_index(drop=False)` repeats a column.
+    return [
+        (level.name or "index", level)
+        for level in levels
+        if level.name not in names and (level.name is not None or level.dtype.kind not in "iu")
+    ] + columns
 
 
 def _columns_of_rows(rows: list[Any]) -> list[tuple[Any, Any]]:

@@ -10,6 +10,9 @@ DELIMITED_SUFFIXES = (".csv", ".tsv")
 RDF_FORMATS = {".nt": "nt", ".ttl": "turtle"}
 """rdflib's name for the format of each suffix."""
 
+UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".feather")
+"""Tables that are refused with advice, where the Prolog reader would only find bad text."""
+
 
 @dataclass(frozen=True)
 class TableOptions:
@@ -45,10 +48,13 @@ def is_table(path: Path, options: TableOptions) -> bool:
 
     Args:
         path: The file. Only its suffix counts.
-        options: With `triples`, a .txt file is a table too, as published graphs have them.
+        options: With `triples` or a delimiter, a .txt file is a table too. Published graphs have
+            that suffix, and so does the tab-separated text that Excel saves.
     """
     suffix = path.suffix.lower()
-    return suffix in (*DELIMITED_SUFFIXES, *RDF_FORMATS) or (options.triples and suffix == ".txt")
+    if suffix == ".txt":
+        return options.triples or options.delimiter is not None
+    return suffix in (*DELIMITED_SUFFIXES, *RDF_FORMATS, *UNREAD_SUFFIXES)
 
 
 def refuse_tables(clause: object, values: Mapping[str, object]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from zlib import crc32
 
 from fraclog.kb.tables.facts import Column, Facts, encode, triple_facts
-from fraclog.kb.tables.frames import cell_term
+from fraclog.kb.tables.objects import cell_term
 from fraclog.prolog.terms import Key, Term
 from fraclog.support.errors import FileError
 from fraclog.support.text import counted

@@ -8,7 +8,15 @@
 `parse_delimited` and `numbers_in` are all that a caller needs.
 """
 
+from fraclog.support.delimited.header import DoubtfulHeaderError
 from fraclog.support.delimited.numbers import PLACEHOLDERS, AmbiguousNumberError, numbers_in
 from fraclog.support.delimited.reader import Delimited, parse_delimited
 
-__all__ = ["PLACEHOLDERS", "AmbiguousNumberError", "Delimited", "numbers_in", "parse_delimited"]
+__all__ = [
+    "PLACEHOLDERS",
+    "AmbiguousNumberError",
+    "Delimited",
+    "DoubtfulHeaderError",
+    "numbers_in",
+    "parse_delimited",
+]

@@ -12,6 +12,17 @@ _NUMBER_OR_DATE = re.compile(r"[-+]?[.,]?\d[\d.,:/ TZeE+-]*")
 _IN_PYTHON = "(in Python, header=False or header=True)"
 
 
+class DoubtfulHeaderError(FileError):
+    """A first row, of `width` cells, that may be data."""
+
+    def __init__(self, place: str, reason: str, width: int) -> None:
+        super().__init__(
+            f"{place}: the first row may be data, since {reason}; pass --no-header if it is data, "
+            f"or --header if it names the columns {_IN_PYTHON}"
+        )
+        self.width = width
+
+
 def check_header(columns: list[list[str]], place: Callable[[int], str]) -> None:
     """Raise a FileError that names an option, if the first row may not be the one header.
 
@@ -21,7 +32,7 @@ def check_header(columns: list[list[str]], place: Callable[[int], str]) -> None:
     """
     numbers = [column[0] for column in columns if _NUMBER_OR_DATE.fullmatch(column[0])]
     if numbers:
-        raise _may_be_data(f"{numbers[0]} is no name", place)
+        raise DoubtfulHeaderError(place(0), f"{numbers[0]} is no name", len(columns))
     if (index := _repeated_header(columns)) is not None:
         raise FileError(
             f"{place(index)}: the header comes again; take it out, or pass --no-header if the "
@@ -38,14 +49,8 @@ def check_header(columns: list[list[str]], place: Callable[[int], str]) -> None:
     names = {column[0] for column in columns} - {""}
     repeated = set[str]().union(*(names.intersection(column[1:]) for column in columns))
     if repeated:
-        raise _may_be_data(f"{printable(min(repeated))} comes again below", place)
-
-
-def _may_be_data(reason: str, place: Callable[[int], str]) -> FileError:
-    return FileError(
-        f"{place(0)}: the first row may be data, since {reason}; pass --no-header if it is data, "
-        f"or --header if it names the columns {_IN_PYTHON}"
-    )
+        reason = f"{printable(min(repeated))} comes again below"
+        raise DoubtfulHeaderError(place(0), reason, len(columns))
 
 
 def _repeated_header(columns: list[list[str]]) -> int | None:

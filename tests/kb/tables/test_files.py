@@ -97,6 +97,9 @@ def test_triples_are_atoms_and_files_share_relations(write, recwarn):
     ("name", "text", "options", "message"),
     [
         ("t.csv", "a;b\nx;1\ny;1,234\n", {}, r"t\.csv:3: 1,234 could have .* --decimal"),
+        ("t.tsv", "a\tr\tb\nb\tr\tc\n", {}, "may be data.* pass --triples"),
+        ("t.xlsx", "PK", {}, "save it as CSV"),
+        ("t.txt", "a\tb\nx\n", {"delimiter": "tab"}, r"t\.txt:2: this row has 1 cell"),
         ("length.csv", "a,b\nx,1\n", {}, "cannot define length/2"),
         ("t.tsv", "a\t:-\tb\n", {"triples": True}, "cannot define :-/2"),
         ("t.tsv", "a\tb\n", {"triples": True}, "triples have 3 columns"),

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import fraclog
-from fraclog import Compound, FraclogError
+from fraclog import Compound, FraclogError, Var
 
 COLUMNS = {"item": ["tea", "007", "tea"], "count": [2, 1, 2], "price": [1.5, 1.0, 1.5]}
 ROWS = list(zip(*COLUMNS.values(), strict=True))
@@ -37,6 +37,8 @@ def column_after_adding(table):
         lambda: np.array(ROWS, dtype=object),
         lambda: pd.DataFrame(COLUMNS, index=[7, 8, 9]),
         lambda: pd.DataFrame(COLUMNS).set_index(["item", "count"]),
+        lambda: pd.DataFrame(COLUMNS).set_index("item").rename_axis(None),
+        lambda: pd.DataFrame(COLUMNS).set_index("count", drop=False),
         lambda: pd.DataFrame(COLUMNS).astype({"item": "category", "count": "Int64"}),
         lambda: pd.DataFrame(COLUMNS).to_records(index=False),
         lambda: pl.DataFrame(COLUMNS),
@@ -79,6 +81,22 @@ def test_integers_beside_a_missing_value_stay_integers(column):
     assert column_after_adding(column) == [2**60 + 1, ""]
 
 
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        (np.ma.array([[1], [2]], mask=[[0], [1]]), [1, ""]),
+        (
+            np.array(["2024-05-01T00:00:00.000000001", "NaT"], "M8[ns]"),
+            ["2024-05-01T00:00:00.000000001", ""],
+        ),
+        (np.array([90, "NaT"], "m8[s]"), [90.0, ""]),
+        (pd.Series(pd.period_range("2024-05", periods=1, freq="M")), ["2024-05"]),
+    ],
+)
+def test_masks_nanoseconds_and_periods_are_not_lost(table, expected):
+    assert column_after_adding(table) == expected
+
+
 def test_cells_that_python_finds_equal_stay_apart_and_any_term_may_be_one():
     cells = [1, 1.0, True, "1", [1, 2], Compound("f", [1]), Decimal("0.12345678901234567890")]
     expected = [1, 1.0, "true", "1", [1, 2], Compound("f", [1]), "0.12345678901234567890"]
@@ -117,6 +135,7 @@ def test_triples(make):
         (lambda kb: kb.add_table("t", {"a": "xy"}), "in column 'a', a list of cells"),
         (lambda kb: kb.add_table("t", {"a": [1, b"x"]}), "in column 'a', a value of type bytes"),
         (lambda kb: kb.add_table("t", "towns.csv"), "use kb.consult"),
+        (lambda kb: kb.add_table("t", [Var("_")]), "cannot hold a variable"),
         (lambda kb: kb.add_table("t", []), "arity is unknown"),
         (lambda kb: kb.add_table(COLUMNS, "t"), "needs a name first"),
         (lambda kb: kb.add_table("atom", [1]), "cannot define atom/1"),
