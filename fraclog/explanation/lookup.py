@@ -104,7 +104,7 @@ def look_up(unifier: Unifier, goal: Term, text: str) -> Lookup | None:
 def _roles(match: Match, wanted: Sequence[Symbol], links: Links) -> tuple[list[int], list[int]]:
     """The given and the sought places of a match's tree. A link can be both."""
     tree, cut_by = match.tree, set(map(identity, match.cut_by))
-    leaves = aligned(wanted, links.leaves(tree))
+    leaves = aligned(wanted, list(links.leaves(tree)))
     given = {leaf.top for index, leaf in leaves.items() if identity(wanted[index]) in cut_by}
     asked = {leaf.top for index, leaf in leaves.items() if is_variable(wanted[index])}
     sought = [

@@ -107,7 +107,7 @@ def _where_they_differ(unifier: Unifier, opening: Term, index: int, text: str) -
     hits: list[Hit] = []
     first_way = None
     for match in matches:
-        leaves = aligned(wanted, unifier.links.leaves(match.tree))
+        leaves = aligned(wanted, list(unifier.links.leaves(match.tree)))
         if index not in leaves or is_variable(leaves[index].symbol):
             continue
         tree, place, _ = leaves[index]

@@ -1,14 +1,13 @@
 """What sentences and pictures call a disc or a tree."""
 
-from collections.abc import Sequence
+from itertools import islice
 
 from fraclog.geometry.shapes import bracket
 from fraclog.iraam.decoding import DecodedTree
-from fraclog.iraam.symbols import LIST, PART, StructureSymbol, Symbol
-from fraclog.iraam.trees import symbol_text
+from fraclog.iraam.symbols import LIST, PART, StructureSymbol, Symbol, argument_count
+from fraclog.iraam.trees import symbol_text, unflatten
 from fraclog.iraam.unification.links import Links, is_link
 from fraclog.prolog.syntax.writer import write_term
-from fraclog.prolog.terms import Term
 from fraclog.prolog.terms.walks import variables
 
 LONGEST_NAME = 28
@@ -19,12 +18,17 @@ def clipped(text: str, width: int = 72) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
-def arguments_text(terms: Sequence[Term]) -> str:
-    """The start of a list of `terms`, enough for any name, with `_` for each variable."""
-    terms = terms[:LONGEST_NAME]
+def body_text(tree: DecodedTree, links: Links) -> str:
+    """The start of the arguments that `tree` spells through its `links`: enough for any name."""
+    symbols = [leaf.symbol for leaf in islice(links.leaves(tree), LONGEST_NAME)]
+    # The last argument may have been cut short, and gets dots for the subterms that it lacks.
+    lacking = 0
+    for symbol in symbols:
+        lacking = max(lacking - 1, 0) + argument_count(symbol)
+    terms = unflatten([*symbols, *["..."] * lacking])
     unnamed = dict.fromkeys(variables(("arguments", *terms)), "_")
     return ", ".join(
-        write_term(term, priority=999, max_depth=8, names=unnamed, spacing=True) for term in terms
+        write_term(term, priority=999, max_depth=12, names=unnamed, spacing=True) for term in terms
     )
 
 
@@ -37,7 +41,7 @@ def symbol_name(symbol: Symbol, links: Links | None = None) -> str:
             Without them, names are those that `:decode` prints.
     """
     if links and is_link(symbol):
-        return clipped(arguments_text(links.items(links.part(symbol))), LONGEST_NAME)
+        return clipped(body_text(links.part(symbol), links), LONGEST_NAME)
     if links and type(symbol) is StructureSymbol and symbol.kind == PART:
         return "part"
     if links and type(symbol) is StructureSymbol and symbol.kind == LIST:

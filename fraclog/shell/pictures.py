@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
-from fraclog.kb.opening import load
+from fraclog.kb.opening import load_unattended
 from fraclog.shell import options
 from fraclog.shell.output import fresh_line, remark, show
 from fraclog.support.files import replacing
@@ -30,15 +30,17 @@ def plot(files: tuple[Path, ...], reading: options.Reading, **picture: Any) -> N
     """Draw a model, a query's steps or a point's derivation.
 
     Without -o the picture opens in a window or, if there is no display, goes to a new file.
+    A name that ends in .html gets a page on which to pan, zoom and search.
 
     \b
     Examples:
-      fraclog plot family.pl -o labels.png
+      fraclog plot family.pl -o facts.png
+      fraclog plot family.pl -o page.html
       fraclog plot family.pl -g "female(Who)" -o who.svg
       fraclog plot family.npz --view regions -o regions.pdf
       fraclog plot family.pl --point 0.4 0.6 -o point.png
     """
-    draw(load(*files, **reading, initialize=False), **picture)
+    draw(load_unattended(*files, timeout=picture["timeout"], **reading), **picture)
 
 
 def draw(
@@ -61,6 +63,14 @@ def draw(
     """
     if sum(subject is not None for subject in (goal, view, point)) > 1:
         raise click.UsageError("a picture is of a goal, a --view or a --point: give only one")
+    if output and output.suffix.lower() == ".html":
+        if view or point:
+            raise click.UsageError("a page opens on the model or a goal, not a --view or --point")
+        page = kb.explore(goal, timeout=timeout)
+        fresh_line(loader_of(kb).engine)
+        page.save(output)
+        show(output)
+        return
     figure = kb.plot(goal, view=view or "facts", point=point, timeout=timeout)
     fresh_line(loader_of(kb).engine)
     _present(figure, output)
@@ -94,7 +104,7 @@ def noise(
 
     curves = {}
     for file in files:
-        model = load(file, **reading, initialize=False).model
+        model = load_unattended(file, **reading).model
         curves[str(file)] = survival(model, NOISES, seed=seed)
     _present(plot_noise(NOISES, curves), output)
 

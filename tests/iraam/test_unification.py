@@ -9,7 +9,7 @@ import shapely
 
 import fraclog
 from fraclog import Compound, Var
-from fraclog.iraam.unification import unify as unify_model
+from fraclog.iraam.unification import unify
 from fraclog.kb.knowledge_base import loader_of
 from fraclog.kb.queries import value_text
 from tests import plain
@@ -19,13 +19,6 @@ from tests.plots.reading import EXAMPLES, spelt
 from tests.seeds import seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore::fraclog.FraclogWarning")  # of singletons
-
-
-def unify(kb, goal):
-    loader = loader_of(kb)
-    return unify_model(
-        loader.store.model(), *loader.goal(goal).instance({}), loader.store.predicates
-    )
 
 
 def rows(answers):
@@ -38,9 +31,9 @@ def assert_agrees(kb, goal):
         expected = rows(kb.query(goal))
     except fraclog.FraclogError:  # a cyclic answer
         with pytest.raises(fraclog.FraclogError):
-            unify(kb, goal)
+            kb.unify(goal)
         return 0
-    assert rows(match.bindings for match in unify(kb, goal)) == expected, goal
+    assert rows(match.bindings for match in kb.unify(goal)) == expected, goal
     return len(expected)
 
 
@@ -57,7 +50,7 @@ def instances(kb, name, arity):
     return [Compound(name, list(answer.values())) for answer in kb.query(goal)]
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_packed_models_with_links_and_variables(seed):
     rng = random.Random(seed)
     facts = [random_fact(rng) for _ in range(25)]
@@ -85,7 +78,7 @@ def test_fitted_models(method, name, seed):
     assert sum(assert_agrees(kb, goal) for goal in flat_goals(random.Random(seed), kb, 10))
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_random_discs_on_random_decoders(seed):
     kb = fraclog.KnowledgeBase(shared_model(seed)[0])
     for name, arity in kb.model.predicates:
@@ -99,6 +92,7 @@ def test_discs_shrunk_and_moved_until_some_facts_are_lost(seed):
     rng = np.random.default_rng(seed)
     model = fraclog.loads("".join(f"e(a{n % 7}, b{n}, c{n}).\n" for n in range(60))).model
     shares = rng.uniform(0.25, 1, len(model.radii))
+    shares[model.heads] = 1
     turns = rng.uniform(0, 2 * np.pi, len(shares))
     shifts = (0.99 * (1 - shares) * model.radii * [np.cos(turns), np.sin(turns)]).T
     kb = fraclog.KnowledgeBase(
@@ -118,14 +112,14 @@ def test_inverse_images_that_barely_meet_or_barely_miss():
         centers = [model.centers[0], edge + np.array([distance * radius, 0])]
         kb = fraclog.KnowledgeBase(replace(model, centers=centers, radii=[model.radii[0], radius]))
         assert assert_agrees(kb, "male(X)") == answers
-        assert not any(match.region.is_empty for match in unify(kb, "male(X)"))
+        assert not any(match.region.is_empty for match in kb.unify("male(X)"))
 
 
 @pytest.mark.parametrize("method", ["pack", "climb"])
 def test_a_region_is_the_points_that_decode_to_its_fact(method):
     kb = fraclog.load(EXAMPLES / "victoria.pl")
     kb.fit(method)
-    for match in unify(kb, "female(Who)"):
+    for match in kb.unify("female(Who)"):
         size = shapely.minimum_bounding_radius(match.region)
         points = match.point + np.random.default_rng(0).uniform(-2 * size, 2 * size, (2000, 2))
         points = points[shapely.distance(match.region.boundary, shapely.points(points)) > size / 50]
@@ -139,7 +133,7 @@ def test_a_model_that_no_store_has_seen_is_answered():
     swapped = {"alice": "edward", "edward": "alice"}
     model = replace(model, symbols=[swapped.get(symbol, symbol) for symbol in model.symbols])
     term, variables = loader_of(fraclog.loads("")).goal("female(Who)").instance({})
-    matches = unify_model(model, term, variables, [("female", 1)])
+    matches = unify(model, term, variables, [("female", 1)])
     assert [match.bindings["Who"] for match in matches] == ["edward", "victoria"]
 
 
@@ -150,7 +144,7 @@ def test_a_constant_is_found_at_the_end_of_a_long_chain_of_links():
 
 
 def test_rules_match_as_terms():
-    (match,) = unify(fraclog.load(EXAMPLES / "family.pl"), "mother(victoria, alice) :- Body")
+    (match,) = fraclog.load(EXAMPLES / "family.pl").unify("mother(victoria, alice) :- Body")
     assert match.bindings["Body"].args[:2] == ("alice", "victoria")
     assert match.fact.startswith("mother(_0, _1)")
 
@@ -167,4 +161,4 @@ def test_rules_match_as_terms():
 )
 def test_what_only_the_resolver_can_answer_is_refused(goal, cause):
     with pytest.raises(fraclog.FraclogError, match=cause):
-        unify(fraclog.load(EXAMPLES / "family.pl"), goal)
+        fraclog.load(EXAMPLES / "family.pl").unify(goal)

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import fraclog
-from fraclog.plots.page import contents, explore
+from fraclog.plots.page import contents
 from tests import plain
 from tests.plots.browser import Reader, start_chromium
 from tests.plots.reading import program, spelt
+from tests.shell.running import VICTORIA, run
 
 MARKUP = ["<img src=x>", "</script><h6>x", "$$x^2$$", "@name {x} &amp;", "東京"]
 
@@ -24,8 +25,8 @@ def driver(tmp_path_factory):
 
 @pytest.fixture
 def read(driver, tmp_path):
-    def opened(kb, goal=None, **values):
-        explore(kb.model, goal and kb.explain(goal, **values)).save(tmp_path / "page.html")
+    def opened(kb, goal=None):
+        kb.explore(goal).save(tmp_path / "page.html")
         reader = Reader(driver, tmp_path / "page.html")
         reader.until("fraclog.arrived || fraclog.clause === null")
         reader.settle()
@@ -122,9 +123,7 @@ def test_a_false_goal_opens_on_the_facts_that_come_nearest():
 
 
 def test_a_notebook_shows_the_page_in_a_frame(driver, tmp_path):
-    (tmp_path / "notebook.html").write_text(
-        explore(program("victoria").model)._repr_html_(), "utf-8"
-    )
+    (tmp_path / "notebook.html").write_text(program("victoria").explore()._repr_html_(), "utf-8")
     reader = Reader(driver, tmp_path / "notebook.html")
     driver.switch_to.frame(0)
     reader.until("fraclog.arrived")
@@ -132,7 +131,15 @@ def test_a_notebook_shows_the_page_in_a_frame(driver, tmp_path):
     driver.switch_to.default_content()
 
 
+def test_the_command_writes_a_page_by_the_name_of_its_output(tmp_path):
+    pytest.importorskip("bokeh")
+    page = tmp_path / "page.html"
+    assert run("plot", VICTORIA, "-g", "female(Who)", "-o", page).stdout == f"{page}\n"
+    assert "<title>?- female(Who).</title>" in page.read_text("utf-8")
+    assert "not a --view" in run("plot", VICTORIA, "--view", "trees", "-o", page).stderr
+
+
 def test_without_bokeh_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "bokeh", None)
     with pytest.raises(fraclog.FraclogError, match="pip install bokeh"):
-        explore(program("victoria").model)
+        program("victoria").explore()

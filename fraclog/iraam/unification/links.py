@@ -5,8 +5,7 @@ search, under that head. Going up from a disc to the links that lead to it lets 
 narrow the search however deeply it is buried.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
@@ -23,8 +22,11 @@ from fraclog.iraam.unification.search import TreeSearch
 from fraclog.prolog.terms import Term
 from fraclog.support.arrays import Ints
 
-LONG_CHAIN = 6
-"""Each link in a chain costs a search. Past this many, it is cheaper to take more than needed."""
+READ_AHEAD_FROM = 16
+"""Each level of links costs a search. Deeper than this, parts are read before they are needed."""
+
+MOST_LEVELS_UP = 40
+"""Above so many levels of links, it is cheaper to suppose that any link may lead to a disc."""
 
 
 class Leaf(NamedTuple):
@@ -57,23 +59,22 @@ class Links:
 
     def fetch(self, symbols: Iterable[Symbol]) -> None:
         """Find every part that the links among these `symbols` lead to, a level at a time."""
-        for depth in count():
-            missing = sorted({s.name for s in symbols if is_link(s) and s.name not in self._parts})
-            if not missing:
-                return
-            wanted = np.isin(self._part_numbers, missing)
-            if depth >= LONG_CHAIN:
-                # A clause's parts are mostly numbered in a run, so read ever further ahead.
-                reach = 8 << min(depth - LONG_CHAIN, 32)
-                wanted |= abs(self._part_numbers - missing[0]) <= reach
-            parts = [found.tree for found in self._search.trees(self._part_discs[wanted])]
-            self._parts |= {_head(part).name: part for part in parts}
-            symbols = [symbol for part in parts for symbol in part.symbols]
+        searches = 0
+        while level := {symbol.name for symbol in symbols if is_link(symbol)}:
+            if missing := sorted(number for number in level if number not in self._parts):
+                wanted = np.isin(self._part_numbers, missing)
+                if searches >= READ_AHEAD_FROM:
+                    # A clause's parts are mostly numbered in a run, so read ever further ahead.
+                    reach = 8 << min(searches - READ_AHEAD_FROM, 32)
+                    wanted |= abs(self._part_numbers - missing[0]) <= reach
+                self._find(self._part_discs[wanted])
+                searches += 1
+            symbols = [symbol for number in level for symbol in self._parts[number].symbols]
 
     def part(self, link: StructureSymbol) -> DecodedTree:
-        """The tree that `link` leads to."""
+        """The tree that `link` leads to. For many links, it is quicker to `fetch` them first."""
         if link.name not in self._parts:
-            self.fetch([link])
+            self._find(self._part_discs[self._part_numbers == link.name])
         return self._parts[link.name]
 
     def parts(self, tree: DecodedTree) -> list[DecodedTree]:
@@ -83,9 +84,8 @@ class Links:
             trees += [self.part(symbol) for symbol in parent.symbols if is_link(symbol)]
         return trees[1:]
 
-    def leaves(self, tree: DecodedTree) -> list[Leaf]:
+    def leaves(self, tree: DecodedTree) -> Iterator[Leaf]:
         """The leaves of `tree`'s body in prefix order, with each link replaced by its part's."""
-        leaves = []
         pending = [Leaf(tree, place, place) for place in reversed(range(1, len(tree.shape)))]
         while pending:
             leaf = pending.pop()
@@ -95,16 +95,11 @@ class Links:
                 places = reversed(range(1, len(part.shape)))
                 pending += (Leaf(part, place, leaf.top) for place in places)
             else:
-                leaves.append(leaf)
-        return leaves
-
-    def items(self, tree: DecodedTree) -> list[Term]:
-        """The terms that `tree`'s body spells, with fresh variables."""
-        return unflatten([leaf.symbol for leaf in self.leaves(tree)])
+                yield leaf
 
     def clause(self, tree: DecodedTree) -> Term:
         """The fact or rule that `tree` spells, with fresh variables."""
-        return clause_of(_head(tree), self.items(tree))
+        return clause_of(_head(tree), unflatten([leaf.symbol for leaf in self.leaves(tree)]))
 
     def leading_to(self, discs: Ints) -> Ints:
         """The discs of every link that leads, in any number of steps, to one of these `discs`.
@@ -112,13 +107,17 @@ class Links:
         A few other links may be among them.
         """
         reached = np.zeros(len(self._link_discs), dtype=bool)
-        for _ in range(LONG_CHAIN):
+        for _ in range(MOST_LEVELS_UP):
             if reached.all() or not len(discs):
                 return self._link_discs[reached]
             new = np.isin(self._link_numbers, self._parts_with(discs)) & ~reached
             reached |= new
             discs = self._link_discs[new]
         return self._link_discs
+
+    def _find(self, heads: Ints) -> None:
+        for found in self._search.trees(heads):
+            self._parts[_head(found.tree).name] = found.tree
 
     def _parts_with(self, discs: Ints) -> Sequence[int]:
         """The numbers of the parts that may have one of these discs as a leaf.

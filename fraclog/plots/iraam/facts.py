@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from shapely import Geometry
 
 from fraclog.explanation.lookup import pulled_back
-from fraclog.explanation.names import arguments_text, clipped, symbol_name
+from fraclog.explanation.names import body_text, clipped, symbol_name
 from fraclog.geometry.regions import inverse_discs, tree_region
 from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import Model
@@ -30,8 +30,8 @@ MOST_LETTERS = 110
 MOST_IN_DETAIL = 6
 """With more neighbours than this, some fact is in the middle, far from room for its name."""
 
-MOST_PREDICATES = 30
-"""How many predicates one panel names."""
+MOST_PREDICATES = len(PREDICATE_COLORS)
+"""How many predicates one panel names, from the largest down."""
 
 LEGEND = (
     "A predicate's left inverse is tinted, and its facts are solid. "
@@ -105,6 +105,7 @@ def _draw_neighbourhood(sheet: Sheet, cell: Cell, atlas: Atlas, clauses: Ints, k
     panel = Panel.zoom(sheet, cell, model, around(inverses), 1.2)
     sheet.caption(cell, f"{_count(atlas, clauses)}, {panel.magnification}", key)
     named: set[str] = set()
+    size = 10 if len(heads) <= 8 else 7.5
     for head, mine, inverse in zip(heads, by_head, inverses, strict=True):
         color, name = atlas.color(mine[0]), atlas.predicate(head)
         panel.area(inverse, color, 0.13)
@@ -112,7 +113,7 @@ def _draw_neighbourhood(sheet: Sheet, cell: Cell, atlas: Atlas, clauses: Ints, k
             named.add(name)
             taken = _taken(atlas, mine, inverse)
             panel.keep_out(taken)
-            panel.name_area(name, inverse, [taken], weight="bold", color=darker(color))
+            panel.name_area(name, inverse, [taken], size=size, weight="bold", color=darker(color))
     if len(clauses) <= CROWD:
         _draw_trees(panel, atlas, clauses, named=_nameable(atlas, clauses) == len(clauses))
     else:
@@ -191,7 +192,7 @@ def _nameable(atlas: Atlas, clauses: Ints) -> int:
 
 
 def _arguments(atlas: Atlas, tree: DecodedTree) -> str:
-    return clipped(arguments_text(atlas.unifier.links.items(tree)), 40)
+    return clipped(body_text(tree, atlas.unifier.links), 40)
 
 
 def _count(atlas: Atlas, clauses: Ints) -> str:
