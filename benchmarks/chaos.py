@@ -1,8 +1,8 @@
 """Measure the chaotic generator: python benchmarks/chaos.py [PART...]
 
-The parts are train, others, speed, compile, counter, learn, growth and emic; by default all.
-`speed` needs the package jax and `emic` the package emic, which fraclog does not depend on. Times
-are CPU times. The exit status is 1 if a target is missed.
+The parts are imitate, ten, train, others, beta, speed, compile, counter, learn, growth and emic; by
+default all. `speed` needs the package jax and `emic` the package emic, which fraclog does not
+depend on. Times are CPU times. The exit status is 1 if a target is missed.
 """
 
 import os
@@ -19,7 +19,15 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from fraclog import chaos
 from fraclog.support.errors import FraclogError
-from tests.chaos.helper import FINITE, counting_machine, random_machine, run_lengths
+from tests.chaos.helper import (
+    FINITE,
+    counting_machine,
+    from_emic,
+    is_good_in_float32,
+    random_machine,
+    run_lengths,
+    same_shape,
+)
 
 FIRST_SEED = 7000
 """Defaults were chosen on seeds under 1000."""
@@ -72,6 +80,19 @@ def measure_others():
             report(f"train, {name}", chaos.evaluate(network, machine))
         except chaos.TrainingError as error:
             report(f"train, {name}", error)
+    return True
+
+
+def measure_beta():
+    """Section 5 says that a larger β converges less often. Single runs, from random weights."""
+    for beta in 1e-5, 1e-4, 3e-4, 1e-3, 3e-3:
+        converged = 0
+        for seed in seeds(60):
+            with suppress(FraclogError):  # the weights overflowed
+                network = chaos.train_once(PAPER.sample(204, seed), seed=seed, beta=beta)
+                chaotic = chaos.dynamics(network).chaotic
+                converged += chaotic and chaos.evaluate(network, PAPER, 20_000).grammatical
+        report(f"β = {beta:g}, grammatical chaos", f"{converged} of 60")
     return True
 
 
@@ -188,6 +209,40 @@ def title(name):
     return name if name in FINITE else f"random, {name} states"
 
 
+def count_imitated(name, count):
+    """How many networks are good in both precisions, with no weight over 100; and the most time."""
+    passed = extracted = 0
+    evaluations, times = [], []
+    for seed, (machine, sample) in enumerate(trials(name, count)):
+        with suppress(chaos.TrainingError):
+            network, seconds = timed(chaos.imitate, sample, seed=seed)
+            times.append(seconds)
+            evaluations.append(chaos.evaluate(network, machine))
+            is_smooth = max(abs(array).max() for array in network.weights) <= 100
+            passed += evaluations[-1].good and is_smooth and is_good_in_float32(network, machine)
+            extracted += same_shape(chaos.extract(network), machine)
+    report(
+        f"imitate, {title(name)}",
+        f"{passed} of {count} good, {extracted} extracted, {count - len(times)} given up; "
+        f"errors at most {max(e.errors for e in evaluations)}; "
+        f"distance {spread([e.distance for e in evaluations], '.3f')}; "
+        f"seconds {spread(times, '.1f')}",
+    )
+    return passed, max(times)
+
+
+def measure_imitate():
+    chaos.imitate(chaos.load_machine("coin").sample(2000))  # so that no time includes compiling
+    results = [count_imitated(name, 20) for name in FINITE]
+    met = all(passed >= 19 and seconds <= 10 for passed, seconds in results)
+    return report("imitate, 19 of 20 for each machine, within 10 s", "all six", met)
+
+
+def measure_ten():
+    passed, _ = count_imitated(10, 10)
+    return report("imitate, ten states", f"{passed} of 10", passed >= 8)
+
+
 def count_good(name, count):
     results = [(machine, *timed(chaos.learn, sample)) for machine, sample in trials(name, count)]
     good = sum(is_good(network, machine) for machine, network, _ in results)
@@ -219,15 +274,7 @@ def emic_network(algorithm, sample):
     from emic.inference import InferenceError
 
     with suppress(InferenceError, FraclogError):
-        found = algorithm.infer(sample).machine
-        edges = [
-            (state.id, edge.symbol, edge.target, float(edge.probability))
-            for state in found.states
-            for edge in state.transitions
-        ]
-        shares = found.stationary_distribution
-        start = max(sorted(edge[0] for edge in edges), key=lambda state: shares[state])
-        return chaos.compile(chaos.Machine(sorted(edges), start))
+        return chaos.compile(from_emic(algorithm.infer(sample).machine))
     return None
 
 
@@ -254,8 +301,11 @@ def measure_emic():
 
 
 PARTS = {
+    "imitate": measure_imitate,
+    "ten": measure_ten,
     "train": measure_train,
     "others": measure_others,
+    "beta": measure_beta,
     "speed": measure_speed,
     "compile": measure_compile,
     "counter": measure_counter,

@@ -18,6 +18,14 @@ Symbol: TypeAlias = str | int | float
 Word: TypeAlias = tuple[Symbol, ...]
 
 SYMBOLS = Limit("SYMBOLS", 100_000_000, "the number of symbols generated at once")
+SAMPLE = Limit("SAMPLE", 10_000_000, "the number of symbols in a sample")
+ALPHABET = Limit("ALPHABET", 256, "the number of different symbols in a sample")
+
+END = "end_of_recording"
+"""The symbol by which a machine gets from the end of one recording to the start of the next."""
+
+WORD_LENGTH = 6
+"""The symbols in a word, wherever a word distance does not state another length."""
 
 
 def is_symbol(value: object) -> bool:
@@ -40,7 +48,7 @@ def write_symbols(symbols: Iterable[Symbol], separator: str = " ") -> str:
     return separator.join(map(write_term, symbols))
 
 
-def word_frequencies(symbols: Sequence[Symbol], length: int = 6) -> dict[Word, float]:
+def word_frequencies(symbols: Sequence[Symbol], length: int = WORD_LENGTH) -> dict[Word, float]:
     """The share of each word among all the overlapping words of this length.
 
     Args:

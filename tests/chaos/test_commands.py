@@ -1,4 +1,5 @@
 import json
+import math
 import re
 import shlex
 import shutil
@@ -89,6 +90,10 @@ def test_json_has_no_infinity():
         ("compile rebber -o n.npz", "reber"),
         ("compile net.npz -o n.npz", "extract"),
         ("extract absent.npz", "absent.npz"),
+        ("infer paper --hide-below 0.1", "for a diagram"),
+        ("infer paper --bins 2 --cuts 1", "not both"),
+        ("plot paper --hide-below 0.9 -o p.dot", "hide fewer"),
+        ("plot net.npz --view maps -o p.dot", "--view machine"),
         ("sample coin -n 1000000000000", "FRACLOG_MAX_SYMBOLS"),
     ],
 )
@@ -142,3 +147,43 @@ def test_help_loads_without_the_heavy_libraries():
     script = "import sys, fraclog.shell.chaos; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numba", "scipy", "matplotlib"} & set(loaded)
+
+
+def test_from_real_values_to_a_held_out_score():
+    """Values under 1 stand for the golden mean's 0. Held-out ones are binned at the same cut."""
+    for name, seed in ("train.csv", 0), ("test.csv", 1):
+        bits = chaos.load_machine("golden_mean").sample(3000, seed)
+        rows = [f"{day},{bit + day % 97 / 100}" for day, bit in enumerate(bits)]
+        Path(name).write_text("\n".join(["day,level", *rows]))
+    assert "--bins N" in run("chaos infer train.csv --column level", status=2)
+    assert (
+        "--cuts=" in running.run("chaos", "infer", "train.csv", "--column=level", "--bins=3").stderr
+    )
+    assert "2 states" in run("chaos infer train.csv --column level --cuts 0.99 -o m.pl")
+    score = json.loads(run("chaos score m.pl test.csv --column level --cuts 0.99 --json"))
+    assert score == {
+        "bits_per_symbol": pytest.approx(2 / 3, abs=0.02),
+        "symbols": 3000,
+        "impossible": 0,
+    }
+
+
+def test_a_network_predicts_by_its_machine():
+    Path("s.txt").write_text("1 0 1 1 0 0")
+    assert run("chaos predict net.npz s.txt").startswith("1\t0.99999\n")
+    assert json.loads(run("chaos states net.npz s.txt --json"))["states"][-3:] == ["s2", "s3", "s1"]
+    figures = json.loads(run("chaos describe net.npz --json"))
+    assert figures["statistical_complexity_bits"] == pytest.approx(math.log2(3))
+
+
+def test_a_machine_does_not_replace_a_program():
+    Path("family.pl").write_text("male(tom).")
+    assert "not a machine" in run("chaos extract net.npz -o family.pl", status=2)
+    assert Path("family.pl").read_text() == "male(tom)."
+
+
+def test_imitate_says_why_not():
+    Path("s.txt").write_text("abc" * 100)
+    result = running.run("chaos", "imitate", "s.txt", "-o", "n.npz")
+    assert (result.exit_code, Path("n.npz").exists()) == (1, False)
+    assert "too regular" in result.stderr

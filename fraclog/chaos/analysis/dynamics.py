@@ -21,6 +21,10 @@ TRANSIENT = 600
 CHAOTIC_EXPONENT = 0.02
 """A short run cannot tell a smaller exponent from the zero of a quasi-periodic orbit."""
 
+LONGEST_PERIOD = 1_000
+
+_SAME_STATE = 1e-4
+
 
 def lyapunov_exponent(network: Network, steps: int = 100_000, seed: int = 0) -> float:
     """The largest Lyapunov exponent, in nats a step: how fast a tangent vector grows.
@@ -48,20 +52,34 @@ def lyapunov_exponent(network: Network, steps: int = 100_000, seed: int = 0) -> 
     return growth(steps) / steps
 
 
-def period(network: Network, seed: int = 0, longest: int = 96) -> int | None:
+def period(
+    network: Network, seed: int = 0, longest: int = LONGEST_PERIOD, discard: int = TRANSIENT
+) -> int | None:
     """The period of the orbit, 1 for a fixed point, or None if it has none up to `longest`.
 
     Args:
         network: The network to run.
         seed: Picks the starting state.
         longest: The longest period to look for.
+        discard: How many steps the orbit is given to settle.
     """
     whole_number(longest, "the longest period", least=1)
-    states = network.orbit(4 * longest + 16, seed, discard=TRANSIENT).states
-    # A compiled network's point moves in a range too narrow for a fixed tolerance.
-    tolerance = 1e-4 if network.origin not in (CONSTRUCTED, COUNTING) else 1e-12
-    for lag in range(1, longest + 1):
-        if np.abs(states[lag:] - states[:-lag]).max() < tolerance:
+    window = 2 * longest + 16
+    if network.origin not in (CONSTRUCTED, COUNTING):
+        return _shortest_lag(network.orbit(window, seed, discard).states, longest)
+    # A compiled network's point creeps round a cycle of certain edges, and barely moves between two
+    # rare ones. So its symbols are judged instead, and over the whole run.
+    pieces = network.orbit_pieces(TRANSIENT + discard + window, network.starting_state(seed))
+    codes = np.concatenate([piece.codes for piece in pieces])
+    return _shortest_lag(codes[TRANSIENT:, None].astype(np.float64), longest)
+
+
+def _shortest_lag(rows: Floats, longest: int) -> int | None:
+    """The least lag at which every row comes again."""
+    # Most lags fail on the last row, which is quick to compare.
+    last_returns = np.abs(rows[-2 : -longest - 2 : -1] - rows[-1]).max(axis=1) < _SAME_STATE
+    for lag in (np.flatnonzero(last_returns) + 1).tolist():
+        if np.abs(rows[lag:] - rows[:-lag]).max() < _SAME_STATE:
             return lag
     return None
 
@@ -101,10 +119,12 @@ def dynamics(network: Network, steps: int = 10_000, seed: int = 0) -> Dynamics:
 
     Args:
         network: The network to run.
-        steps: How many steps to average the exponent over.
+        steps: How many steps to average the exponent over. The period is sought after them, since
+            a cycle may be slow to draw the orbit in.
         seed: Picks the starting state.
     """
-    return Dynamics(period(network, seed), lyapunov_exponent(network, steps, seed))
+    exponent = lyapunov_exponent(network, steps, seed)
+    return Dynamics(period(network, seed, discard=TRANSIENT + steps), exponent)
 
 
 class Stage(NamedTuple):

@@ -1,37 +1,34 @@
 """How a grammar lies in an attractor: Tani & Fukumura (1995), section 4.2.
 
 The paper picks out the regions R1 to R3 by eye. Here single-linkage clustering finds them, and
-they give the maps of figure 8 and the machine of figure 9.
+they give the maps of figure 8 and, in extraction.py, the machine of figure 9.
 """
 
-import warnings
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet, fcluster, linkage
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
 
 from fraclog.chaos.analysis.dynamics import TRANSIENT
-from fraclog.chaos.inference.counting import machine_from_counts
-from fraclog.chaos.inference.search import infer
-from fraclog.chaos.machines.machine import Machine
-from fraclog.chaos.networks.network import COUNTING, Network, Orbit
-from fraclog.chaos.symbols import Symbol, word_distance, word_frequencies
-from fraclog.support.arrays import Floats, Ints
+from fraclog.chaos.networks.network import Network, Orbit
+from fraclog.support.arrays import Bools, Floats, Ints
 from fraclog.support.checks import whole_number
-from fraclog.support.errors import FraclogWarning
 
 _MOST_CELLS = 3_000
-_MOST_VALUES = 20_000_000
 
 
 class Regions(NamedTuple):
-    """A settled orbit, and the region of each of its states, numbered from 0 as first visited."""
+    """A settled orbit, and the region of each of its states, numbered from 0 as first visited.
+
+    A state that is `between` regions has the label of the nearest.
+    """
 
     orbit: Orbit
     labels: Ints
+    between: Bools
 
     @property
     def number(self) -> int:
@@ -59,11 +56,27 @@ def find_regions(network: Network, steps: int = 3_000, seed: int = 0) -> Regions
     """
     whole_number(steps, "the number of steps", least=1)
     orbit = network.orbit(steps, seed, discard=TRANSIENT)
-    clusters = _clusters(orbit.states)
+    between = _between(orbit.states)
+    clusters = np.zeros(len(between), np.intp)
+    clusters[~between] = _clusters(orbit.states[~between])
+    if between.any():
+        nearest = KDTree(orbit.states[~between]).query(orbit.states[between])[1]
+        clusters[between] = clusters[~between][nearest]
     first = np.linalg.norm(orbit.states - network.start, axis=1).argmin()
     _, visits = np.unique(np.roll(clusters, -first), return_index=True)
     ranks = visits.argsort().argsort()
-    return Regions(orbit, ranks[clusters])
+    return Regions(orbit, ranks[clusters], between)
+
+
+def _between(states: Floats) -> Bools:
+    """Which states have a unit half way that is otherwise nearly always 0 or 1.
+
+    A smooth map has no jumps, so a few states lie between its regions, and would chain them up.
+    """
+    is_half_way = np.abs(states - 0.5) < 0.49
+    is_switch = is_half_way.mean(axis=0) < 0.02
+    between = np.count_nonzero(is_half_way[:, is_switch], axis=1) > 0
+    return np.asarray(between & (not between.all()))
 
 
 def _cells(states: Floats, width: float) -> tuple[Floats, Ints]:
@@ -99,7 +112,7 @@ def region_maps(regions: Regions) -> list[RegionMap]:
     Args:
         regions: What `find_regions` gave.
     """
-    (states, outputs), labels = regions
+    (states, outputs), labels, _ = regions
     places = np.zeros(len(labels))
     members = [np.flatnonzero(labels == region) for region in range(regions.number)]
     for times in members:
@@ -120,48 +133,3 @@ def _arc_lengths(states: Floats) -> Floats:
     lengths = shortest_path(tree, directed=False, indices=int(end))
     places: Floats = lengths[cells] / (lengths.max() or 1.0)
     return places
-
-
-def extract(network: Network, seed: int = 0) -> Machine:
-    """The machine that a network embeds, with the probabilities that it shows.
-
-    States are the attractor's regions, as in the paper's figure 9. If those do not account for the
-    network's short words, the machine is inferred from its symbols instead.
-
-    Args:
-        network: The network to run.
-        seed: Picks the starting state.
-
-    >>> from fraclog.chaos import compile, load_machine
-    >>> extract(compile(load_machine("reber")))
-    <Machine: 7 states, 12 transitions>
-    """
-    if network.origin == COUNTING:
-        message = "this network has a counter, so a finite machine can only approximate it"
-        warnings.warn(message, FraclogWarning, stacklevel=2)
-    regions = find_regions(network, min(100_000, _MOST_VALUES // len(network.start)), seed)
-    said = network.decode(regions.orbit.codes)
-    machine = region_machine(regions.labels, said, network.generate(1000, seed))
-    if word_distance(machine.word_distribution(3), word_frequencies(said, 3)) < 0.05:
-        return machine
-    return infer(network.generate(len(said), seed))
-
-
-def region_machine(labels: Ints, said: list[Symbol], opening: list[Symbol]) -> Machine:
-    """The moves between regions. Regions that one region and symbol lead to are one state."""
-    moves = Counter(zip(labels[:-1].tolist(), said, labels[1:].tolist(), strict=True))
-    states = DisjointSet(labels.tolist())
-    merging = True
-    while merging:
-        targets: dict[tuple[int, Symbol], int] = {}
-        merging = (
-            sum(
-                states.merge(targets.setdefault((states[source], symbol), target), target)
-                for source, symbol, target in moves
-            )
-            > 0
-        )
-    counts: Counter[tuple[int, Symbol, int]] = Counter()
-    for (source, symbol, target), count in moves.items():
-        counts[states[source], symbol, states[target]] += count
-    return machine_from_counts(counts, opening)

@@ -37,6 +37,12 @@ class Chain(NamedTuple):
 
     steps: dict[Symbol, sparse.csr_array]
     shares: Floats
+    configurations: list[Configuration]
+
+    def occupancy(self) -> dict[Configuration, float]:
+        """The long-run share of time in each configuration that has any."""
+        pairs = zip(self.configurations, self.shares.tolist(), strict=True)
+        return {configuration: share for configuration, share in pairs if share}
 
     def entropy_rate(self) -> float:
         """In nats. It is the rate of the symbols only if the machine is unifilar."""
@@ -66,15 +72,15 @@ def long_run(start: Symbol, moves: Moves) -> Chain:
     """
     ceiling = 64
     while ceiling <= COUNT.value:
-        chain, counts = _unfold(start, moves, ceiling)
-        if not chain.shares[counts == ceiling].any():
+        chain = _unfold(start, moves, ceiling)
+        if all(count < ceiling for _, count in chain.occupancy()):
             return chain
         ceiling *= 4
     raise LimitError(f"this machine's counter tends to grow: {COUNT.refusal()}")
 
 
-def _unfold(start: Symbol, moves: Moves, ceiling: int) -> tuple[Chain, Floats]:
-    """The chain whose counter sticks at `ceiling`, and each configuration's count."""
+def _unfold(start: Symbol, moves: Moves, ceiling: int) -> Chain:
+    """The chain whose counter sticks at `ceiling`."""
     configurations = [(start, 0)]
     places = {configurations[0]: 0}
     entries: dict[Symbol, list[tuple[float, int, int]]] = {}
@@ -87,7 +93,7 @@ def _unfold(start: Symbol, moves: Moves, ceiling: int) -> tuple[Chain, Floats]:
             entries.setdefault(symbol, []).append((probability, place, places[following]))
     steps = {symbol: _matrix(entries[symbol], len(places)) for symbol in alphabet_of(entries)}
     total = _matrix([entry for group in entries.values() for entry in group], len(places))
-    return Chain(steps, _shares(total)), np.array([count for _, count in configurations])
+    return Chain(steps, _shares(total), configurations)
 
 
 def _matrix(entries: list[tuple[float, int, int]], size: int) -> sparse.csr_array:

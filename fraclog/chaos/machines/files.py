@@ -1,14 +1,14 @@
 """Machines written as Prolog facts, and those that come with fraclog."""
 
 from importlib import resources
-from pathlib import Path
 
-from fraclog.chaos.machines.machine import Machine, Transition
+from fraclog.chaos.machines.machine import Machine
+from fraclog.chaos.machines.transition import Transition
 from fraclog.prolog.syntax.reader import read_clauses
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term, key_of
 from fraclog.support.errors import FileError, FraclogError
-from fraclog.support.files import PathLike, is_archive
+from fraclog.support.files import PathLike, as_path, is_archive, replacing
 from fraclog.support.text import read_text
 
 _GRAMMARS = resources.files("fraclog") / "grammars"
@@ -31,7 +31,7 @@ def load_machine(source: PathLike, encoding: str | None = None) -> Machine:
     >>> load_machine("paper")
     <Machine: 3 states, 4 transitions>
     """
-    name, path = str(source), Path(source)
+    name, path = str(source), as_path(source)
     if is_archive(path):
         raise FileError(
             f"{name} is an archive, not a machine's Prolog text; "
@@ -43,6 +43,28 @@ def load_machine(source: PathLike, encoding: str | None = None) -> Machine:
     if name.isidentifier() and not path.exists():
         raise FileError(f"{name} is neither a file nor one of {', '.join(machine_names())}")
     return parse_machine(read_text(path, encoding), name)
+
+
+def save_machine(machine: Machine, path: PathLike, hide_below: float = 0) -> None:
+    """Write a machine's facts to a .pl file, or its diagram to a .dot file for Graphviz.
+
+    Args:
+        machine: What to write.
+        path: The file. An old one is replaced whole or not at all, and a .pl file only if it holds
+            a machine.
+        hide_below: In a diagram, leave out transitions that take under this share of all steps.
+    """
+    target = as_path(path, "write")
+    suffix = target.suffix.lower()
+    if suffix not in (".pl", ".dot"):
+        raise FileError(f"cannot write {path}: a machine's name must end in .pl or .dot")
+    if suffix == ".pl" and target.is_file() and target.stat().st_size:
+        try:
+            load_machine(target)
+        except FraclogError:
+            raise FileError(f"cannot write {path}: it exists, and is not a machine") from None
+    with replacing(target) as file:
+        file.write((machine.to_dot(hide_below) if suffix == ".dot" else f"{machine}\n").encode())
 
 
 def parse_machine(text: str, name: str = "<text>") -> Machine:

@@ -6,14 +6,22 @@ The paper's are finite. Ours may also have one counter, which is enough for aⁿ
 import math
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple, TypeAlias
+from typing import Any
 
 from fraclog.chaos.machines.chains import Chain, Configuration, Move, long_run
+from fraclog.chaos.machines.diagram import common_edges, dot_text
+from fraclog.chaos.machines.information import CausalStates, causal_states
+from fraclog.chaos.machines.language import faults, reachable
+from fraclog.chaos.machines.prediction import HeldOutScore, Observer, floored, score_recordings
+from fraclog.chaos.machines.transition import Situation, Transition, checked_transition
+from fraclog.chaos.samples.sample import SampleLike, recordings_of
 from fraclog.chaos.symbols import (
+    END,
+    WORD_LENGTH,
     Symbol,
     Word,
     alphabet_of,
@@ -27,39 +35,7 @@ from fraclog.support.errors import FraclogError
 from fraclog.support.notebook import html_table
 from fraclog.support.text import counted
 
-Situation: TypeAlias = tuple[Symbol, bool]
-"""A state, and whether the counter is zero: all that a machine's next choice depends on."""
-
 _TOLERANCE = 1e-3 + 1e-9  # so that three times 0.333 is 1
-
-
-class Transition(NamedTuple):
-    """An edge. It is open when the counter passes `test`, and adds `change` to the counter."""
-
-    source: Symbol
-    symbol: Symbol
-    target: Symbol
-    probability: float
-    test: str = "any"
-    change: int = 0
-
-    def __str__(self) -> str:
-        uses_counter = (self.test, self.change) != ("any", 0)
-        fields = self if uses_counter else self[:4]
-        return write_term(("transition", *fields), spacing=True)
-
-    def check(self) -> None:
-        """Raise a FraclogError that names the field, if one is not what it should be."""
-        if not all(map(is_symbol, self[:3])):
-            raise FraclogError("a transition's states and symbol must be atoms or numbers")
-        if not isinstance(self.probability, int | float) or not 0 <= self.probability <= 1:
-            raise FraclogError("a transition's probability must be a number from 0 to 1")
-        if self.test not in ("zero", "positive", "any"):
-            raise FraclogError("a transition's test of the counter is zero, positive or any")
-        if type(self.change) is not int or abs(self.change) > 1:
-            raise FraclogError("a transition changes the counter by -1, 0 or 1")
-        if self.change < 0 and self.test != "positive":
-            raise FraclogError("a transition that lowers the counter must have the test positive")
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -72,19 +48,15 @@ class Machine:
         start: The start state; by default the first transition's source.
 
     >>> coin = Machine([("s", "heads", "s", 0.5), ("s", "tails", "s", 0.5)])
-    >>> round(coin.entropy_rate(), 4), coin.accepts(["heads", "heads"])
-    (0.6931, True)
-    >>> print(coin)
-    start(s).
-    transition(s, heads, s, 0.5).
-    transition(s, tails, s, 0.5).
+    >>> coin.entropy_rate(bits=True), coin.accepts(["heads", "heads"])
+    (1.0, True)
     """
 
     transitions: tuple[Transition, ...]
     start: Symbol
 
     def __init__(self, transitions: Iterable[tuple[object, ...]], start: Symbol | None = None):
-        edges = tuple(map(_transition, transitions))
+        edges = tuple(map(checked_transition, transitions))
         if not edges:
             raise FraclogError(
                 "a machine needs at least one fact transition(From, Symbol, To, Probability)"
@@ -96,7 +68,9 @@ class Machine:
     def _check(self) -> None:
         if not is_symbol(self.start):
             raise FraclogError("the start state must be an atom or a number")
-        for situation in self._reachable():
+        # A count higher than the number of states opens no situation that a lower one did not.
+        for state, count in reachable(self.moves, self.start, len(self.states) + 1):
+            situation = state, count == 0
             if situation not in self.choices:
                 raise FraclogError(
                     f"{self._describe(situation)} is a dead end: no transition leaves it; "
@@ -123,17 +97,6 @@ class Machine:
             )
         possible = [edge for edge in edges if edge.probability]
         return [edge._replace(probability=edge.probability / total) for edge in possible]
-
-    def _reachable(self) -> Iterator[Situation]:
-        """The situations that can arise, counting on past 1 as far as there are states."""
-        ceiling = len(self.states) + 1
-        seen, waiting = {(self.start, 0)}, [(self.start, 0)]
-        for state, count in waiting:
-            yield state, count == 0
-            for _, following, _ in self.moves((state, count)):
-                if following not in seen and following[1] <= ceiling:
-                    seen.add(following)
-                    waiting.append(following)
 
     def _describe(self, situation: Situation) -> str:
         state, is_zero = situation
@@ -201,43 +164,80 @@ class Machine:
 
     def accepts(self, symbols: Iterable[Symbol]) -> bool:
         """Whether the machine can say these symbols first, from its start state."""
-        return next(self._faults(symbols, [self.start]), None) is None
+        return next(faults(self.moves, symbols, [self.start], self.states), None) is None
 
     def errors(self, symbols: Iterable[Symbol]) -> int:
         """How many symbols are ungrammatical.
 
         The symbols may begin in any state, and so may those after an error, with the counter zero.
         """
-        return sum(1 for _ in self._faults(symbols, self.states))
-
-    def _faults(self, symbols: Iterable[Symbol], starts: Iterable[Symbol]) -> Iterator[Symbol]:
-        """The symbols that no state still possible can say. Each makes every state possible."""
-
-        @lru_cache(maxsize=1 << 16)
-        def after(possible: frozenset[Configuration], symbol: Symbol) -> frozenset[Configuration]:
-            moves = (move for configuration in possible for move in self.moves(configuration))
-            return frozenset(following for said, following, _ in moves if said == symbol)
-
-        anywhere = frozenset((state, 0) for state in self.states)
-        possible = frozenset((state, 0) for state in starts)
-        for symbol in symbols:
-            possible = after(possible, symbol)
-            if not possible:
-                possible = anywhere
-                yield symbol
+        return sum(1 for _ in faults(self.moves, symbols, self.states, self.states))
 
     @cached_property
     def _chain(self) -> Chain:
         return long_run(self.start, self.moves)
 
-    def entropy_rate(self) -> float:
-        """The long-run uncertainty of the next symbol, in nats."""
-        self.check_unifilar("give the entropy rate")
-        return self._chain.entropy_rate()
-
-    def word_distribution(self, length: int = 6) -> dict[Word, float]:
-        """The long-run probability of each word of this length that the machine can say."""
+    def word_distribution(self, length: int = WORD_LENGTH) -> dict[Word, float]:
+        """The long-run probability of each word of this `length` that the machine can say."""
         return self._chain.word_distribution(length)
+
+    def frequencies(self) -> list[tuple[Transition, float]]:
+        """Each transition, with its share of all steps in the long run."""
+        visits: dict[Situation, float] = defaultdict(float)
+        for (state, count), share in self._chain.occupancy().items():
+            visits[state, count == 0] += share
+        return [(edge, edge.frequency(visits)) for edge in self.transitions]
+
+    def entropy_rate(self, *, bits: bool = False) -> float:
+        """The long-run uncertainty of the next symbol, in nats unless `bits` is true."""
+        self.check_unifilar("give the entropy rate")
+        return _in_unit(self._chain.entropy_rate(), bits)
+
+    def statistical_complexity(self, *, bits: bool = False) -> float:
+        """The entropy of the causal state, in nats unless `bits` is true."""
+        return _in_unit(self._causal_states.statistical_complexity(), bits)
+
+    def excess_entropy(self, *, bits: bool = False) -> float:
+        """What the past tells of the whole future, in nats unless `bits` is true."""
+        return _in_unit(self._causal_states.excess_entropy(), bits)
+
+    @cached_property
+    def _causal_states(self) -> CausalStates:
+        self.check_unifilar("find the causal states")
+        return causal_states(self._chain.occupancy(), self.moves)
+
+    @cached_property
+    def _observer(self) -> Observer:
+        return Observer(self.moves, self.start, self._chain.occupancy(), END in self.alphabet)
+
+    def score(self, sample: SampleLike) -> HeldOutScore:
+        """How well the machine predicts each symbol of a `sample` from those before it."""
+        return score_recordings(self._observer, self.alphabet, recordings_of(sample))
+
+    def predict(self, history: SampleLike = ()) -> dict[Symbol, float]:
+        """Each symbol's probability after a `history`. One that is forbidden gets FORBIDDEN."""
+        is_one_symbol = isinstance(history, str) and history in self.alphabet
+        recordings = recordings_of([history] if is_one_symbol else history) or [[]]
+        return floored(self._observer.last(recordings[-1]).forecast, self.alphabet)
+
+    def states_along(self, sample: SampleLike) -> list[Any]:
+        """The likeliest state after each symbol of a `sample`, or a list for each recording."""
+        paths = [self._observer.path(symbols) for symbols in recordings_of(sample)]
+        return paths[0] if len(paths) == 1 else paths
+
+    def to_dot(self, hide_below: float = 0) -> str:
+        """The diagram for Graphviz, less edges that take under `hide_below` of the steps."""
+        return dot_text(*self.shown(hide_below), self.start)
+
+    def shown(self, hide_below: float) -> tuple[list[Transition], str]:
+        """The edges that take at least `hide_below` of the steps, and a caption on the others."""
+        if not hide_below:
+            return list(self.transitions), ""
+        return common_edges(self.frequencies(), hide_below)
+
+    def __getstate__(self) -> dict[str, object]:
+        """The fields alone: what is cached can be worked out again, and may not pickle."""
+        return {"transitions": self.transitions, "start": self.start}
 
     def __str__(self) -> str:
         """The machine as Prolog facts, which `load_machine` reads back."""
@@ -258,12 +258,5 @@ class Machine:
         )
 
 
-def _transition(fields: tuple[object, ...]) -> Transition:
-    try:
-        edge = Transition(*fields)  # type: ignore[arg-type]
-    except TypeError:
-        raise FraclogError(
-            f"a transition is (source, symbol, target, probability), not {fields!r:.80}"
-        ) from None
-    edge.check()
-    return edge._replace(probability=float(edge.probability))
+def _in_unit(nats: float, bits: bool) -> float:
+    return nats / math.log(2) if bits else nats

@@ -24,10 +24,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from fraclog.chaos.inference.search import infer
-from fraclog.chaos.machines.machine import Machine, Transition
+from fraclog.chaos.inference.choice import LEAST_SYMBOLS, inferred
+from fraclog.chaos.machines.machine import Machine
+from fraclog.chaos.machines.transition import Transition
 from fraclog.chaos.networks.network import CONSTRUCTED, COUNTING, Network, StartBoxes, Weights
-from fraclog.chaos.samples.sample import SampleLike
+from fraclog.chaos.samples.sample import SampleLike, prepare
 from fraclog.chaos.symbols import write_symbols
 from fraclog.support.errors import FraclogError
 from fraclog.support.limits import Limit
@@ -37,6 +38,7 @@ TRANSITIONS = Limit("TRANSITIONS", 2_000, "the number of transitions in a compil
 LEAST_PROBABILITY = 1e-7
 """Below this, float64 cannot tell the points of a slice apart well enough to stretch it."""
 
+_LEARNED_TRANSITIONS = 1_000  # a step of the network costs the square of this
 _STEP = 2.0**66  # a gain at which a sigmoid is a step for every float64 but its threshold
 _SHUT = 64.0  # the net input that holds a unit at 0, to within 1e-27
 # Both are powers of two, so adding the gate to the count rounds it to a whole number of ticks.
@@ -77,18 +79,22 @@ def compile(machine: Machine) -> Network:
     return builder.network()
 
 
-def learn(sample: SampleLike) -> Network:
+def learn(sample: SampleLike, max_states: int | None = None) -> Network:
     """A network that says what the sample says: `infer`, then `compile`. Nothing is trained.
 
     Args:
         sample: Symbols in any iterable, the text of a sample, or a `Path` to one.
+        max_states: The most states to use. By default, those that 1,000 transitions allow.
 
     >>> from fraclog.chaos import evaluate, load_machine
     >>> machine = load_machine("reber")
     >>> evaluate(learn(machine.sample(20_000)), machine).good
     True
     """
-    return compile(infer(sample))
+    prepared = prepare(sample, LEAST_SYMBOLS)
+    if max_states is None:
+        max_states = _LEARNED_TRANSITIONS // len(prepared.alphabet)
+    return compile(inferred(prepared, max_states))
 
 
 def _check(machine: Machine) -> None:

@@ -34,7 +34,7 @@ def load_network(path: PathLike) -> Network:
         kind = "an IRAAM model or decoder" if "format" in arrays else "a foreign archive"
         raise FileError(
             f"{path} is {kind}, not a chaotic network; "
-            "make one with `fraclog chaos learn`, `train` or `compile`"
+            "make one with `fraclog chaos imitate`, `train`, `learn` or `compile`"
         )
     check_format(path, arrays, FORMAT)
     try:

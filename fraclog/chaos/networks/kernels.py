@@ -1,8 +1,7 @@
 """The hot loops of Tani & Fukumura (1995), section 2: equation 3, its derivative and its training.
 
-They share one file because numba's cache notices edits only to the file of the function that it
-holds, and all of them inline `step`. None uses fastmath: a chaotic orbit amplifies any change in
-the order of a sum, and a compiled counter relies on how its sums round.
+None uses fastmath: a chaotic orbit amplifies any change in the order of a sum, and a compiled
+counter relies on how its sums round.
 
 A layer is one matrix with a row for each input and a last row of biases. Summing it a row at a
 time vectorises without reordering, and skips the many inputs of a compiled network that are 0.
@@ -49,16 +48,11 @@ def step(layers: Layers, state: Floats, hidden: Floats, following: Floats, outpu
 
 
 @kernel
-def run(layers: Layers, state: Floats, steps: int) -> tuple[Floats, Floats]:
-    """The `steps + 1` states from `state` on, and the output that each but the last gives."""
-    states = np.empty((steps + 1, len(state)))
-    outputs = np.empty((steps, layers[2].shape[1]))
-    hidden = np.empty(layers[0].shape[1])
-    for unit in range(len(state)):
-        states[0, unit] = state[unit]
-    for time in range(steps):
+def run(layers: Layers, states: Floats, outputs: Floats) -> None:
+    """Fill in the `states` after the first, and the `outputs` that each but the last gives."""
+    hidden = np.empty(layers[0].shape[1], states.dtype)
+    for time in range(len(outputs)):
         step(layers, states[time], hidden, states[time + 1], outputs[time])
-    return states, outputs
 
 
 @inlined

@@ -180,9 +180,16 @@ class Network:
                 advance(batch)
 
     def orbit_pieces(self, steps: int, state: Floats) -> Iterator[Orbit]:
-        """The orbit of `steps` steps from `state`, a piece at a time, so of any length."""
+        """The orbit of `steps` steps from `state`, a piece at a time, so of any length.
+
+        The sums and the units have the precision of `state`, which may be float32.
+        """
+        hidden, recurrent, output = (layer.astype(state.dtype, copy=False) for layer in self.layers)
         for batch in self.batches(steps):
-            piece = Orbit(*kernels.run(self.layers, state, batch))
+            states = np.empty((batch + 1, len(state)), state.dtype)
+            piece = Orbit(states, np.empty((batch, self.sizes[2]), state.dtype))
+            states[0] = state
+            kernels.run((hidden, recurrent, output), *piece)
             state = piece.states[-1]
             yield piece
 
@@ -199,7 +206,9 @@ class Network:
         state = self.starting_state(seed)
         for piece in self.orbit_pieces(discard, state):
             state = piece.states[-1]
-        return Orbit(*kernels.run(self.layers, state, steps))
+        pieces = list(self.orbit_pieces(steps, state))
+        states = np.concatenate([state[None], *(piece.states[1:] for piece in pieces)])
+        return Orbit(states, np.concatenate([piece.outputs for piece in pieces]))
 
     def generate(self, n: int, seed: int = 0) -> list[Symbol]:
         """The first symbols that the network says.

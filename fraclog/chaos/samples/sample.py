@@ -1,162 +1,167 @@
-"""Samples: the observed symbols that `train` and `learn` start from."""
+"""Whatever a user gives as a sample becomes recordings, and those become codes to learn from."""
 
 import os
-import re
-import unicodedata
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fraclog.chaos.symbols import Symbol, alphabet_of, is_symbol, write_symbols
+from fraclog.chaos.samples.files import parse_sample, read_sample
+from fraclog.chaos.symbols import ALPHABET, SAMPLE, Symbol, alphabet_of, is_symbol, write_symbols
 from fraclog.support.arrays import Ints
-from fraclog.support.errors import FileError, FraclogError, FraclogWarning
-from fraclog.support.files import PathLike, is_archive
-from fraclog.support.limits import Limit
-from fraclog.support.text import printable, read_text
+from fraclog.support.errors import FraclogError, FraclogWarning, LimitError
 
 SampleLike: TypeAlias = Iterable[Any] | os.PathLike[str]
-"""Symbols in any iterable, the text of a sample, or a `Path` to one."""
+"""Symbols in any iterable, an iterable of such recordings, a sample's text, or a `Path` to it."""
 
-ALPHABET = Limit("ALPHABET", 256, "the number of different symbols in a sample")
-SAMPLE = Limit("SAMPLE", 10_000_000, "the number of symbols in a sample")
+BREAK = -1
+"""The code between two recordings. No word, window or transition reaches across it."""
 
-# A number is read only in the spelling that Prolog prints, so that 01 and 1 stay two symbols.
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+|(?=e[-+]))(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
-_EMPTY_CELL = re.compile(r"[^\s,] *, *,[ ,]*[^\s,]")
-_SEMICOLONS = re.compile(r"(?:[^;];)++[^;]?")
-_SHORTEST_WRAPPED_LINE = 20
-_TIMES_EACH = 5
+_TIMES_EACH = 5  # the fewest symbols for each different one that anything can be learned from
+_MOST_LEVELS = 32  # more different numbers than this are measurements, not names
+_BINS = "pass --bins N to make N symbols of them by quantiles (in Python, chaos.binned)"
 
 
 class Sample(NamedTuple):
-    """A sample fit to learn from. `codes` holds each symbol's place in `alphabet`."""
+    """A sample fit to learn from. `codes` holds each symbol's place in `alphabet`, or BREAK."""
 
-    symbols: list[Symbol]
     alphabet: tuple[Symbol, ...]
     codes: Ints
 
+    @classmethod
+    def of(cls, recordings: Sequence[Sequence[Symbol]]) -> "Sample":
+        """The `recordings`, coded one after another."""
+        alphabet = alphabet_of(chain(*recordings))
+        places = {symbol: place for place, symbol in enumerate(alphabet)}
+        codes: list[int] = []
+        for symbols in recordings:
+            codes.append(BREAK)
+            codes += map(places.__getitem__, symbols)
+        return cls(alphabet, np.array(codes[1:], np.int64))
 
-def read_sample(path: PathLike, encoding: str | None = None) -> list[Symbol]:
-    """The symbols of a text file, as `parse_sample` reads them."""
-    if is_archive(path):
-        raise FileError(
-            f"{path} is an archive, not a sample's text; "
-            "`fraclog generate` prints a network's symbols"
-        )
-    return parse_sample(read_text(path, encoding), str(path))
+    def coded_recordings(self) -> list[Ints]:
+        """The codes of each recording."""
+        first, *others = np.split(self.codes, np.flatnonzero(self.codes == BREAK))
+        return [first, *(codes[1:] for codes in others)]
 
+    def recordings(self) -> list[list[Symbol]]:
+        """The symbols of each recording."""
+        alphabet = np.array(self.alphabet, dtype=object)
+        return [alphabet[codes].tolist() for codes in self.coded_recordings()]
 
-def parse_sample(text: str, name: str = "the sample") -> list[Symbol]:
-    """Symbols separated by white space or commas, or one run of one-character symbols.
-
-    >>> parse_sample("101"), parse_sample("up, down 12")
-    ([1, 0, 1], ['up', 'down', 12])
-    """
-    text = unicodedata.normalize("NFC", text)  # or an accent would be a symbol of its own
-    tokens = _tokens(text)
-    counts = Counter(tokens)
-    for place, doubt in _doubts(counts, text):
-        line = text.count("\n", 0, place) + 1
-        warnings.warn(f"{name}, line {line}: {doubt}", FraclogWarning, stacklevel=2)
-    constants = {token: _constant(token) for token in counts}
-    return [constants[token] for token in tokens]
-
-
-def write_sample(symbols: Sequence[Symbol]) -> str:
-    """A symbol to a line, with a warning if `parse_sample` would read one as something else."""
-    lines = {symbol: printable(str(symbol)) + "\n" for symbol in alphabet_of(symbols)}
-    for symbol, line in lines.items():
-        if parse_sample(f"{line} {line}") != [symbol, symbol]:
-            message = (
-                f"the symbol {write_symbols([symbol])} will not read back from a sample; rename it"
-            )
-            warnings.warn(message, FraclogWarning, stacklevel=2)
-    return "".join(lines[symbol] for symbol in symbols)
-
-
-def _tokens(text: str) -> Sequence[str]:
-    tokens: Sequence[str] = text.replace(",", " ").split(maxsplit=SAMPLE.value)
-    if len(tokens) == 1 or _is_wrapped(tokens, text):
-        run = "".join(tokens)
-        tokens = run[::2] if _SEMICOLONS.fullmatch(run) else run
-    SAMPLE.check(len(tokens))
-    return tokens
-
-
-def _is_wrapped(tokens: Sequence[str], text: str) -> bool:
-    """Whether these are the lines of one run that was folded to a fixed width."""
-    widths = {len(token) for token in tokens[:-1]}
-    return (
-        len(widths) == 1
-        and widths.pop() >= max(_SHORTEST_WRAPPED_LINE, len(tokens[-1]))
-        and len(tokens) == len(text.strip().splitlines())
-    )
-
-
-def _constant(token: str) -> Symbol:
-    if _INTEGER.fullmatch(token):
-        return int(token)
-    if _FLOAT.fullmatch(token):
-        return float(token)
-    if len(token) > 2 and token[0] == token[-1] and token[0] in "\"'":
-        return _constant(token[1:-1])
-    return token
-
-
-def _doubts(counts: Counter[str], text: str) -> Iterator[tuple[int, str]]:
-    """Where the text may not mean what it is read as, and why."""
-    # A heading or a bracket reads as a symbol, and gives itself away by never coming again.
-    strays = [token for token, count in counts.items() if count == 1]
-    if strays and counts.total() >= 10 * len(counts):
-        stray = write_symbols([_constant(strays[0])])
-        advice = "if it is a heading or a slip, remove it"
-        yield text.find(strays[0]), f"the symbol {stray} occurs only once; {advice}"
-    if gap := _EMPTY_CELL.search(text):
-        yield gap.start(), "there is no symbol between two commas; the gap is skipped"
+    @property
+    def length(self) -> int:
+        """The number of symbols."""
+        return int(np.count_nonzero(self.codes != BREAK))
 
 
 def prepare(sample: SampleLike, least: int) -> Sample:
-    """Encode a sample, refusing one that is empty, constant or shorter than `least`."""
-    symbols = _symbols(sample)
-    alphabet = alphabet_of(symbols)
-    if not symbols:
+    """Encode a sample, refusing one that nothing can be learned from.
+
+    Args:
+        sample: What the user gave.
+        least: The fewest symbols that will do.
+    """
+    prepared = Sample.of(recordings_of(sample))
+    alphabet, length = prepared.alphabet, prepared.length
+    if not length:
         raise FraclogError(f"the sample is empty; give at least {least} symbols")
-    if len(symbols) < least:
+    check_discrete(alphabet, length)
+    is_sparse = length < _TIMES_EACH * len(alphabet)
+    advice = _advice(alphabet) if is_sparse or len(alphabet) > ALPHABET.value else ""
+    if length < least:
         raise FraclogError(
-            f"the sample is too short: it has {len(symbols)} symbols, and {least} are needed"
+            f"the sample is too short: it has {length} symbols, and {least} are needed{advice}"
         )
     if len(alphabet) == 1:
         raise FraclogError(
             f"the sample is constant: every symbol is {write_symbols(alphabet)}; "
             "a grammar needs two or more different symbols"
         )
-    if len(symbols) < _TIMES_EACH * len(alphabet):
+    if is_sparse:
         raise FraclogError(
-            f"the sample is too short for its alphabet: {len(alphabet):,} of its {len(symbols):,} "
-            f"symbols are different, such as {write_symbols(symbols[:1])}; give a longer one, "
-            "or if each character is a symbol, remove the spaces, commas and line breaks"
+            f"the sample is too short for its alphabet: {len(alphabet):,} of its {length:,} "
+            f"symbols are different, such as {write_symbols(alphabet[-1:]):.40}{advice}"
         )
-    ALPHABET.check(len(alphabet))
-    places = {symbol: place for place, symbol in enumerate(alphabet)}
-    return Sample(symbols, alphabet, np.array([places[symbol] for symbol in symbols]))
+    if len(alphabet) > ALPHABET.value:
+        raise LimitError(ALPHABET.refusal() + advice)
+    if len(alphabet) > _MOST_LEVELS and _are_numbers(alphabet):
+        message = f"each of {len(alphabet)} different numbers is a symbol; if they are measured, "
+        warnings.warn(message + _BINS, FraclogWarning, stacklevel=3)
+    return prepared
 
 
-def _symbols(sample: SampleLike) -> list[Symbol]:
+def check_discrete(alphabet: Sequence[Symbol], length: int) -> None:
+    """Refuse real values: fractions that are many, or that hardly come twice.
+
+    Args:
+        alphabet: The sample's different symbols.
+        length: How many symbols it has.
+    """
+    fractions = [value for value in alphabet if isinstance(value, float) and value % 1]
+    if len(fractions) > min(_MOST_LEVELS, max(_TIMES_EACH, length / _TIMES_EACH)):
+        raise FraclogError(f"the sample holds real values, such as {fractions[0]:g}; {_BINS}")
+
+
+def _are_numbers(alphabet: Sequence[Symbol]) -> bool:
+    return not any(isinstance(symbol, str) for symbol in alphabet)
+
+
+def _advice(alphabet: Sequence[Symbol]) -> str:
+    """The options that would give fewer different symbols, as the end of a message."""
+    runs = "--chars if each character is a symbol, or --lines if each line is a recording of them"
+    if _are_numbers(alphabet):
+        return f"; if they are measurements, {_BINS}; or pass {runs}"
+    return f"; pass {runs}"
+
+
+def recordings_of(sample: SampleLike) -> list[list[Symbol]]:
+    """The recordings of a `sample` that are not empty. A flat sequence is one recording."""
+    items = _items(sample)
+    if not items:
+        return []
+    if not _is_recording(items[0]):
+        return [_symbols(items)]
+    recordings, length = [], 0
+    for item in items:
+        if not _is_recording(item):
+            raise FraclogError(f"a sample holds symbols or recordings, not both: {item!r:.60}")
+        recordings.append(_symbols(_items(item)))
+        length += len(recordings[-1])
+        SAMPLE.check(length)
+    # Recordings of one symbol each hold no transition. They are the rows of a single column.
+    if all(len(symbols) == 1 for symbols in recordings):
+        return [list(chain(*recordings))]
+    return list(filter(None, recordings))
+
+
+def _is_recording(item: object) -> bool:
+    return isinstance(item, Iterable) and not isinstance(item, str | bytes)
+
+
+def _items(sample: Any) -> list[Any]:
     if isinstance(sample, os.PathLike):
         return read_sample(sample)
     if isinstance(sample, str):
         if os.path.isfile(sample):  # noqa: PTH113  (Path.is_file raises on a long text)
-            raise FraclogError(f"{sample} names a file; pass read_sample({sample!r}) to learn it")
+            raise FraclogError(f"{sample} names a file; pass read_sample({sample!r}) to use it")
         return parse_sample(sample)
-    if not isinstance(sample, Iterable):
+    if hasattr(sample, "columns"):  # a data frame, which would iterate over its columns' names
+        if len(sample.columns) != 1:
+            raise FraclogError(
+                f"a sample is one column; choose among {list(sample.columns)!r:.200}"
+            )
+        sample = sample[sample.columns[0]]
+    if not isinstance(sample, Iterable) or getattr(sample, "ndim", 1) == 0:
         raise FraclogError(f"a sample is a sequence of symbols, not {sample!r:.60}")
-    values = list(islice(sample, SAMPLE.value + 1))
-    SAMPLE.check(len(values))
+    items = list(islice(sample, SAMPLE.value + 1))
+    SAMPLE.check(len(items))
+    return items
+
+
+def _symbols(values: list[Any]) -> list[Symbol]:
     return [value if is_symbol(value) else _converted(value) for value in values]
 
 

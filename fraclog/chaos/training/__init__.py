@@ -1,1 +1,1 @@
-"""From a sample to a trained network."""
+"""The paper's way from a sample to a trained network: back-propagation through time."""

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from fraclog.chaos.analysis.dynamics import TRANSIENT
 from fraclog.chaos.networks import kernels
@@ -123,10 +124,17 @@ def run_rule(
     return history
 
 
+def _windows(sample: Sample, length: int, stride: int) -> Ints:
+    """A row for each window, counted from the start of its recording."""
+    recordings = [codes for codes in sample.coded_recordings() if len(codes) >= length]
+    if not recordings:
+        raise FraclogError(f"no recording is as long as a window of {length}; lower the window")
+    return np.concatenate([sliding_window_view(codes, length)[::stride] for codes in recordings])
+
+
 def _targets(sample: Sample, rule: Rule, random: np.random.Generator) -> Floats:
     """What the outputs should be, by window, time and output."""
-    every = np.lib.stride_tricks.sliding_window_view(sample.codes, rule.window)
-    windows = every[:: rule.stride or rule.window]
+    windows = _windows(sample, rule.window, rule.stride or rule.window)
     first = random.integers(max(1, len(windows) - rule.windows + 1))
     chosen = windows[first : first + rule.windows]
     size = len(sample.alphabet)
@@ -162,7 +170,7 @@ def settled(network: Network, sample: Sample, window: int) -> Network:
     """
     orbit = network.orbit(256 * window, discard=TRANSIENT)
     phases = orbit.codes.reshape(-1, window)
-    expected = sample.codes[: len(sample.codes) // window * window].reshape(-1, window)
+    expected = _windows(sample, window, window)
     agreement = [
         _agreement(np.roll(phases, -shift, axis=1), expected, len(sample.alphabet))
         for shift in range(window)

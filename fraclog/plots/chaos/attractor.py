@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fraclog.chaos import Machine, Network, RegionMap, Regions, extract, find_regions, region_maps
 from fraclog.chaos.symbols import Symbol
-from fraclog.plots.canvas import GREY, INK, PALE, PALETTE, new_figure
+from fraclog.plots.canvas import GREY, INK, PALE, PALETTE, new_figure, on_white_paper
 from fraclog.plots.chaos.machine import DRAWN_STATES, draw_transitions, plot_machine
 
 _TRACED_STEPS = 300
@@ -18,6 +18,7 @@ _MOST_COLUMNS = 6
 _FAITHFUL = 0.9  # of the variance; in a projection that keeps less, regions hide each other
 
 
+@on_white_paper
 def plot_attractor(network: Network, seed: int = 0) -> Figure:
     """The trajectory, and the regions that it visits. A ring marks place 0 in each.
 
@@ -43,6 +44,7 @@ def plot_attractor(network: Network, seed: int = 0) -> Figure:
     return figure
 
 
+@on_white_paper
 def plot_maps(network: Network, seed: int = 0) -> Figure:
     """For each region, where its points go next and what they output.
 
@@ -62,6 +64,7 @@ def plot_maps(network: Network, seed: int = 0) -> Figure:
     return figure
 
 
+@on_white_paper
 def plot_embedding(network: Network, seed: int = 0) -> Figure:
     """The moves between the attractor's regions, beside the machine that `extract` finds.
 
@@ -75,7 +78,9 @@ def plot_embedding(network: Network, seed: int = 0) -> Figure:
     figure = new_figure(2 * side, side)
     left, right = figure.subplots(1, 2)
     if points.var() > _FAITHFUL * regions.orbit.states.var(axis=0).sum():
-        draw_transitions(left, moves, _draw_regions(left, regions), 0.1 * abs(points).max())
+        draw_transitions(
+            left, moves.transitions, _draw_regions(left, regions), 0.1 * abs(points).max()
+        )
     else:
         plot_machine(moves, left)
     left.set_title("regions, and the symbols said between them")

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from fraclog.chaos import Network, Stage
 from fraclog.chaos.analysis.dynamics import TRANSIENT
-from fraclog.plots.canvas import BLUE, GREY, INK, RED, new_figure
+from fraclog.plots.canvas import BLUE, GREY, INK, RED, new_figure, on_white_paper
 from fraclog.plots.lettering import literal
 from fraclog.support.arrays import Floats
 from fraclog.support.errors import FraclogError
@@ -19,6 +19,7 @@ _SIDE = 36  # many periods divide it, and those show as stripes
 _MOST_KEYS = 10
 
 
+@on_white_paper
 def plot_training(trace: Sequence[Stage]) -> Figure:
     """The error, the settled outputs and the Lyapunov exponent of a `bifurcation_trace`.
 
@@ -47,6 +48,7 @@ def plot_training(trace: Sequence[Stage]) -> Figure:
     return figure
 
 
+@on_white_paper
 def plot_symbols(networks: Mapping[str, Network], seed: int = 0) -> Figure:
     """What each named network says once it has settled: a square a symbol, read like a page.
 

@@ -1,7 +1,6 @@
 """State diagrams, as in Tani & Fukumura's figure 4. Points of the plane are complex numbers."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import Any, TypeAlias
 
@@ -13,31 +12,42 @@ from matplotlib.patches import Circle
 from scipy.interpolate import BPoly
 
 from fraclog.chaos import Machine, Transition
+from fraclog.chaos.machines.diagram import arrow_labels
 from fraclog.chaos.symbols import Symbol
-from fraclog.plots.canvas import INK, PALE, new_figure
+from fraclog.plots.canvas import INK, MUTED, PALE, new_figure, on_white_paper
 from fraclog.plots.lettering import literal
+from fraclog.support.errors import LimitError
 from fraclog.support.limits import Limit
 
 Places: TypeAlias = Mapping[Symbol, complex]
 
 DRAWN_STATES = Limit("DRAWN_STATES", 40, "the number of states or regions in a picture")
+DRAWN_TRANSITIONS = Limit("DRAWN_TRANSITIONS", 2_000, "the number of transitions in a picture")
 
 _RADIUS = 0.2  # of a state, where the nearest two are 1 apart
 _INCHES = 1.7  # between those two
 _MOST_INCHES = 20
-_TESTS = {"any": "", "zero": "if 0", "positive": "if > 0"}
-_CHANGES = {-1: "−1", 0: "", 1: "+1"}
 
 
-def plot_machine(machine: Machine, ax: Axes | None = None) -> Figure:
+@on_white_paper
+def plot_machine(machine: Machine, ax: Axes | None = None, hide_below: float = 0) -> Figure:
     """The states, with the start shaded, and each transition's symbol and probability.
 
     Args:
         machine: The machine to draw.
         ax: Where to draw it; by default in a new figure.
+        hide_below: Leave out the transitions that take less than this share of all steps, and the
+            states that only those touch.
     """
-    DRAWN_STATES.check(len(machine.states))
-    places = _layout(machine)
+    edges, caption = machine.shown(hide_below)
+    graph = nx.Graph([(edge.source, edge.target) for edge in edges])
+    if len(graph) > DRAWN_STATES.value or len(edges) > DRAWN_TRANSITIONS.value:
+        limit = DRAWN_STATES if len(graph) > DRAWN_STATES.value else DRAWN_TRANSITIONS
+        raise LimitError(
+            f"{limit.refusal()}, or hide rare transitions with --hide-below 0.01, or write a .dot "
+            "file for Graphviz"
+        )
+    places = _layout(graph)
     spans = np.ptp([_xy(place) for place in places.values()], axis=0)
     ax = ax or new_figure(*np.minimum(_INCHES * (spans + 1.6), _MOST_INCHES)).add_subplot()
     for state, place in places.items():
@@ -46,33 +56,34 @@ def plot_machine(machine: Machine, ax: Axes | None = None) -> Figure:
         name = literal(str(state))
         size = np.clip(75 / max(1, len(name["text"])), 7, 11)
         ax.text(*_xy(place), "", ha="center", va="center", size=size).set(**name)
-    draw_transitions(ax, machine, places, _RADIUS)
+    draw_transitions(ax, edges, places, _RADIUS)
+    ax.text(0.5, 0, caption, transform=ax.transAxes, ha="center", color=MUTED, size=9)
     ax.set(aspect="equal")
     ax.margins(0.1)
     ax.set_axis_off()
     return ax.figure.figure
 
 
-def _layout(machine: Machine) -> Places:
+def _layout(graph: "nx.Graph[Symbol]") -> Places:
     """Kamada and Kawai's, in which states lie about as far apart as the path between them."""
-    graph = nx.Graph([(edge.source, edge.target) for edge in machine.transitions])
-    places = {state: complex(-x, y) for state, (x, y) in nx.kamada_kawai_layout(graph).items()}
+    # Parts that no shown edge joins are laid out as if one did.
+    joined = graph.copy()
+    nx.add_path(joined, [min(part, key=str) for part in nx.connected_components(graph)])
+    places = {state: complex(-x, y) for state, (x, y) in nx.kamada_kawai_layout(joined).items()}
     nearest = min((abs(a - b) for a, b in combinations(places.values(), 2)), default=1)
     return {state: place / max(nearest, 0.1) for state, place in places.items()}
 
 
-def draw_transitions(ax: Axes, machine: Machine, places: Places, gap: float) -> None:
+def draw_transitions(ax: Axes, edges: Iterable[Transition], places: Places, gap: float) -> None:
     """One arrow for each source and target, with all its labels.
 
     Args:
         ax: Where to draw.
-        machine: Whose transitions to draw.
+        edges: The transitions to draw.
         places: Each state's point.
         gap: How far short of those points an arrow stops.
     """
-    labels = defaultdict(list)
-    for edge in machine.transitions:
-        labels[edge.source, edge.target].append(_label(edge))
+    labels = arrow_labels(edges)
     for (source, target), lines in labels.items():
         start, end = places[source], places[target]
         if source == target:
@@ -88,14 +99,8 @@ def draw_transitions(ax: Axes, machine: Machine, places: Places, gap: float) -> 
         text.set(**_stacked(lines))
 
 
-def _label(edge: Transition) -> list[str]:
-    counter = ", ".join(filter(None, (_TESTS[edge.test], _CHANGES[edge.change])))
-    return [f"{edge.symbol} : {edge.probability:.2g}", *filter(None, [counter])]
-
-
-def _stacked(labels: list[list[str]]) -> dict[str, Any]:
+def _stacked(lines: list[str]) -> dict[str, Any]:
     """As `literal`, for several lines of text."""
-    lines = [line for label in labels for line in label]
     return literal("".join(lines)) | {"text": "\n".join(literal(line)["text"] for line in lines)}
 
 

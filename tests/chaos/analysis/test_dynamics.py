@@ -64,3 +64,21 @@ def test_the_papers_three_regions_give_its_machine():
     assert sorted(monotone) == [False, True, True]  # one of the maps folds
     extracted, target = chaos.extract(network), load_machine("paper")
     assert [edge[:3] for edge in extracted.transitions] == [edge[:3] for edge in target.transitions]
+
+
+@pytest.mark.parametrize("length", [2, 3, 64, 200])
+def test_a_compiled_cycle_has_its_period(length):
+    cycle = chaos.Machine((n, int(n == 0), (n + 1) % length, 1) for n in range(length))
+    assert chaos.dynamics(chaos.compile(cycle), 1000).period == length
+
+
+def test_a_long_wait_for_a_rare_symbol_is_no_fixed_point():
+    coin = chaos.Machine([("s", 0, "s", 0.9999), ("s", 1, "s", 0.0001)])
+    assert chaos.dynamics(chaos.compile(coin), 100_000).period is None
+
+
+def test_a_cycle_that_draws_the_orbit_in_slowly_is_found():
+    """The map s -> σ(4 σ(-3.996 (s - ½)) - 2) has the slope -0.999 at its fixed point."""
+    arrays = [[[-3.996]], [1.998], [[4.0]], [-2.0], [[1.0]], [0.0]]
+    network = chaos.Network(chaos.Weights(*map(np.array, arrays)), (0, 1), np.array([0.9]))
+    assert chaos.dynamics(network, 20_000).period == 1

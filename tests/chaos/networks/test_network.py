@@ -1,5 +1,7 @@
+import _thread
 import pickle
 import re
+import threading
 
 import numpy as np
 import pytest
@@ -98,3 +100,13 @@ def test_bad_counts_are_refused():
             network.generate(*arguments)
     with pytest.raises(LimitError, match="FRACLOG_MAX_SYMBOLS"):
         network.generate(10**12)
+
+
+@pytest.mark.parametrize("method", ["generate", "orbit"])
+def test_ctrl_c_in_a_long_run_is_a_keyboard_interrupt(method):
+    network = random_network(0, sizes=(5, 200, 3))
+    network.generate(1)
+    for delay in 0.01, 0.02, 0.03:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(delay, _thread.interrupt_main).start()
+            getattr(network, method)(20_000_000)

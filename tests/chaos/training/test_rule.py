@@ -147,3 +147,11 @@ def test_three_symbols_take_three_outputs():
 def test_a_bad_setting_is_named(options, message):
     with pytest.raises(FraclogError, match=message):
         chaos.train(SAMPLE, **options)
+
+
+def test_no_window_reaches_across_two_recordings():
+    """Each recording has one whole window, and a tail that would shift every later one."""
+    rows = np.reshape(SAMPLE, (17, 12)).tolist()
+    apart = chaos.train_once([[*row, 0, 0, 0] for row in rows], iterations=100)
+    joined = chaos.train_once(SAMPLE, iterations=100)
+    assert apart.weights.hidden_weights.tolist() == joined.weights.hidden_weights.tolist()
