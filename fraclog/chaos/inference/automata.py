@@ -85,7 +85,7 @@ def add_missing_edges(table: Ints, codes: Ints, start: int) -> None:
     Args:
         table: The automaton, which is changed.
         codes: The sample.
-        start: The state that a recording begins in, unless another suits it better.
+        start: The first state; and that after each BREAK, unless another suits better.
     """
     state = start
     for time, code in enumerate(codes):

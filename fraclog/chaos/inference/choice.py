@@ -158,7 +158,8 @@ def _exact(
         start = likeliest_start(_exits(sample, table, counts), sample.recordings())
     else:
         start = 0
-    add_missing_edges(table, codes, start)
+    # One recording must begin in the start state. Of several, the first is as free as the others.
+    add_missing_edges(table, np.append(BREAK, codes) if BREAK in codes else codes, start)
     # An edge is counted only while the state is known, which may miss its only use.
     counts = np.maximum(describe(table, codes).counts, table != MISSING)
     return table, counts, start

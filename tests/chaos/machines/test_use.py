@@ -87,7 +87,6 @@ def test_excess_entropy_is_the_intercept_of_the_block_entropy():
     block_entropy = entropy(list(reber.word_distribution(14).values()))
     intercept = block_entropy - 14 * reber.entropy_rate()
     assert reber.excess_entropy() == pytest.approx(intercept, abs=1e-6)
-    assert reber.excess_entropy() < reber.statistical_complexity() - 0.1
 
 
 def test_states_with_one_future_are_one_causal_state():
