@@ -7,15 +7,14 @@ query's own, and hides the engine's value of the same name until backtracking ta
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fraclog.prolog.engine.constraints import copy_constrained, is_constrained, post_all
-from fraclog.prolog.terms.walks import is_ground
 from fraclog.prolog.builtins.arguments import atom, atomic_text
 from fraclog.prolog.engine.arithmetic import evaluate
+from fraclog.prolog.engine.constraints import copy_constrained, is_constrained, post_all
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, relation
 from fraclog.prolog.errors import existence_error
 from fraclog.prolog.terms import CONS, Ref, Term, deref, key_of
-from fraclog.prolog.terms.walks import Renaming, copy, is_compound, substitute
+from fraclog.prolog.terms.walks import Renaming, copy, is_compound, is_ground, substitute
 
 
 class _Stored(NamedTuple):

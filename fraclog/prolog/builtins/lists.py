@@ -1,8 +1,10 @@
 """The list predicates that gain most from being in Python. The rest are in the library."""
 
-from collections.abc import Callable
-from itertools import count, groupby
+from collections.abc import Iterable
+from functools import cmp_to_key
+from itertools import count, groupby, islice
 from operator import itemgetter
+from typing import Any
 
 from fraclog.prolog.builtins.arguments import (
     atom,
@@ -16,11 +18,13 @@ from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import builtin, control
 from fraclog.prolog.errors import IsoError, domain_error, type_error
 from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, make_list
-from fraclog.prolog.terms.order import FlatKey, sort_key
-from fraclog.prolog.terms.walks import is_compound, unroll
+from fraclog.prolog.terms.order import compare, sort_key
+from fraclog.prolog.terms.walks import is_compound, subterms, unroll
 from fraclog.support.budget import CELL_BYTES, LONG, check_budget, paced, reserve
 
 _SORT_ORDERS = ("@<", "@=<", "@>", "@>=", "<", "=<", ">", ">=")
+_LARGE_TERM = 200
+"""The number of subterms at which a flat key costs more than a sort's comparisons of a term."""
 
 
 @control("length/2")
@@ -84,22 +88,37 @@ def _numlist(m: PrologMachine, low: Term, high: Term, numbers: Term) -> bool:
 
 
 def _sorted(
-    terms: list[Term], key: Callable[[Term], FlatKey], *, unique: bool, reverse: bool = False
+    terms: list[Term], keys: list[Term], *, unique: bool, reverse: bool = False
 ) -> list[Term]:
-    """A stable sort. With `unique`, only the first term of each key is kept."""
-    if key is sort_key and set(map(type, terms)) in ({int}, {str}):
-        # Among integers alone, or atoms alone, Python's order is the standard order.
-        return sorted(set(terms) if unique else terms, reverse=reverse)
-    keyed = [(key(term), term) for term in paced(terms)]
+    """A stable sort of the terms, each by its key. With `unique`, one is kept for each key."""
+    keyed = list(zip(_comparable(keys), terms, strict=True))
     keyed.sort(key=itemgetter(0), reverse=reverse)
     if unique:
         keyed = [next(equals) for _, equals in groupby(paced(keyed), itemgetter(0))]
     return [term for _, term in keyed]
 
 
+def _comparable(terms: list[Term]) -> Iterable[Any]:
+    """For each dereferenced term, something that Python orders as Prolog orders the term."""
+    if set(map(type, terms)) in ({int}, {str}):
+        return terms
+    # A flat key costs a walk of the whole term, but a comparison stops at the first difference.
+    # So large terms, such as the paths of a search, are compared. Three show what they are like.
+    middle = len(terms) // 2
+    sample = terms[:1] + terms[middle : middle + 1] + terms[-1:]
+    if any(next(islice(subterms(term), _LARGE_TERM, None), None) is not None for term in sample):
+        return map(cmp_to_key(_compare_in_time), terms)
+    return map(sort_key, paced(terms))
+
+
+def _compare_in_time(left: Term, right: Term) -> int:
+    check_budget()
+    return compare(left, right)
+
+
 def ordered_set(terms: list[Term]) -> list[Term]:
     """The dereferenced terms in the standard order, without duplicates."""
-    return _sorted(terms, sort_key, unique=True)
+    return _sorted(terms, terms, unique=True)
 
 
 @builtin("sort/2 list_to_ord_set/2")
@@ -112,44 +131,46 @@ def _sort(m: PrologMachine, given: Term, result: Term) -> bool:
 @builtin("msort/2")
 def _msort(m: PrologMachine, given: Term, result: Term) -> bool:
     """msort(+List, -Sorted): sorts in the standard order, and keeps duplicates."""
-    return m.unify(result, make_list(_sorted(items(given), sort_key, unique=False)))
+    terms = items(given)
+    return m.unify(result, make_list(_sorted(terms, terms, unique=False)))
 
 
 @builtin("keysort/2")
 def _keysort(m: PrologMachine, given: Term, result: Term) -> bool:
     """keysort(+Pairs, -Sorted): sorts Key-Value pairs by Key. Equal keys keep their order."""
-    return m.unify(result, make_list(_sorted(items(given), _pair_key, unique=False)))
+    pairs = items(given)
+    return m.unify(result, make_list(_sorted(pairs, list(map(_pair_key, pairs)), unique=False)))
 
 
-def _pair_key(pair: Term) -> FlatKey:
+def _pair_key(pair: Term) -> Term:
     if not is_compound(pair, "-", 2):
         raise type_error("pair", pair)
-    return sort_key(deref(pair[1]))
+    return deref(pair[1])
 
 
 @builtin("sort/4")
 def _sort_by(m: PrologMachine, place: Term, order: Term, given: Term, result: Term) -> bool:
     """sort(+Place, +Order, +List, -Sorted): sorts by an argument (0 for all), as @<, @>= ..."""
 
-    def argument_key(term: Term) -> FlatKey:
+    def argument(term: Term) -> Term:
         if type(term) is not tuple:
             raise type_error("compound", term)
         if place >= len(term):
             raise IsoError(("existence_error", "argument", place, term))
-        return sort_key(deref(term[place]))
+        return deref(term[place])
 
     if atom(order) not in _SORT_ORDERS:
         raise domain_error("order", order)
-    key = argument_key if natural(place) > 0 else sort_key
+    by_argument, terms = natural(place) > 0, items(given)
+    keys = list(map(argument, terms)) if by_argument else terms
     # A strict order has no room for two equal keys.
-    terms = _sorted(items(given), key, unique="=" not in order, reverse=">" in order)
-    return m.unify(result, make_list(terms))
+    ordered = _sorted(terms, keys, unique="=" not in order, reverse=">" in order)
+    return m.unify(result, make_list(ordered))
 
 
 @builtin("list_to_set/2")
 def _list_to_set(m: PrologMachine, given: Term, result: Term) -> bool:
     """list_to_set(+List, -Set): Set is List with only the first of each duplicate."""
-    firsts: dict[FlatKey, Term] = {}
-    for item in paced(items(given)):
-        firsts.setdefault(sort_key(item), item)
-    return m.unify(result, make_list(list(firsts.values())))
+    terms = items(given)
+    first_places = _sorted(list(range(len(terms))), terms, unique=True)
+    return m.unify(result, make_list([terms[place] for place in sorted(first_places)]))

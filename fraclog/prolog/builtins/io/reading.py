@@ -1,5 +1,6 @@
 """Reading terms, lines and characters, from a stream or from text (ISO/IEC 13211-1, 8.12, 8.14)."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from typing import NamedTuple, TypeAlias
@@ -70,8 +71,8 @@ def _equations(names: dict[str, Ref]) -> Term:
 
 
 def _singletons(parsed: _Parsed) -> Term:
-    every = list(occurrences(parsed.term))
-    return _equations({name: ref for name, ref in parsed.names.items() if every.count(ref) == 1})
+    counts = Counter(occurrences(parsed.term))
+    return _equations({name: ref for name, ref in parsed.names.items() if counts[ref] == 1})
 
 
 _READ_OPTIONS: dict[str, Callable[[_Parsed], Term]] = {

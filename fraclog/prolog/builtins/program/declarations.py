@@ -72,9 +72,11 @@ def _current_op(m: PrologMachine, priority: Term, kind: Term, name: Term) -> Row
         raise domain_error("operator_priority", priority)
     if type(kind) is not Ref and atom(kind) not in FIXITY:
         raise domain_error("operator_specifier", kind)
-    if type(name) is not Ref:
-        atom(name)
-    return m.engine.declarations.operators
+    operators = m.engine.declarations.operators
+    if type(name) is Ref:
+        return operators
+    wanted = atom(name)
+    return [row for row in operators if row[2] == wanted]
 
 
 @builtin("dcg_translate_rule/2")

@@ -75,7 +75,7 @@ csv_read_stream(In, Rows, Options) :-
     option(convert(Convert), Options, true), option(strip(Strip), Options, false),
     option(match_arity(Match), Options, true),
     maplist(system:csv_row(Name, csv_field(Strip, Convert)), Records, Found),
-    ( Match == true -> maplist(system:csv_check_arity(Arity), Found) ; true ),
+    ( Match == true -> foldl(system:csv_check_arity(Arity), Found, 1, _) ; true ),
     Rows = Found.
 
 csv_options_for(File, Given, Options) :-
@@ -92,8 +92,13 @@ csv_field(Strip, Convert, Text, Field) :-
     ),
     ( Convert == true, atom_number(Atom, Number) -> Field = Number ; Field = Atom ).
 
-csv_check_arity(Arity, Row) :-
-    functor(Row, _, Found), ( Arity = Found -> true ; domain_error(row_arity(Arity), Found) ).
+csv_check_arity(Arity, Row, Number, Next) :-
+    functor(Row, _, Found),
+    (   Arity = Found -> Next is Number + 1
+    ;   format(atom(Remark), "row ~d has ~d fields, not ~d; see separator and match_arity",
+            [Number, Found, Arity]),
+        throw(error(domain_error(row_arity(Arity), Found), context(csv_read_file/3, Remark)))
+    ).
 
 csv_write_file(File, Rows) :- csv_write_file(File, Rows, []).
 csv_write_file(File, Rows, Given) :-
