@@ -28,18 +28,21 @@ from fraclog.support.budget import paced
 @builtin("listing/0 listing/1")
 def _listing(m: PrologMachine, spec: Term = None) -> bool:
     """listing[(+What)]: writes the clauses of Name, Name/Arity, a Head, a list of those, or all."""
-    is_everything = spec is None or type(spec) is Ref
-    for head in map(most_general_head, program_keys(m)) if is_everything else _heads(m, spec):
+    if spec is None or type(spec) is Ref:
+        wanted = [(key[0], most_general_head(key)) for key in program_keys(m)]
+    else:
+        wanted = list(_heads(m, spec))
+    for name, head in wanted:
         key = key_of(head)
         is_programs = m.engine.is_user_defined(key)
-        for text in _program_listing(m, head) if is_programs else _system_listing(m, key):
+        for text in _program_listing(m, name, head) if is_programs else _system_listing(m, key):
             current_output(m).write(text)
         current_output(m).write("\n")
     return True
 
 
-def _heads(m: PrologMachine, spec: Term) -> Iterator[Term]:
-    """A head for each predicate that a term names: the program's or, if it has none, ours."""
+def _heads(m: PrologMachine, spec: Term) -> Iterator[tuple[str, Term]]:
+    """Each name in a term, with a stored head: the program's or, if it has none, ours."""
     is_list = spec is NIL or is_compound(spec, CONS, 2)
     for part in items(spec) if is_list else [spec]:
         module, bare = split_module("user", part)
@@ -52,30 +55,34 @@ def _heads(m: PrologMachine, spec: Term) -> Iterator[Term]:
         if not keys:
             raise existence_error("procedure", part)
         for key in keys:
-            yield (key[0], *bare[1:]) if is_head else most_general_head(key)
+            yield name, (key[0], *bare[1:]) if is_head else most_general_head(key)
 
 
-def _program_listing(m: PrologMachine, head: Term) -> Iterator[str]:
-    """A predicate's declarations, and those of its clauses that unify with the head."""
-    key = key_of(head)
-    declarations, name = m.engine.declarations, quoted_text(m, indicator(key))
+def _program_listing(m: PrologMachine, name: str, head: Term) -> Iterator[str]:
+    """A predicate's declarations, and those of its clauses that unify with the stored head.
+
+    They go under the name that was asked for, which in a module is not the stored one.
+    """
+    key, declarations = key_of(head), m.engine.declarations
+    spec = quoted_text(m, indicator((name, key[1])))
     if key in declarations.dynamic:
-        yield f":- dynamic {name}.\n\n"
+        yield f":- dynamic {spec}.\n\n"
     if key in declarations.tabled:
         modes = declarations.tabled[key]
-        spec = name if modes is None else f"{quoted_text(m, key[0])}({','.join(modes)})"
-        yield f":- table {spec}.\n\n"
+        moded = spec if modes is None else f"{quoted_text(m, name)}({','.join(modes)})"
+        yield f":- table {moded}.\n\n"
     source_names = None
     for found in paced(matching_clauses(m, head)):
-        clause = (":-", make_term(key[0], found.arguments), found.body)
-        if unifier(clause[1], head) is None:
+        stored = (":-", make_term(key[0], found.arguments), found.body)
+        if unifier(stored[1], head) is None:
             continue
         names = {}
-        if not is_ground(clause):
+        if not is_ground(stored):
             # The source is read again only now, so that a table of facts never costs that.
             source_names = source_names or _SourceNames(m, key)
-            names = source_names.take(clause)
-        yield portray_clause(clause, declarations.operators, names)
+            names = source_names.take(stored)
+        shown = (":-", make_term(name, found.arguments), found.body)
+        yield portray_clause(shown, declarations.operators, names)
 
 
 class _SourceNames:

@@ -72,6 +72,11 @@ def test_a_library_predicate_is_listed_with_its_helpers(printed):
     assert "atom_length/2 is built in" in printed("listing(atom_length)")
 
 
+def test_a_module_lists_its_own_predicate_by_its_own_name(printed):
+    program = ":- module(shop, [show/0]). rate(10). show :- listing(rate/1)."
+    assert printed("show", program) == "rate(10).\n\n"
+
+
 def test_a_listing_reads_back_as_the_program(printed):
     program = ":- table p/1, d(_, min). :- dynamic q/1. p(X) :- q(X). d(a, 1). "
     listed = printed("recordz(k, v), listing", program)
