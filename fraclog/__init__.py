@@ -22,7 +22,7 @@ from fraclog.support.errors import (
 )
 from fraclog.support.language import LanguageGenerator
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Compound",

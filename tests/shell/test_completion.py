@@ -23,7 +23,7 @@ def completed(kb, text):
         ("reigned('Queen M", ["reigned('Queen Mary'"]),
         ("reigned(Wil", []),
         ("", []),
-        (":s", [":stats", ":save"]),
+        (":s", [":stats", ":save", ":suggest", ":similar"]),
         (":help pl", [":help plot"]),
         (":fit l", [":fit learn"]),
         (":why reig", [":why reigned"]),
