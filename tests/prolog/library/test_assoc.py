@@ -44,3 +44,8 @@ def test_its_tree_is_the_one_that_swipl_builds():
     goals, engine = [random_changes(seed)[0] for seed in seeds(5)], engine_of(PROGRAM)
     expected = swipl_outcomes((PROGRAM, goal) for goal in goals)
     assert [fraclog_outcome(engine, goal) for goal in goals] == expected
+
+
+def test_a_tree_of_another_shape_is_not_changed():
+    goal = "catch(put_assoc(b, t(a, 1, 1, t, t), 2, _), error(type_error(X, _), _), true)"
+    assert answers(engine_of(""), goal) == ["assoc"]

@@ -6,7 +6,7 @@
 %! is_assoc(?Term): Term is an association list.
 %! get_assoc(+Key, +Assoc, ?Value): Assoc has this Value under Key.
 empty_assoc(t).
-is_assoc(Tree) :- nonvar(Tree), ( Tree == t -> true ; Tree = t(_, _, _, _, _) ).
+is_assoc(Tree) :- nonvar(Tree), ( Tree == t -> true ; Tree = t(_, _, Lean, _, _), atom(Lean) ).
 
 get_assoc(Key, Tree, Value) :-
     (   nonvar(Tree), Tree = t(K, V, _, Left, Right)
@@ -45,8 +45,9 @@ assoc_front(Count, Pairs, Rest, t(Key, Value, Lean, Left, Right), Depth) :-
 %! del_min_assoc(+Assoc, ?Key, ?Value, -New): New is Assoc without its least Key.
 %! del_max_assoc(+Assoc, ?Key, ?Value, -New): New is Assoc without its greatest Key.
 put_assoc(Key, Tree, Value, New) :-
-    ( is_assoc(Tree) -> assoc_put(Tree, Key, Value, Built, _) ; get_assoc(Key, Tree, _) ),
-    New = Built.
+    assoc_check(Tree), assoc_put(Tree, Key, Value, Built, _), New = Built.
+
+assoc_check(Tree) :- ( is_assoc(Tree) -> true ; must_be(nonvar, Tree), type_error(assoc, Tree) ).
 
 % The last argument says whether the tree has grown deeper.
 assoc_put(t, Key, Value, t(Key, Value, -, t, t), true).
@@ -66,7 +67,7 @@ assoc_put(t(K, V, Lean, Left, Right), Key, Value, New, Grew) :-
 del_min_assoc(Tree, Key, Value, New) :- min_assoc(Tree, Key, Value), del_assoc(Key, Tree, _, New).
 del_max_assoc(Tree, Key, Value, New) :- max_assoc(Tree, Key, Value), del_assoc(Key, Tree, _, New).
 del_assoc(Key, Tree, Value, New) :-
-    get_assoc(Key, Tree, Value), assoc_delete(Tree, Key, Built, _), New = Built.
+    assoc_check(Tree), get_assoc(Key, Tree, Value), assoc_delete(Tree, Key, Built, _), New = Built.
 
 % The last argument says whether the tree has become shallower.
 assoc_delete(t(K, V, Lean, Left, Right), Key, New, Shrank) :-
