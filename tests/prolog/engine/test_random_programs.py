@@ -1,5 +1,6 @@
-"""Random rules full of cuts and branches: interpreted, compiled, and run by SWI-Prolog."""
+"""Random programs, interpreted, compiled whole, compiled rule by rule, and run by SWI-Prolog."""
 
+import math
 import random
 import shutil
 
@@ -10,55 +11,110 @@ from tests.prolog.engines import engine_of
 from tests.prolog.table import fraclog_outcome, swipl_outcomes
 from tests.seeds import seeds
 
-GOAL = "p0(X, Y), \\+ cyclic_term(X-Y)"
+LEVELS = 3
+CONSTANTS = ["a", "b", "0", "1", "2", "[]"]
+RARE_CONSTANTS = [*"cdefghijklm", "1.0", "-1", '"a"', "f(a)", "[1, 2]", "[2, a, 1]"]
+QUERIES = ["_, _, _", "1, _, _", "a, _, 1", "[1, 2], _, _", "2, 1, _", "f(_, 1), [_|_], _"]
+
+HELPERS = """
+:- style_check(-singleton), style_check(-no_effect), style_check(-var_branches).
+n(1). n(a). n(f(_, 2)). n(0).
+i(0). i(2). i(-3). i(1.5).
+total([], 0).
+total([X|Xs], T) :- ( integer(X) -> total(Xs, S), T is S + X ; total(Xs, T) ).
+app([], L, L).
+app([H|T], L, [H|R]) :- app(T, L, R).
+"""
 
 
 def term(rng, names, depth=2):
     kind = rng.random()
-    if kind < 0.55:
+    if kind < 0.6:
         return rng.choice(names)
-    if kind < 0.85 or depth == 0:
-        return rng.choice(["a", "b", "1", "2", "[]"])
-    # Variables inside compounds are anonymous or in the head, so that cycles are rare.
-    inner = [term(rng, ["_", "H"], depth - 1) for _ in range(2)]
+    if kind < 0.8 or depth == 0:
+        return rng.choice(CONSTANTS if kind < 0.75 else RARE_CONSTANTS)
+    inner = [term(rng, ["_", *names], depth - 1) for _ in range(2)]
     return rng.choice(["f({}, {})", "[{}|{}]"]).format(*inner)
 
 
-def body(rng, level, depth=3):
-    def part():
-        return body(rng, level, depth - 1)
+def expression(rng, name, depth=2):
+    if depth == 0 or rng.random() < 0.4:
+        return rng.choice([name, name, "1", "2", "-2"])
+    operator = rng.choice(["+", "-", "*"] * 3 + ["mod", "//", "rem", "div", "/\\", "xor"])
+    return f"({expression(rng, name, depth - 1)} {operator} {expression(rng, name, depth - 1)})"
 
-    x, y = (term(rng, "ABCD") for _ in range(2))
-    if depth and rng.random() < 0.7:
-        shapes = ["({}, {})"] * 5 + ["({} ; {})"] * 2 + ["({} -> {} ; {})"] * 2
-        shapes += ["({} -> {})", "({} *-> {} ; {})", "\\+ ({})", "call(({}))", "once(({}))"]
-        return rng.choice(shapes).format(part(), part(), part())
-    goals = [f"{x} = {y}", f"{x} \\= {y}", f"{x} \\== {y}", f"nonvar({x})", "!", "true"]
-    goals += [f"n({x})", f"n({y})", f"write({rng.randrange(10)})"]
-    return rng.choice(goals + [f"p{level + 1}({x}, {y})"] * 3 * (level < 2))
+
+def simple_goal(rng, level):
+    x, y, z = (term(rng, "ABCDE") for _ in range(3))
+    u, v = rng.sample("ABCDE", 2)
+    comparison = f"{expression(rng, u)} {rng.choice(['<', '>=', '=:='])} {rng.choice('012')}"
+    return rng.choice(
+        [
+            *[f"{u} = {y}", f"{x} = {y}", f"{x} \\= {y}", f"{x} == {y}", f"{x} \\== {y}"],
+            *[f"{test}({u})" for test in ("var", "nonvar", "atomic", "compound")],
+            *["!", "!", "true", f"n({x})", f"n({u})", f"write({rng.randrange(10)})"],
+            *[f"(number({u}), {comparison})", f"(i({u}), {y} is {expression(rng, u)})"],
+            *[f"(nonvar({u}), functor({u}, {v}, {y}))", f"functor({u}, f, 2)"],
+            *[f"arg({rng.choice([v, '1', '3'])}, f({x}, {y}), {z})", f"dif({u}, {y})"],
+            *[f"total([1, a, 2], {x})", f"app({x}, {y}, [1, 2])", f"app([{u}], {y}, {v})"],
+            *[f"p{level + 1}({x}, {y}, {z})", f"p{level + 1}({x}, {u}, {v})"]
+            * (4 if level + 1 < LEVELS else 0),
+        ]
+    )
+
+
+def body(rng, level, depth=3):
+    if depth == 0 or rng.random() < 0.35:
+        return simple_goal(rng, level)
+    shapes = ["({}, {})"] * 8 + ["({} ; {})", "({} -> {} ; {})"] * 2
+    shapes += ["({} -> {})", "({} *-> {} ; {})", "\\+ ({})", "call(({}))", "once(({}))"]
+    shapes += ["ignore(({}))", "forall({}, {})", "findall(A, ({}, {}), E)", "catch({}, _, {})"]
+    return rng.choice(shapes).format(*(body(rng, level, depth - 1) for _ in range(3)))
+
+
+def clause(rng, level):
+    head = f"p{level}({', '.join(term(rng, 'ABC') for _ in range(3))})"
+    return f"{head}." if rng.random() < 0.25 else f"{head} :- {body(rng, level)}."
 
 
 def program(seed):
     rng = random.Random(seed)
-    clauses = [":- style_check(-singleton).", "n(1). n(a). n(f(_, 2))."]
-    for level in range(3):
-        for _ in range(3):
-            head = f"p{level}({term(rng, 'AB')}, {term(rng, 'AB')})"
-            clauses.append(f"{head}." if rng.random() < 0.2 else f"{head} :- {body(rng, level)}.")
-    return "\n".join(clauses)
+    sizes = [rng.choice([1, 2, 3, 3, 4, 6, 30]) for _ in range(LEVELS)]
+    clauses = [clause(rng, level) for level, size in enumerate(sizes) for _ in range(size)]
+    # A compiled caller passes its new variables as boxes, which a query does not.
+    clauses.append("boxed(X, Y, Z) :- p0(X, A, B), A-B = Y-Z.")
+    return HELPERS + "\n".join(clauses)
 
 
-@pytest.mark.parametrize("seed", seeds(25))
-def test_compiled_rules_agree_with_interpreted_ones(seed, monkeypatch):
-    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 1e18)
-    interpreted = fraclog_outcome(engine_of(program(seed)), GOAL)
+def goals():
+    for name in "p0", "boxed":
+        for arguments in QUERIES:
+            # Cyclic terms cannot be shown, and dif/2's constraints are not.
+            yield f"_G = {name}({arguments}), _G, acyclic_term(_G), copy_term(_G, Goal, _)"
+
+
+def outcomes(seed):
+    engine = engine_of(program(seed))
+    return [fraclog_outcome(engine, goal) for goal in goals()]
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_compiled_code_agrees_with_the_interpreter(seed, monkeypatch):
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", math.inf)
+    monkeypatch.setattr(procedures, "_LOOPS", ())
+    interpreted = outcomes(seed)
     monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
-    assert fraclog_outcome(engine_of(program(seed)), GOAL) == interpreted
+    assert outcomes(seed) == interpreted
+    monkeypatch.setattr(procedures, "MOST_COMPILED_FACTS", -1)
+    assert outcomes(seed) == interpreted
 
 
 @pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Prolog")
-def test_answers_and_output_agree_with_swipl():
-    programs = [program(seed) for seed in seeds(25)]
-    outcomes = swipl_outcomes((text, GOAL) for text in programs)
-    for text, outcome in zip(programs, outcomes, strict=True):
-        assert fraclog_outcome(engine_of(text), GOAL) == outcome, text
+def test_answers_and_output_agree_with_swipl(monkeypatch):
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
+    theirs = iter(swipl_outcomes((program(seed), goal) for seed in seeds(5) for goal in goals()))
+    for seed in seeds(5):
+        for goal, ours in zip(goals(), outcomes(seed), strict=True):
+            expected = next(theirs)
+            if "acyclic_term" not in ours:  # SWI-Prolog can copy a cyclic term
+                assert ours == expected, f"{program(seed)}\n?- {goal}"
