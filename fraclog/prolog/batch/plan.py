@@ -51,6 +51,11 @@ class Plan:
         self._version = self._store.version
         self._unproved = [[query], *(conjunct.rest for conjunct in conjuncts)]
         """What is left to prove before each conjunct."""
+        self._places = [
+            {variable: goal.arguments.index(variable) for variable in goal.variables}
+            for goal, _, _ in conjuncts
+        ]
+        """For each conjunct, the first argument that each of its variables is."""
 
     @staticmethod
     def of(query: Term, outputs: Mapping[str, Ref], tabled: TabledDatalog) -> "Plan | None":
@@ -93,20 +98,20 @@ class Plan:
             yield from self._by_resolver(self._unproved[depth], values)
             return
         goal, relation, _ = self._conjuncts[depth]
-        if isinstance(relation, TabledRelation):
+        if type(relation) is TabledRelation:
             yield from self._in_batches(values, depth, skip=0)
             return
+        places = self._places[depth]
         arguments = list(map(values.get, goal.arguments, goal.arguments))
         facts: Iterable[Fact]
         if relation is not None:
-            facts = relation.facts(arguments)
+            facts = relation.facts(arguments)  # type: ignore[union-attr]
         else:  # an inequality that holds is as good as a fact that binds nothing
             facts = [] if identical(*arguments) else [(0, arguments)]
         is_last = depth + 1 == len(self._conjuncts)
         matches = 0
         for _, row in facts:
-            found = _matched(values, arguments, row)
-            if found is None:
+            if not _matches(arguments, places, row):
                 continue
             if matches == ONE_BY_ONE and self._version == self._store.version:
                 yield from self._in_batches(values, depth, skip=matches)
@@ -115,12 +120,13 @@ class Plan:
             if is_last:
                 answer = {}
                 for name, ref in self._outputs.items():
-                    constant = found[ref]
+                    constant = row[places[ref]] if ref in places else values[ref]
                     answer[name] = [] if constant is NIL else constant
                 yield answer
             else:
                 check_budget()
-                yield from self.answers(found, depth + 1)
+                found = {ref: row[place] for ref, place in places.items()}
+                yield from self.answers(values | found, depth + 1)
 
     def _in_batches(self, values: Substitution, depth: int, skip: int) -> Iterator[Answer]:
         with self._store.keeping_codes():
@@ -189,15 +195,13 @@ def answer_of(variables: Mapping[str, Term]) -> Answer:
     return {name: to_python(variable, free) for name, variable in variables.items()}
 
 
-def _matched(
-    values: Substitution, arguments: Sequence[Term], row: Sequence[Term]
-) -> Substitution | None:
-    """`values` with what makes the arguments equal a fact's row, or None if nothing does."""
-    found = values.copy()
-    for place, argument in enumerate(arguments):
-        constant = row[place]
-        if type(argument) is Ref:
-            argument = found.setdefault(argument, constant)
-        if argument is not constant and not identical(argument, constant):
-            return None
-    return found
+def _matches(arguments: Sequence[Term], places: Mapping[Ref, int], row: Sequence[Term]) -> bool:
+    """Whether a fact has a goal's constants, and one value wherever a variable is repeated."""
+    place = 0
+    for wanted in arguments:  # on so few items, enumerate costs as much as the loop
+        if type(wanted) is Ref:
+            wanted = row[places[wanted]]
+        if wanted is not row[place] and not identical(wanted, row[place]):
+            return False
+        place += 1  # noqa: SIM113
+    return True
