@@ -1,5 +1,6 @@
 """Prolog's exceptions, and the error terms of ISO/IEC 13211-1, section 7.12."""
 
+from collections.abc import Callable
 from typing import Any
 
 from fraclog.prolog.terms import Key, Ref, Term
@@ -23,6 +24,8 @@ class PrologError(FraclogError):
         super().__init__(ball, message)
         self.ball = ball
         self.message = message
+        self.constrain: Callable[[], object] | None = None
+        """If the ball is a copy already, this posts the constraints on its variables."""
         # These are filled in as the error leaves the machine, and then the query.
         self.rules: list[Any] = []
         self.term: Any = None

@@ -27,15 +27,6 @@ class StoredRule:
     """Room for whatever the resolver compiles the rule to."""
 
 
-class FactRun(NamedTuple):
-    """Consecutive facts whose arguments are all constants, as indices into `Clauses.constants`."""
-
-    names: Ints
-    arities: Ints
-    arguments: Ints
-    """Every fact's arguments, end to end."""
-
-
 class PrefixRun(NamedTuple):
     """Consecutive ground facts, as the nodes of their terms in prefix order."""
 
@@ -51,7 +42,7 @@ class PrefixRun(NamedTuple):
 class Clauses:
     """Clauses in source order. A rule is the term `(":-", head, body)`."""
 
-    items: list[PrefixRun | FactRun | Term] = field(default_factory=list)
+    items: list[PrefixRun | Term] = field(default_factory=list)
     constants: list[Term] = field(default_factory=list)
 
 

@@ -1,8 +1,10 @@
 """Predicates that call goals: call/N, negation, catch/3, lambdas, phrase/2 and the like."""
 
+from functools import partial
 from itertools import count, repeat
 
 from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, integer, items
+from fraclog.prolog.engine.constraints import copy_constrained, post_all
 from fraclog.prolog.engine.control import CONNECTIVES, act, call, commit, otherwise
 from fraclog.prolog.engine.machine import Frame, PrologMachine, fail, leave, leave_catch
 from fraclog.prolog.engine.registry import Rows, builtin, control, raw_step, relation
@@ -199,7 +201,12 @@ def _call_cleanup(m: PrologMachine, k: Frame, goal: Term, cleanup: Term) -> Fram
 @builtin("throw/1")
 def _throw(m: PrologMachine, ball: Term) -> bool:
     """throw(+Ball): Stop, and hand a copy of Ball to the nearest catch/3 that takes it."""
-    raise instantiation_error() if type(ball) is Ref else PrologError(ball)
+    if type(ball) is Ref:
+        raise instantiation_error()
+    difs: list[Term] = []
+    error = PrologError(copy_constrained(m, ball, difs))
+    error.constrain = partial(post_all, m, difs)
+    raise error
 
 
 @control(" ".join(f">>/{arity}" for arity in range(2, 10)))

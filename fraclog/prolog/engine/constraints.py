@@ -1,6 +1,6 @@
-"""The constraints of dif/2: that two terms never become identical.
+"""What may veto a binding: the constraints of dif/2, and the flag occurs_check.
 
-Only a query that posts one pays for them: the first changes how the machine records a binding.
+Only a query that uses them pays for them: the first use changes how the machine records a binding.
 """
 
 from collections.abc import Iterable, Sequence
@@ -26,10 +26,13 @@ class _Watcher:
         self.machine = m
         self.watched: dict[Ref, dict[_Dif, None]] = {}
         """The constraints that wait on each variable, in the order in which they came."""
+        self.checks_occurrence = False
 
     def record(self, variable: Ref) -> bool:
         """The machine's `Recorder`: trails a binding, and vetoes it if it breaks a constraint."""
         self.machine.trail.append(variable)
+        if self.checks_occurrence and _occurs_in_its_value(variable):
+            return True
         return variable in self.watched and not all(map(self.post, list(self.watched[variable])))
 
     def post(self, dif: _Dif) -> bool:
@@ -58,13 +61,32 @@ class _Watcher:
             self.machine.on_backtrack(forget, redo=lambda: self._watch(variable, dif))
 
 
-def post_dif(m: PrologMachine, left: Term, right: Term) -> bool:
-    """Require, until backtracking, that two terms differ. False if they are identical already."""
+def _occurs_in_its_value(variable: Ref) -> bool:
+    """If so, the variable is left unbound."""
+    value, variable.value = variable.value, None
+    if type(value) is tuple and variable in variables(value):
+        return True
+    variable.value = value
+    return False
+
+
+def _watcher(m: PrologMachine) -> _Watcher:
     if _Watcher not in m.state:
         m.state[_Watcher] = _Watcher(m)
         m.record = m.state[_Watcher].record
-    watcher: _Watcher = m.state[_Watcher]
-    return watcher.post(_Dif(left, right))
+    return m.state[_Watcher]  # type: ignore[no-any-return]
+
+
+def heed_occurs_check(m: PrologMachine) -> None:
+    """Make a machine's unifications follow the flag occurs_check, as it is set now."""
+    is_on = m.engine.settings.get(("flag", "occurs_check")) == "true"
+    if is_on or _Watcher in m.state:
+        _watcher(m).checks_occurrence = is_on
+
+
+def post_dif(m: PrologMachine, left: Term, right: Term) -> bool:
+    """Require, until backtracking, that two terms differ. False if they are identical already."""
+    return _watcher(m).post(_Dif(left, right))
 
 
 def is_constrained(m: PrologMachine) -> bool:

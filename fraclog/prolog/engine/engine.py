@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any
 
 from fraclog.prolog.engine.arithmetic import RANDOM_SOURCE
-from fraclog.prolog.engine.constraints import residuals
+from fraclog.prolog.engine.constraints import heed_occurs_check, residuals
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, call
 from fraclog.prolog.engine.linking import Procedure
 from fraclog.prolog.engine.machine import (
@@ -17,13 +17,13 @@ from fraclog.prolog.engine.machine import (
     Frame,
     PrologMachine,
     Step,
-    TooDeepError,
     fail,
 )
 from fraclog.prolog.engine.messages import describe_callers, describe_error, describe_runaway
 from fraclog.prolog.engine.monitors.debugger import attach
 from fraclog.prolog.engine.procedures import Definition
 from fraclog.prolog.engine.registry import BUILTINS, RESERVED, deterministic, lazily_relational
+from fraclog.prolog.engine.runtime.watchdog import TooDeepError
 from fraclog.prolog.engine.state import EngineState, SystemPredicates
 from fraclog.prolog.engine.tabling.evaluation import Tabled
 from fraclog.prolog.errors import PrologError, existence_error, indicator
@@ -257,6 +257,7 @@ class Solutions:
         self._frame: Frame = (call, SOLVED, goal)
         self._budget = _QueryBudget(machine, timeout)
         self._result = result
+        heed_occurs_check(machine)
 
     @property
     def more(self) -> bool:
@@ -313,5 +314,5 @@ def _explained(m: PrologMachine, error: BaseException) -> BaseException:
         # The traceback holds the frames, and with them all the memory that the query took.
         error.__traceback__ = None
         refusal = str(error) or "the query ran out of memory"
-        return LimitError(describe_runaway(m.engine, m.suspects(), refusal))
+        return LimitError(describe_runaway(m.engine, m.watchdog.suspects(), refusal))
     return error

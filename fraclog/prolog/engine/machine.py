@@ -12,29 +12,28 @@ inferences, and gives the machine its turn to check the limits.
 """
 
 import math
-import sys
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, repeat, takewhile
+from itertools import repeat
 from operator import length_hint
 from typing import Any, Final, NamedTuple, TypeAlias
 
-from fraclog.prolog.engine.callers import chain, compiled_origin, waiting_rules
 from fraclog.prolog.engine.linking import Frame as Frame
 from fraclog.prolog.engine.linking import Procedure
 from fraclog.prolog.engine.linking import Step as Step
-from fraclog.prolog.engine.long_runs import run_long
+from fraclog.prolog.engine.runtime.callers import chain
+from fraclog.prolog.engine.runtime.catching import in_flight, uncaught
+from fraclog.prolog.engine.runtime.cleanups import Cleanups
+from fraclog.prolog.engine.runtime.long_runs import run_long
+from fraclog.prolog.engine.runtime.monitor import Monitor
+from fraclog.prolog.engine.runtime.watchdog import Watchdog
 from fraclog.prolog.engine.state import EngineState
-from fraclog.prolog.errors import CATCHABLE, IsoError, PrologError, as_thrown, evaluation_error
-from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
+from fraclog.prolog.errors import CATCHABLE, PrologError
+from fraclog.prolog.terms import Key, Term, arguments_of, key_of
 from fraclog.prolog.terms.unify import Recorder, unify, unify_all
-from fraclog.prolog.terms.walks import CyclicTermError, copy
 from fraclog.support.budget import Budget, check_budget
 from fraclog.support.errors import LimitError
-from fraclog.support.limits import Limit
-
-DEPTH = Limit("DEPTH", 1_000_000, "the depth of recursion")
 
 ChoicePoints: TypeAlias = list[tuple[int, Frame]]
 """Each is the length to which the trail goes back, and the frame to run then."""
@@ -49,12 +48,6 @@ which are sampled then are not in step with a program's own cycles."""
 _SHORT_RUN = 10
 """A query that takes more slices than this is a long one."""
 
-_SHORT_TRAIL = 50_000
-
-
-class TooDeepError(LimitError):
-    """A query past `DEPTH`."""
-
 
 class Undo:
     """A trail entry that acts when backtracking resets it, as if it were a variable."""
@@ -66,24 +59,6 @@ class Undo:
         self.redo = redo
 
     value = property(fset=lambda self, _: self.action())
-
-
-class Monitor:
-    """Something that sees every call. While a machine has one, it interprets every clause."""
-
-    def call(self, goal: Term, procedure: Procedure, k: Frame) -> Frame | None:
-        """The continuation that a goal should have in place of `k`, or None if it must fail."""
-        return k
-
-    def failing(self) -> None:
-        """Backtracking is about to undo the trail."""
-
-    def retrying(self, frame: Frame) -> Frame:
-        """What to run in place of the choice point `frame`, to which backtracking has come."""
-        return frame
-
-    def throwing(self) -> None:
-        """An error is about to undo the trail."""
 
 
 class _Outer(NamedTuple):
@@ -114,6 +89,7 @@ class PrologMachine:
         self.called: Key | None = None
         self.reads: dict[Any, int] | None = None
         """While a table is being filled, each predicate or store that was read, and its version."""
+        self.watchdog = Watchdog()
         self.monitors: list[Monitor] = []
         self.state: dict[Any, Any] = {}
         """Room for what tabling, dif/2 and the like keep for the length of a query."""
@@ -121,10 +97,8 @@ class PrologMachine:
         self._frame = FAIL
         self._steps: Iterator[None] = repeat(None, _SLICE)
         self._outer: list[_Outer] = []
-        self._cleanups: list[tuple[ChoicePoints, int, object, Step]] = []
-        self._until_measuring = 0
-        self._long_trail = _SHORT_TRAIL
-        self._suspects: deque[Key | None] | None = None
+        self._cleanups = Cleanups()
+        self._slices = 0
 
     @property
     def inferences(self) -> int:
@@ -163,7 +137,7 @@ class PrologMachine:
                 frame = following
             self._frame = self._check(frame)
         except (*CATCHABLE, OverflowError) as error:
-            self._frame = self._cleaning_up(self._recover(error, frame), quietly=True)
+            self._frame = self._cleanups.before(self._recover(error, frame), quietly=True)
         return None
 
     def _backtrack(self) -> Frame | None:
@@ -247,9 +221,8 @@ class PrologMachine:
         """Run a step as soon as the choice point at `height` has gone, by failure, cut or throw.
 
         Its frame is `(cleanup, k, quietly)`: after a throw, it must not raise a second error.
-        The machine looks after each step while there is one, so cuts need not know of cleanups.
         """
-        self._cleanups.append((self.choices, height, self.choices[height], cleanup))
+        self._cleanups.add(cleanup, self.choices, height)
         self.interrupt()
 
     def note_read(self, key: Key | None) -> None:
@@ -271,7 +244,7 @@ class PrologMachine:
     def _fill_tank(self, size: int) -> None:
         self.counted = self.inferences
         self._tank, self._tank_size = repeat(None, size), size
-        self.fuel = self._until_cleanup(self._tank)
+        self.fuel = self._cleanups.until_due(self._tank)
 
     def _allowance(self) -> int:
         """How many steps or calls may run before the next look at the limits."""
@@ -282,9 +255,6 @@ class PrologMachine:
             raise PrologError("inference_limit_exceeded")
         return int(min(_SLICE, left + 1))
 
-    def _until_cleanup(self, turns: Iterator[None]) -> Iterator[None]:
-        return takewhile(lambda _: not self._is_cleanup_due(), turns) if self._cleanups else turns
-
     def abandon(self, budget: Budget) -> None:
         """Give up every choice point and binding. The cleanups that this sets off cannot raise."""
         while self._outer:
@@ -294,7 +264,7 @@ class PrologMachine:
         try:
             if self._cleanups:
                 with budget, suppress(LimitError):
-                    self.run(self._cleaning_up(SOLVED, quietly=True))
+                    self.run(self._cleanups.before(SOLVED, quietly=True))
         finally:
             self.undo(0)
 
@@ -306,111 +276,51 @@ class PrologMachine:
 
     def _recover(self, raised: Exception, frame: Frame) -> Frame:
         """The recovery goal of the innermost catch/3 that takes an error."""
-        if isinstance(raised, OverflowError):
-            if compiled_origin(raised) is None:
-                raise raised
-            # Inline arithmetic has met a float, and an integer too large to become one.
-            overflow = evaluation_error("float_overflow").blame(("is", 2))
-            raised = overflow.with_traceback(raised.__traceback__)
-        error = as_thrown(raised)
-        if isinstance(error, IsoError) and hasattr(frame[0], "owner"):
-            error.blame(frame[0].owner)
-        try:
-            ball = copy(error.ball)
-        except CyclicTermError as cyclic:
-            ball = as_thrown(cyclic).ball
+        error = in_flight(raised, frame)
         for monitor in self.monitors:
             monitor.throwing()
-        left = [frame]
-        while (recovery := self._catching(ball, left[-1])) is None and self._outer:
+        starts = [frame]
+        while (recovery := self._catching(error, starts[-1])) is None and self._outer:
             self.undo(self.floor)
             outer = self._ascend()
             outer.abandoned()
-            left.append(outer.then)
+            starts.append(outer.then)
         if recovery is not None:
             return recovery
         if self.monitors:
             self.undo(0)
-        rules, left[0] = compiled_origin(raised) or ([], frame)
-        waiting = waiting_rules(islice((outer for start in left for outer in chain(start)), 1000))
-        uncaught = PrologError(ball, error.message)
-        uncaught.where, uncaught.rules = error.where, [*rules, *waiting]
-        raise uncaught from error.__cause__
+        raise uncaught(error, raised, starts) from error.__cause__
 
-    def _catching(self, ball: Term, frame: Frame) -> Frame | None:
+    def _catching(self, error: PrologError, frame: Frame) -> Frame | None:
         for outer in chain(frame):
             if outer[0] is leave_catch:
                 _, _, height, catcher, recovery = outer
                 mark, _ = self.choices[height]
                 del self.choices[height:]
                 self.undo(mark)
-                if self.unify(catcher, ball):
+                if error.constrain is not None:
+                    error.constrain()
+                if self.unify(catcher, error.ball):
                     return recovery  # type: ignore[no-any-return]
                 self.undo(mark)
         return None
-
-    def _is_cleanup_due(self) -> bool:
-        if not self._cleanups:
-            return False
-        choices, height, choice, _ = self._cleanups[-1]
-        return height >= len(choices) or choices[height] is not choice
-
-    def _cleaning_up(self, frame: Frame, *, quietly: bool) -> Frame:
-        """The frame, after the cleanups that are due, the innermost first."""
-        due = []
-        while self._is_cleanup_due():
-            *_, cleanup = self._cleanups.pop()
-            due.append(cleanup)
-        for cleanup in reversed(due):
-            frame = (cleanup, frame, quietly)
-        return frame
 
     def _check(self, frame: Frame) -> Frame:
         """What is done between two slices. Returns the frame to go on with."""
         check_budget()
         allowance = self._allowance()
         if self._cleanups:
-            frame = self._cleaning_up(frame, quietly=False)
-        self._steps = self._until_cleanup(repeat(None, allowance))
-        if self._suspects is None:
-            self._suspects = deque(maxlen=100)
-        self._suspects.append(self.called)
-        if len(self.trail) > self._long_trail:
-            self._tidy_trail()
-        # Each inference or step adds a frame or two at most, so the depth need seldom be measured.
-        self._until_measuring -= _SLICE
-        if self._until_measuring < self.counted:
-            self._measure_depth(frame)
+            frame = self._cleanups.before(frame, quietly=False)
+        self._steps = self._cleanups.until_due(repeat(None, allowance))
+        self._slices += 1
+        watchdog, work = self.watchdog, self.counted + _SLICE * self._slices
+        watchdog.samples.append(self.called)
+        if len(self.trail) > watchdog.long_trail:
+            watchdog.tidy(self.trail, self.choices[-1][0] if self.choices else self.floor)
+        if work > watchdog.measure_after:
+            starts = [frame, *(outer.then for outer in reversed(self._outer))]
+            watchdog.check_depth(starts, len(self.choices), work)
         return frame
-
-    def _measure_depth(self, frame: Frame) -> None:
-        limit = DEPTH.value
-        starts = [frame, *(outer.then for outer in reversed(self._outer))]
-        depth = max(sum(1 for start in starts for _ in chain(start)), len(self.choices))
-        if depth > limit:
-            waiting = [key_of(rule.head) for rule in waiting_rules(islice(chain(frame), 500))]
-            if len(waiting) > 100:  # else the depth is that of the choice points
-                self._suspects = deque(waiting)
-            raise TooDeepError(DEPTH.refusal())
-        self._until_measuring = self.counted + max(limit - depth, depth // 4)
-
-    def _tidy_trail(self) -> None:
-        """Forget variables that only the trail holds, so that a long loop runs in bounded space."""
-        start = self.choices[-1][0] if self.choices else self.floor
-        entries = self.trail[start:][::-1]
-        del self.trail[start:]
-        entry = Ref()
-        unheld = sys.getrefcount(entry)
-        while entries:
-            # Dropping a variable frees what it was bound to, so the oldest go first.
-            entry = entries.pop()
-            if sys.getrefcount(entry) > unheld or type(entry) is Undo:
-                self.trail.append(entry)
-        self._long_trail = 2 * len(self.trail) + _SHORT_TRAIL
-
-    def suspects(self) -> list[Key]:
-        """The predicates that were busiest of late, the busiest first."""
-        return [key for key, _ in Counter(self._suspects or ()).most_common() if key]
 
 
 def _next_branch(m: PrologMachine, frame: Frame) -> Frame:

@@ -96,8 +96,9 @@ def _sentence(engine: EngineState, formal: Term) -> str:
         case ("existence_error", "procedure", ("/", str(name), int(arity))):
             return _unknown_predicate(engine, (name, arity))
         case ("existence_error", "matching_rule", goal):
+            name = _name(engine, key_of(unqualified(goal)))
             return (
-                f"no rule of {_name(engine, key_of(unqualified(goal)))} matches {_show(engine, goal)}; "
+                f"no rule of {name} matches {_show(engine, goal)}; "
                 "is an argument unbound, or not a list?"
             )
         case ("existence_error", "source_sink", culprit):

@@ -11,11 +11,11 @@ from heapq import merge
 from operator import itemgetter
 from typing import Any, TypeAlias, cast
 
-from fraclog.prolog.engine.callers import within
 from fraclog.prolog.engine.clauses import clashes
 from fraclog.prolog.engine.control import goals_of, solve
 from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, Procedure, unboxed
 from fraclog.prolog.engine.machine import Frame, PrologMachine
+from fraclog.prolog.engine.runtime.callers import within
 from fraclog.prolog.store import Fact, Predicate, StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
 from fraclog.prolog.terms.unify import unify_all
@@ -57,7 +57,8 @@ class Definition:
         self._is_library = is_library
         self._version = predicate.version
         self._codes: dict[Mode, Code] = {}
-        self._clauses: list[Any] | None = None
+        self._clauses: dict[int, list[Any]] = {}
+        """The clauses as the compiler takes them, under the version that they are of."""
         self._entries: list[Entry] = []
         """Those that hold its code, and must let go of it when the clauses change."""
         self._patience = 1
@@ -114,35 +115,36 @@ class Definition:
     def _forget(self) -> None:
         if self._codes:
             self._patience = min(2 * self._patience, _MOST_PATIENCE)
-            self._codes, self._clauses = {}, None
+            self._codes, self._clauses = {}, {}
         self._version, self._calls, self._has_loop = self._predicate.version, 0, False
         while self._entries:
             self._entries.pop().reset()
 
     def _compile(self, mode: Mode) -> Code:
         # A query that only looks up facts never pays for importing the compiler.
-        from fraclog.prolog.engine.compiler.bodies import Compilation
+        from fraclog.prolog.engine.compiler.calls import Compilation
         from fraclog.prolog.engine.compiler.selection import compile_predicate
 
         name, arity = self.key
-        version, clauses = self._version, self._clauses
+        # If another thread changes the clauses meanwhile, the code's own check will find it out.
+        version = self._version
+        clauses = self._clauses.get(version)
         if clauses is None:
             found = self._candidates([Ref() for _ in range(arity)])
             clauses = [
                 self._to_compile(number, make_term(name, row), rule)
                 for number, (_, row, rule) in enumerate(found)
             ]
-            # If another thread has changed them meanwhile, the code's own check will find it out.
-            self._clauses = clauses if self._predicate.version == version else None
+            self._clauses = {version: clauses}
         watched = None if self._is_library else (self._predicate, version)
         compilation = Compilation(self._link, mode, self)
         return compile_predicate(clauses, arity, compilation, partial(self._resume, mode), watched)
 
     def _to_compile(self, number: int, head: Term, rule: StoredRule | None) -> Any:
-        from fraclog.prolog.engine.compiler.selection import HeadedBody
+        from fraclog.prolog.engine.compiler.heads import ClauseToCompile
 
         _, head, body = resolve((":-", head, "true" if rule is None else rule.body))
-        return HeadedBody(number, head, body, None if self._is_library else rule, self._link)
+        return ClauseToCompile(number, head, body, None if self._is_library else rule, self._link)
 
     def _candidates(self, arguments: Sequence[Term]) -> Iterator[_Candidate]:
         predicate = self._predicate
@@ -194,7 +196,7 @@ class Definition:
             record = rule.code = _RuleRecord(self, {})
         record.runs += 1
         if record.runs > 2 * CALLS_BEFORE_COMPILING and mode not in record.codes:
-            from fraclog.prolog.engine.compiler.bodies import Compilation
+            from fraclog.prolog.engine.compiler.calls import Compilation
             from fraclog.prolog.engine.compiler.selection import compile_rule
 
             clause = self._to_compile(0, rule.head, rule)

@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fraclog import String
-from fraclog.prolog.engine import procedures
+from fraclog import Compound, String
 from fraclog.prolog.errors import Halt, PrologError
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import deref
@@ -98,18 +97,6 @@ def test_threads_share_an_engine(engine):
 )
 def test_depth_is_not_bounded_by_pythons_stack(engine, goal, value):
     assert answers(engine, goal) == [value]
-
-
-def test_rules_too_large_to_compile_still_run():
-    body, deep = ", ".join(["Y = 1"] * 2000), "f(" * 500 + "Y" + ")" * 500
-    engine = engine_of(f"long(Y) :- {body}. deep({deep}) :- long(Y).")
-    assert answers(engine, "aggregate_all(count, (between(1, 30, _), deep(_)), X)") == [30]
-
-
-def test_a_programs_text_never_becomes_python(monkeypatch):
-    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
-    engine = engine_of("""'p)\\n'('"), 1/0, ("', X) :- X = 'm.choices'.""")
-    assert answers(engine, "'p)\\n'(_, X)") == ["m.choices"]
 
 
 def test_a_last_call_keeps_no_frame_and_no_trail(engine, monkeypatch):
@@ -356,3 +343,42 @@ def test_a_near_name_of_ours_is_offered_only_at_the_same_arity():
 def test_what_swi_prolog_has_and_we_lack_is_named():
     with pytest.raises(PrologError, match="the only constraint"):
         answers(engine_of(""), "freeze(_, true)")
+
+
+def test_the_term_of_an_error_is_a_python_value():
+    with pytest.raises(PrologError) as caught:
+        answers(engine_of(""), "throw(late([1, a]))")
+    term = Compound("late", [[1, "a"]])
+    assert caught.value.term == pickle.loads(pickle.dumps(caught.value)).term == term
+
+
+def test_each_engine_has_its_own_random_numbers():
+    draw = "between(1, 3, _), X is random(1000000)"
+    one, other = engine_of(""), engine_of("")
+    expected = answers(one, f"set_random(seed(1)), {draw}")
+    answers(one, "set_random(seed(1))")
+    answers(other, f"set_random(seed(2)), {draw}")
+    assert answers(one, draw) == expected
+
+
+def test_an_endless_findall_is_refused_once_its_list_could_not_fit(engine, monkeypatch):
+    monkeypatch.setenv("FRACLOG_MAX_MEMORY_MB", "5")
+    solutions, _ = solve(engine, "findall(x, (repeat, atom_length(a, _)), _)")
+    with pytest.raises(LimitError, match="FRACLOG_MAX_MEMORY_MB"):
+        next(solutions)
+    assert solutions.inferences < 100_000
+
+
+def test_a_ball_keeps_its_constraints(engine):
+    assert answers(engine, "dif(Y, a), catch(throw(f(Y)), f(X), true), member(X, [a, b])") == ["b"]
+
+
+@pytest.mark.parametrize("link", ["A = B", "B = A", "f(A) = f(B)"])
+def test_a_row_of_aliases_makes_no_long_chain(link):
+    engine = engine_of(f"row([_]). row([A, B|T]) :- {link}, row([B|T]).")
+    solutions, names = solve(engine, "length(L, 200), row(L), (L = [X|_] ; last(L, X))")
+    for _ in solutions:
+        hops, term = 0, names["X"]
+        while term.value is not None:
+            hops, term = hops + 1, term.value
+        assert hops < 5

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import floyd_warshall
 
+import fraclog
 from fraclog.prolog.engine import procedures
 from fraclog.prolog.errors import PrologError
 from fraclog.support.errors import LimitError
@@ -131,3 +132,79 @@ def test_a_goal_that_rests_on_its_own_negation_is_refused(
     with pytest.raises(PrologError, match="its own negation"):
         answers(engine, "win(a)")
     assert answers(engine, "member(X, [1, 2, 3, 4]), win(X)") == [1, 3]
+
+
+def test_each_rule_runs_once_however_many_answers_go_round(capsys):
+    engine = unaided("""
+        :- table even/1, odd/1.
+        even(0).
+        even(N) :- write(e), odd(M), M < 200, N is M + 1, write(+).
+        odd(N) :- write(o), even(M), N is M + 1.
+    """)
+    assert answers(engine, "even(X)") == list(range(0, 201, 2))
+    assert capsys.readouterr().out == "eo" + "+" * 100
+
+
+@pytest.mark.parametrize("goal", ["path(c, X)", "path(X, a)", "path(Y, X)", "path(X, X)"])
+def test_answers_come_in_the_standard_order_whoever_finds_them(goal):
+    program = """
+        :- table path/2.
+        path(X, Y) :- e(X, Y).
+        path(X, Y) :- path(X, Z), e(Z, Y).
+        e(c, a). e(a, 2). e(2, b). e(a, c). e(b, 1.5). e(b, "s").
+    """
+    kb = fraclog.loads(program)
+    sorting = f"findall({goal}-X, {goal}, _Pairs), msort(_Pairs, _In), pairs_values(_In, Order)"
+    expected = fraclog.loads(program).once(sorting)["Order"]
+    for asked in goal, goal, f"call({goal})":
+        assert [answer["X"] for answer in kb.query(asked)] == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "change"),
+    [
+        ("clause(q(X), true)", "assertz(q(1))"),
+        ("clause(new(X), true)", "assertz(new(1))"),
+        ("recorded(k, X)", "recordz(k, 1)"),
+        ("current_predicate(new/X)", "assertz(new(a))"),
+        ("current_predicate(new/X)", "dynamic(new/1)"),
+        ("predicate_property(q(_), number_of_clauses(X)), X > 0", "assertz(q(a))"),
+        ("q(X)", "assertz(q(1))"),
+        ("catch(new(X), _, fail)", "assertz(new(1))"),
+        ("between(1, 50, _), hot(X)", "assertz(hot(1))"),
+    ],
+)
+def test_a_table_follows_whatever_it_looked_at(body, change):
+    engine = unaided(f":- table t/1. :- dynamic q/1. hot(_) :- fail. t(X) :- {body}.")
+    assert answers(engine, "t(X)") == []
+    assert answers(engine, f"{change}, t(X)") == [1]
+
+
+def test_constraints_pass_through_tables():
+    engine = unaided("""
+        :- table apart/2, reach/1.
+        apart(X, Y) :- dif(X, Y).
+        apart(X, Y) :- apart(Y, X), dif(X, Y).
+        reach(X) :- dif(X, 2), reach(Y), Y < 5, X is Y + 1.
+        reach(0).
+    """)
+    assert answers(engine, "apart(X, Y), X = a, Y = a") == []
+    assert set(answers(engine, "apart(X, Y), X = a, Y = b")) == {"a"}
+    assert answers(engine, "reach(X)") == [0, 1]
+
+
+def test_the_mode_last_ends_on_any_graph():
+    edges = "".join(f"e({x}, {y}). " for x in range(5) for y in range(5) if x != y)
+    engine = unaided(f":- table l(_, last). l(Y, X) :- l(X, _), e(X, Y). l(0, root). {edges}")
+    assert answers(engine, "l(X, _)", timeout=60) == [0, 1, 2, 3, 4]
+
+
+def test_an_error_that_a_tabled_rule_catches_drops_only_the_inner_tables():
+    engine = unaided("""
+        :- table outer/1, inner/1.
+        outer(X) :- catch(inner(X), oops, X = caught).
+        outer(later).
+        inner(wrapped(X)) :- outer(X).
+        inner(_) :- throw(oops).
+    """)
+    assert answers(engine, "outer(X)") == ["caught", "later"]

@@ -6,24 +6,26 @@ with the others. The clauses that remain are tried in turn, with no choice point
 the guard, or if the guards of the later clauses can be seen to fail.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from heapq import merge
+from collections.abc import Callable, Hashable
+from functools import partial
 from itertools import takewhile
-from operator import attrgetter
 from typing import Any, TypeAlias
 
-from fraclog.prolog.engine.compiler.bodies import BodySource, Compilation
-from fraclog.prolog.engine.compiler.goals import Cut, Evaluate, Goal, Test, Unify, translate
+from fraclog.prolog.engine.compiler.bodies import BodySource
+from fraclog.prolog.engine.compiler.calls import Compilation
+from fraclog.prolog.engine.compiler.goals import Test
+from fraclog.prolog.engine.compiler.heads import (
+    LONGEST_PATH,
+    ClauseToCompile,
+    Path,
+    grouped,
+    merged,
+    tells_apart,
+)
 from fraclog.prolog.engine.compiler.matching import is_simple_constant, principal_functor
-from fraclog.prolog.engine.compiler.source import Alternative, deferred
-from fraclog.prolog.engine.linking import Code, Linker, Step
-from fraclog.prolog.store import StoredRule
+from fraclog.prolog.engine.compiler.source import Alternative, deferred, listed
+from fraclog.prolog.engine.linking import Code, Step
 from fraclog.prolog.terms import Ref, Term, arguments_of
-
-Path: TypeAlias = tuple[int, ...]
-"""A place in a head: an argument's position, from 1, then positions within that argument."""
 
 Columns: TypeAlias = dict[Path, str]
 """The local that holds what a call has at each of some places."""
@@ -37,52 +39,8 @@ _MOST_LINES = 200
 _MOST_HANDOVERS = 4
 """How many functions a call may pass through, each on Python's stack, to reach its clause."""
 
-_MOST_PATH, _FEW_CLAUSES = 3, 3
-
-
-class HeadedBody:
-    """A clause to be compiled.
-
-    Args:
-        number: Its place among its predicate's clauses.
-        head: Its head.
-        body: Its body. Neither has a bound variable in it.
-        rule: The rule that an error in it should name, if any.
-        link: Finds the procedures that it calls.
-    """
-
-    def __init__(
-        self, number: int, head: Term, body: Term, rule: StoredRule | None, link: Linker
-    ) -> None:
-        self.number, self.head, self.rule = number, head, rule
-        self.barrier = Ref()
-        self._body, self._link = body, link
-
-    @cached_property
-    def goals(self) -> list[Goal]:
-        """Its body."""
-        return translate(self._body, self.barrier, self._link)
-
-    @property
-    def has_neck_cut(self) -> bool:
-        """Whether a cut comes before any call."""
-        others = (goal for goal in self.goals if type(goal) not in (Test, Unify, Evaluate))
-        return type(next(others, None)) is Cut
-
-    def at(self, path: Path) -> Term | None:
-        """What the head has at `path`, or None if it has a variable further up."""
-        term = self.head
-        for position in path:
-            if type(term) is not tuple:
-                return None
-            term = term[position]
-        return term
-
-    def case_at(self, path: Path) -> Hashable:
-        """The constant, or the name and arity, that the head asks for at `path`. None for any."""
-        term = self.at(path)
-        is_nan = type(term) is float and term != term  # which is no use as a key
-        return None if term is None or type(term) is Ref or is_nan else principal_functor(term)
+_FEW_CLAUSES = 3
+"""Up to this many later clauses are looked at before a choice point is left for them."""
 
 
 class _PredicateSource(BodySource):
@@ -100,9 +58,9 @@ class _PredicateSource(BodySource):
             (place + 1,): name for place, name in enumerate(self.arguments) if place not in boxes
         }
 
-    def select(self, clauses: list[HeadedBody], columns: Columns, untried: list[Path]) -> None:
+    def select(self, clauses: list[ClauseToCompile], columns: Columns, untried: list[Path]) -> None:
         """Run the clauses that suit the call, switching on any of the `untried` places."""
-        path = next((path for path in untried if _tells_apart(clauses, path)), None)
+        path = next((path for path in untried if tells_apart(clauses, path)), None)
         # Within a case, to try a few clauses that soon cut is as quick as to switch again.
         is_few = bool(self.scope.kinds) and len(clauses) <= _FEW_CLAUSES + 1
         is_quick = is_few and all(clause.has_neck_cut for clause in clauses[:-1])
@@ -116,7 +74,7 @@ class _PredicateSource(BodySource):
                 self.emit(f"if {name}.value is None: return {unbound}({self._all_of(columns)})")
                 self.emit(f"{name} = {name}.value")
             self.scope.kinds[name] = "bound"
-        cases = _grouped(clauses, lambda clause: clause.case_at(path))
+        cases = grouped(clauses, lambda clause: clause.case_at(path))
         default = cases.pop(None, [])
         patterns = [members[0].at(path) for members in cases.values()]
         if not all(type(term) is tuple or is_simple_constant(term) for term in patterns):
@@ -125,7 +83,7 @@ class _PredicateSource(BodySource):
             self._look_up(clauses, path, columns, untried)
         else:
             self._switch(
-                [_merged(members, default) for members in cases.values()],
+                [merged(members, default) for members in cases.values()],
                 patterns,
                 path,
                 columns,
@@ -135,7 +93,7 @@ class _PredicateSource(BodySource):
 
     def _switch(
         self,
-        cases: list[list[HeadedBody]],
+        cases: list[list[ClauseToCompile]],
         patterns: list[Term],
         path: Path,
         columns: Columns,
@@ -144,13 +102,13 @@ class _PredicateSource(BodySource):
         """Switch by a row of tests, one for each pattern. If none holds, the code falls through."""
         name = columns[path]
 
-        def case(condition: str, pattern: Term, clauses: list[HeadedBody]) -> None:
+        def case(condition: str, pattern: Term, clauses: list[ClauseToCompile]) -> None:
             with self.branch(f"if {condition}:"):
                 parts = self.unpack(name, len(arguments_of(pattern)))
                 self.scope.recognised[name] = principal_functor(pattern), parts
                 self.scope.kinds[name] = "int" if type(pattern) is int else "bound"
                 inner = {(*path, position): part for position, part in enumerate(parts, 1)}
-                deeper = list(inner) if len(path) < _MOST_PATH else []
+                deeper = list(inner) if len(path) < LONGEST_PATH else []
                 self.select(clauses, columns | inner, untried + deeper)
 
         pairs = list(zip(patterns, cases, strict=True))
@@ -166,18 +124,18 @@ class _PredicateSource(BodySource):
                 case(self.has_principal_functor(name, pattern), pattern, clauses)
 
     def _look_up(
-        self, clauses: list[HeadedBody], path: Path, columns: Columns, untried: list[Path]
+        self, clauses: list[ClauseToCompile], path: Path, columns: Columns, untried: list[Path]
     ) -> None:
         """Switch by a dictionary, whose cases must still tell f/1 from f/2, or 1 from 1.0."""
 
-        def loosely(clause: HeadedBody) -> Hashable:
+        def loosely(clause: ClauseToCompile) -> Hashable:
             case: Any = clause.case_at(path)
             return case and (case[0],)
 
-        def function(members: list[HeadedBody]) -> Any:
-            return self._handed_over(lambda: _merged(members, default), columns, untried)
+        def function(members: list[ClauseToCompile]) -> Any:
+            return self._handed_over(lambda: merged(members, default), columns, untried)
 
-        cases: dict[Any, list[HeadedBody]] = _grouped(clauses, loosely)
+        cases: dict[Any, list[ClauseToCompile]] = grouped(clauses, loosely)
         default = cases.pop(None, [])
         table = self.constant({key: function(members) for (key,), members in cases.items()})
         name = columns[path]
@@ -189,7 +147,7 @@ class _PredicateSource(BodySource):
         return ", ".join(dict.fromkeys(["m", "k", *self.arguments, *columns.values()]))
 
     def _handed_over(
-        self, clauses: Callable[[], list[HeadedBody]], columns: Columns, untried: list[Path]
+        self, clauses: Callable[[], list[ClauseToCompile]], columns: Columns, untried: list[Path]
     ) -> Any:
         """A function that goes on with the selection from here, given `_all_of(columns)`."""
         scope, parameters = self.scope.copy(), self._all_of(columns)
@@ -204,11 +162,11 @@ class _PredicateSource(BodySource):
 
         return deferred(write)
 
-    def in_turn(self, clauses: list[HeadedBody], start: int, columns: Columns) -> None:
+    def in_turn(self, clauses: list[ClauseToCompile], start: int, columns: Columns) -> None:
         """Try the clauses from `start` on, in order."""
         for place in range(start, len(clauses) - 1):
             clause, later = clauses[place], len(clauses) - place - 1
-            alternative = Alternative(lambda after=place + 1: self._retry(clauses, after))  # type: ignore[misc]
+            alternative = Alternative(partial(self._retry, clauses, place + 1))
             if later <= _FEW_CLAUSES and not clause.has_neck_cut:
                 alternative.is_needed = self._may_hold(clauses[place + 1 :], columns)
             with self.attempt(alternative):
@@ -224,22 +182,22 @@ class _PredicateSource(BodySource):
         else:
             self.emit("return None")
 
-    def _retry(self, clauses: list[HeadedBody], start: int) -> str:
+    def _retry(self, clauses: list[ClauseToCompile], start: int) -> str:
         """An expression for the frame that tries the clauses from `start` on."""
         compilation, arity = self.compilation, len(self.arguments)
 
         def write() -> _PredicateSource:
             source = _PredicateSource(compilation, arity)
             with source.block("def retry(m, frame):"):
-                source.emit(f"{', '.join(['_', 'k', *source.arguments])} = frame")
+                source.emit(f"{listed('_', 'k', *source.arguments)} = frame")
                 source.in_turn(clauses, start, source.inputs())
             return source
 
         # The step holds the list, so no other list can take its id.
         step = compilation.steps.setdefault((id(clauses), start), deferred(write))
-        return f"({', '.join([self.constant(step), 'k', *self.arguments])})"
+        return f"({listed(self.constant(step), 'k', *self.arguments)})"
 
-    def _may_hold(self, clauses: list[HeadedBody], columns: Columns) -> str | None:
+    def _may_hold(self, clauses: list[ClauseToCompile], columns: Columns) -> str | None:
         """A condition that is false if these clauses' guards must all fail, if there is one."""
         conditions = []
         for clause in clauses:
@@ -254,7 +212,7 @@ class _PredicateSource(BodySource):
             conditions.append(f"not ({' or '.join(map(str, refutations))})")
         return " or ".join(conditions)
 
-    def clause(self, clause: HeadedBody) -> None:
+    def clause(self, clause: ClauseToCompile) -> None:
         """Match a clause's head, and run its body."""
         self.rule = clause.rule
         if clause.barrier not in self.scope.locals:
@@ -271,30 +229,8 @@ class _PredicateSource(BodySource):
         self.body(clause.goals)
 
 
-def _tells_apart(clauses: Sequence[HeadedBody], path: Path) -> bool:
-    """Whether some call would rule out some of the clauses by what it has at `path` or below."""
-    cases = {clause.case_at(path) for clause in clauses}
-    if len(cases) != 1 or None in cases or len(clauses) == 1:
-        return len(cases) > 1
-    arity = len(arguments_of(clauses[0].at(path))) if len(path) < _MOST_PATH else 0
-    return any(_tells_apart(clauses, (*path, position + 1)) for position in range(arity))
-
-
-def _grouped(
-    clauses: list[HeadedBody], key: Callable[[HeadedBody], Hashable]
-) -> dict[Hashable, list[HeadedBody]]:
-    groups = defaultdict(list)
-    for clause in clauses:
-        groups[key(clause)].append(clause)
-    return groups
-
-
-def _merged(some: list[HeadedBody], others: list[HeadedBody]) -> list[HeadedBody]:
-    return list(merge(some, others, key=attrgetter("number")))
-
-
 def compile_predicate(
-    clauses: list[HeadedBody],
+    clauses: list[ClauseToCompile],
     arity: int,
     compilation: Compilation,
     resume: Step,
@@ -314,8 +250,8 @@ def compile_predicate(
     def write() -> _PredicateSource:
         source = _PredicateSource(compilation, arity)
         source.loop_arguments = source.arguments
-        handed_back = f"return ({', '.join([source.constant(resume), 'k', *source.arguments])})"
-        with source.block(f"def predicate({', '.join(['m', 'k', *source.arguments])}):"):
+        handed_back = f"return ({listed(source.constant(resume), 'k', *source.arguments)})"
+        with source.block(f"def predicate({listed('m', 'k', *source.arguments)}):"):
             if watched is not None:
                 predicate, version = map(source.constant, watched)
                 source.emit(f"if {predicate}.version != {version}: {handed_back}")
@@ -331,7 +267,7 @@ def compile_predicate(
     return deferred(write)  # type: ignore[no-any-return]
 
 
-def compile_rule(clause: HeadedBody, compilation: Compilation) -> Any:
+def compile_rule(clause: ClauseToCompile, compilation: Compilation) -> Any:
     """The code of one rule of a predicate that is too large or too changeable to compile whole.
 
     It is called as `code(m, call, cut)`, with the call's frame and the height for a cut.
@@ -341,7 +277,7 @@ def compile_rule(clause: HeadedBody, compilation: Compilation) -> Any:
         source = _PredicateSource(compilation, len(arguments_of(clause.head)))
         source.scope.locals[clause.barrier] = "cut"
         with source.block("def rule(m, call, cut):"):
-            source.emit(f"{', '.join(['_', 'k', *source.arguments])} = call")
+            source.emit(f"{listed('_', 'k', *source.arguments)} = call")
             source.clause(clause)
         return source
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, Literal
 
 from fraclog.prolog.engine.arithmetic import checked_result, evaluate
-from fraclog.prolog.engine.callers import COMPILED_FILE, RULE_AT_LINE
 from fraclog.prolog.engine.linking import Box
+from fraclog.prolog.engine.runtime.callers import COMPILED_FILE, RULE_AT_LINE
 from fraclog.prolog.store import StoredRule
 from fraclog.prolog.terms import NIL, Ref, Term
 from fraclog.prolog.terms.unify import identical, unify
@@ -67,11 +67,13 @@ class Scope:
 
     def copy(self) -> "Scope":
         """A scope for one branch, which may change without changing this one."""
-        return Scope(
-            **{
-                name: value.copy() if type(value) in (dict, set) else value
-                for name, value in vars(self).items()
-            }
+        return replace(
+            self,
+            locals=self.locals.copy(),
+            kinds=self.kinds.copy(),
+            recognised=self.recognised.copy(),
+            dereferenced=self.dereferenced.copy(),
+            outputs=self.outputs.copy(),
         )
 
 
@@ -148,6 +150,11 @@ class Source:
         function.__globals__[RULE_AT_LINE] = self._rules
         # Python tunes a code object to the globals that it meets, so each function gets a copy.
         function.__code__ = _compiled("\n".join(self.lines)).replace()
+
+
+def listed(*expressions: str) -> str:
+    """Expressions with commas between them."""
+    return ", ".join(expressions)
 
 
 @lru_cache(maxsize=2048)

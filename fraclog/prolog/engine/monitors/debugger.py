@@ -9,7 +9,8 @@ from functools import partial
 
 from fraclog.prolog.engine.control import is_control
 from fraclog.prolog.engine.linking import Procedure
-from fraclog.prolog.engine.machine import Frame, Monitor, PrologMachine, fail
+from fraclog.prolog.engine.machine import Frame, PrologMachine, fail
+from fraclog.prolog.engine.runtime.monitor import Monitor
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term, key_of
 from fraclog.prolog.terms.walks import abridged

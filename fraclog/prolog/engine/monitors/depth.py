@@ -4,7 +4,8 @@ from functools import partial
 
 from fraclog.prolog.engine.control import call, is_connective, is_control, otherwise
 from fraclog.prolog.engine.linking import Procedure
-from fraclog.prolog.engine.machine import Frame, Monitor, PrologMachine
+from fraclog.prolog.engine.machine import Frame, PrologMachine
+from fraclog.prolog.engine.runtime.monitor import Monitor
 from fraclog.prolog.terms import Term, key_of
 
 _INLINE = frozenset({("true", 0), ("fail", 0), ("=", 2), ("==", 2), ("\\==", 2)})

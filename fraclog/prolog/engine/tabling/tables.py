@@ -23,6 +23,11 @@ def key_for(terms: Sequence[Term]) -> FlatKey:
     return tuple(values)
 
 
+def is_simple(key: FlatKey) -> bool:
+    """Whether a key is for atoms and integers alone, and so is those terms themselves."""
+    return not key or key[0] is not None
+
+
 class TableAnswer(NamedTuple):
     """The values of a subgoal's variables, and then those of its moded arguments."""
 

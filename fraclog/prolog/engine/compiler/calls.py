@@ -1,0 +1,218 @@
+"""Code for calls, continuations and choice points.
+
+A function runs a body as far as its first call. What remains is a *continuation*: another function,
+and a frame that holds only the variables which are still needed. The call itself is a Python call,
+and a predicate's call of itself is a turn of a loop.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from fraclog.prolog.engine.compiler.expressions import ExpressionSource
+from fraclog.prolog.engine.compiler.goals import (
+    Call,
+    Goal,
+    is_known_body,
+    translate,
+    variables_of,
+)
+from fraclog.prolog.engine.compiler.source import Alternative, Scope, listed
+from fraclog.prolog.engine.control import GOAL_ARGUMENTS, is_connective
+from fraclog.prolog.engine.linking import Compilable, CompiledGoal, Linker, Mode, Procedure
+from fraclog.prolog.terms import Ref, Term, arguments_of, key_of
+from fraclog.prolog.terms.walks import occurrences, variables
+
+_PASS_ON_THEIR_FRAME = frozenset({"call", ":", "phrase", ">>"})
+"""The built-ins through which a program may loop in constant space."""
+
+
+@dataclass
+class Compilation:
+    """What all the functions of one predicate in one mode share."""
+
+    link: Linker
+    mode: Mode
+    definition: Compilable | None = None
+    steps: dict[Hashable, Any] = field(default_factory=dict)
+    """The continuations so far, so that branches which meet again get the same one."""
+
+
+class CallSource(ExpressionSource, ABC):
+    """Adds the code for calls."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        super().__init__()
+        self.compilation = compilation
+        self.loop_arguments: list[str] | None = None
+        """The locals of the arguments, if this function is the predicate's own loop."""
+        self.open_attempts = 0
+        self._jumps = 0
+
+    @abstractmethod
+    def step(
+        self,
+        goals: list[Goal],
+        saved: Sequence[Ref],
+        boxed: Sequence[Ref] = (),
+        outputs: Sequence[Term] = (),
+        at_top: frozenset[Ref] = frozenset(),
+    ) -> Any:
+        """A continuation's function. See `BodySource.step`."""
+
+    @contextmanager
+    def attempt(self, alternative: Alternative) -> Iterator[None]:
+        """Write code that has an alternative, whose own code must follow if it is reached."""
+        jumps, start = self._jumps, len(self.lines)
+        self.emit("pass")
+        self.open_attempts += 1
+        with self.branch("while True:"):
+            self.scope.alternative = alternative
+            self.scope.mark, self.scope.may_have_bound = None, False
+            yield
+        self.open_attempts -= 1
+        if self._jumps > jumps:  # Python cannot continue an outer loop from an inner one
+            self.lines[start] = self.lines[start].replace("pass", "again = False")
+            self.emit(f"if again: {'break' if self.open_attempts else 'continue'}")
+
+    def push_alternative(self, goals: list[Goal]) -> None:
+        """Push the alternative, if there is one, and note any heights that `goals` will cut to."""
+        scope = self.scope
+        if barriers := scope.at_top.intersection(variables_of(goals)):
+            scope.locals |= dict.fromkeys(barriers, self.assign("len(m.choices)"))
+        scope.at_top = frozenset()
+        if (alternative := scope.alternative) is not None:
+            push = f"m.choices.append(({scope.mark or 'len(m.trail)'}, {alternative.frame()}))"
+            self.emit(f"if {alternative.is_needed}: {push}" if alternative.is_needed else push)
+            scope.alternative = None
+
+    def fill_outputs(self) -> None:
+        """Put into each box the term that is due in it."""
+        for box, term in self.scope.outputs.items():
+            self.emit(f"{box}.value = {self.build(term)}")
+        self.scope.outputs = {}
+
+    def call(self, goal: Call, rest: list[Goal]) -> None:
+        """Call a predicate, with the goals `rest` as its continuation."""
+        self.push_alternative(rest)
+        procedure, arguments = goal.procedure, list(arguments_of(goal.term))
+        if procedure.is_system:
+            self._compile_goal_arguments(goal, arguments, rest)
+        is_builtin = procedure.is_system and procedure.definition is None
+        mode = None if is_builtin else self._mode_of(arguments)
+        is_last = not rest and not self._keeps_frame(goal)
+        boxes = {arguments[place]: self._box(arguments[place], is_last) for place in mode or ()}
+        values = [
+            boxes[argument] if place in (mode or ()) else self.build(argument)
+            for place, argument in enumerate(arguments)
+        ]
+        if is_last:
+            self.fill_outputs()
+        k = "k" if is_last else self.continuation(rest, awaited=boxes)
+        is_self = procedure.definition is self.compilation.definition
+        if is_builtin:
+            self.emit(f"return ({self.constant(procedure)}.enter, {listed(k, *values)})")
+        elif is_self and mode == self.compilation.mode and self.loop_arguments is not None:
+            self._jump(dict(zip(["k", *self.loop_arguments], [k, *values], strict=True)))
+        else:
+            self.emit(f"run = {self.constant(procedure.entry(mode))}.run")
+            self.emit(f"return run({listed('m', k, *values)})")
+
+    def _keeps_frame(self, goal: Call) -> bool:
+        """Whether a last call gets a continuation anyway, so that its errors can name this rule."""
+        name, _ = key_of(goal.term)
+        if not goal.procedure.is_system or name in _PASS_ON_THEIR_FRAME:
+            return False
+        return self.rule is not None
+
+    def _mode_of(self, arguments: list[Term]) -> Mode:
+        """A box is passed for each new variable that is a whole argument, and occurs only there."""
+        if self.compilation.mode is None:
+            return None
+        counts = Counter(occurrences(("", *arguments)))
+        return tuple(
+            place
+            for place, argument in enumerate(arguments)
+            if self.is_new(argument) and counts[argument] == 1
+        )
+
+    def _box(self, variable: Ref, is_last: bool) -> str:
+        """The local of the box in which a callee puts the value of a new variable."""
+        outputs = self.scope.outputs
+        wanting = [box for box, term in outputs.items() if variable in variables(term)]
+        if not is_last or not wanting:
+            return self.assign("Box()")
+        if len(wanting) == 1 and outputs[wanting[0]] is variable:
+            del outputs[wanting[0]]
+            return wanting[0]
+        # The output is built now, around a variable that the callee fills as it would a box.
+        return self.build(variable)
+
+    def _jump(self, values: Mapping[str, str]) -> None:
+        """Start the predicate's loop again, with new values for its locals."""
+        changes = {name: value for name, value in values.items() if name != value}
+        postponed = {}
+        expressions = list(changes.values())
+        for place, (name, value) in enumerate(changes.items()):
+            read_later = re.findall(r"\w+", " ".join(expressions[place + 1 :]))
+            if name in read_later:
+                postponed[name] = self.assign(value)
+            else:
+                self.emit(f"{name} = {value}")
+        for name, value in postponed.items():
+            self.emit(f"{name} = {value}")
+        self._jumps += 1
+        self.emit("again = True; break" if self.open_attempts else "continue")
+
+    def _compile_goal_arguments(self, goal: Call, arguments: list[Term], rest: list[Goal]) -> None:
+        """Replace each conjunction that findall/3 or the like is given by one compiled goal."""
+        for place in GOAL_ARGUMENTS.get(key_of(goal.term), ()):
+            body = arguments[place - 1]
+            if not (is_connective(body) and is_known_body(body)):
+                continue
+            others = arguments[: place - 1] + arguments[place:]
+            elsewhere = set(variables_of(rest, *others, *self.scope.outputs.values()))
+            shared = [
+                each for each in variables(body) if each in elsewhere or not self.is_new(each)
+            ]
+            barrier = Ref()
+            goals = translate(body, barrier, self.compilation.link)
+            name = CompiledGoal("$compiled goal")
+            name.procedure = Procedure(self.step(goals, shared, at_top=frozenset({barrier})))
+            arguments[place - 1] = (name, *shared)
+
+    def continuation(
+        self,
+        goals: list[Goal],
+        scope: Scope | None = None,
+        awaited: Mapping[Ref, str] = {},
+        *,
+        is_else: bool = False,
+    ) -> str:
+        """An expression for the frame that runs goals, fills the outputs, and goes on with `k`.
+
+        Args:
+            goals: The goals.
+            scope: What is known when the frame is made, if not what is known at this line.
+            awaited: The box in which each of some variables will have been put by then.
+            is_else: Whether the frame is the choice point of an else branch.
+        """
+        scope = scope or self.scope
+        live = variables_of(goals, *scope.outputs.values())
+        saved = [variable for variable in live if variable in scope.locals]
+        boxed = [variable for variable in live if variable in awaited]
+        outputs = list(scope.outputs.values())
+        layout = (tuple(saved), tuple(boxed), tuple(map(id, outputs)), scope.at_top)
+        key = (tuple(goals), layout, is_else)
+        if key not in self.compilation.steps:
+            step = self.step(goals, saved, boxed, outputs, scope.at_top)
+            step.concludes = is_else
+            self.compilation.steps[key] = step, outputs  # their ids stay theirs while they are held
+        step, _ = self.compilation.steps[key]
+        data = [scope.locals[variable] for variable in saved]
+        data += [awaited[variable] for variable in boxed]
+        return f"({listed(self.constant(step), 'k', *data, *scope.outputs)})"

@@ -1,0 +1,89 @@
+"""Clauses as a switch sees them: what each head asks for at each place."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from heapq import merge
+from operator import attrgetter
+from typing import TypeAlias
+
+from fraclog.prolog.engine.compiler.goals import Cut, Evaluate, Goal, Test, Unify, translate
+from fraclog.prolog.engine.compiler.matching import principal_functor
+from fraclog.prolog.engine.linking import Linker
+from fraclog.prolog.store import StoredRule
+from fraclog.prolog.terms import Ref, Term, arguments_of
+
+Path: TypeAlias = tuple[int, ...]
+"""A place in a head: an argument's position, from 1, then positions within that argument."""
+
+LONGEST_PATH = 3
+"""A switch looks no deeper into an argument than this."""
+
+
+class ClauseToCompile:
+    """A clause to be compiled.
+
+    Args:
+        number: Its place among its predicate's clauses.
+        head: Its head.
+        body: Its body. Neither has a bound variable in it.
+        rule: The rule that an error in it should name, if any.
+        link: Finds the procedures that it calls.
+    """
+
+    def __init__(
+        self, number: int, head: Term, body: Term, rule: StoredRule | None, link: Linker
+    ) -> None:
+        self.number, self.head, self.rule = number, head, rule
+        self.barrier = Ref()
+        self._body, self._link = body, link
+
+    @cached_property
+    def goals(self) -> list[Goal]:
+        """Its body."""
+        return translate(self._body, self.barrier, self._link)
+
+    @property
+    def has_neck_cut(self) -> bool:
+        """Whether a cut comes before any call."""
+        others = (goal for goal in self.goals if type(goal) not in (Test, Unify, Evaluate))
+        return type(next(others, None)) is Cut
+
+    def at(self, path: Path) -> Term | None:
+        """What the head has at `path`, or None if it has a variable further up."""
+        term = self.head
+        for position in path:
+            if type(term) is not tuple:
+                return None
+            term = term[position]
+        return term
+
+    def case_at(self, path: Path) -> Hashable:
+        """The constant, or the name and arity, that the head asks for at `path`. None for any."""
+        term = self.at(path)
+        is_nan = type(term) is float and term != term  # which is no use as a key
+        return None if term is None or type(term) is Ref or is_nan else principal_functor(term)
+
+
+def tells_apart(clauses: Sequence[ClauseToCompile], path: Path) -> bool:
+    """Whether some call would rule out some of the clauses by what it has at `path` or below."""
+    cases = {clause.case_at(path) for clause in clauses}
+    if len(cases) != 1 or None in cases or len(clauses) == 1:
+        return len(cases) > 1
+    arity = len(arguments_of(clauses[0].at(path))) if len(path) < LONGEST_PATH else 0
+    return any(tells_apart(clauses, (*path, position + 1)) for position in range(arity))
+
+
+def grouped(
+    clauses: list[ClauseToCompile], key: Callable[[ClauseToCompile], Hashable]
+) -> dict[Hashable, list[ClauseToCompile]]:
+    """The clauses that have each value of `key`, in order."""
+    groups = defaultdict(list)
+    for clause in clauses:
+        groups[key(clause)].append(clause)
+    return groups
+
+
+def merged(some: list[ClauseToCompile], others: list[ClauseToCompile]) -> list[ClauseToCompile]:
+    """Two lists of clauses as one, in order."""
+    return list(merge(some, others, key=attrgetter("number")))

@@ -1,0 +1,201 @@
+"""Generators, consumers and completion.
+
+A generator runs on a stack of choice points of its own, and its continuation ends by filing the
+answer. So all that a consumer needs in order to go on later is its continuation, which is on the
+heap already, and the bindings made since its generator began. Those are saved from the trail and
+made again, as in the copying approach to tabling of Demoen and Sagonas (1998).
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fraclog.prolog.engine.constraints import post_all
+from fraclog.prolog.engine.control import otherwise
+from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine, Undo
+from fraclog.prolog.engine.tabling.tables import (
+    Table,
+    TableAnswer,
+)
+from fraclog.prolog.errors import permission_error
+from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms.order import FlatKey
+from fraclog.prolog.terms.unify import unify_all
+
+
+@dataclass(eq=False, slots=True)
+class Subgoal:
+    """A table that is being filled."""
+
+    table: Table
+    open_tables: "OpenTables"
+    place: int
+    """Its place among the unfinished subgoals, oldest first."""
+    oldest_needed: int
+    """The place of the oldest subgoal that it depends on, which for a leader is its own."""
+    first_ready: int
+    next_ready: int
+    """Where its share of the ready consumers starts, and how far it has come with them."""
+    working_for: "Subgoal | None" = None
+    """While it resumes a consumer, the subgoal in whose clause that consumer is."""
+    is_abandoned: bool = False
+    waiting: list["_Consumer"] = field(default_factory=list)
+    """The consumers that have read all its answers."""
+    seen: set[FlatKey] | None = None
+    """For the mode `last`, every answer that its consumers have been offered."""
+
+    def wake(self) -> None:
+        """Make its waiting consumers ready, since it has a new answer."""
+        self.open_tables.ready += self.waiting
+        self.waiting.clear()
+
+    def abandon(self) -> None:
+        """An error has left the generator, so it and all younger subgoals are dropped."""
+        self.open_tables.running.pop()
+        for subgoal in self.open_tables.release(self):
+            subgoal.is_abandoned = True
+
+
+@dataclass(eq=False, slots=True)
+class _Consumer:
+    """A suspended call."""
+
+    subgoal: Subgoal
+    owner: Subgoal
+    """The subgoal in whose clause the call is."""
+    k: Frame
+    template: list[Term]
+    bindings: list[tuple[Any, Term]]
+    """The trail since the owner's generator began, with each variable's value."""
+    marks: list[int]
+    """For each choice point since then, how many of the bindings were made before it."""
+    next_answer: int = 0
+    is_suspended: bool = True
+
+
+class OpenTables:
+    """One query's unfinished subgoals."""
+
+    def __init__(self, m: PrologMachine) -> None:
+        self.machine = m
+        self.subgoals: dict[FlatKey, Subgoal] = {}
+        """Oldest first."""
+        self.running: list[Subgoal] = []
+        """Those whose generators have not returned to their callers, outermost first."""
+        self.ready: list[_Consumer] = []
+        """The consumers that have had new answers, in the order in which they got them."""
+
+    def start(self, table: Table, k: Frame, template: list[Term]) -> Subgoal:
+        """Set the machine up for a generator, whose caller will then read it into `template`."""
+        place, ready = len(self.subgoals), len(self.ready)
+        subgoal = self.subgoals[table.key] = Subgoal(table, self, place, place, ready, ready)
+        self.running.append(subgoal)
+        self.machine.descend((_schedule, k, subgoal, template), subgoal.abandon)
+        return subgoal
+
+    def release(self, oldest: Subgoal) -> list[Subgoal]:
+        """Remove a subgoal and all younger ones."""
+        released = [self.subgoals.popitem()[1] for _ in range(len(self.subgoals) - oldest.place)]
+        for subgoal in released:
+            subgoal.waiting.clear()
+        if not self.subgoals:
+            self.machine.reads = None
+            self.ready.clear()
+        return released
+
+
+def _schedule(m: PrologMachine, frame: Frame) -> Frame | None:
+    """A generator, or a consumer that it resumed, has no more solutions. Decide what is next."""
+    subgoal: Subgoal
+    _, k, subgoal, template = frame
+    open_tables = subgoal.open_tables
+    if subgoal.oldest_needed == subgoal.place:
+        # First come, first served: for least costs, last come would take exponential time.
+        while subgoal.next_ready < len(open_tables.ready):
+            consumer = open_tables.ready[subgoal.next_ready]
+            subgoal.next_ready += 1
+            has_unread = consumer.next_answer < len(consumer.subgoal.table.answers)
+            if has_unread and consumer.is_suspended and not consumer.owner.is_abandoned:
+                subgoal.working_for = consumer.owner
+                m.descend(frame, subgoal.abandon)
+                return _resume(m, consumer)
+        del open_tables.ready[subgoal.first_ready :]
+        for member in open_tables.release(subgoal):
+            member.table.complete()
+    open_tables.running.pop()
+    return consume(m, k, subgoal, template)
+
+
+def _resume(m: PrologMachine, consumer: _Consumer) -> Frame:
+    trail = m.trail
+    for entry, value in consumer.bindings:
+        if type(entry) is Ref:
+            entry.value = value
+            trail.append(entry)
+        elif entry.redo is None:
+            trail.append(Ref())  # keeps the marks right
+        else:
+            entry.redo()
+    # Its old choice points have been tried, but the heights in its continuation still count them.
+    m.choices += [(m.floor + mark, FAIL) for mark in consumer.marks]
+    consumer.is_suspended = False
+    return (_read, consumer.k, consumer.subgoal, consumer.template, consumer.next_answer, consumer)
+
+
+def consume(m: PrologMachine, k: Frame, subgoal: Subgoal, template: list[Term]) -> Frame | None:
+    """Read the answers of `subgoal`, finished or not, into `template`, and go on with `k`."""
+    if subgoal.table.is_complete:
+        return complete_answers(m, k, subgoal.table, template)
+    caller = subgoal.open_tables.running[-1]
+    caller.oldest_needed = min(caller.oldest_needed, subgoal.oldest_needed)
+    return _read(m, (_read, k, subgoal, template, 0, None))
+
+
+def _read(m: PrologMachine, frame: Frame) -> Frame | None:
+    """Take the answer at one place in an unfinished table. Later answers are read too."""
+    _, k, subgoal, template, place, consumer = frame
+    answers = subgoal.table.answers
+    if place == len(answers):
+        consumer = consumer or _suspended(m, k, subgoal, template)
+        consumer.next_answer, consumer.is_suspended = place, True
+        subgoal.waiting.append(consumer)
+        return None
+    m.choices.append((len(m.trail), (_read, k, subgoal, template, place + 1, consumer)))
+    answer = answers[place]
+    return k if answer is not None and _take(m, answer, template) else None
+
+
+def _suspended(m: PrologMachine, k: Frame, subgoal: Subgoal, template: list[Term]) -> _Consumer:
+    for _, (step, *_) in m.choices:
+        # The clause would act on the table's having no more answers, when it may get more.
+        if step is otherwise or getattr(step, "concludes", False):
+            raise permission_error("negate", "incomplete_table", subgoal.table.goal)
+    bindings = [(entry, type(entry) is Undo or entry.value) for entry in m.trail[m.floor :]]
+    marks = [mark - m.floor for mark, _ in m.choices]
+    running = subgoal.open_tables.running[-1]
+    return _Consumer(subgoal, running.working_for or running, k, template, bindings, marks)
+
+
+def complete_answers(
+    m: PrologMachine, k: Frame, table: Table, template: list[Term]
+) -> Frame | None:
+    """As `consume`, for a complete table."""
+    return (
+        _read_complete(m, (_read_complete, k, table.answers, template, 0))
+        if table.answers
+        else None
+    )
+
+
+def _read_complete(m: PrologMachine, frame: Frame) -> Frame | None:
+    _, k, answers, template, place = frame
+    if place + 1 < len(answers):
+        m.choices.append((len(m.trail), (_read_complete, k, answers, template, place + 1)))
+    return k if _take(m, answers[place], template) else None
+
+
+def _take(m: PrologMachine, answer: TableAnswer, template: list[Term]) -> bool:
+    values, is_ground, difs = answer
+    if is_ground:
+        return unify_all(values, template, m.record)
+    values, _, difs = TableAnswer.of(values, difs)
+    return unify_all(values, template, m.record) and post_all(m, difs)

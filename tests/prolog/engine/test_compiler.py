@@ -1,0 +1,153 @@
+"""What compiled code must keep: the discs' say, determinism, constant space, and its callers."""
+
+import gc
+import math
+from dataclasses import replace
+
+import pytest
+
+import fraclog
+from fraclog.prolog.engine import procedures
+from fraclog.prolog.engine.compiler import source
+from tests.prolog.engines import answers, engine_of, solve
+
+HEAT = "forall(between(1, 100, _), ignore({}))"
+
+
+@pytest.fixture
+def written(monkeypatch):
+    """The source of every function that is compiled."""
+    texts, compiled = [], source._compiled
+    monkeypatch.setattr(source, "_compiled", lambda text: texts.append(text) or compiled(text))
+    return texts
+
+
+@pytest.fixture
+def eagerly(monkeypatch):
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
+
+
+def test_a_hot_predicate_follows_each_change_to_its_discs(written):
+    engine = engine_of("hue(red). hue(green). any(X) :- hue(X).")
+    for change, expected in [
+        ("true", ["red", "green"]),
+        ("retract(hue(red))", ["green"]),
+        ("asserta((hue(blue) :- true, true))", ["blue", "green"]),
+    ]:
+        written.clear()
+        answers(engine, f"{change}, {HEAT.format('any(_)')}")
+        assert any(text.startswith("def predicate") for text in written)
+        assert answers(engine, "any(X)") == expected
+
+
+def test_a_disc_that_is_given_another_label_changes_a_hot_predicates_answers():
+    model = fraclog.loads("hue(red). shade(grey). any(X) :- hue(X).").model
+    symbols = [{"red": "grey", "grey": "red"}.get(symbol, symbol) for symbol in model.symbols]
+    kb = fraclog.KnowledgeBase(replace(model, symbols=symbols))
+    assert kb.once(f"{HEAT.format('any(_)')}, any(X)") == {"X": "grey"}
+
+
+def test_an_open_call_keeps_the_clauses_that_it_began_with(eagerly):
+    engine = engine_of("n(1). n(2). n(3).")
+    goal = "n(X), retractall(n(_)), assertz(n(9))"
+    assert (answers(engine, goal), answers(engine, "n(X)")) == ([1, 2, 3], [9])
+
+
+def test_a_large_table_of_facts_is_never_compiled(written, eagerly):
+    count = procedures.MOST_COMPILED_FACTS + 1
+    engine = engine_of("".join(f"n({number}). " for number in range(count)))
+    assert answers(engine, f"{HEAT.format('n(7)')}, aggregate_all(count, n(_), X)") == [count]
+    assert not any("version" in text for text in written)
+
+
+def test_a_programs_text_never_becomes_python(written, eagerly):
+    engine = engine_of("""'secret)\\n'('"), secret, ("', X) :- X = secret("secret", 2.5).""")
+    assert len(answers(engine, "'secret)\\n'(_, X)")) == 1
+    assert written
+    assert not any("secret" in text for text in written)
+
+
+@pytest.mark.parametrize(
+    ("program", "goal"),
+    [
+        ("p(_, a). p(_, b).", "p(1, a)"),
+        ("p([a|_]). p([b|_]).", "p([a])"),
+        ("p(X, Y) :- X =< Y. p(X, Y) :- X > Y.", "p(1, 2)"),
+        ("p(X, Y) :- X =< Y. p(X, Y) :- X > Y.", "p(1.5, 2)"),
+        ("p([X|_]) :- X mod 2 =:= 0. p([X|_]) :- X mod 2 =:= 1.", "p([4])"),
+        ("p(0). p(N) :- N > 0, M is N - 1, p(M).", "p(3)"),
+        ("p(X, X). p(X, Y) :- X \\== Y.", "p(a, a)"),
+        ("p(X) :- atom(X). p(X) :- integer(X).", "p(a)"),
+        (" ".join(f"p({n}, k{n})." for n in range(40)), "p(_, k7)"),
+    ],
+)
+def test_no_choice_point_is_left_where_an_argument_or_a_guard_decides(program, goal, eagerly):
+    solutions, _ = solve(engine_of(program), goal)
+    assert [solutions.more for _ in solutions] == [False]
+
+
+def test_a_guard_on_what_a_head_may_yet_bind_decides_nothing(eagerly):
+    engine = engine_of("p(X, _, X) :- X > 0. p(X, X, _) :- X =< 0.")
+    assert answers(engine, "p(X, -1, 3)") == [3, -1]
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "p(X) :- " + " ; ".join(f"X == {n} -> fail" for n in range(100)) + " ; X = done",
+        "p(X) :- " + "( true -> " * 30 + "X = done" + " ; fail )" * 30,
+        "p(X) :- " + ", ".join(f"( Y{n} = a ; Y{n} = b )" for n in range(60)) + ", !, X = done",
+        "p(X) :- " + "Y = 1, " * 2000 + "!, X = done",
+        "p(X) :- Y = " + "f(" * 500 + "X" + ")" * 500 + ", X = done, ground(Y)",
+        "p(X) :- Y = 1, 501 is " + "Y + " * 500 + "Y, X = done",
+    ],
+    ids=range(6),
+)
+def test_clauses_too_large_for_pythons_parser_still_run(clause, eagerly):
+    assert answers(engine_of(f"{clause}."), "p(X)") == ["done"]
+
+
+def test_a_redefined_built_in_is_no_longer_inline(eagerly):
+    engine = engine_of("p(X) :- forall(fail, fail), X = system.")
+    assert answers(engine, "p(X)") == ["system"]
+    assert answers(engine, "assertz((forall(_, _) :- fail)), p(X)") == []
+
+
+def test_a_cut_runs_a_cleanup_before_the_next_call(eagerly):
+    engine = engine_of("""
+        f(1). f(2).
+        p(X) :- call_cleanup(member(_, [a, b]), retract(f(1))), !, f(X).
+    """)
+    assert answers(engine, "f(_), !, p(X)") == [2]
+
+
+@pytest.mark.parametrize("calls_before_compiling", [0, math.inf])
+def test_an_uncaught_error_names_its_clause_and_callers(
+    calls_before_compiling, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", calls_before_compiling)
+    path = tmp_path / "shapes.pl"
+    path.write_text(
+        "report(Shapes) :- maplist(area, Shapes, _), nl.\n"
+        "area(square(Side), Area) :- Area is Side * Side.\n"
+        "area(named(Name), Area) :- atom_length(Name, Area).\n"
+        "area(odd, Area) :- missing(Area).\n"
+    )
+    for line, shape in enumerate(["square(a)", "named(_)", "odd"], 2):
+        with pytest.raises(fraclog.PrologError) as caught:
+            fraclog.load(path).holds(f"report([square(1), {shape}])")
+        inner, outer = str(caught.value).splitlines()[1:]
+        assert inner.startswith("  in area/2 at ") and inner.endswith(f"shapes.pl:{line}")
+        assert outer.startswith("  called from report/1 at ") and outer.endswith("shapes.pl:1")
+
+
+def test_inferences_are_counted_alike_compiled_or_not():
+    engine = engine_of("walk([]). walk([_|T]) :- walk(T).")
+    goal = "numlist(1, 1000, L), statistics(inferences, A), walk(L), statistics(inferences, B)"
+    assert answers(engine, f"{goal}, X is B - A") == [1002]
+
+
+def test_a_long_query_leaves_the_collector_as_it_found_it():
+    before = gc.get_threshold()
+    assert answers(engine_of(""), "between(1, 20000, X), X >= 20000") == [20000]
+    assert gc.get_threshold() == before
