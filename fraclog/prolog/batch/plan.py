@@ -176,9 +176,11 @@ class Plan:
 
     def _by_resolver(self, goals: list[Term], values: Substitution) -> Iterator[Answer]:
         renaming = Renaming(values)
-        conjunction: Term = "true"
-        for goal in reversed(goals):
-            conjunction = (",", substitute(goal, renaming.__getitem__), conjunction)
+        *others, conjunction = [
+            substitute(goal, renaming.__getitem__) for goal in goals or ["true"]
+        ]
+        for goal in reversed(others):
+            conjunction = (",", goal, conjunction)
         for _ in self._engine.solve(conjunction):
             yield answer_of({name: renaming[ref] for name, ref in self._outputs.items()})
 

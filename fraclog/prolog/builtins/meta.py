@@ -17,7 +17,7 @@ from fraclog.prolog.errors import (
 )
 from fraclog.prolog.loading.dcg import translate_body
 from fraclog.prolog.loading.modules import resolve_goal
-from fraclog.prolog.syntax.declarations import split_module
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, deref, key_of
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import (

@@ -138,6 +138,9 @@ def _unknown_predicate(engine: EngineState, key: Key) -> str:
 
     known = sorted(engine.known() - {key})
     sentence = f"unknown predicate {_name(engine, key)}"
+    if modules := sorted(module for module, name in engine.declarations.names if name == key):
+        qualified = f"{_show(engine, modules[0])}:{_show(engine, key[0])}"
+        return f"{sentence}; it is private to a module, so export it or call it as {qualified}"
     if others := [other for other in known if other[0] == key[0]]:
         return f"{sentence}; there is {' and '.join(_name(engine, other) for other in others[:4])}"
     for absent, advice in _ABSENT.items():

@@ -1,10 +1,12 @@
 """Proof trees, from a machine that interprets every clause and logs each step on its trail."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
 from fraclog.prolog.engine.clauses import StoredClause, clauses_of
 from fraclog.prolog.engine.control import solve
+from fraclog.prolog.engine.linking import Procedure
 from fraclog.prolog.engine.machine import SOLVED, Frame, PrologMachine
 from fraclog.prolog.engine.state import EngineState
 from fraclog.prolog.engine.tabling.evaluation import Tabled
@@ -55,7 +57,7 @@ class Prover(PrologMachine):
     def _logged(self, goal: Term, k: Frame) -> Frame:
         key = key_of(goal)
         if key in self.engine.store.predicates and key not in self.engine.declarations.tabled:
-            return (_resolve, k, goal)
+            return self.enter(Procedure(partial(_resolve, goal), is_system=False), goal, k)
         self.note(Proof(goal, self._kind(key), key))
         return PrologMachine.goal(self, goal, (_succeed, k))
 
@@ -114,7 +116,7 @@ class _Deriver(Prover):
 
         def clauses(m: PrologMachine, frame: Frame) -> Frame:
             done = (_conclude, frame[1], frame[-1])
-            return (_resolve, done, make_term(key[0], frame[2:-1]))
+            return (partial(_resolve, make_term(key[0], frame[2:-1])), done)
 
         tabled = Tabled(key, clauses, [*"_" * key[1], "first"], self._derivations)
         proof = Ref()
@@ -149,8 +151,8 @@ def _of_the_program(proofs: list[Proof]) -> list[Proof]:
     ]
 
 
-def _resolve(m: Prover, frame: Frame) -> Frame | None:
-    _, k, goal = frame
+def _resolve(goal: Term, m: Prover, frame: Frame) -> Frame | None:
+    k = frame[1]
     m.counted += 1
     m.called = key_of(goal)
     predicate = m.engine.store.predicates[m.called]

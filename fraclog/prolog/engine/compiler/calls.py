@@ -207,7 +207,7 @@ class CallSource(ExpressionSource, ABC):
         boxed = [variable for variable in live if variable in awaited]
         outputs = list(scope.outputs.values())
         layout = (tuple(saved), tuple(boxed), tuple(map(id, outputs)), scope.at_top)
-        key = (tuple(goals), layout, is_else)
+        key = (self.rule, tuple(goals), layout, is_else)
         if key not in self.compilation.steps:
             step = self.step(goals, saved, boxed, outputs, scope.at_top)
             step.concludes = is_else

@@ -11,7 +11,8 @@ from fraclog.prolog.engine.compiler.goals import Cut, Evaluate, Goal, Test, Unif
 from fraclog.prolog.engine.compiler.matching import principal_functor
 from fraclog.prolog.engine.linking import Linker
 from fraclog.prolog.store import StoredRule
-from fraclog.prolog.terms import Ref, Term, arguments_of
+from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms.walks import variables
 
 Path: TypeAlias = tuple[int, ...]
 """A place in a head: an argument's position, from 1, then positions within that argument."""
@@ -70,8 +71,18 @@ def tells_apart(clauses: Sequence[ClauseToCompile], path: Path) -> bool:
     cases = {clause.case_at(path) for clause in clauses}
     if len(cases) != 1 or None in cases or len(clauses) == 1:
         return len(cases) > 1
-    arity = len(arguments_of(clauses[0].at(path))) if len(path) < LONGEST_PATH else 0
-    return any(tells_apart(clauses, (*path, position + 1)) for position in range(arity))
+    shared = clauses[0].at(path)
+    if type(shared) is not tuple or len(path) == LONGEST_PATH:
+        return False
+    inner = ((*path, position) for position in range(1, len(shared)))
+    return _is_guarded(clauses[-1], path) or any(tells_apart(clauses, place) for place in inner)
+
+
+def _is_guarded(clause: ClauseToCompile, path: Path) -> bool:
+    """Whether a clause's body starts by testing a variable that its head has at or below `path`."""
+    if not clause.goals or type(clause.goals[0]) is not Test:
+        return False
+    return not set(variables(clause.goals[0].term)).isdisjoint(variables(clause.at(path)))
 
 
 def grouped(
