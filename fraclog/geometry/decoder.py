@@ -103,12 +103,3 @@ def logit(p: Floats) -> Floats:
     """The inverse of the sigmoid, for each of `p`."""
     odds: Floats = np.log(p / (1 - p))
     return odds
-
-
-DEFAULT_DECODER = Decoder(
-    [[[1.92, 0.84], [-0.46, 2.24]], [[1.29, 3.55], [-3.53, 2.05]]],
-    [[-2.39, -0.61], [-2.46, 0.73]],
-)
-"""Hill-climbed for many tree shapes. Both maps are near rotations, so discs pull back fat."""
-
-DEFAULT_DEPTH = 4

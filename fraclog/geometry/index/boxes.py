@@ -89,4 +89,4 @@ def pick(array: Floats, rows: Ints | Bools | slice) -> Floats:
     """`array[..., rows]`, which `take` does several times faster than indexing."""
     if isinstance(rows, slice):
         return array[..., rows]
-    return array.take(np.flatnonzero(rows) if rows.dtype == bool else rows, axis=-1)
+    return array.take(rows.nonzero()[0] if rows.dtype == bool else rows, axis=-1)
