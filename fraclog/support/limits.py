@@ -1,4 +1,4 @@
-"""Stated limits. Each is declared beside the code that it guards, and listed in docs/limits.md."""
+"""Stated limits. Each is declared beside the code that it guards, and listed in the manual."""
 
 import os
 from typing import NamedTuple
