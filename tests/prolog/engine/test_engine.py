@@ -124,7 +124,7 @@ def test_runaway_recursion_names_the_predicate_and_the_remedy(engine, monkeypatc
         ("_ is 7 ^ 10 ^ 12", "INTEGER_DIGITS"),
         ("_ is 1 << 10 ** 30", "INTEGER_DIGITS"),
         ("doubled(100, T), write(T)", "TERM_SIZE"),
-        ("doubled(100, T), sort([T, f(T)], _)", "TERM_SIZE"),
+        ("doubled(100, T), T =@= f(T)", "TERM_SIZE"),
     ],
 )
 def test_what_could_not_fit_is_refused_at_once(engine, goal, limit):
@@ -173,7 +173,7 @@ def test_a_timeout_stops_any_query_and_leaves_the_engine_usable(engine, goal):
         "assertz(p(T))",
         "findall(T, true, _)",
         "throw(T)",
-        "msort([T, f(T)], _)",
+        "U = f(U), msort([T, U], _)",
         "length(L, _)",
         "E = E + 1, _ is E",
         "G = (true, G), G",

@@ -5,14 +5,14 @@ from typing import Any
 
 from fraclog.prolog.engine.compiler.calls import CallSource
 from fraclog.prolog.engine.compiler.goals import (
-    Call,
+    BodyGoal,
     Choice,
     Cut,
     Evaluate,
     Fail,
-    Goal,
     Interpret,
     Join,
+    PredicateCall,
     Test,
     Unify,
     variables_of,
@@ -30,7 +30,7 @@ _MOST_NESTED_ATTEMPTS = 8
 class BodySource(CallSource):
     """Adds the code for bodies. Every path through such code ends in a `return` or a jump."""
 
-    def body(self, goals: list[Goal]) -> None:
+    def body(self, goals: list[BodyGoal]) -> None:
         """Run the goals, and then the continuation `k`."""
         for place, goal in enumerate(goals):
             rest = goals[place + 1 :]
@@ -45,7 +45,7 @@ class BodySource(CallSource):
                     self.match(value, result)
                 case Cut(barrier):
                     self._cut(barrier)
-                case Call() if self._inspect(goal, rest):
+                case PredicateCall() if self._inspect(goal, rest):
                     pass
                 case _:
                     self._leave(goal, rest)
@@ -54,12 +54,12 @@ class BodySource(CallSource):
         self.fill_outputs()
         self.emit("return k")
 
-    def _leave(self, goal: Goal, rest: list[Goal]) -> None:
+    def _leave(self, goal: BodyGoal, rest: list[BodyGoal]) -> None:
         """Run a goal after which this function has nothing more to do."""
         match goal:
             case Fail():
                 self.emit(self.failure())
-            case Call():
+            case PredicateCall():
                 self.call(goal, rest)
             case Choice() if self.open_attempts < _MOST_NESTED_ATTEMPTS:
                 self._choose(goal, rest)
@@ -72,7 +72,7 @@ class BodySource(CallSource):
                 data = f"{self.build(body)}, {self.scope.locals[barrier]}"
                 self.emit(f"return ({self.constant(solve)}, {self.continuation(rest)}, {data})")
 
-    def _equate(self, left: Term, right: Term, rest: list[Goal]) -> None:
+    def _equate(self, left: Term, right: Term, rest: list[BodyGoal]) -> None:
         if self.is_new(right) or (type(left) is not Ref and type(right) is Ref):
             left, right = right, left
         if not self.is_new(left) or left in variables(right):
@@ -86,7 +86,7 @@ class BodySource(CallSource):
                 for box, term in self.scope.outputs.items()
             }
 
-    def _inspect(self, goal: Call, rest: list[Goal]) -> bool:
+    def _inspect(self, goal: PredicateCall, rest: list[BodyGoal]) -> bool:
         """Run functor/3, arg/3 or compare/3 inline in its usual mode. False for other goals."""
         match goal.term:
             case ("functor", term, name, arity) if self.is_new(term):
@@ -126,7 +126,7 @@ class BodySource(CallSource):
         if barrier not in scope.at_top:
             self.emit(f"del m.choices[{scope.locals[barrier]}:]")
 
-    def _choose(self, choice: Choice, rest: list[Goal]) -> None:
+    def _choose(self, choice: Choice, rest: list[BodyGoal]) -> None:
         if self.scope.alternative is not None:
             self.push_alternative([choice, *rest])
         if any(type(goal) is Choice for goal in rest) and type(rest[0]) is not Join:
@@ -143,7 +143,7 @@ class BodySource(CallSource):
 
     def step(
         self,
-        goals: list[Goal],
+        goals: list[BodyGoal],
         saved: Sequence[Ref],
         boxed: Sequence[Ref] = (),
         outputs: Sequence[Term] = (),

@@ -15,8 +15,8 @@ from typing import Any
 
 from fraclog.prolog.engine.compiler.expressions import ExpressionSource
 from fraclog.prolog.engine.compiler.goals import (
-    Call,
-    Goal,
+    BodyGoal,
+    PredicateCall,
     is_known_body,
     translate,
     variables_of,
@@ -56,7 +56,7 @@ class CallSource(ExpressionSource, ABC):
     @abstractmethod
     def step(
         self,
-        goals: list[Goal],
+        goals: list[BodyGoal],
         saved: Sequence[Ref],
         boxed: Sequence[Ref] = (),
         outputs: Sequence[Term] = (),
@@ -79,7 +79,7 @@ class CallSource(ExpressionSource, ABC):
             self.lines[start] = self.lines[start].replace("pass", "again = False")
             self.emit(f"if again: {'break' if self.open_attempts else 'continue'}")
 
-    def push_alternative(self, goals: list[Goal]) -> None:
+    def push_alternative(self, goals: list[BodyGoal]) -> None:
         """Push the alternative, if there is one, and note any heights that `goals` will cut to."""
         scope = self.scope
         if barriers := scope.at_top.intersection(variables_of(goals)):
@@ -96,7 +96,7 @@ class CallSource(ExpressionSource, ABC):
             self.emit(f"{box}.value = {self.build(term)}")
         self.scope.outputs = {}
 
-    def call(self, goal: Call, rest: list[Goal]) -> None:
+    def call(self, goal: PredicateCall, rest: list[BodyGoal]) -> None:
         """Call a predicate, with the goals `rest` as its continuation."""
         self.push_alternative(rest)
         procedure, arguments = goal.procedure, list(arguments_of(goal.term))
@@ -122,7 +122,7 @@ class CallSource(ExpressionSource, ABC):
             self.emit(f"run = {self.constant(procedure.entry(mode))}.run")
             self.emit(f"return run({listed('m', k, *values)})")
 
-    def _keeps_frame(self, goal: Call) -> bool:
+    def _keeps_frame(self, goal: PredicateCall) -> bool:
         """Whether a last call gets a continuation anyway, so that its errors can name this rule."""
         name, _ = key_of(goal.term)
         if not goal.procedure.is_system or name in _PASS_ON_THEIR_FRAME:
@@ -168,7 +168,9 @@ class CallSource(ExpressionSource, ABC):
         self._jumps += 1
         self.emit("again = True; break" if self.open_attempts else "continue")
 
-    def _compile_goal_arguments(self, goal: Call, arguments: list[Term], rest: list[Goal]) -> None:
+    def _compile_goal_arguments(
+        self, goal: PredicateCall, arguments: list[Term], rest: list[BodyGoal]
+    ) -> None:
         """Replace each conjunction that findall/3 or the like is given by one compiled goal."""
         for place in GOAL_ARGUMENTS.get(key_of(goal.term), ()):
             body = arguments[place - 1]
@@ -187,7 +189,7 @@ class CallSource(ExpressionSource, ABC):
 
     def continuation(
         self,
-        goals: list[Goal],
+        goals: list[BodyGoal],
         scope: Scope | None = None,
         awaited: Mapping[Ref, str] = {},
         *,

@@ -19,63 +19,63 @@ _MOST_NESTING, _MOST_GOALS = 40, 300
 
 
 @dataclass(eq=False)
-class Goal:
+class BodyGoal:
     """One step of a body. `term` holds every variable and barrier that the step uses."""
 
     term: Term
 
 
-class Test(Goal):
+class Test(BodyGoal):
     """A goal that binds nothing, or a conjunction, disjunction or negation of such goals."""
 
 
-class Unify(Goal):
+class Unify(BodyGoal):
     """Left = Right."""
 
 
-class Evaluate(Goal):
+class Evaluate(BodyGoal):
     """Result is Expression."""
 
 
-class Cut(Goal):
+class Cut(BodyGoal):
     """A cut back to the barrier `term`."""
 
 
-class Fail(Goal):
+class Fail(BodyGoal):
     """fail/0."""
 
 
-class Join(Goal):
+class Join(BodyGoal):
     """The point where two branches meet, and go on in a function that they share."""
 
 
-class Interpret(Goal):
+class Interpret(BodyGoal):
     """A body that is left to the interpreter: `term` is Body-Barrier."""
 
 
 @dataclass(eq=False)
-class Call(Goal):
+class PredicateCall(BodyGoal):
     """A call of a predicate."""
 
     procedure: Procedure
 
 
 @dataclass(eq=False)
-class Choice(Goal):
+class Choice(BodyGoal):
     """Two lists of goals, of which the second runs when the first has no more solutions."""
 
-    first: list[Goal]
-    second: list[Goal]
+    first: list[BodyGoal]
+    second: list[BodyGoal]
     barrier: Ref | None
     """For an if-then-else, the barrier of the cut that follows its condition."""
 
 
-def variables_of(goals: Iterable[Goal], *terms: Term) -> list[Ref]:
+def variables_of(goals: Iterable[BodyGoal], *terms: Term) -> list[Ref]:
     """The variables and barriers of some goals and some more terms, each once."""
     return list(variables(("", *(goal.term for goal in goals), *terms)))
 
 
-def translate(body: Term, barrier: Ref, link: Linker, depth: int = 0) -> list[Goal]:
+def translate(body: Term, barrier: Ref, link: Linker, depth: int = 0) -> list[BodyGoal]:
     """A body as a list of goals.
 
     Args:
@@ -87,7 +87,7 @@ def translate(body: Term, barrier: Ref, link: Linker, depth: int = 0) -> list[Go
     # What follows trace/0 must be interpreted if the tracer is to see it.
     if depth > _MOST_NESTING or (depth == 0 and "trace" in _atoms_among(goals_of(body))):
         return [_interpreted(body, barrier)]
-    goals: list[Goal] = []
+    goals: list[BodyGoal] = []
     while is_compound(body, ",", 2) and len(goals) < _MOST_GOALS:
         _, first, body = body
         goals += translate(first, barrier, link, depth + 1)
@@ -96,7 +96,7 @@ def translate(body: Term, barrier: Ref, link: Linker, depth: int = 0) -> list[Go
     return goals + _translate_goal(body, barrier, link, depth + 1)
 
 
-def _translate_goal(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[Goal]:
+def _translate_goal(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[BodyGoal]:
     if type(goal) not in (tuple, str):
         goal = ("call", goal)
     if is_connective(goal):
@@ -114,7 +114,7 @@ def _translate_goal(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[
     procedure, goal = link(goal)
     if procedure.is_system and (expansion := _as_if_then_else(goal)):
         return translate(expansion, barrier, link, depth)
-    return [Call(goal, procedure)]
+    return [PredicateCall(goal, procedure)]
 
 
 def _as_if_then_else(goal: Term) -> Term | None:
@@ -133,7 +133,7 @@ def _as_if_then_else(goal: Term) -> Term | None:
     return None
 
 
-def _branches(goal: Term, barrier: Ref, link: Linker, depth: int) -> Goal:
+def _branches(goal: Term, barrier: Ref, link: Linker, depth: int) -> BodyGoal:
     _, left, right = (";", goal, "fail") if goal[0] in ("->", "*->") else goal
     if is_compound(left, "*->", 2):
         return _interpreted(goal, barrier)
@@ -142,7 +142,7 @@ def _branches(goal: Term, barrier: Ref, link: Linker, depth: int) -> Goal:
         _, condition, then = left
         own = Ref()
         if _is_test(condition, in_condition=True):
-            first: list[Goal] = [Test(condition)]
+            first: list[BodyGoal] = [Test(condition)]
         else:
             first = translate(_opaque(condition), barrier, link, depth)
         first += [Cut(own), *translate(then, barrier, link, depth)]
@@ -157,7 +157,7 @@ def _opaque(body: Term) -> Term:
     return ("call", body) if "!" in _atoms_among(goals_of(body)) else body
 
 
-def _interpreted(body: Term, barrier: Ref) -> Goal:
+def _interpreted(body: Term, barrier: Ref) -> BodyGoal:
     # Whatever a variable goal turns out to be, a cut in it is local.
     body = map_goals(body, lambda goal: ("call", goal) if type(goal) is Ref else goal)
     return Interpret(("-", body, barrier))

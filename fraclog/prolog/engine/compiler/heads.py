@@ -7,7 +7,7 @@ from heapq import merge
 from operator import attrgetter
 from typing import TypeAlias
 
-from fraclog.prolog.engine.compiler.goals import Cut, Evaluate, Goal, Test, Unify, translate
+from fraclog.prolog.engine.compiler.goals import BodyGoal, Cut, Evaluate, Test, Unify, translate
 from fraclog.prolog.engine.compiler.matching import principal_functor
 from fraclog.prolog.engine.linking import Linker
 from fraclog.prolog.store import StoredRule
@@ -40,7 +40,7 @@ class ClauseToCompile:
         self._body, self._link = body, link
 
     @cached_property
-    def goals(self) -> list[Goal]:
+    def goals(self) -> list[BodyGoal]:
         """Its body."""
         return translate(self._body, self.barrier, self._link)
 

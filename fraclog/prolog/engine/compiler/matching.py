@@ -7,7 +7,7 @@ built if it is not, and a variable's first occurrence costs nothing.
 from functools import partial
 from typing import Any
 
-from fraclog.prolog.engine.compiler.source import Source
+from fraclog.prolog.engine.compiler.source import FunctionSource
 from fraclog.prolog.terms import NIL, Ref, Term, arguments_of
 from fraclog.prolog.terms.walks import is_ground, substitute, variables
 
@@ -43,7 +43,7 @@ def _instance(template: Term, own: list[Ref], *values: Term) -> Term:
     return substitute(template, dict(zip(own, values, strict=True)).__getitem__)
 
 
-class TermSource(Source):
+class TermSource(FunctionSource):
     """Adds the code that builds and matches terms."""
 
     def is_new(self, term: Term) -> bool:

@@ -77,7 +77,7 @@ class Scope:
         )
 
 
-class Source:
+class FunctionSource:
     """The source of one function."""
 
     def __init__(self) -> None:
@@ -163,7 +163,7 @@ def _compiled(source: str) -> CodeType:
     return next(constant for constant in module.co_consts if type(constant) is CodeType)
 
 
-def deferred(write: Callable[[], Source]) -> Any:
+def deferred(write: Callable[[], FunctionSource]) -> Any:
     """A function whose source `write` gives when it is first called.
 
     Most of a predicate's continuations, retries and cases never run, and so cost nothing.
