@@ -4,6 +4,7 @@ import sys
 
 from fraclog.prolog.builtins.arguments import atom, atomic_text, boolean, integer
 from fraclog.prolog.builtins.io.writing import quoted_text
+from fraclog.prolog.engine.constraints import heed_occurs_check
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.messages import describe_error
 from fraclog.prolog.engine.registry import Rows, builtin, control, relation
@@ -37,7 +38,6 @@ _FIXED_FLAGS = {
     "min_integer": -(2**63),
     "max_arity": "unbounded",
     "integer_rounding_function": "toward_zero",
-    "occurs_check": "false",
     "prefer_rationals": "false",
     "char_conversion": "false",
     "var_prefix": "false",
@@ -55,12 +55,13 @@ _FIXED_FLAGS = {
 _DEFAULT_FLAGS = {
     "argv": NIL,
     "debug": "false",
+    "occurs_check": "false",
     "encoding": "utf8",
     "verbose": "normal",
     "answer_write_options": make_list([("quoted", "true"), ("spacing", "next_argument")]),
     "windows" if sys.platform == "win32" else "unix": "true",
 }
-"""Flags that programs often read. To set one, or any flag of a new name, has no other effect."""
+"""Flags that may be set, as may any of a new name. Only occurs_check then has an effect."""
 
 
 @builtin(FORBIDDEN)
@@ -96,6 +97,8 @@ def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
         m.engine.declarations.declare("flag", flag, value)
     elif flag not in _FIXED_FLAGS:
         m.engine.settings["flag", flag] = copy(value)
+        if flag == "occurs_check":
+            heed_occurs_check(m)
     elif not identical(value, _FIXED_FLAGS[flag]):
         raise permission_error("modify", "flag", flag)
     return True
@@ -104,8 +107,7 @@ def _set_prolog_flag(m: PrologMachine, flag: Term, value: Term) -> bool:
 def _flag_value(flag: str, value: Term) -> Term:
     """The value as it is kept. A flag that is true or false may be given as on or off."""
     default = (_FIXED_FLAGS | _DEFAULT_FLAGS).get(flag)
-    # occurs_check has a third value, `error`.
-    if default not in ("true", "false") or flag == "occurs_check":
+    if default not in ("true", "false"):
         return value
     return "true" if boolean(value) else "false"
 

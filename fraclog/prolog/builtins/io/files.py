@@ -1,4 +1,4 @@
-"""Opening files, and the other operations on them. engine/folder.py says which may be touched."""
+"""Opening files, and the other operations on them. streams/folder.py says which may be touched."""
 
 import csv
 import errno
@@ -22,8 +22,10 @@ from fraclog.prolog.builtins.io.streams import (
 )
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
-from fraclog.prolog.engine.streams import FileOutput, Input, Stream
 from fraclog.prolog.errors import IsoError, domain_error, existence_error, permission_error
+from fraclog.prolog.streams.inputs import Input
+from fraclog.prolog.streams.outputs import FileOutput
+from fraclog.prolog.streams.stream import Stream
 from fraclog.prolog.terms import NIL, Ref, Term, make_list
 from fraclog.support.budget import paced, reserve
 

@@ -22,8 +22,8 @@ from fraclog.prolog.builtins.io.writing import (
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
-from fraclog.prolog.engine.streams import Output, column_after
 from fraclog.prolog.errors import IsoError, existence_error
+from fraclog.prolog.streams.outputs import Output, column_after
 from fraclog.prolog.terms import NIL, Term
 from fraclog.prolog.terms.walks import unroll
 from fraclog.support.budget import check_budget, paced, reserve

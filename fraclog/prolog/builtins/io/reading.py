@@ -18,8 +18,8 @@ from fraclog.prolog.builtins.io.streams import current_input, input_stream
 from fraclog.prolog.builtins.io.writing import quoted_text, text_by_options
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
-from fraclog.prolog.engine.streams import Input
 from fraclog.prolog.errors import IsoError, permission_error
+from fraclog.prolog.streams.inputs import Input
 from fraclog.prolog.syntax.reader import PrologSyntaxError, read_clauses, read_term
 from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, make_list
 from fraclog.prolog.terms.walks import occurrences, variables

@@ -9,7 +9,6 @@ from fraclog.prolog.builtins.text.conversions import sink_converter
 from fraclog.prolog.engine.control import act, call, commit
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, control, relation
-from fraclog.prolog.engine.streams import Capture, Input, Output, Stream
 from fraclog.prolog.errors import (
     IsoError,
     domain_error,
@@ -17,6 +16,9 @@ from fraclog.prolog.errors import (
     instantiation_error,
     permission_error,
 )
+from fraclog.prolog.streams.inputs import Input
+from fraclog.prolog.streams.outputs import Capture, Output
+from fraclog.prolog.streams.stream import Stream
 from fraclog.prolog.terms import NIL, Ref, Term, deref
 from fraclog.prolog.terms.walks import is_compound
 
