@@ -7,15 +7,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fraclog.prolog.errors import IsoError as IsoError
 from fraclog.prolog.streams.folder import Folder
 from fraclog.prolog.streams.inputs import Input, StandardInput
 from fraclog.prolog.streams.outputs import Output, StandardOutput
 from fraclog.prolog.streams.stream import Stream
-from fraclog.prolog.syntax.reader import clause_end as clause_end
-from fraclog.prolog.terms import Term as Term
-from fraclog.support.budget import check_budget as check_budget
-from fraclog.support.budget import joined as joined
 from fraclog.support.files import PathLike
 
 
