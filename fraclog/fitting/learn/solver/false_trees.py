@@ -6,21 +6,26 @@ sliver, so it only steers the solver; the certificate judges the result.
 """
 
 from math import inf
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 
 from fraclog.fitting.draft import ABSENT, INNER
-from fraclog.fitting.learn.solver.maps import child, parent
+from fraclog.fitting.learn.solver.bounds import (
+    SQUARE,
+    Bounds,
+    backward,
+    forward,
+    intersect,
+    is_empty,
+    read_box,
+    write_box,
+)
+from fraclog.fitting.learn.solver.maps import parent
 from fraclog.fitting.learn.solver.outline import signed_distance
 from fraclog.fitting.learn.solver.violation import NEARLY_HELD, Scene, least_violation, length
 from fraclog.support.arrays import Bools, Floats, Ints
 from fraclog.support.jit import inlined, kernel
-
-Bounds: TypeAlias = tuple[float, float, float, float]
-"""Left, bottom, right, top."""
-
-SQUARE = (0.0, 0.0, 1.0, 1.0)
 
 LEFT, RIGHT, HEAD = cast("list[int]", np.arange(3))
 """Two sides and a node, as numpy integers: numba compiles a callee anew for each literal."""
@@ -57,7 +62,7 @@ def find_false_trees(
     write_box(reach, HEAD, forward(weights, LEFT, SQUARE))
     node, count, tries_left = HEAD, 0, TRIES_PER_TREE * most
     while node:
-        tree[node] = next_choice(pieces, discs, heads, tree, reach, node)
+        tree[node] = _next_choice(pieces, discs, heads, tree, reach, node)
         if tree[node] == ABSENT:
             node = previous[node]
             continue
@@ -70,11 +75,11 @@ def find_false_trees(
             following = 2 * node
             write_box(reach, following, forward(weights, LEFT, read_box(reach, node)))
         else:
-            following, box = close_leaf(weights, discs, tree, reach, node)
-            if is_empty(box) or (not following and is_among(tree, facts)):
+            following, box = _close_leaf(weights, discs, tree, reach, node)
+            if is_empty(box) or (not following and _is_among(tree, facts)):
                 continue
             if node == HEAD:
-                x, y = parent(weights, LEFT, discs[tree[2], 0], discs[tree[2], 1])
+                x, y = parent(weights, LEFT, discs[tree[HEAD], 0], discs[tree[HEAD], 1])
             x, y = min(max(x, box[0]), box[2]), min(max(y, box[1]), box[3])
             # For part of a tree it is enough to know that it could be nearly held.
             enough = NEARLY_HELD if following else 0.0
@@ -93,7 +98,7 @@ def find_false_trees(
 
 
 @inlined
-def next_choice(
+def _next_choice(
     pieces: Floats, discs: Floats, heads: Bools, tree: Ints, reach: Floats, node: int
 ) -> int:
     """A node tries each disc within its reach, then being an inner node, and then is ABSENT."""
@@ -101,20 +106,19 @@ def next_choice(
         return ABSENT
     box = read_box(reach, node)
     for disc in range(max(tree[node] + 1, 0), len(discs)):
-        if (node != HEAD or heads[disc]) and not is_empty(
-            intersect(box, box_round_disc(discs, disc))
-        ):
+        may_stand_here = node != HEAD or heads[disc]
+        if may_stand_here and not is_empty(intersect(box, _box_round_disc(discs, disc))):
             return disc
-    must_be_leaf = node == HEAD or 2 * node >= len(tree) or is_inside_attractor(pieces, box)
+    must_be_leaf = node == HEAD or 2 * node >= len(tree) or _is_inside_attractor(pieces, box)
     return ABSENT if must_be_leaf else INNER
 
 
 @inlined
-def close_leaf(
+def _close_leaf(
     weights: Floats, discs: Floats, tree: Ints, reach: Floats, node: int
 ) -> tuple[int, Bounds]:
     """The node after a leaf (0 at the end), whose reach is set, and a box round the roots."""
-    box, following = intersect(read_box(reach, node), box_round_disc(discs, tree[node])), 0
+    box, following = intersect(read_box(reach, node), _box_round_disc(discs, tree[node])), 0
     # Carry the box up to the root. The next node is the sibling of the first left child passed.
     while node > 1 and not is_empty(box):
         box = backward(weights, node % 2, box)
@@ -127,70 +131,21 @@ def close_leaf(
 
 
 @inlined
-def forward(weights: Floats, side: int, box: Bounds) -> Bounds:
-    """A box round the image of a box. Each output is monotone, so corners are enough."""
-    image = (inf, inf, -inf, -inf)
-    for x in (box[0], box[2]):
-        for y in (box[1], box[3]):
-            image = widen(image, child(weights, side, x, y))
-    return image
-
-
-@inlined
-def backward(weights: Floats, side: int, box: Bounds) -> Bounds:
-    """A box round the inverse image of a box."""
-    image = (inf, inf, -inf, -inf)
-    for x in (box[0], box[2]):
-        for y in (box[1], box[3]):
-            image = widen(image, parent(weights, side, x, y))
-    return image
-
-
-@inlined
-def widen(box: Bounds, point: tuple[float, float]) -> Bounds:
-    """The least box that holds a box and a point."""
-    x, y = point
-    return min(box[0], x), min(box[1], y), max(box[2], x), max(box[3], y)
-
-
-@inlined
-def box_round_disc(discs: Floats, disc: int) -> Bounds:
+def _box_round_disc(discs: Floats, disc: int) -> Bounds:
     """A box round the places at which a leaf would be nearly in this disc."""
     x, y, r = discs[disc, 0], discs[disc, 1], NEARLY_HELD * discs[disc, 2]
     return x - r, y - r, x + r, y + r
 
 
 @inlined
-def intersect(a: Bounds, b: Bounds) -> Bounds:
-    """The common part of two boxes."""
-    return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
-
-
-@inlined
-def is_empty(box: Bounds) -> bool:
-    """Whether a box has no point, or has a NaN."""
-    return not (box[0] <= box[2] and box[1] <= box[3])
-
-
-@inlined
-def is_inside_attractor(pieces: Floats, box: Bounds) -> bool:
+def _is_inside_attractor(pieces: Floats, box: Bounds) -> bool:
     """Whether a box lies well inside the attractor, where no inner node can be."""
     radius = length(box[2] - box[0], box[3] - box[1]) / 2 + 0.005
     return signed_distance(pieces, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, radius)[0] > radius
 
 
 @inlined
-def read_box(boxes: Floats, k: int) -> Bounds:
-    return boxes[k, 0], boxes[k, 1], boxes[k, 2], boxes[k, 3]
-
-
-@inlined
-def write_box(boxes: Floats, k: int, box: Bounds) -> None:
-    boxes[k, 0], boxes[k, 1], boxes[k, 2], boxes[k, 3] = box
-
-
-@inlined
-def is_among(tree: Ints, trees: Ints) -> bool:
+def _is_among(tree: Ints, trees: Ints) -> bool:
     """Whether a tree is one of these. Leaves differ most, so it compares from the end."""
     for k in range(len(trees)):
         node = len(tree) - 1

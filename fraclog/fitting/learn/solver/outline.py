@@ -74,14 +74,14 @@ def signed_distance(
         up = min(y - pieces[k, -2, 1], pieces[k, -1, 1] - y)
         # A point is no further inside a piece than it is inside the piece's box.
         if min(across, up) > best[0]:
-            found = distance_into_piece(pieces, k, x, y)
+            found = _distance_into_piece(pieces, k, x, y)
             if found[0] > best[0]:
                 best = found
     return best
 
 
 @inlined
-def distance_into_piece(
+def _distance_into_piece(
     pieces: Floats, k: int, x: float, y: float
 ) -> tuple[float, float, float, int, float]:
     """`signed_distance` for piece k alone."""

@@ -40,21 +40,21 @@ def damped_step(rows: Inequalities, slack: float, damping: Floats) -> Floats:
     step = np.zeros(len(damping))
     active = np.zeros(len(rows), np.bool_)
     for _ in range(PASSES):
-        if not activate(active, rows, slack, step):
+        if not _activate(active, rows, slack, step):
             break
-        place, size = number_unknowns(rows, active, len(step))
-        system = normal_equations(rows, active, slack, place, size)
+        place, size = _number_unknowns(rows, active, len(step))
+        system = _normal_equations(rows, active, slack, place, size)
         for column in range(len(step)):
             if place[column] >= 0:
                 system[place[column], place[column]] += damping[column]
-        solution = eliminate(system)
+        solution = _eliminate(system)
         for column in range(len(step)):
             step[column] = solution[place[column]] if place[column] >= 0 else 0.0
     return step
 
 
 @inlined
-def activate(active: Bools, rows: Inequalities, slack: float, step: Floats) -> bool:
+def _activate(active: Bools, rows: Inequalities, slack: float, step: Floats) -> bool:
     """Mark the rows that the step violates, and say whether any was unmarked."""
     grew = False
     for k in range(len(rows)):
@@ -69,7 +69,7 @@ def activate(active: Bools, rows: Inequalities, slack: float, step: Floats) -> b
 
 
 @inlined
-def number_unknowns(rows: Inequalities, active: Bools, columns: int) -> tuple[Ints, int]:
+def _number_unknowns(rows: Inequalities, active: Bools, columns: int) -> tuple[Ints, int]:
     """Places for the columns in use. Roots come first and weights last, for the least fill-in."""
     place = np.full(columns, -1)
     for k in range(len(rows)):
@@ -86,7 +86,7 @@ def number_unknowns(rows: Inequalities, active: Bools, columns: int) -> tuple[In
 
 
 @inlined
-def normal_equations(
+def _normal_equations(
     rows: Inequalities, active: Bools, slack: float, place: Ints, size: int
 ) -> Floats:
     """The upper triangle of JᵀJ, with the right-hand side as a last column."""
@@ -108,7 +108,7 @@ def normal_equations(
 
 
 @inlined
-def eliminate(system: Floats) -> Floats:
+def _eliminate(system: Floats) -> Floats:
     """Solve by symmetric elimination that skips zeros.
 
     These systems are too sparse for LAPACK and too small to repay a call to SuperLU.

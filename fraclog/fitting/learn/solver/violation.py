@@ -39,7 +39,7 @@ class Scene(NamedTuple):
 
 
 @inlined
-def leaf_violation(
+def _leaf_violation(
     weights: Floats, discs: Floats, disc: int, node: int, x: float, y: float
 ) -> PointAndJacobian:
     """The leaf's offset from its disc's centre, in radii."""
@@ -49,12 +49,12 @@ def leaf_violation(
 
 
 @inlined
-def inner_violation(
+def _inner_violation(
     weights: Floats, pieces: Floats, node: int, x: float, y: float
 ) -> PointAndJacobian:
     """1 on the attractor's edge, more inside it, and 0 from EDGE_UNIT outside it."""
     if node == 0:
-        return square_violation(x, y)
+        return _square_violation(x, y)
     px, py, a, b, c, d = follow(weights, node, x, y)
     inside, nx, ny, _, _ = signed_distance(pieces, px, py, -EDGE_UNIT)
     slope_x, slope_y = (nx * a + ny * c) / EDGE_UNIT, (nx * b + ny * d) / EDGE_UNIT
@@ -62,7 +62,7 @@ def inner_violation(
 
 
 @inlined
-def square_violation(x: float, y: float) -> PointAndJacobian:
+def _square_violation(x: float, y: float) -> PointAndJacobian:
     """The square counts with slightly rounded corners, so that the violation is smooth."""
     u = (x - min(max(x, EDGE_UNIT), 1 - EDGE_UNIT)) / EDGE_UNIT
     v = (y - min(max(y, EDGE_UNIT), 1 - EDGE_UNIT)) / EDGE_UNIT
@@ -81,8 +81,8 @@ def violation(scene: Scene, disc: int, node: int, x: float, y: float) -> PointAn
         y: The root's y.
     """
     if disc == INNER:
-        return inner_violation(scene.weights, scene.pieces, node, x, y)
-    return leaf_violation(scene.weights, scene.discs, disc, node, x, y)
+        return _inner_violation(scene.weights, scene.pieces, node, x, y)
+    return _leaf_violation(scene.weights, scene.discs, disc, node, x, y)
 
 
 @inlined
@@ -112,13 +112,13 @@ def least_violation(
     for node in range(len(tree)):
         shares[node] = 1.0 if tree[node] >= 0 else 0.0
     while True:
-        value, x, y = lawson(scene, tree, shares, x, y, enough)
+        value, x, y = _lawson(scene, tree, shares, x, y, enough)
         if not value < NEARLY_HELD:
             return value, x, y
         worst, most = -1, max(value, enough, 0.7)
         for node in range(len(tree)):
             if tree[node] == INNER and shares[node] == 0:
-                u, v = inner_violation(scene.weights, scene.pieces, node, x, y)[:2]
+                u, v = _inner_violation(scene.weights, scene.pieces, node, x, y)[:2]
                 if length(u, v) > most:
                     worst, most = node, length(u, v)
         if worst < 0:
@@ -127,7 +127,7 @@ def least_violation(
 
 
 @inlined
-def lawson(
+def _lawson(
     scene: Scene, tree: Ints, shares: Floats, x: float, y: float, enough: float
 ) -> tuple[float, float, float]:
     """Lawson's iteration over the nodes that have a share, with one Gauss-Newton step a round."""
