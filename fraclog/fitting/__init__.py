@@ -5,6 +5,7 @@
     heads.py      gives a predicate further head discs, to keep its order and its duplicates
     draft.py      what a fitter moves: weights, discs, and a tree of discs for each fact
     budget.py     when it must stop
+    interrupts.py holds Ctrl-C back until the end of a step
     judge.py      turns a draft into a model, certifies it, and keeps the best
     numbering.py  numbers the discs so that clauses come in source order
     climb.py      a fitter

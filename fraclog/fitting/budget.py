@@ -1,12 +1,7 @@
 """How long a search may run."""
 
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable
 from time import monotonic
-from types import FrameType
 
 
 class BudgetSpentError(Exception):
@@ -23,13 +18,20 @@ class StepBudget:
         seconds: The most wall time that the search may take.
         steps: The most steps that it may take, or None for no limit.
         advance: Moves a progress bar, by steps if they are limited and otherwise by seconds.
+        deliver_interrupt: Is called before each step, to act on a Ctrl-C that was put off.
     """
 
-    def __init__(self, seconds: float, steps: int | None, advance: Callable[[float], object]):
+    def __init__(
+        self,
+        seconds: float,
+        steps: int | None,
+        advance: Callable[[float], object],
+        deliver_interrupt: Callable[[], None] = lambda: None,
+    ):
         self.taken = 0
         self.elapsed = 0.0
-        self._interrupts: list[Callable[[], object]] = []
         self._seconds, self._steps, self._advance = seconds, steps, advance
+        self._deliver_interrupt = deliver_interrupt
         self._start = monotonic()
 
     @property
@@ -45,28 +47,3 @@ class StepBudget:
             raise BudgetSpentError
         self.taken += 1
         self._advance(1 if self._steps else self.elapsed - before)
-
-    @contextmanager
-    def deferring_interrupts(self) -> Iterator[None]:
-        """Let Ctrl-C wait for the next step: numba mangles one that lands as a kernel returns."""
-        handler = signal.getsignal(signal.SIGINT)
-        if threading.current_thread() is not threading.main_thread() or not callable(handler):
-            yield
-            return
-
-        def defer(number: int, frame: FrameType | None) -> None:
-            self._interrupts.append(partial(handler, number, frame))
-
-        signal.signal(signal.SIGINT, defer)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, handler)
-            self._deliver_interrupt()
-
-    def _deliver_interrupt(self) -> None:
-        """Run the handler that was put off, which as a rule raises KeyboardInterrupt."""
-        if self._interrupts:
-            deliver = self._interrupts.pop()
-            self._interrupts.clear()
-            deliver()

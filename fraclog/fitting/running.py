@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from fraclog.fitting import climb
 from fraclog.fitting.budget import BudgetSpentError, StepBudget
+from fraclog.fitting.interrupts import deferring_interrupts
 from fraclog.fitting.judge import CertifiedModel, Judge
 from fraclog.fitting.problem import pose_problem
 from fraclog.iraam.model import Model
@@ -80,17 +81,17 @@ def fit(
     judge = Judge(pose_problem(clauses, fitter.least_depth), method)
     search = fitter.prepare() if len(judge.problem.facts) else _pack_rules
     interrupted = False
-    with progress(method, steps or seconds, "step" if steps else "s") as advance:
-        budget = StepBudget(seconds, steps, advance)
-        try:
-            with budget.deferring_interrupts():
-                search(judge, budget, np.random.default_rng(seed))
-        except BudgetSpentError:
-            pass
-        except KeyboardInterrupt:
-            if judge.best is None:
-                raise
-            interrupted = True
+    bar = progress(method, steps or seconds, "step" if steps else "s")
+    try:
+        with bar as advance, deferring_interrupts() as deliver_interrupt:
+            budget = StepBudget(seconds, steps, advance, deliver_interrupt)
+            search(judge, budget, np.random.default_rng(seed))
+    except BudgetSpentError:
+        pass
+    except KeyboardInterrupt:
+        if judge.best is None:
+            raise
+        interrupted = True
     if judge.best is None:
         raise FitError(_failure(judge, budget))
     for caveat in _caveats(judge.best, budget, steps, interrupted):

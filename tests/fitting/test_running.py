@@ -214,7 +214,7 @@ def test_a_callers_own_handler_waits_for_the_end_of_a_step(monkeypatch):
         assert signal.getsignal(signal.SIGINT) is handler
     finally:
         signal.signal(signal.SIGINT, previous)
-    assert callers == ["_deliver_interrupt"]
+    assert callers == ["deliver"]
 
 
 def test_embed_writes_a_model_or_else_nothing(tmp_path):

@@ -1,5 +1,7 @@
 """Levenberg-Marquardt on the inequalities that make a draft exact."""
 
+from collections.abc import Callable
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from fraclog.fitting.budget import StepBudget
 from fraclog.fitting.draft import ABSENT, INNER, Draft
+from fraclog.fitting.interrupts import deferring_interrupts
 from fraclog.fitting.learn.solver import inequalities
 from fraclog.fitting.learn.solver.false_trees import find_false_trees
 from fraclog.fitting.learn.solver.inequalities import ROW, WEIGHTS, Inequalities
@@ -98,13 +101,19 @@ def compile_kernels() -> None:
     weights, discs = np.array([np.eye(2, 3)] * 2), np.full((2, 3), 0.5)
     tree, requirements = np.array([[INNER, INNER, 0, 1]]), Requirements()
     draft = Draft(weights, discs, np.arange(2), tree, np.full((1, 2), 0.5))
-    with progress("compiling, once", 3, "part") as advance:
-        signed_distances(trace_outline(weights, 1, requirements.segments), draft.roots, -1.0)
-        advance()
-        rows = linearise(draft, requirements)
-        advance()
-        total_excess(rows, requirements.slack)
-        damped_step(rows, requirements.slack, step_sizes(draft))
+    outline = partial(trace_outline, weights, 1, requirements.segments)
+    parts: list[Callable[[], object]] = [
+        lambda: signed_distances(outline(), draft.roots, -1.0),
+        lambda: find_false_trees(Scene(weights, outline(), discs), draft.heads, tree, 4),
+        lambda: total_excess(linearise(draft, requirements), requirements.slack),
+        lambda: damped_step(linearise(draft, requirements), requirements.slack, step_sizes(draft)),
+    ]
+    bar = progress("compiling, once", len(parts), "part")
+    with bar as advance, deferring_interrupts() as deliver_interrupt:
+        for run in parts:
+            run()
+            deliver_interrupt()
+            advance()
 
 
 def linearise(draft: Draft, requirements: Requirements) -> Inequalities:
