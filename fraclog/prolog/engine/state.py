@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 from fraclog.prolog.engine.arithmetic import RandomSource
 from fraclog.prolog.engine.linking import Procedure, Procedures
-from fraclog.prolog.engine.streams import Streams
 from fraclog.prolog.store import Store
+from fraclog.prolog.streams import Streams
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.terms import Key, Ref, Term
 
