@@ -50,9 +50,9 @@ def survival(
     if not len(facts):
         raise FraclogError("the model holds no facts, so there is nothing to add noise to")
     chosen = random.choice(facts, min(sample, len(facts)), replace=False).tolist()
-    symbols = SymbolTable()
+    # A leaf may move to another disc of the same symbol. The last code, -1, is for no disc.
+    codes = np.append(SymbolTable().intern(model.symbols)[model.labels], -1)
     shares = []
-    codes = np.append(symbols.intern(model.symbols)[model.labels], -1)  # -1 is in no disc
     with progress("adding noise", len(chosen), "fact") as advance:
         for number in chosen:
             tree = table.decoded(number)

@@ -19,7 +19,15 @@ from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.shapes import Shape
 from fraclog.iraam.pack.free_space import FreeSpace, NoRoomError
 from fraclog.iraam.pack.layout import TreeBatch
-from fraclog.support.arrays import Floats, Ints, chunks, distinct, offsets, sort_with_order
+from fraclog.support.arrays import (
+    Floats,
+    Ints,
+    chunks,
+    distinct,
+    offsets,
+    row_keys,
+    sort_with_order,
+)
 
 FILL = 0.85
 """The share of its cell that an inverse image may span. The gap lets boxes tell them apart."""
@@ -30,6 +38,13 @@ class _LabelledDiscs(NamedTuple):
     labels: Ints
     ranks: Ints
     """0 for a shared disc, else one more than the number of the clause that owns it."""
+
+
+class _Grouping(NamedTuple):
+    first: Ints
+    """The first tree of each group."""
+    group: Ints
+    """The group of each tree."""
 
 
 def pack(space: FreeSpace, trees: Mapping[Shape, TreeBatch]) -> tuple[Discs, Ints]:
@@ -54,6 +69,7 @@ def pack(space: FreeSpace, trees: Mapping[Shape, TreeBatch]) -> tuple[Discs, Int
 def _pack_shape(
     decoder: Decoder, cells: Boxes, shape: Shape, trees: TreeBatch
 ) -> Iterator[_LabelledDiscs]:
+    """The discs of trees of one shape, leaf by leaf. `cells` is at first their whole plot."""
     labels, count = trees.labels, len(trees.clauses)
     cell: Ints = np.zeros(count, dtype=np.int64)  # the cell that each tree is in so far
     shared = _shared_leaves(labels)
@@ -65,25 +81,29 @@ def _pack_shape(
     cells = _subdivide(cells, cell, np.ones(count, dtype=np.int64))
     for leaf, path in enumerate(shape):
         if leaf not in shared:
-            yield _LabelledDiscs(_discs(decoder, path, cells)[0], labels[leaf], trees.clauses + 1)
+            discs, _ = _discs(decoder, path, cells)
+            yield _LabelledDiscs(discs, labels[leaf], trees.clauses + 1)
 
 
-def _shared_leaves(labels: Ints) -> dict[int, tuple[Ints, Ints]]:
+def _shared_leaves(labels: Ints) -> dict[int, _Grouping]:
     """The leaves whose discs trees will share, each with the grouping of the trees that it makes.
 
-    One leaf always stays unshared, to give each tree its place in the order.
+    They are the head, and the leaf that has the fewest different labels under each head. One leaf
+    always stays unshared, to give each tree its place in the order.
     """
-    heads = distinct(labels[0])
-    if len(labels) == 2 or len(heads[0]) == labels.shape[1]:
-        return {0: heads}
-    options = (
-        (leaf, distinct(heads[1] * (int(labels[leaf].max()) + 1) + labels[leaf]))
-        for leaf in range(1, len(labels))
-    )
-    leaf, grouping = min(options, key=lambda option: len(option[1][0]))
-    if len(grouping[0]) == labels.shape[1]:  # no two trees would share it
-        return {0: heads}
-    return {0: heads, leaf: grouping}
+    width, count = labels.shape
+    by_head = _Grouping(*distinct(labels[0]))
+    shared = {0: by_head}
+    if width == 2 or len(by_head.first) == count:
+        return shared
+    best_leaf, best = 0, None
+    for leaf in range(1, width):
+        grouping = _Grouping(*distinct(row_keys([by_head.group, labels[leaf]])))
+        if len(grouping.first) < (count if best is None else len(best.first)):
+            best_leaf, best = leaf, grouping
+    if best is not None:
+        shared[best_leaf] = best
+    return shared
 
 
 def _subdivide(parents: Boxes, parent: Ints, weights: Ints) -> Boxes:
@@ -101,9 +121,8 @@ def _subdivide(parents: Boxes, parent: Ints, weights: Ints) -> Boxes:
     place[order] = offsets(areas[order])
     place -= offsets(totals)[parent]
     unit = ((parents.high - parents.low) / (1 << _log4(totals))).take(parent, axis=1)
-    low = parents.low.take(parent, axis=1) + unit * np.array(
-        [_even_bits(place), _even_bits(place >> 1)]
-    )
+    corner = np.array([_even_bits(place), _even_bits(place >> 1)])
+    low = parents.low.take(parent, axis=1) + unit * corner
     return Boxes(low, low + unit * (1 << level))
 
 

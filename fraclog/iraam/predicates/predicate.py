@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.iraam.pack.spare_discs import read_together
 from fraclog.iraam.predicates.block import FactBlock
 from fraclog.iraam.predicates.clause_list import ClauseList, by_clause_id
 from fraclog.iraam.predicates.entries import ClauseEntry
 from fraclog.iraam.predicates.holdings import NO_IDS, Holdings, PackedClauses
+from fraclog.iraam.predicates.selection import candidates, select_among
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import StructureSymbol
-from fraclog.iraam.witnesses.table import FEWEST_FOR_NUMPY, NESTED, WitnessTable
+from fraclog.iraam.witnesses.table import NESTED, WitnessTable
 from fraclog.prolog.store import Fact, StoredRule
-from fraclog.prolog.terms import Ref, Term
-from fraclog.support.arrays import Ints, distinct, join_rows, row_keys
+from fraclog.prolog.terms import Term
+from fraclog.support.arrays import Ints
 
 _MOST_READ_AT_ONCE = 4
 """A call that matches more asserted facts than this reads each only when it is asked for."""
@@ -109,7 +109,10 @@ class FractalPredicate:
             bound = {place: codes[goals] for place, codes in bound.items()}
         with self._lock:
             blocks, asserted = self._facts
-            found = [self._select_asserted(len(goals), bound, wanted)] if asserted.by_id else []
+            found = []
+            if asserted.by_id:
+                entries = candidates(asserted, self._arity, self.version, self._symbols, bound)
+                found.append(select_among(entries, self._symbols, len(goals), bound, wanted))
         found += [block.select(len(goals), bound, wanted) for block in blocks]
         if not found:
             return [NO_IDS] * (len(wanted) + 1)
@@ -166,36 +169,39 @@ class FractalPredicate:
 
     def add(self, entry: ClauseEntry, arguments: Sequence[Term], first: bool) -> None:
         """Add `entry`, whose head has `arguments`, after the other clauses or else `first`."""
-        self.version += 1
-        # Nothing is called between a list's change and its count's, so Ctrl-C cannot part them.
+        # Nothing is called between a list's change and the counts', so Ctrl-C cannot part them. The
+        # version rises last, so that no other thread takes the old clauses for the new version's.
         if entry.rule is not None:
             if self._rules is _NO_CLAUSES:
                 self._rules = ClauseList()
-            self._all_rules = None
             self._rules.add(entry, arguments, first)
+            self._all_rules = None
             self.rule_count += 1
-            return
-        blocks, asserted = self._facts
-        if asserted is _NO_CLAUSES:
-            asserted = ClauseList()
-            self._facts = blocks, asserted
-        asserted.add(entry, arguments, first)
-        self.fact_count += 1
-        self._nested_entries += not entry.is_flat
+        else:
+            blocks, asserted = self._facts
+            if asserted is _NO_CLAUSES:
+                asserted = ClauseList()
+                self._facts = blocks, asserted
+            asserted.add(entry, arguments, first)
+            self.fact_count += 1
+            self._nested_entries += not entry.is_flat
+        self.version += 1
 
     def erase_entry(self, clause_id: int) -> ClauseEntry | None:
         """Remove and return the asserted fact or the rule `clause_id`, if there is one."""
-        asserted = self._facts[1]
-        if (entry := asserted.by_id.get(clause_id)) is not None:
-            self.version += 1
-            asserted.erase(entry, self.version)
+        _, asserted = self._facts
+        entry = asserted.by_id.get(clause_id) or self._rules.by_id.get(clause_id)
+        if entry is None:
+            return None
+        if entry.rule is None:
+            asserted.erase(entry, self.version + 1)
             self.fact_count -= 1
             self._nested_entries -= not entry.is_flat
-        elif (entry := self._rules.by_id.get(clause_id)) is not None:
-            self.version += 1
+        else:
+            self._rules.erase(entry, self.version + 1)
             self._all_rules = None
-            self._rules.erase(entry, self.version)
             self.rule_count -= 1
+        self.version += 1
         return entry
 
     def erase_packed_fact(self, clause_id: int) -> bool:
@@ -203,8 +209,8 @@ class FractalPredicate:
         blocks, asserted = self._facts
         for block in blocks:
             if block.erase(clause_id, self.version + 1):
-                self.version += 1
                 self.fact_count -= 1
+                self.version += 1
                 if block.dead > len(block):
                     others = [other for other in blocks if other is not block]
                     self._facts = (*others, *self._blocks_of([block.living()])), asserted
@@ -254,7 +260,6 @@ class FractalPredicate:
         facts = [entry for entry in in_order if entry.rule is None]
         rules = [entry for entry in in_order if entry.rule is not None]
         self._nested_entries = sum(not entry.is_flat for entry in facts)
-        self._all_rules = None
         self._coded_until = 0
         self._hold(
             blocks,
@@ -264,7 +269,7 @@ class FractalPredicate:
 
     def _hold(self, blocks: tuple[FactBlock, ...], asserted: ClauseList, rules: ClauseList) -> None:
         counts = sum(map(len, blocks)) + len(asserted.by_id), len(rules.by_id)
-        self._facts, self._rules = (blocks, asserted), rules
+        self._facts, self._rules, self._all_rules = (blocks, asserted), rules, None
         self.fact_count, self.rule_count = counts
         self.version += 1
 
@@ -290,31 +295,3 @@ class FractalPredicate:
             with self._lock:
                 arguments = entry.arguments() if self._arity else ()
             yield entry.clause_id, arguments
-
-    def _select_asserted(
-        self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]
-    ) -> list[Ints]:
-        """As `FactBlock.select`, for the asserted facts."""
-        asserted = self._facts[1]
-        if bound and 4 * count < len(asserted.by_id):  # a look-up costs about four reads
-            goals: list[list[Term]] = [[Ref()] * count] * self._arity
-            for place, codes in bound.items():
-                goals[place] = self._symbols.values.array[codes].tolist()
-            first, _ = distinct(row_keys(list(bound.values())))
-            distinct_goals = ([column[row] for column in goals] for row in first.tolist())
-            matches = (asserted.matching(goal, self.version) for goal in distinct_goals)
-            entries = sorted({entry for found in matches for entry in found}, key=by_clause_id)
-        else:
-            entries = asserted.in_order()
-        # Another thread may have asserted a nested fact since the caller asked `is_flat`.
-        entries = [entry for entry in entries if entry.is_flat]
-        if len(entries) >= FEWEST_FOR_NUMPY and all(len(entry.spares) == 1 for entry in entries):
-            rows = read_together([entry.spares[0] for entry in entries])
-        else:
-            rows = [entry.body() for entry in entries]
-        columns = {
-            place: self._symbols.intern([row[place] for row in rows]) for place in {*bound, *wanted}
-        }
-        goal, row = join_rows(count, list(bound.values()), len(rows), [columns[p] for p in bound])
-        clause_ids = np.array([entry.clause_id for entry in entries], dtype=np.int64)
-        return [goal, clause_ids[row], *(columns[place][row] for place in wanted)]

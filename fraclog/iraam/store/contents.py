@@ -43,6 +43,8 @@ class StoreContents:
         self.predicates: dict[Key, FractalPredicate] = {}
         self.edited: set[Key] = set()
         self.version = 0
+        """It rises before each change, in case that is interrupted, and again after it, so that no
+        other thread takes the old clauses for the latest."""
         self.lock = RLock()
         self.symbols = SymbolTable()
         self.packer = Packer(EMPTY_MODEL)
@@ -73,6 +75,7 @@ class StoreContents:
                 self.edited.clear()
                 self.edited.update(savepoint.edited)
                 self.uncoded.update(self.predicates.values())
+                self.version += 1
                 raise
             finally:
                 self.savepoints = outer
@@ -145,6 +148,7 @@ class StoreContents:
         for key in found | dict.fromkeys(replaced):
             gone = replaced[key].clause_ids() if key in replaced else NO_IDS
             self.changing(key).exchange(gone, *found.get(key, NewClauses([], [])))
+        self.version += 1
         return list(found)
 
     def _move(self, moving: Mapping[Key, Holdings], packer: Packer) -> None:

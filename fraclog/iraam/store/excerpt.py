@@ -20,9 +20,9 @@ LARGE = 50_000
 
 def has_excerpts(model: Model) -> bool:
     """Whether `model` is large, and has only flat facts: no rules, variables or links."""
-    return len(model.radii) >= LARGE and all(
-        symbol.kind == FACT for symbol in model.structure_symbols.values()
-    )
+    if len(model.radii) < LARGE:
+        return False
+    return all(symbol.kind == FACT for symbol in model.structure_symbols.values())
 
 
 def excerpt(model: Model, name: str, arguments: Sequence[Term]) -> Model | None:
@@ -40,7 +40,7 @@ def excerpt(model: Model, name: str, arguments: Sequence[Term]) -> Model | None:
     # Discs have about the area of the clauses that share them.
     rarest = min(map(model.discs_of, constants), key=lambda discs: np.sum(model.radii[discs] ** 2))
     heads = model.discs_of(head)
-    if len(heads) + len(rarest) > len(model.radii) // 100:
+    if len(heads) + len(rarest) > len(model.radii) // 100:  # the survey would be as quick
         return None
     kept = discs_sharing_trees(model.attractor, model.discs, heads, rarest)
     symbols = [model.symbols[label] for label in model.labels[kept].tolist()]

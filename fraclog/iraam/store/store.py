@@ -138,6 +138,7 @@ class FractalStore:
             entry = predicate.erase_entry(clause_id)
             if entry is None and not predicate.erase_packed_fact(clause_id):
                 return False
+            self._contents.version += 1
             if entry is not None and entry.spares:
                 self._contents.until_collection -= len(entry.spares)
                 entry.wipe(self._contents.packer.spares)
@@ -170,7 +171,9 @@ class FractalStore:
                 return
             predicate = self._contents.changing(key)
             self._contents.until_collection -= len(clause_ids)
-            for entry in predicate.exchange(clause_ids):
+            removed = predicate.exchange(clause_ids)
+            self._contents.version += 1
+            for entry in removed:
                 if entry.spares:
                     entry.wipe(self._contents.packer.spares)
 
@@ -183,6 +186,7 @@ class FractalStore:
                 self.edited.discard(key)
                 self._contents.uncoded.discard(predicate)
                 del self.predicates[key]
+                self._contents.version += 1
 
     def codes(self, constants: Sequence[Term]) -> Ints:
         """The code of each of `constants`. It may be -1 if no clause has that constant."""
@@ -259,6 +263,7 @@ class FractalStore:
         predicate = self._contents.changing(key)
         self._contents.uncoded.add(predicate)
         predicate.add(entry, arguments, first)
+        self._contents.version += 1
         return key
 
 
