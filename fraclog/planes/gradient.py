@@ -23,10 +23,13 @@ from fraclog.planes.gaps import (
     turned_back,
 )
 from fraclog.support.arrays import Ints
-from fraclog.support.jit import fast_kernel
+from fraclog.support.jit import fast_kernel, inlined
 
-NEVER = np.float32(1e4)
+NEVER = 1e4
 """A gap so wide that its candidate gets no share of a softmax."""
+
+NEGLIGIBLE = 16  # a gap wider than the narrowest by this much has a share that float32 would lose
+HOLES_AT_ONCE = 32  # so few that they, their gaps and their slopes stay in the cache
 
 
 class Contrast(NamedTuple):
@@ -36,7 +39,7 @@ class Contrast(NamedTuple):
         leaves: The leaves.
         twins: For each leaf, the other constant of its fact that would make it a fact like
             sibling(ann, ann), if its predicate has none such; or else its own symbol.
-        twin_margin: By how much a twin must lose. With None, twins are no candidates at all.
+        twin_margin: By how much a twin must lose. With -NEVER, twins are no candidates at all.
         candidates: The numbers, in increasing order, of the symbols that all the leaves meet.
         log_chances: The logarithm of each candidate's chance of having been drawn. Adding it to the
             gap makes the sum over the sample estimate the sum over all symbols of the kind.
@@ -45,7 +48,7 @@ class Contrast(NamedTuple):
 
     leaves: FactLeaves
     twins: Ints
-    twin_margin: float | None
+    twin_margin: float
     candidates: Ints
     log_chances: Singles
     weight: float
@@ -80,84 +83,107 @@ def add_gradient(
         centres += 2 * jitter * (rng.random(centres.shape, np.float32) - 0.5)
     residual_slopes = np.zeros_like(residuals)
     for contrast in contrasts:
-        holes = holes_of(contrast.leaves, residuals, discs, turns)
-        hole_slopes = np.zeros_like(holes)
-        least, phase = np.float32(least_share * contrast.weight), rng.random()
-        for symbols, gap_slopes in _gap_slopes(contrast, holes, discs):
-            _through_gaps(gap_slopes, symbols, holes, discs, hole_slopes, slopes, least, phase)
-        _through_holes(hole_slopes, contrast.leaves, turns, residual_slopes, slopes)
+        _add_contrast(
+            contrast, residuals, discs, turns, residual_slopes, slopes, least_share, rng.random()
+        )
     _through_residuals(residual_slopes, leaves, turns, slopes)
 
 
-def _gap_slopes(contrast: Contrast, holes: Singles, discs: Singles) -> list[tuple[Ints, Singles]]:
-    """The loss's slope in each gap: first each leaf's own and its twin's, then the candidates'.
-
-    Each comes with its symbols' numbers: a row for each hole, or one row that all share.
-    """
-    own, twins, candidates = contrast.leaves.symbols, contrast.twins, contrast.candidates
-    own_gaps = paired_gaps(holes, own, discs)
-    twin_gaps = np.full_like(own_gaps, NEVER)
-    if contrast.twin_margin is not None:
-        handicapped = paired_gaps(holes, twins, discs) - np.float32(contrast.twin_margin)
-        twin_gaps = np.where(twins == own, NEVER, handicapped)
-    private = np.column_stack([own_gaps, twin_gaps])
-    shared = gap_table(holes, candidates, discs)
-    shared += contrast.log_chances
-    for symbols in own, twins:  # these count among the private gaps, or not at all
-        columns = np.minimum(candidates.searchsorted(symbols), len(candidates) - 1)
-        drawn = np.flatnonzero(candidates[columns] == symbols)
-        shared[drawn, columns[drawn]] = NEVER
-
-    smallest = np.minimum(private.min(axis=1), shared.min(axis=1))[:, None]
-    for gaps in private, shared:
-        np.subtract(smallest, gaps, out=gaps)
-        np.maximum(gaps, -30, out=gaps)  # below this lie denormal numbers, which are very slow
-        np.exp(gaps, out=gaps)
-    scale = -contrast.weight / (private.sum(axis=1) + shared.sum(axis=1))[:, None]
-    private *= scale
-    shared *= scale
-    private[:, 0] += contrast.weight
-    return [(np.column_stack([own, twins]), private), (candidates[None], shared)]
-
-
 @fast_kernel
-def _through_gaps(
-    gap_slopes: Singles,
-    symbols: Ints,
-    holes: Singles,
+def _add_contrast(
+    contrast: Contrast,
+    residuals: Singles,
     discs: Singles,
-    hole_slopes: Singles,
+    turns: Singles,
+    residual_slopes: Singles,
     slopes: Singles,
-    least: np.float32,
+    least_share: float,
     phase: float,
 ) -> None:
-    """Pass slopes back from gaps to the holes and the discs that they lie between."""
-    # Most slopes are tiny, and each costs as much as a large one. So they are saved up, and the
-    # one that brings the savings to `least` is passed back at that size: systematic sampling.
-    savings = np.float32(phase) * least
-    for i in range(len(holes)):
-        row = i if len(symbols) > 1 else 0
-        for column in range(gap_slopes.shape[1]):
-            slope = gap_slopes[i, column]
-            if abs(slope) < least:
-                savings += abs(slope)
-                if savings < least:
-                    continue
-                savings -= least
-                slope = least if slope > 0 else -least
-            j = symbols[row, column]
-            for k in range(discs.shape[2]):
-                x, y = holes[i, X, k] - discs[j, X, k], holes[i, Y, k] - discs[j, Y, k]
-                distance = np.sqrt(x * x + y * y + np.float32(1e-12))  # never 0, to divide by
-                apart = distance > holes[i, RADIUS, k] + discs[j, RADIUS, k]
-                push = slope if apart else ZERO  # where discs touch, the gap stays 0
-                along = push / distance
-                hole_slopes[i, X, k] += along * x
-                hole_slopes[i, Y, k] += along * y
-                hole_slopes[i, RADIUS, k] -= push
-                slopes[j, X, k] -= along * x
-                slopes[j, Y, k] -= along * y
-                slopes[j, RADIUS, k] -= push
+    """Add the slopes of one contrast's loss to those of the residuals and of the discs."""
+    facts, symbols, paths = contrast.leaves
+    # A hole's rivals are the candidates, then its twin, and last its own symbol.
+    rivals = np.append(contrast.candidates, np.zeros(2, np.int64))
+    shares = np.empty(len(rivals), np.float32)
+    savings = phase * least_share
+    for start in range(0, len(facts), HOLES_AT_ONCE):
+        stop = start + HOLES_AT_ONCE
+        leaves = FactLeaves(facts[start:stop], symbols[start:stop], paths[start:stop])
+        twins = contrast.twins[start:stop]
+        holes = holes_of(leaves, residuals, discs, turns)
+        table = gap_table(holes, contrast.candidates, discs)
+        own_gaps, twin_gaps = (
+            paired_gaps(holes, leaves.symbols, discs),
+            paired_gaps(holes, twins, discs),
+        )
+        hole_slopes = np.zeros_like(holes)
+        for i in range(len(holes)):
+            own, twin = leaves.symbols[i], twins[i]
+            rivals[-2], rivals[-1] = twin, own
+            for j in range(len(contrast.candidates)):
+                counted_apart = rivals[j] == own or rivals[j] == twin
+                shares[j] = NEVER if counted_apart else table[i, j] + contrast.log_chances[j]
+            shares[-2] = NEVER if twin == own else twin_gaps[i] - contrast.twin_margin
+            shares[-1] = own_gaps[i]
+            _softmin(shares)
+            # The loss is −ln of the own symbol's share. Its slope in a gap is minus that gap's
+            # share, and 1 more for the own symbol.
+            _push(
+                holes[i],
+                discs[own],
+                hole_slopes[i],
+                slopes[own],
+                contrast.weight * (1 - shares[-1]),
+            )
+            for j in range(len(rivals) - 1):
+                share = shares[j]
+                if share < least_share:
+                    # Most shares are tiny, and each costs as much as a large one. So they are
+                    # saved up, and the one that brings the savings to `least_share` spends them.
+                    savings += share
+                    if savings < least_share:
+                        continue
+                    savings -= least_share
+                    share = least_share
+                rival = rivals[j]
+                _push(
+                    holes[i], discs[rival], hole_slopes[i], slopes[rival], -contrast.weight * share
+                )
+        _through_holes(hole_slopes, leaves, turns, residual_slopes, slopes)
+
+
+@inlined
+def _softmin(gaps: Singles) -> None:
+    """Turn gaps, in place, into the softmax of their negatives."""
+    narrowest, total = gaps[0], ZERO
+    for j in range(len(gaps)):
+        narrowest = min(narrowest, gaps[j])
+    for j in range(len(gaps)):
+        excess = gaps[j] - narrowest
+        gaps[j] = np.exp(-excess) if excess < NEGLIGIBLE else ZERO
+        total += gaps[j]
+    for j in range(len(gaps)):
+        gaps[j] /= total
+
+
+@inlined
+def _push(
+    hole: Singles, disc: Singles, hole_slope: Singles, disc_slope: Singles, slope: float
+) -> None:
+    """Pass the slope in a gap back to the hole and the disc that it lies between."""
+    single_slope = np.float32(slope)
+    for k in range(hole.shape[1]):
+        x, y = hole[X, k] - disc[X, k], hole[Y, k] - disc[Y, k]
+        distance = np.sqrt(x * x + y * y + np.float32(1e-12))  # never 0, to divide by
+        # Where the discs touch, the gap stays 0 however they move.
+        push = single_slope if distance > hole[RADIUS, k] + disc[RADIUS, k] else ZERO
+        along = push / distance
+        hole_slope[X, k] += along * x
+        hole_slope[Y, k] += along * y
+        hole_slope[RADIUS, k] -= push
+        disc_slope[X, k] -= along * x
+        disc_slope[Y, k] -= along * y
+        disc_slope[RADIUS, k] -= push
 
 
 @fast_kernel

@@ -28,6 +28,7 @@ from fraclog.support.progress import progress
 COMBINATIONS = Limit("COMBINATIONS", 2_000_000_000, "the number of facts that one search measures")
 SUGGESTIONS = Limit("SUGGESTIONS", 1_000_000, "the number of suggestions that one goal considers")
 
+FIRST_COUNT = 4096  # keeping this many of the best costs little beside measuring the gaps
 GAPS_AT_ONCE = 2_000_000  # 8 MB, and some hundredths of a second between checks of the budget
 
 
@@ -84,14 +85,14 @@ class Search:
     def __iter__(self) -> Iterator[tuple[float, Ints]]:
         """Each fact's gap and row, smallest gap first, for as long as they are asked for."""
         # Searching again for many more costs less than sorting all that might never be wanted.
-        given, count = 0, min(256, SUGGESTIONS.value)
+        given, count = 0, min(FIRST_COUNT, SUGGESTIONS.value)
         while True:
             rows, gaps = self.best(count)
             yield from zip(gaps[given:].tolist(), rows[given:], strict=True)
             if len(rows) < count:
                 return
             SUGGESTIONS.check(count + 1)
-            given, count = count, min(count * 64, SUGGESTIONS.value)
+            given, count = count, min(count * 16, SUGGESTIONS.value)
 
     def best(self, count: int) -> Found:
         """The `count` facts with the smallest gaps, in order; fewer if there are no more."""

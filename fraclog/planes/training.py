@@ -21,7 +21,7 @@ from fraclog.support.arrays import Floats, Ints, groups, offsets, spans
 from fraclog.support.jit import fast_kernel
 
 CANDIDATES = 256  # drawn from a kind for each part of a batch, if the kind has more than this
-LEAST_SHARE = 0.02  # sampling the shares below this makes the backward pass the cheaper one
+LEAST_SHARE = 0.05  # sampling the shares below this makes the backward pass the cheaper one
 STRUCTURE_WEIGHT = 3.0  # of a head's or a functor's loss, where a constant's is 1
 PARTS = 2
 """A batch is split in so many parts, one for each thread. The number does not follow the machine's
@@ -44,7 +44,7 @@ class TrainingSettings(NamedTuple):
 
     rate: float
     decay: float
-    twin_margin: float | None = 2.0
+    twin_margin: float = 2.0
     jitter: float = 0.0
 
 

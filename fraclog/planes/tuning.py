@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.planes.facts import FactRows, Vocabulary, constant_columns, fact_count, merged
+from fraclog.planes.gradient import NEVER
 from fraclog.planes.ranking import Ranking
 from fraclog.planes.reports import Generalisation, evaluation_of, is_ahead
 from fraclog.planes.space import Space
@@ -154,7 +155,7 @@ class _Tuner:
         # A gap is a sum over the planes, so with more of them each should move less.
         settings = settings._replace(rate=settings.rate * (128 / self._planes) ** 0.5)
         if fact_count(self._facts) < SMALL_FILE:
-            settings = settings._replace(twin_margin=None, jitter=0.25)
+            settings = settings._replace(twin_margin=-NEVER, jitter=0.25)
         self._steps_taken = 0
         try:
             with progress(name, steps, "step") as advance:

@@ -7,7 +7,6 @@ because the goal is first unified with each shape that its predicate's facts hav
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from heapq import merge
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -24,6 +23,8 @@ from fraclog.planes.facts import (
     repeats_a_constant,
     template_of,
 )
+from fraclog.planes.habits import Habits, sorts_of
+from fraclog.planes.ordering import Candidate, in_order, with_surprises
 from fraclog.planes.search import Domain, Search
 from fraclog.planes.space import Space
 from fraclog.prolog.engine.engine import Engine
@@ -35,14 +36,6 @@ from fraclog.support.arrays import Ints
 from fraclog.support.checks import did_you_mean
 from fraclog.support.errors import FraclogError, FraclogWarning, LimitError
 from fraclog.support.text import printable
-
-
-class Candidate(NamedTuple):
-    """A fact that is not stored, its gap, and the score by which it is ordered, smallest first."""
-
-    score: float
-    gap: float
-    row: Ints
 
 
 class _Shapes(NamedTuple):
@@ -74,24 +67,29 @@ class Searcher:
             conditions: Goals that must hold. They only narrow the search; the caller tests them.
         """
         repeats = self._repeats(engine, key_of(goal))
-        known = FactReader(self.space.vocabulary.find).stored(engine.store, resolve(goal))
-        searches = []
+        known = self._reader().stored(engine.store, resolve(goal))
+        searches, sorts = [], None
         for instance, *bound_conditions in _instances(goal, conditions, list(repeats)):
             template, pattern = self.pattern(instance)
-            domains = self._domains(engine, list(variables(instance)), bound_conditions)
+            unknowns = list(variables(instance))
+            if len(unknowns) > 1 and sorts is None:
+                sorts = sorts_of(self._reader().program(engine.store), len(self.space.discs))
+            domains = self._narrowed(engine, unknowns, bound_conditions)
+            domains += self._other_domains(template, pattern, domains, sorts or {})
             rows = known.get(template, np.zeros((0, len(pattern)), np.int64))
             asks_for_repeat = repeats_a_constant(template, pattern[None]).item()
             may_repeat = asks_for_repeat or repeats.get(template, False)
             searches.append(Search(self.space, template, pattern, domains, rows, may_repeat))
-        return _in_order(searches, [0.0] * len(searches))
+        return in_order(searches, [0.0] * len(searches))
 
     def for_program(self, engine: Engine) -> Iterator[Candidate]:
         """Facts of every stored shape in the program of `engine`, likeliest first.
 
         Training compares gaps within a goal, and some predicates' are all wider than others'. So
-        each fact is ordered by how far its gap exceeds the median of the known facts of its shape.
+        a fact's score is how far its gap exceeds the median of the known facts of its shape, plus
+        its surprise to the program's `Habits`.
         """
-        reader = FactReader(self.space.vocabulary.find)
+        reader = self._reader()
         facts = reader.program(engine.store)
         if reader.left_out[NEWER]:
             message = (
@@ -99,15 +97,16 @@ class Searcher:
             )
             warnings.warn(message, FraclogWarning, stacklevel=1)
         searches, usual_gaps = [], []
+        sorts = sorts_of(facts, len(self.space.discs))
         for template, rows in facts.items():
             columns = constant_columns(template)
             pattern = rows[0].copy()
             pattern[columns] = ~np.arange(len(columns))
-            domains = [self._any_constant(variable) for variable in range(len(columns))]
+            domains = self._other_domains(template, pattern, [], sorts)
             repeats = bool(repeats_a_constant(template, rows).any())
             searches.append(Search(self.space, template, pattern, domains, rows, repeats))
             usual_gaps.append(float(np.median(self.space.gaps(template, rows))))
-        return _in_order(searches, usual_gaps)
+        return with_surprises(in_order(searches, usual_gaps), Habits(facts))
 
     def pattern(self, goal: Term) -> tuple[Template, Ints]:
         """The template of `goal`, and its leaves: a symbol's number, or ~v for variable v."""
@@ -132,15 +131,16 @@ class Searcher:
         slip = did_you_mean(name, names)
         return FraclogError(printable(f"the planes have no discs for {name}: {advice}{slip}"))
 
+    def _reader(self) -> FactReader:
+        return FactReader(self.space.vocabulary.find)
+
     def _repeats(self, engine: Engine, key: Key) -> dict[Template, bool]:
         predicate = engine.store.predicates.get(key)
         if predicate is None:
             return {}
         version, shapes = predicate.version, self._shapes.get(predicate)
         if shapes is None or shapes.version != version:
-            facts = FactReader(self.space.vocabulary.find).stored(
-                engine.store, most_general_goal(key)
-            )
+            facts = self._reader().stored(engine.store, most_general_goal(key))
             repeats = {
                 template: bool(repeats_a_constant(template, rows).any())
                 for template, rows in facts.items()
@@ -148,8 +148,10 @@ class Searcher:
             shapes = self._shapes[predicate] = _Shapes(version, repeats)
         return shapes.repeats
 
-    def _domains(self, engine: Engine, unknowns: list[Ref], conditions: list[Term]) -> list[Domain]:
-        """What the variables may be: the answers of conditions that are tables, or any constant.
+    def _narrowed(
+        self, engine: Engine, unknowns: list[Ref], conditions: list[Term]
+    ) -> list[Domain]:
+        """The domains that come of the answers of those conditions that are tables of facts.
 
         Only a table is sure to give the same answers before its variables are bound as after.
         """
@@ -164,10 +166,24 @@ class Searcher:
                     values = [deref(variable) for _ in solutions for variable in wanted]
                 rows = self.space.vocabulary.find(values).reshape(-1, len(wanted))
                 domains.append(Domain(narrowed, distinct_rows(rows[rows.min(axis=1) >= 0])))
-        return domains + [self._any_constant(number) for number in free]
+        return domains
 
-    def _any_constant(self, variable: int) -> Domain:
-        return Domain((variable,), self.space.constants[:, None])
+    def _other_domains(
+        self,
+        template: Template,
+        pattern: Ints,
+        narrowed: list[Domain],
+        sorts: dict[tuple[Template, int], Ints],
+    ) -> list[Domain]:
+        """For each further variable, the sort of its first place if that is given, or any constant."""
+        done = {variable for domain in narrowed for variable in domain.variables}
+        domains = []
+        for column, leaf in enumerate(pattern.tolist()):
+            if leaf < 0 and ~leaf not in done:
+                done.add(~leaf)
+                values = sorts.get((template, column), self.space.constants)
+                domains.append(Domain((~leaf,), values[:, None]))
+        return domains
 
 
 def _instances(
@@ -192,16 +208,6 @@ def _most_general_fact(template: Template) -> Term:
     assert type(head) is StructureSymbol
     leaves = [StructureSymbol(VAR, n) if leaf is None else leaf for n, leaf in enumerate(body)]
     return clause_of(head, unflatten(leaves))
-
-
-def _in_order(searches: list[Search], offsets: list[float]) -> Iterator[Candidate]:
-    """The results of all the searches, merged by their gaps less each search's offset."""
-
-    def candidates(search: Search, offset: float) -> Iterator[Candidate]:
-        search.share = 1 / len(searches)
-        return (Candidate(gap - offset, gap, row) for gap, row in search)
-
-    return merge(*map(candidates, searches, offsets), key=lambda candidate: candidate.score)
 
 
 def _name(symbol: Symbol) -> str:
