@@ -12,5 +12,7 @@ made linear. docs/suggestions.md has the definitions. The modules, in the order 
     tuning      several runs, compared on facts held back; puts out the planes and a report
     reports     the figures that ranking and tuning give to users
     search      the smallest gaps among all ways to fill a goal's variables
+    habits      which facts go together, and how many answers a goal tends to have
+    ordering    several searches as one stream, likeliest first
     analogy     the known facts that are most like a suggestion
 """

@@ -175,7 +175,7 @@ class Searcher:
         narrowed: list[Domain],
         sorts: dict[tuple[Template, int], Ints],
     ) -> list[Domain]:
-        """For each further variable, the sort of its first place if that is given, or any constant."""
+        """For each further variable, its first place's sort if that is given, or any constant."""
         done = {variable for domain in narrowed for variable in domain.variables}
         domains = []
         for column, leaf in enumerate(pattern.tolist()):
