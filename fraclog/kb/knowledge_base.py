@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from fraclog.iraam.unification import Match
     from fraclog.kb.suggestions.results import Reasons, SimilarSymbol, Suggestion, SymbolVectors
     from fraclog.kb.suggestions.suggester import Suggester
-    from fraclog.planes.reports import Evaluation, Generalisation
+    from fraclog.planes.reports import Generalisation, RankingReport
     from fraclog.plots.page import Page
 
 
@@ -446,7 +446,7 @@ class KnowledgeBase:
 
     def evaluate(
         self, test: PathLike | KnowledgeBase, known: Iterable[PathLike | KnowledgeBase] = ()
-    ) -> Evaluation:
+    ) -> RankingReport:
         """How well the planes rank some facts, and how well plain counting does.
 
         Args:

@@ -26,7 +26,7 @@ class RankScores:
 
 
 @dataclass(frozen=True)
-class Evaluation(RankScores):
+class RankingReport(RankScores):
     """How well the planes ranked facts that they were not trained on.
 
     Attributes:
@@ -68,7 +68,7 @@ class Evaluation(RankScores):
 
 
 @dataclass(frozen=True)
-class Generalisation(Evaluation):
+class Generalisation(RankingReport):
     """What training did, and how well its best trial run predicted facts that were held back.
 
     The planes that are kept are trained for longer and on every fact, so they tend to do better.
@@ -103,7 +103,7 @@ class Generalisation(Evaluation):
         return "\n".join([*lines, *self._table()])
 
 
-def evaluation_of(ranks: Floats, counting: Floats, tested: int, unseen: int) -> Evaluation:
+def evaluation_of(ranks: Floats, counting: Floats, tested: int, unseen: int) -> RankingReport:
     """The summary of a ranking.
 
     Args:
@@ -112,7 +112,7 @@ def evaluation_of(ranks: Floats, counting: Floats, tested: int, unseen: int) -> 
         tested: How many facts were ranked.
         unseen: How many of those have a symbol with no discs.
     """
-    return Evaluation(
+    return RankingReport(
         **asdict(_scores(ranks)),
         counting=_scores(counting),
         beats_counting=is_ahead(ranks, counting, standard_errors=2),

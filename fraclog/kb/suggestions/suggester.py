@@ -27,7 +27,7 @@ from fraclog.kb.suggestions.solving import (
 from fraclog.planes import analogy, tuning
 from fraclog.planes.facts import Template, Vocabulary, constant_columns, fact_count, merged
 from fraclog.planes.ranking import Ranking
-from fraclog.planes.reports import Evaluation, Generalisation, evaluation_of
+from fraclog.planes.reports import Generalisation, RankingReport, evaluation_of
 from fraclog.planes.search import SUGGESTIONS
 from fraclog.planes.space import Space
 from fraclog.prolog.store import Store
@@ -188,7 +188,7 @@ class Suggester:
         chosen = heads if predicates else space.constants
         return SymbolVectors([_value(symbols[number]) for number in chosen], space.vectors(chosen))
 
-    def evaluate(self, test: Store, known: Sequence[Store]) -> Evaluation:
+    def evaluate(self, test: Store, known: Sequence[Store]) -> RankingReport:
         """Rank the facts of `test`, leaving out the program's own facts and those in `known`."""
         space = self.searcher.space
         vocabulary = Vocabulary(space.vocabulary.symbols)
