@@ -110,6 +110,14 @@ def test_what_queries_did_outlasts_a_reload(write):
     assert (ask(kb, "q(X)"), ask(kb, "d(X)")) == ([2], [])
 
 
+def test_a_file_with_a_directive_can_be_loaded_again_and_again(write):
+    write("a.pl", ":- nl. p(1). p(X) :- X = 2.")
+    kb = fraclog.load("a")
+    for _ in range(3):
+        kb.consult("a")
+        assert ask(kb, "p(X)") == [1, 2]
+
+
 def test_the_file_consulted_last_has_its_rules_prevail(write):
     write("a.pl", "p(X) :- X = a.")
     write("b.pl", "p(X) :- X = b.")

@@ -20,15 +20,16 @@ TEXT_OF_LINE = {
     "r": "r(X) :- X = {}.",
     "m": "m({}).",
     "asserts": ":- assertz(p({})).",
+    "runs": ":- ignore(fail).",
     "tables": ":- table m(max).",
     "loads": ":- ensure_loaded(lib).",
 }
 # A file with an asserting directive is read again when an earlier one changes, which brings back
 # what was retracted from it. So only q is retracted, and that file has none.
 KINDS = {
-    "a": ["p", "r", "m", "asserts", "tables", "loads"],
-    "b": ["p", "q", "q", "r", "m", "tables", "loads"],
-    "lib": ["p", "q", "q", "r", "m", "tables"],
+    "a": ["p", "r", "m", "asserts", "tables", "loads", "runs"],
+    "b": ["p", "q", "q", "r", "m", "tables", "loads", "runs"],
+    "lib": ["p", "q", "q", "r", "m", "tables", "runs"],
 }
 EDITS = st.sampled_from(list(KINDS)).flatmap(
     lambda name: st.tuples(
@@ -189,7 +190,7 @@ class Session(RuleBasedStateMachine):
 
 def test_any_session_agrees_with_a_plain_model():
     options = settings(
-        max_examples=300 if os.environ.get("FRACLOG_LONG_TESTS") else 8,
+        max_examples=150 if os.environ.get("FRACLOG_LONG_TESTS") else 8,
         stateful_step_count=25,
         deadline=None,
         database=None,

@@ -28,20 +28,23 @@ class Ownership:
     def __init__(self, store: FractalStore, ledger: Ledger) -> None:
         self._store, self._ledger = store, ledger
         self.disturbed: set[Key] = set()
-        self._first_id, self._versions = 0, dict[Key, int]()
+        self._first_id = 0
+        self._watched: dict[Key, object] = {}
 
     def watch(self) -> None:
         """Start to watch for new clauses."""
-        self._first_id = self._store.next_id
-        self._versions = {key: found.version for key, found in self._store.predicates.items()}
+        self._first_id, self._watched = self._store.next_id, self._states()
+
+    def _states(self) -> dict[Key, object]:
+        # A predicate that was forgotten comes back as a new object, whose versions start again.
+        return {key: (found, found.version) for key, found in self._store.predicates.items()}
 
     def claim(self, part: Part) -> set[Key]:
         """Give a part the clauses added since `watch`, and return the predicates that changed."""
-        predicates = self._store.predicates
-        changed = {key for key in predicates if predicates[key].version != self._versions.get(key)}
+        changed = {key for key, state in self._states().items() if state != self._watched.get(key)}
         for key in changed:
             ids = self._ids_since(key, self._first_id)
-            if len(ids) or key not in self._versions:
+            if len(ids) or key not in self._watched:
                 self._ledger.held.setdefault(key, {})[part] = ids
                 part.keys.add(key)
         self.disturbed |= part.keys
