@@ -67,6 +67,19 @@ def test_one_can_search_zoom_to_a_disc_and_hover_over_it(read):
     reader.until("shownText().includes('edward (a disc of radius')")
 
 
+def test_a_click_on_a_facts_point_picks_it(read):
+    kb = program("victoria")
+    reader, point = read(kb), kb.encode("parent(albert)")
+    reader.run(
+        "fraclog.main.show(arguments[0])",
+        {"x": point[0] - 0.01, "y": point[1] - 0.01, "side": 0.02},
+    )
+    reader.settle()
+    reader.point_at(*point).click().perform()
+    reader.until("fraclog.clause === 5")
+    assert reader.options("places")[1:] == ["L: parent", "R: albert"]
+
+
 def test_the_pages_fractal_is_the_models(read):
     model, rng = program("victoria").model, np.random.default_rng(0)
     image = read(program("victoria")).run("return [...fraclog.main.sources.fractal.data.image[0]]")

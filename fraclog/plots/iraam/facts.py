@@ -1,5 +1,6 @@
 """A model's facts: which predicate lives where, and which discs' inverse images meet in each."""
 
+from itertools import islice
 from string import ascii_uppercase
 
 import numpy as np
@@ -14,7 +15,7 @@ from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import Model
 from fraclog.plots.atlas import MOST_HEADS, PREDICATE_COLORS, Atlas
 from fraclog.plots.canvas import INK, MUTED
-from fraclog.plots.iraam.framing import around
+from fraclog.plots.iraam.framing import around, is_wide
 from fraclog.plots.iraam.panel import CROWD, Panel, darker
 from fraclog.plots.iraam.sheet import Cell, Sheet, grid
 from fraclog.plots.names import BACKING
@@ -43,7 +44,8 @@ def plot_facts(model: Model, ax: Axes | None) -> Sheet:
     """The square of `model`, and the places where its facts lie, magnified. `ax` may be None."""
     atlas = Atlas(model)
     plan = _plan(atlas)
-    sheet, cells = grid(1 + len(plan) + sum(detailed for _, detailed in plan), ax)
+    panels = 1 + len(plan) + sum(detailed for _, detailed in plan)
+    sheet, cells = grid(6 if panels == 5 else panels, ax)  # five would leave a hole
     sheet.heading(_title(atlas), _subtitle(atlas, sum(len(clauses) for clauses, _ in plan)))
     sheet.caption(cells[0], "The attractor, and a fact's paths to its discs")
     overview = Panel.overview(sheet, cells.pop(0), model)
@@ -53,9 +55,12 @@ def plot_facts(model: Model, ax: Axes | None) -> Sheet:
     for clauses, detailed in plan:
         key = next(keys)
         panel = _draw_neighbourhood(sheet, cells.pop(0), atlas, clauses, key)
-        overview.mark(panel.frame, key)
+        if not panel.frame.equals(overview.frame):
+            overview.mark(panel.frame, key)
         if detailed:
             _draw_detail(sheet, cells.pop(0), atlas, clauses, panel, next(keys))
+    if cells:
+        _list_predicates(sheet, cells[0], atlas)
     if plan:
         _draw_paths(overview, atlas.tree(plan[0][0][0]))
         sheet.line(Cell(0.2, sheet.height - 0.1, sheet.width - 0.3, 0), LEGEND, 9.5, color=MUTED)
@@ -89,6 +94,17 @@ def _subtitle(atlas: Atlas, shown: int) -> str:
     return f"A fact is held where its discs' inverse images meet.{some}"
 
 
+def _list_predicates(sheet: Sheet, cell: Cell, atlas: Atlas) -> None:
+    sheet.caption(cell, counted(len(atlas.predicates), "predicate"))
+    for row, (name, clauses) in enumerate(islice(atlas.predicates.items(), MOST_PREDICATES)):
+        y = cell.top + 0.25 + 0.27 * row
+        color = atlas.color(clauses[0])
+        sheet.ax.plot(cell.left + 0.15, y - 0.05, "o", color=color, ms=9 * sheet.scale, mew=0)
+        sheet.line(Cell(cell.left + 0.35, y, 2.2, 0), name, 10, color=darker(color))
+        count = counted(len(clauses), "clause")
+        sheet.write(cell.left + cell.width, y, count, color=MUTED, ha="right")
+
+
 def _draw_paths(overview: Panel, tree: DecodedTree) -> None:
     for path, center in zip(tree.shape, tree.circles.centers.T, strict=True):
         overview.names.arrow(tree.witness, center, overview.scale * 0.7, bend=0.12, color=INK)
@@ -102,7 +118,11 @@ def _draw_neighbourhood(sheet: Sheet, cell: Cell, atlas: Atlas, clauses: Ints, k
     by_head = sorted(by_head, key=len, reverse=True)[:MOST_HEADS]
     heads = atlas.leaves[0, [mine[0] for mine in by_head]]
     inverses = inverse_discs(model.decoder, "L", model.discs[heads])
-    panel = Panel.zoom(sheet, cell, model, around(inverses), 1.2)
+    subject = around(inverses)
+    if is_wide(subject):
+        panel = Panel.overview(sheet, cell, model, 0.3)
+    else:
+        panel = Panel.zoom(sheet, cell, model, subject, 1.2)
     sheet.caption(cell, f"{_count(atlas, clauses)}, {panel.magnification}", key)
     named: set[str] = set()
     size = 10 if len(heads) <= 8 else 7.5

@@ -22,6 +22,11 @@ def extent(area: Geometry) -> float:
     return float(np.ptp(shapely.bounds(area).reshape(2, 2), axis=0).max())
 
 
+def is_wide(subject: Geometry) -> bool:
+    """Whether `subject` spans so much of the square that magnifying it would gain nothing."""
+    return extent(subject) > 0.5
+
+
 def around(areas: Iterable[Geometry]) -> Geometry:
     """The box around some `areas`."""
     return shapely.envelope(shapely.GeometryCollection(list(areas)))

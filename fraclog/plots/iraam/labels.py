@@ -1,6 +1,7 @@
 """The labels on the attractor, magnified until their names can be read."""
 
 from collections.abc import Iterator
+from itertools import islice
 from string import ascii_uppercase
 from typing import Any
 
@@ -37,32 +38,36 @@ def plot_labels(model: Model, ax: Axes | None) -> Sheet:
     """Every disc of `model`, and its largest clusters magnified. `ax` may be None."""
     atlas = Atlas(model)
     links = atlas.unifier.links
-    clusters = [] if is_legible(model) else list(_clusters(atlas))[:MOST_PANELS]
+    if is_legible(model):  # one panel has room for them all
+        clusters = [("", np.arange(len(model.radii)))]
+    else:
+        clusters = list(islice(_clusters(atlas), MOST_PANELS))
     sheet, cells = grid(1 + len(clusters), ax)
     sheet.heading("The labels", f"{_census(model)}.")
     sheet.caption(cells[0], "The attractor")
-    overview = Panel.overview(sheet, cells[0], model, 0.35 if is_legible(model) else 1)
+    overview = Panel.overview(sheet, cells[0], model)
     draw_labels(overview)
     draw_key(sheet, model)
-    if is_legible(model):
-        name_discs(overview, np.arange(len(model.radii)), links)
     for (path, discs), cell, key in zip(clusters, cells[1:], ascii_uppercase, strict=False):
-        named = _neighbours(model, discs)
-        panel = Panel.zoom(sheet, cell, model, around_discs(model.discs[named]), 1.6)
+        named = _neighbours(model, discs) if path else discs
+        panel = Panel.zoom(
+            sheet, cell, model, around_discs(model.discs[named]), 1.6 if path else 1.25
+        )
         for disc in np.setdiff1d(panel.in_view(), named)[:CROWD]:
             (outline,) = outlines(model.discs[disc : disc + 1])
             panel.fill(outline, facecolor=(GREY, 0.2), linewidth=0)
         draw_labels(panel, named)
         name_discs(panel, named, links, size=9)
         some = f"{len(named)} of " if len(named) < len(discs) else ""
-        caption = f"{some}{counted(len(discs), 'disc')} at {path}, {panel.magnification}"
+        where = f" at {path}" if path else ""
+        caption = f"{some}{counted(len(discs), 'disc')}{where}, {panel.magnification}"
         sheet.caption(cell, caption, key)
         overview.mark(panel.frame, key)
     return sheet
 
 
 def is_legible(model: Model) -> bool:
-    """Whether the discs of `model` are few and large enough to be named without magnifying."""
+    """Whether the discs of `model` are few and large enough to be named all together."""
     return 0 < len(model.radii) <= 60 and bool(np.median(model.radii) > VISIBLE_RADIUS)
 
 

@@ -28,6 +28,9 @@ from fraclog.support.arrays import Floats, Ints
 PIXELS_PER_INCH = 200
 """The resolution of the attractor's image, which is enough for print."""
 
+SOLID, DUST = 0.12, 0.003
+"""Above and below these shares of a panel, an attractor is a solid lump or a fine dust."""
+
 SPECK = 0.012
 """In inches, the radius below which a shape is drawn as a dot."""
 
@@ -103,7 +106,7 @@ class Panel:
         if shapely.is_empty(area):
             return
         if shapely.minimum_bounding_radius(area) < 2 * SPECK * self.inch:
-            self.dot(middle(area), color)
+            self.dot(middle(area), color, 3.5)
             return
         style = {"facecolor": to_rgba(color, alpha), "edgecolor": color, "linewidth": 1.3} | style
         self.keep_clear(self.fill(area, **style))
@@ -222,8 +225,15 @@ class Panel:
         width, height = (round(side * PIXELS_PER_INCH) for side in self.cell[2:])
         view = Boxes(self.low[:, None], self.high[:, None])
         image = attractor_image(self.model.decoder, view, width, height)
+        coverage = image[..., 3].mean()
+        if coverage > SOLID:  # at full strength it would drown what is drawn on it
+            opacity = min(opacity, 0.5)
+        elif 0 < coverage < DUST and shapely.covers(
+            self.frame, terminals
+        ):  # it needs larger grains
+            image, opacity = attractor_image(self.model.decoder, view, width // 4, height // 4), 1
         image[..., 3] *= opacity
-        if image[..., 3].any():
+        if coverage:
             (left, bottom), (right, top) = self.low, self.high
             pixels = (image * 255).astype(np.uint8)
             extent = left, right, bottom, top

@@ -16,7 +16,7 @@ from fraclog.iraam.unification.links import Links
 from fraclog.plots.atlas import Atlas
 from fraclog.plots.canvas import BLUE, GREEN, ORANGE
 from fraclog.plots.iraam import callouts
-from fraclog.plots.iraam.framing import around, extent, middle, with_context
+from fraclog.plots.iraam.framing import around, is_wide, middle, with_context
 from fraclog.plots.iraam.labels import draw_key, draw_labels, is_legible, name_discs
 from fraclog.plots.iraam.panel import Panel, darker
 from fraclog.plots.iraam.sheet import Cell, Sheet, grid
@@ -74,7 +74,7 @@ def _draw_inverses(
     inverses = [pulled_back(tree, place) for tree, place in leaves.values()]
     held = shapely.union_all(regions)
     subject = with_context(around(regions), inverses)
-    if extent(subject) > 0.5:  # magnifying would gain nothing
+    if is_wide(subject):
         sheet.caption(cell, CAPTION)
         panel = Panel.overview(sheet, cell, overview.model, 0.3)
     else:
