@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from fraclog.iraam.predicates.argument_index import FEW, ArgumentIndex
-from fraclog.iraam.predicates.entries import ALIVE
+from fraclog.iraam.predicates.entries import ALIVE, MOST_KEPT, DecodedFact
 from fraclog.iraam.predicates.holdings import PackedClauses
 from fraclog.iraam.predicates.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
 from fraclog.iraam.trees import unflatten
@@ -45,10 +45,12 @@ class FactBlock:
         """The version of the predicate that took each fact away. Open calls still see it."""
         self.dead = 0
         self._unindexed_reads = 0
+        self._single_reads = 0
+        self._decoded: dict[int, DecodedFact] = {}
         self._indexes: dict[int, ArgumentIndex] = {}
         self._readers: dict[int, FactReader] = {}
-        self._crowds: dict[Hashable, RowNumbers] = {}
-        """The rows of each key that has many, from the first that lives."""
+        self._crowds: dict[Hashable, tuple[RowNumbers, int]] = {}
+        """The rows of each key that has many, and how many facts were dead at its last sifting."""
         self._candidates_tried: dict[Pattern, int] = {}
         self._hashed: dict[Pattern, HashedRows] = {}
 
@@ -182,15 +184,17 @@ class FactBlock:
                 key = pattern, *(run.item(0) for run in runs if len(run))
                 find = partial(_merged, runs)
 
-        rows = self._crowds.get(key)
-        if rows is None:
-            rows = find()
-        # A predicate that is used as a queue must not be searched from a dead start. Another
-        # thread's call may be a little older than this one, and sees the queue as this one does.
-        first = 0
-        while self.died is not None and first < len(rows) and self.died[rows[first]] <= version:
-            first += 1
-        rows = self._crowds[key] = rows[first:]
+        rows, dead_then = self._crowds.get(key) or (find(), 0)
+        # A predicate that is used as a queue must not be searched through its dead. Those in front
+        # are dropped at once, and the others when that costs less than passing over them would.
+        if self.died is not None:
+            if (self.dead - dead_then) ** 2 > 16 * len(rows):
+                rows, dead_then = self._alive(rows, version), self.dead
+            first = 0
+            while first < len(rows) and self.died[rows[first]] <= version:
+                first += 1
+            rows = rows[first:]
+        self._crowds[key] = rows, dead_then
         return rows
 
     def _hashed_rows(self, pattern: Pattern, candidates: int) -> HashedRows | None:
@@ -208,23 +212,37 @@ class FactBlock:
         facts: list[Fact] = []
         for row in rows:
             if self.died is None or self.died[row] > version:
-                arguments = unflatten(self.table.read(self.trees.item(row))) if self.arity else ()
-                facts.append((self.clause_ids.item(row), arguments))
+                facts.append((self.clause_ids.item(row), self._read_one(row) if self.arity else ()))
         return facts
 
+    def _read_one(self, row: int) -> Sequence[Term]:
+        if row in self._decoded:
+            return self._decoded[row].arguments()
+        symbols = self.table.read(self.trees.item(row))
+        self._single_reads += 1
+        # A small block that has been read through twice over is being called again and again.
+        if len(self.trees) <= MOST_KEPT and self._single_reads > 2 * len(self.trees):
+            self._decoded[row] = DecodedFact(symbols)
+        return unflatten(symbols)
+
     def _read(self, rows: RowNumbers, version: int) -> Iterator[Fact]:
-        """The facts in growing chunks, so that the first of a million comes at once."""
-        for start in range(SHORT):
-            yield from self._read_few(rows[start : start + 1], version)
-        start, size = SHORT, 64
+        """The facts singly, then in growing chunks: the first of a million comes at once."""
+        start, size = 0, SHORT
+        singly = SHORT
         while start < len(rows):
-            chunk = rows[start : start + size]
-            taken = np.arange(chunk.start, chunk.stop) if type(chunk) is range else np.array(chunk)
-            if self.died is not None:
-                taken = taken[self.died[taken] > version]
-            clause_ids = self.clause_ids[taken].tolist()
-            yield from zip(clause_ids, self._arguments(self.trees[taken]), strict=True)
+            alive = self._alive(rows[start : start + size], version)
             start, size = start + size, min(4 * size, CHUNK)
+            first, rest = alive[:singly], alive[singly:]
+            singly -= len(first)
+            for row in first.tolist():
+                yield from self._read_few([row], version)
+            if len(rest):
+                clause_ids = self.clause_ids[rest].tolist()
+                yield from zip(clause_ids, self._arguments(self.trees[rest]), strict=True)
+
+    def _alive(self, rows: RowNumbers, version: int) -> Ints:
+        numbers = np.arange(rows.start, rows.stop) if type(rows) is range else np.asarray(rows)
+        return numbers if self.died is None else numbers[self.died[numbers] > version]
 
     def _arguments(self, trees: Ints) -> Iterator[Sequence[Term]]:
         if not self.arity:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fraclog.iraam.pack.spare_discs import SpareDiscs, SpareTree, through_links
-from fraclog.iraam.symbols import Symbol
+from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol
 from fraclog.iraam.trees import unflatten
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.prolog.store import StoredRule
@@ -11,6 +11,24 @@ from fraclog.prolog.terms import Term, arguments_of
 
 ALIVE = 1 << 62
 """As the version at which a clause died: later than any."""
+
+MOST_KEPT = 500
+"""A fact that is read again and again stays decoded if it is one of no more than this many."""
+
+
+class DecodedFact:
+    """A fact of a small predicate, as it was decoded from the `symbols` of its body."""
+
+    __slots__ = ("_ground", "_symbols")
+
+    def __init__(self, symbols: list[Symbol]) -> None:
+        self._symbols = symbols
+        has_variables = any(type(s) is StructureSymbol and s.kind == VAR for s in symbols)
+        self._ground = None if has_variables else tuple(unflatten(symbols))
+
+    def arguments(self) -> Sequence[Term]:
+        """Its arguments, with fresh variables."""
+        return self._ground or unflatten(self._symbols)
 
 
 class ClauseEntry:
@@ -23,7 +41,17 @@ class ClauseEntry:
         packed: Its table and tree, if it was packed.
     """
 
-    __slots__ = ("_wiped", "clause_id", "died", "is_flat", "packed", "rule", "spares")
+    __slots__ = (
+        "_decoded",
+        "_was_read",
+        "_wiped",
+        "clause_id",
+        "died",
+        "is_flat",
+        "packed",
+        "rule",
+        "spares",
+    )
 
     def __init__(
         self,
@@ -38,7 +66,9 @@ class ClauseEntry:
         self.packed = packed
         self.died = ALIVE
         self.rule: StoredRule | None = None
-        """What a rule was decoded to. A fact is decoded each time that it is asked for."""
+        """What a rule was decoded to."""
+        self._was_read = False
+        self._decoded: DecodedFact | None = None
         self._wiped: list[list[Symbol]] = []
 
     def body(self) -> list[Symbol]:
@@ -59,6 +89,15 @@ class ClauseEntry:
         if self.rule is not None:
             return arguments_of(self.rule.head)
         return self.body() if self.is_flat else unflatten(self.body())
+
+    def kept_arguments(self) -> Sequence[Term]:
+        """`arguments` for a fact of a small predicate, which stays decoded from its second read."""
+        if self._decoded is None:
+            if not self._was_read:  # a counter is read only once
+                self._was_read = True
+                return self.arguments()
+            self._decoded = DecodedFact(self.body())
+        return self._decoded.arguments()
 
     def wipe(self, stock: SpareDiscs) -> None:
         """Give its trees back to `stock`. It keeps their labels for the calls that still see it."""

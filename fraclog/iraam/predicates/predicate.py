@@ -12,7 +12,7 @@ import numpy as np
 
 from fraclog.iraam.predicates.block import FactBlock
 from fraclog.iraam.predicates.clause_list import ClauseList, by_clause_id
-from fraclog.iraam.predicates.entries import ClauseEntry
+from fraclog.iraam.predicates.entries import MOST_KEPT, ClauseEntry
 from fraclog.iraam.predicates.holdings import NO_IDS, Holdings, PackedClauses
 from fraclog.iraam.predicates.selection import candidates, select_among
 from fraclog.iraam.symbol_table import SymbolTable
@@ -287,11 +287,16 @@ class FractalPredicate:
             return self._read_lazily(entries)
         facts = []
         for entry in entries:
-            facts.append((entry.clause_id, entry.arguments() if self._arity else ()))
+            facts.append((entry.clause_id, self._arguments_of(entry)))
         return facts
 
     def _read_lazily(self, entries: Iterable[ClauseEntry]) -> Iterator[Fact]:
         for entry in entries:
             with self._lock:
-                arguments = entry.arguments() if self._arity else ()
+                arguments = self._arguments_of(entry)
             yield entry.clause_id, arguments
+
+    def _arguments_of(self, entry: ClauseEntry) -> Sequence[Term]:
+        if not self._arity:
+            return ()
+        return entry.kept_arguments() if self.fact_count <= MOST_KEPT else entry.arguments()

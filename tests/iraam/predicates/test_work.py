@@ -88,3 +88,23 @@ def test_a_stack_is_not_searched_through_its_dead():
         return lines_run(push_and_pop)
 
     assert work(1200) < 8 * 1.5 * work(150)
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("count", [3, 501])
+def test_only_a_small_predicates_facts_stay_decoded(count, loaded):
+    store = FractalStore()
+    clauses = [("p", ("f", n), 0) for n in range(count - 1)] + [("p", "open", Ref())]
+    for clause in () if loaded else clauses:
+        store.add(clause)
+    store.load(Clauses(clauses if loaded else []))
+
+    def last_two_reads(key):
+        facts = store.predicates["p", 2].facts
+        rows = [row for _ in range(1100) for _, row in facts([key, Ref()])]
+        return [row for row in rows if row[0] == key][-2:]
+
+    one, other = last_two_reads(("f", 1))
+    assert (one[0] is other[0]) == (count == 3)
+    one, other = last_two_reads("open")
+    assert one[1] is not other[1]
