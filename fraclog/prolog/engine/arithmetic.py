@@ -17,7 +17,12 @@ Number: TypeAlias = Any
 """int | float"""
 
 _IS = ("is", 2)
-_MOST_RECURSION = 6
+_SUMS = ("+", "-")
+
+_MOST_RECURSION, _RIGHT_TURN = 120, 30
+"""Long expressions lean to the left. Charging more for a turn to the right bounds the work that
+recursion, which checks no budget, can do on a term whose parts are shared."""
+
 ORDINARY = 1e300
 """A result nearer to zero than this is finite and cheap, and needs no further check."""
 _DIGITS_PER_BIT = math.log10(2)
@@ -38,7 +43,13 @@ def evaluate(expression: Term, depth: int = 0) -> Number:
     if kind is tuple and len(expression) == 3 and depth < _MOST_RECURSION:
         name, left, right = expression
         if function := FUNCTIONS.get((name, 2)):
-            return function(evaluate(left, depth + 1), evaluate(right, depth + 1))
+            if type(left) is not int:
+                left = evaluate(left, depth + 1)
+            if type(right) is not int:
+                right = evaluate(right, depth + _RIGHT_TURN)
+            if name in _SUMS and type(left) is int and type(right) is int:
+                return left + right if name == "+" else left - right
+            return function(left, right)
     return _evaluate_any(expression)
 
 

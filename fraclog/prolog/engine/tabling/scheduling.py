@@ -23,7 +23,7 @@ from fraclog.prolog.terms.unify import unify_all
 
 
 @dataclass(eq=False, slots=True)
-class Subgoal:
+class OpenSubgoal:
     """A table that is being filled."""
 
     table: Table
@@ -35,7 +35,7 @@ class Subgoal:
     first_ready: int
     next_ready: int
     """Where its share of the ready consumers starts, and how far it has come with them."""
-    working_for: "Subgoal | None" = None
+    working_for: "OpenSubgoal | None" = None
     """While it resumes a consumer, the subgoal in whose clause that consumer is."""
     is_abandoned: bool = False
     waiting: list["_Consumer"] = field(default_factory=list)
@@ -59,8 +59,8 @@ class Subgoal:
 class _Consumer:
     """A suspended call."""
 
-    subgoal: Subgoal
-    owner: Subgoal
+    subgoal: OpenSubgoal
+    owner: OpenSubgoal
     """The subgoal in whose clause the call is."""
     k: Frame
     template: list[Term]
@@ -77,22 +77,22 @@ class OpenTables:
 
     def __init__(self, m: PrologMachine) -> None:
         self.machine = m
-        self.subgoals: dict[FlatKey, Subgoal] = {}
+        self.subgoals: dict[FlatKey, OpenSubgoal] = {}
         """Oldest first."""
-        self.running: list[Subgoal] = []
+        self.running: list[OpenSubgoal] = []
         """Those whose generators have not returned to their callers, outermost first."""
         self.ready: list[_Consumer] = []
         """The consumers that have had new answers, in the order in which they got them."""
 
-    def start(self, table: Table, k: Frame, template: list[Term]) -> Subgoal:
+    def start(self, table: Table, k: Frame, template: list[Term]) -> OpenSubgoal:
         """Set the machine up for a generator, whose caller will then read it into `template`."""
         place, ready = len(self.subgoals), len(self.ready)
-        subgoal = self.subgoals[table.key] = Subgoal(table, self, place, place, ready, ready)
+        subgoal = self.subgoals[table.key] = OpenSubgoal(table, self, place, place, ready, ready)
         self.running.append(subgoal)
         self.machine.descend((_schedule, k, subgoal, template), subgoal.abandon)
         return subgoal
 
-    def release(self, oldest: Subgoal) -> list[Subgoal]:
+    def release(self, oldest: OpenSubgoal) -> list[OpenSubgoal]:
         """Remove a subgoal and all younger ones."""
         released = [self.subgoals.popitem()[1] for _ in range(len(self.subgoals) - oldest.place)]
         for subgoal in released:
@@ -105,7 +105,7 @@ class OpenTables:
 
 def _schedule(m: PrologMachine, frame: Frame) -> Frame | None:
     """A generator, or a consumer that it resumed, has no more solutions. Decide what is next."""
-    subgoal: Subgoal
+    subgoal: OpenSubgoal
     _, k, subgoal, template = frame
     open_tables = subgoal.open_tables
     if subgoal.oldest_needed == subgoal.place:
@@ -141,7 +141,7 @@ def _resume(m: PrologMachine, consumer: _Consumer) -> Frame:
     return (_read, consumer.k, consumer.subgoal, consumer.template, consumer.next_answer, consumer)
 
 
-def consume(m: PrologMachine, k: Frame, subgoal: Subgoal, template: list[Term]) -> Frame | None:
+def consume(m: PrologMachine, k: Frame, subgoal: OpenSubgoal, template: list[Term]) -> Frame | None:
     """Read the answers of `subgoal`, finished or not, into `template`, and go on with `k`."""
     if subgoal.table.is_complete:
         return complete_answers(m, k, subgoal.table, template)
@@ -164,7 +164,7 @@ def _read(m: PrologMachine, frame: Frame) -> Frame | None:
     return k if answer is not None and _take(m, answer, template) else None
 
 
-def _suspended(m: PrologMachine, k: Frame, subgoal: Subgoal, template: list[Term]) -> _Consumer:
+def _suspended(m: PrologMachine, k: Frame, subgoal: OpenSubgoal, template: list[Term]) -> _Consumer:
     for _, (step, *_) in m.choices:
         # The clause would act on the table's having no more answers, when it may get more.
         if step is otherwise or getattr(step, "concludes", False):
