@@ -3,6 +3,7 @@
 python benchmarks/scaling.py [N]
 """
 
+import gc
 import sys
 import time
 from pathlib import Path
@@ -15,6 +16,7 @@ PROGRAM = Path(__file__).with_suffix(".pl")
 def seconds(name: str, size: int) -> float:
     """The CPU time of one job in a new knowledge base."""
     kb = fraclog.load(PROGRAM)
+    gc.collect()  # or this job might pay for freeing the last
     start = time.process_time()
     if not kb.holds("job(Name, N)", Name=name, N=size):
         raise SystemExit(f"{name} failed")

@@ -1,6 +1,8 @@
 """Queries that are conjunctions of facts, answered in batches and in Prolog's order."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import chain, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -114,8 +116,12 @@ class Plan:
             if not _matches(arguments, places, row):
                 continue
             if matches == ONE_BY_ONE and self._version == self._store.version:
-                yield from self._in_batches(values, depth, skip=matches)
-                return
+                with closing(self._in_batches(values, depth, skip=matches)) as batch:
+                    first = list(islice(batch, 1))
+                    # If another thread made a change before the batch was read, it is of no use.
+                    if self._version == self._store.version:
+                        yield from chain(first, batch)
+                        return
             matches += 1
             if is_last:
                 answer = {}
@@ -128,7 +134,9 @@ class Plan:
                 found = {ref: row[place] for ref, place in places.items()}
                 yield from self.answers(values | found, depth + 1)
 
-    def _in_batches(self, values: Substitution, depth: int, skip: int) -> Iterator[Answer]:
+    def _in_batches(
+        self, values: Substitution, depth: int, skip: int
+    ) -> Generator[Answer, None, None]:
         with self._store.keeping_codes():
             start = Bindings(1, {ref: self._store.codes([term]) for ref, term in values.items()})
             yield from self._batch(values, start, depth, skip)

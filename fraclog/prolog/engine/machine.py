@@ -66,7 +66,8 @@ class _Outer(NamedTuple):
 
     choices: ChoicePoints
     floor: int
-    then: Frame
+    k: Frame
+    exhausted: Frame
     abandoned: Callable[[], None]
 
 
@@ -145,7 +146,7 @@ class PrologMachine:
             monitor.failing()
         if not self.choices:
             self.undo(self.floor)
-            return self._ascend().then if self._outer else None
+            return self._outer[-1].exhausted if self._outer else None
         mark, frame = self.choices.pop()
         self.undo(mark)
         for monitor in self.monitors:
@@ -190,17 +191,19 @@ class PrologMachine:
             return None
         return _next_row(self, (None, call[1], call[2:], first, remaining))
 
-    def descend(self, then: Frame, abandoned: Callable[[], None]) -> None:
+    def descend(self, k: Frame, exhausted: Frame, abandoned: Callable[[], None]) -> None:
         """Start an empty stack of choice points, so that heights count from here.
 
         Args:
-            then: The frame to run, on the present stack, when the new one has no choice left.
-            abandoned: Called instead if an error leaves the new stack.
+            k: The present continuation, where an error that leaves the new stack goes on.
+            exhausted: The frame to run whenever the new stack is empty. It may call `ascend`.
+            abandoned: Called if an error leaves the new stack.
         """
-        self._outer.append(_Outer(self.choices, self.floor, then, abandoned))
+        self._outer.append(_Outer(self.choices, self.floor, k, exhausted, abandoned))
         self.choices, self.floor = [], len(self.trail)
 
-    def _ascend(self) -> _Outer:
+    def ascend(self) -> _Outer:
+        """Go back to the stack of choice points that the latest `descend` set aside."""
         self.choices.clear()
         outer = self._outer.pop()
         self.choices, self.floor = outer.choices, outer.floor
@@ -258,7 +261,7 @@ class PrologMachine:
     def abandon(self, budget: Budget) -> None:
         """Give up every choice point and binding. The cleanups that this sets off cannot raise."""
         while self._outer:
-            self._ascend().abandoned()
+            self.ascend().abandoned()
         self.choices.clear()
         self.monitors, self.deadlines, self.most_inferences = [], [], math.inf
         try:
@@ -282,9 +285,9 @@ class PrologMachine:
         starts = [frame]
         while (recovery := self._catching(error, starts[-1])) is None and self._outer:
             self.undo(self.floor)
-            outer = self._ascend()
+            outer = self.ascend()
             outer.abandoned()
-            starts.append(outer.then)
+            starts.append(outer.k)
         if recovery is not None:
             return recovery
         if self.monitors:
@@ -307,6 +310,9 @@ class PrologMachine:
 
     def _check(self, frame: Frame) -> Frame:
         """What is done between two slices. Returns the frame to go on with."""
+        if frame is FAIL:  # it has no continuation in which a limit's error could find its catch/3
+            self._steps = repeat(None, 1)
+            return frame
         check_budget()
         allowance = self._allowance()
         if self._cleanups:
@@ -318,7 +324,7 @@ class PrologMachine:
         if len(self.trail) > watchdog.long_trail:
             watchdog.tidy(self.trail, self.choices[-1][0] if self.choices else self.floor)
         if work > watchdog.measure_after:
-            starts = [frame, *(outer.then for outer in reversed(self._outer))]
+            starts = [frame, *(outer.k for outer in reversed(self._outer))]
             watchdog.check_depth(starts, len(self.choices), work)
         return frame
 

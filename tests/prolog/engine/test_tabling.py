@@ -208,3 +208,15 @@ def test_an_error_that_a_tabled_rule_catches_drops_only_the_inner_tables():
         inner(_) :- throw(oops).
     """)
     assert answers(engine, "outer(X)") == ["caught", "later"]
+
+
+def test_a_limit_that_strikes_at_any_step_is_caught_and_spoils_no_table():
+    engine = unaided("""
+        :- table ring/2.
+        ring(X, Y) :- Z is (X + 1) mod 4, ( Z >= 0 -> ring(Z, Y) ).
+        ring(X, X).
+    """)
+    for limit in range(120):
+        limited = f"call_with_inference_limit(findall(Y, ring(0, Y), _), {limit}, _)"
+        goal = f"abolish_all_tables, once({limited}), ring(1, X)"
+        assert answers(engine, goal) == [0, 1, 2, 3]

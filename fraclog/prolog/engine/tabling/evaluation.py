@@ -52,16 +52,17 @@ class Tabled:
         template = self._template(arguments, () if is_flat else plain)
         open_tables: OpenTables | None = m.state.get(OpenTables)
         if open_tables is not None and key in open_tables.subgoals:
-            return consume(m, k, open_tables.subgoals[key], template)
+            return consume(k, open_tables.subgoals[key], template)
         table = self._tables.get(key)
         if table is not None and _may_use(m, table):
-            return complete_answers(m, k, table, template)
+            return complete_answers(k, table, template)
         if not is_flat and (rows := self._bottom_up(m, arguments)) is not None:
             return m.answers(frame, rows)
         # The generator has a goal of its own, with its moded arguments unbound.
         own = list(variant if is_flat else copy(("", *plain))[1:])
         for place in self._moded:
             own.insert(place, Ref())
+        answer = self._template(own, () if is_flat else self._plain(own))
         if m.reads is None:
             m.reads = {}
         if open_tables is None:
@@ -69,7 +70,6 @@ class Tabled:
         m.called = self._key
         table = Table(key, make_term(self._key[0], own), self._modes, m.reads, self._tables)
         subgoal = open_tables.start(table, k, template)
-        answer = self._template(own, () if is_flat else self._plain(own))
         return (self._clauses, (_file_moded if self._moded else _file, None, subgoal, answer), *own)
 
     def _plain(self, arguments: Sequence[Term]) -> Sequence[Term]:

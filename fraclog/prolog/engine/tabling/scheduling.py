@@ -7,11 +7,12 @@ made again, as in the copying approach to tabling of Demoen and Sagonas (1998).
 """
 
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from fraclog.prolog.engine.constraints import post_all
 from fraclog.prolog.engine.control import otherwise
-from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine, Undo
+from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine, Undo, fail
 from fraclog.prolog.engine.tabling.tables import (
     Table,
     TableAnswer,
@@ -37,7 +38,7 @@ class OpenSubgoal:
     """Where its share of the ready consumers starts, and how far it has come with them."""
     working_for: "OpenSubgoal | None" = None
     """While it resumes a consumer, the subgoal in whose clause that consumer is."""
-    is_abandoned: bool = False
+    is_released: bool = False
     waiting: list["_Consumer"] = field(default_factory=list)
     """The consumers that have read all its answers."""
     seen: set[FlatKey] | None = None
@@ -51,8 +52,7 @@ class OpenSubgoal:
     def abandon(self) -> None:
         """An error has left the generator, so it and all younger subgoals are dropped."""
         self.open_tables.running.pop()
-        for subgoal in self.open_tables.release(self):
-            subgoal.is_abandoned = True
+        self.open_tables.release(self)
 
 
 @dataclass(eq=False, slots=True)
@@ -89,24 +89,28 @@ class OpenTables:
         place, ready = len(self.subgoals), len(self.ready)
         subgoal = self.subgoals[table.key] = OpenSubgoal(table, self, place, place, ready, ready)
         self.running.append(subgoal)
-        self.machine.descend((_schedule, k, subgoal, template), subgoal.abandon)
+        self.machine.descend(k, (_schedule, None, subgoal, k, template), subgoal.abandon)
         return subgoal
 
-    def release(self, oldest: OpenSubgoal) -> list[OpenSubgoal]:
+    def component(self, oldest: OpenSubgoal) -> list[OpenSubgoal]:
+        """A subgoal and all younger ones."""
+        return list(islice(reversed(self.subgoals.values()), len(self.subgoals) - oldest.place))
+
+    def release(self, oldest: OpenSubgoal) -> None:
         """Remove a subgoal and all younger ones."""
-        released = [self.subgoals.popitem()[1] for _ in range(len(self.subgoals) - oldest.place)]
-        for subgoal in released:
+        while len(self.subgoals) > oldest.place:
+            _, subgoal = self.subgoals.popitem()
             subgoal.waiting.clear()
+            subgoal.is_released = True
         if not self.subgoals:
             self.machine.reads = None
             self.ready.clear()
-        return released
 
 
 def _schedule(m: PrologMachine, frame: Frame) -> Frame | None:
     """A generator, or a consumer that it resumed, has no more solutions. Decide what is next."""
     subgoal: OpenSubgoal
-    _, k, subgoal, template = frame
+    _, _, subgoal, k, template = frame
     open_tables = subgoal.open_tables
     if subgoal.oldest_needed == subgoal.place:
         # First come, first served: for least costs, last come would take exponential time.
@@ -114,15 +118,16 @@ def _schedule(m: PrologMachine, frame: Frame) -> Frame | None:
             consumer = open_tables.ready[subgoal.next_ready]
             subgoal.next_ready += 1
             has_unread = consumer.next_answer < len(consumer.subgoal.table.answers)
-            if has_unread and consumer.is_suspended and not consumer.owner.is_abandoned:
+            if has_unread and consumer.is_suspended and not consumer.owner.is_released:
                 subgoal.working_for = consumer.owner
-                m.descend(frame, subgoal.abandon)
                 return _resume(m, consumer)
         del open_tables.ready[subgoal.first_ready :]
-        for member in open_tables.release(subgoal):
+        for member in open_tables.component(subgoal):
             member.table.complete()
+        open_tables.release(subgoal)
     open_tables.running.pop()
-    return consume(m, k, subgoal, template)
+    m.ascend()
+    return consume(k, subgoal, template)
 
 
 def _resume(m: PrologMachine, consumer: _Consumer) -> Frame:
@@ -141,13 +146,13 @@ def _resume(m: PrologMachine, consumer: _Consumer) -> Frame:
     return (_read, consumer.k, consumer.subgoal, consumer.template, consumer.next_answer, consumer)
 
 
-def consume(m: PrologMachine, k: Frame, subgoal: OpenSubgoal, template: list[Term]) -> Frame | None:
-    """Read the answers of `subgoal`, finished or not, into `template`, and go on with `k`."""
+def consume(k: Frame, subgoal: OpenSubgoal, template: list[Term]) -> Frame:
+    """The frame that reads each answer of `subgoal` into `template`, and goes on with `k`."""
     if subgoal.table.is_complete:
-        return complete_answers(m, k, subgoal.table, template)
+        return complete_answers(k, subgoal.table, template)
     caller = subgoal.open_tables.running[-1]
     caller.oldest_needed = min(caller.oldest_needed, subgoal.oldest_needed)
-    return _read(m, (_read, k, subgoal, template, 0, None))
+    return (_read, k, subgoal, template, 0, None)
 
 
 def _read(m: PrologMachine, frame: Frame) -> Frame | None:
@@ -175,15 +180,9 @@ def _suspended(m: PrologMachine, k: Frame, subgoal: OpenSubgoal, template: list[
     return _Consumer(subgoal, running.working_for or running, k, template, bindings, marks)
 
 
-def complete_answers(
-    m: PrologMachine, k: Frame, table: Table, template: list[Term]
-) -> Frame | None:
+def complete_answers(k: Frame, table: Table, template: list[Term]) -> Frame:
     """As `consume`, for a complete table."""
-    return (
-        _read_complete(m, (_read_complete, k, table.answers, template, 0))
-        if table.answers
-        else None
-    )
+    return (_read_complete, k, table.answers, template, 0) if table.answers else (fail, k)
 
 
 def _read_complete(m: PrologMachine, frame: Frame) -> Frame | None:
