@@ -151,3 +151,9 @@ def test_a_long_query_leaves_the_collector_as_it_found_it():
     before = gc.get_threshold()
     assert answers(engine_of(""), "between(1, 20000, X), X >= 20000") == [20000]
     assert gc.get_threshold() == before
+
+
+def test_a_long_chain_of_predicates_may_all_be_compiled_in_one_call(eagerly):
+    link = "p{0}(a, a, a, _, X) :- p{1}(W, W, W, _, X). p{0}(b, b, b, _, no)."
+    program = " ".join(link.format(n, n + 1) for n in range(150)) + " p150(_, _, _, _, yes)."
+    assert answers(engine_of(program), "once(p0(_, _, _, _, X))") == ["yes"]

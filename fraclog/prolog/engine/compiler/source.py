@@ -169,9 +169,10 @@ def deferred(write: Callable[[], FunctionSource]) -> Any:
     Most of a predicate's continuations, retries and cases never run, and so cost nothing.
     """
 
-    def first_call(*arguments: Any) -> Any:
+    def first_call(m: Any, *arguments: Any) -> Any:
         write().install(function)
-        return function(*arguments)
+        m.interrupt()  # a row of first calls would take too much of Python's stack
+        return function(m, *arguments)
 
     stub = _compiled("def stub(*arguments): return first_call(*arguments)")
     function: Any = FunctionType(stub, {"first_call": first_call})
