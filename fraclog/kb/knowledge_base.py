@@ -272,8 +272,9 @@ class KnowledgeBase:
 
         term, variables = self._loader.goal(goal).instance(values)
         store = self._loader.store
+        defined = store.predicates.keys() | self._loader.engine.declarations.dynamic
         with budget(timeout):
-            return unify(store.model(), term, variables, store.predicates)
+            return unify(store.model(), term, variables, defined)
 
     def explain(
         self, goal: str, /, *, limit: int = 10, timeout: float | None = None, **values: Value
