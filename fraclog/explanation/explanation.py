@@ -60,8 +60,9 @@ class Explanation:
     @cached_property
     def facts(self) -> list[Evidence]:
         """Each fact that the proofs show, once."""
-        steps = (step for answer in self.answers for step in answer.steps)
-        return list({id(step.evidence): step.evidence for step in steps if step.evidence}.values())
+        lines = (line for answer in self.answers for line in answer.steps)
+        distinct = {id(line.evidence): line.evidence for line in lines if line.evidence}
+        return list(distinct.values())
 
     @cached_property
     def misses(self) -> list[Miss]:

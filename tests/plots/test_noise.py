@@ -7,6 +7,7 @@ import fraclog
 from fraclog.experiments import labels, noise
 from fraclog.iraam.noise import survival
 from tests import plain
+from tests.shell.running import run
 
 
 @pytest.mark.parametrize(("method", "noises"), [("pack", [1e-4, 3e-4]), ("climb", [3e-3, 1e-2])])
@@ -40,3 +41,11 @@ def test_fitted_models_take_more_noise_than_a_packed_one(tmp_path):
     rows = [line.split() for line in noise.run(tmp_path).splitlines()[1:]]
     most = {method: float(sigma) for method, _, sigma in rows}
     assert 0 < most["pack"] < most["climb"] < most["learn"]
+
+
+def test_reproduce_takes_several_names(tmp_path, monkeypatch):
+    monkeypatch.setattr(labels, "run", lambda _: "first")
+    monkeypatch.setattr(noise, "run", lambda _: "second")
+    run("reproduce", "labels", "noise", "labels", "-o", tmp_path)
+    reports = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert reports == {"labels.txt": "first\n", "noise.txt": "second\n"}

@@ -18,7 +18,7 @@ from fraclog.plots.atlas import Atlas
 from fraclog.plots.canvas import BLUE, GREY, MUTED, ORANGE, PINK
 from fraclog.plots.iraam.framing import around_discs
 from fraclog.plots.iraam.panel import CROWD, Panel
-from fraclog.plots.iraam.sheet import Sheet, grid
+from fraclog.plots.iraam.sheet import Cell, Sheet, grid
 from fraclog.support.arrays import Ints
 from fraclog.support.text import counted
 
@@ -37,7 +37,6 @@ VISIBLE_RADIUS = 0.003
 def plot_labels(model: Model, ax: Axes | None) -> Sheet:
     """Every disc of `model`, and its largest clusters magnified. `ax` may be None."""
     atlas = Atlas(model)
-    links = atlas.unifier.links
     if is_legible(model):  # one panel has room for them all
         clusters = [("", np.arange(len(model.radii)))]
     else:
@@ -49,21 +48,27 @@ def plot_labels(model: Model, ax: Axes | None) -> Sheet:
     draw_labels(overview)
     draw_key(sheet, model)
     for (path, discs), cell, key in zip(clusters, cells[1:], ascii_uppercase, strict=False):
-        named = _neighbours(model, discs) if path else discs
-        panel = Panel.zoom(
-            sheet, cell, model, around_discs(model.discs[named]), 1.6 if path else 1.25
-        )
-        for disc in np.setdiff1d(panel.in_view(), named)[:CROWD]:
-            (outline,) = outlines(model.discs[disc : disc + 1])
-            panel.fill(outline, facecolor=(GREY, 0.2), linewidth=0)
-        draw_labels(panel, named)
-        name_discs(panel, named, links, size=9)
-        some = f"{len(named)} of " if len(named) < len(discs) else ""
-        where = f" at {path}" if path else ""
-        caption = f"{some}{counted(len(discs), 'disc')}{where}, {panel.magnification}"
-        sheet.caption(cell, caption, key)
-        overview.mark(panel.frame, key)
+        overview.mark(_draw_cluster(sheet, cell, atlas, discs, path, key).frame, key)
     return sheet
+
+
+def _draw_cluster(
+    sheet: Sheet, cell: Cell, atlas: Atlas, discs: Ints, path: Path, key: str
+) -> Panel:
+    """The discs that lie at one path of some facts. The empty path stands for all the discs."""
+    model = atlas.model
+    named = _neighbours(model, discs) if path else discs
+    margin = 1.6 if path else 1.25
+    panel = Panel.zoom(sheet, cell, model, around_discs(model.discs[named]), margin)
+    others = np.setdiff1d(panel.in_view(), named)[:CROWD]
+    for outline in outlines(model.discs[others]):
+        panel.fill(outline, facecolor=(GREY, 0.2), linewidth=0)
+    draw_labels(panel, named)
+    name_discs(panel, named, atlas.unifier.links, size=9)
+    some = f"{len(named)} of " if len(named) < len(discs) else ""
+    where = f" at {path}" if path else ""
+    sheet.caption(cell, f"{some}{counted(len(discs), 'disc')}{where}, {panel.magnification}", key)
+    return panel
 
 
 def is_legible(model: Model) -> bool:
@@ -77,9 +82,8 @@ def draw_labels(panel: Panel, numbers: Ints | None = None) -> None:
         numbers = panel.in_view()
     kinds = panel.model.kinds[numbers]
     heads, constants = np.isin(kinds, (FACT, RULE)), kinds == CONSTANT
-    for color, mine in zip(
-        KIND_COLORS.values(), (heads, constants, ~(heads | constants)), strict=True
-    ):
+    others = ~(heads | constants)
+    for color, mine in zip(KIND_COLORS.values(), (heads, constants, others), strict=True):
         panel.discs(panel.model.discs[numbers[mine]], color)
 
 
