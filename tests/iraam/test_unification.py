@@ -162,3 +162,7 @@ def test_rules_match_as_terms():
 def test_what_only_the_resolver_can_answer_is_refused(goal, cause):
     with pytest.raises(fraclog.FraclogError, match=cause):
         fraclog.load(EXAMPLES / "family.pl").unify(goal)
+
+
+def test_a_dynamic_predicate_without_clauses_has_no_matches():
+    assert fraclog.loads(":- dynamic seen/1.").unify("seen(X)") == []
