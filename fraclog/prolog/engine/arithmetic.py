@@ -246,8 +246,8 @@ RANDOM_SOURCE: ContextVar[RandomSource] = ContextVar("RANDOM_SOURCE")
 
 
 def generator() -> Any:
-    """The running program's `random.Random`."""
-    return RANDOM_SOURCE.get().generator
+    """The running program's `random.Random`, or a new one if no query is running."""
+    return (RANDOM_SOURCE.get(None) or RandomSource()).generator
 
 
 _CONSTANTS: dict[str, Callable[[], Number]] = {

@@ -48,7 +48,7 @@ class Engine(EngineState):
 
     def __init__(self, store: Store, declarations: Declarations, system: SystemPredicates) -> None:
         super().__init__(store, declarations, system)
-        self._grounds: dict[Key, object] = {}
+        self._bases: dict[Key, object] = {}
         """For each predicate that has been linked, all that its meaning was decided by."""
         self._names: defaultdict[Key, set[Key]] = defaultdict(set)
         """For each predicate that has been linked, its own key and any that it is imported as."""
@@ -163,21 +163,17 @@ class Engine(EngineState):
 
     def _relink_changed(self, keys: Iterable[Key]) -> None:
         linked = [key for key in list(keys) if key in self.procedures]
-        changed = [key for key in linked if self._grounds.get(key) != self._grounds_of(key)]
+        changed = [key for key in linked if self._bases.get(key) != self._basis_of(key)]
         if not GOAL_ARGUMENTS.keys().isdisjoint(changed):  # compiled code may have these inline
-            self._grounds.clear()
+            self._bases.clear()
             changed = list(self.procedures)
         if changed:
             self.tables.clear()
         for key in changed:
             self.procedures[key].become(self._meaning(key))
 
-    def _stored_key(self, key: Key) -> Key:
-        """The predicate itself, or the one that it was imported from a module as."""
-        return self.declarations.stored_key("user", key) if self.declarations.names else key
-
-    def _grounds_of(self, key: Key) -> object:
-        stored = self._stored_key(key)
+    def _basis_of(self, key: Key) -> object:
+        stored = self.stored_key(key)
         predicate, modes = (
             self.store.predicates.get(stored),
             self.declarations.tabled.get(stored, 0),
@@ -186,8 +182,8 @@ class Engine(EngineState):
 
     def _meaning(self, key: Key) -> Procedure:
         """What a call runs: the program's predicate, else the host's, else the system's."""
-        self._grounds[key] = self._grounds_of(key)
-        stored = self._stored_key(key)
+        self._bases[key] = self._basis_of(key)
+        stored = self.stored_key(key)
         self._names[stored].add(key)
         if stored in self.store.predicates and not self.is_reserved(key):
             definition = Definition(stored, self.store.predicates[stored], self._link)

@@ -123,7 +123,7 @@ class Definition:
     def _compile(self, mode: Mode) -> Code:
         # A query that only looks up facts never pays for importing the compiler.
         from fraclog.prolog.engine.compiler.calls import Compilation
-        from fraclog.prolog.engine.compiler.selection import compile_predicate
+        from fraclog.prolog.engine.compiler.predicates import compile_predicate
 
         name, arity = self.key
         # If another thread changes the clauses meanwhile, the code's own check will find it out.
@@ -197,7 +197,7 @@ class Definition:
         record.runs += 1
         if record.runs > 2 * CALLS_BEFORE_COMPILING and mode not in record.codes:
             from fraclog.prolog.engine.compiler.calls import Compilation
-            from fraclog.prolog.engine.compiler.selection import compile_rule
+            from fraclog.prolog.engine.compiler.predicates import compile_rule
 
             clause = self._to_compile(0, rule.head, rule)
             record.codes[mode] = compile_rule(clause, Compilation(self._link, mode))

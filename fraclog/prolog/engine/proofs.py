@@ -50,9 +50,14 @@ class Prover(PrologMachine):
 
     def goal(self, goal: Term, k: Frame) -> Frame:
         """The frame that calls `goal`, logs how, and goes on with `k`."""
-        if self.reads is not None:
+        if self.reads is not None:  # a table is being filled, and `_derive` will prove its answers
             return super().goal(goal, k)
-        return self._logged(goal, k)
+        return self._logged(self._as_stored(goal), k)
+
+    def _as_stored(self, goal: Term) -> Term:
+        """A goal that is imported from a module, under the name that its clauses have."""
+        name, _ = self.engine.stored_key(key_of(goal))
+        return goal if name == key_of(goal)[0] else make_term(name, arguments_of(goal))
 
     def _logged(self, goal: Term, k: Frame) -> Frame:
         key = key_of(goal)
@@ -77,7 +82,7 @@ class Prover(PrologMachine):
         # One walk over all the goals, since a recursion's goals share most of their cells.
         goals = iter(fix(("goals", *(event.goal for event in events if event)))[1:])
         opened: list[Proof] = []
-        levels: list[list[Proof]] = [[]]
+        levels: list[list[Proof]] = [[]]  # the finished children of each open goal
         for event in events:
             if event:
                 opened.append(event._replace(goal=next(goals)))
@@ -110,15 +115,18 @@ class _Deriver(Prover):
         self._derivations, self._first_proofs = prover._derivations, prover._first_proofs
 
     def goal(self, goal: Term, k: Frame) -> Frame:
+        goal = self._as_stored(goal)
         key = key_of(goal)
         if not _is_derivable(self.engine, key):
             return self._logged(goal, k)
 
         def clauses(m: PrologMachine, frame: Frame) -> Frame:
-            done = (_conclude, frame[1], frame[-1])
-            return (partial(_resolve, make_term(key[0], frame[2:-1])), done)
+            _, filing, *arguments, proof = frame
+            return (partial(_resolve, make_term(key[0], arguments)), (_conclude, filing, proof))
 
-        tabled = Tabled(key, clauses, [*"_" * key[1], "first"], self._derivations)
+        # The proof travels as one more argument, of which a moded table keeps the first.
+        _, arity = key
+        tabled = Tabled(key, clauses, ["_"] * arity + ["first"], self._derivations)
         proof = Ref()
         return (tabled.enter, (_adopt, k, goal, proof), *arguments_of(goal), proof)
 
@@ -152,6 +160,7 @@ def _of_the_program(proofs: list[Proof]) -> list[Proof]:
 
 
 def _resolve(goal: Term, m: Prover, frame: Frame) -> Frame | None:
+    """Try each clause for a goal, as the interpreter does, and log which one it is."""
     k = frame[1]
     m.counted += 1
     m.called = key_of(goal)
@@ -176,11 +185,13 @@ def _succeed(m: Prover, frame: Frame) -> Frame:
 
 
 def _conclude(m: _Deriver, frame: Frame) -> Frame | None:
+    """Bind the proof that an answer is to be filed with."""
     _, k, proof = frame
     return k if m.unify(proof, m.conclusion()) else None
 
 
 def _adopt(m: Prover, frame: Frame) -> Frame:
+    """Log the proof that came with a table's answer."""
     _, k, goal, proof = frame
     m.note(deref(proof)._replace(goal=goal))
     return (_succeed, k)

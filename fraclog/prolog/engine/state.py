@@ -83,6 +83,10 @@ class EngineState(ABC):
         declared = key in self.declarations.dynamic or key in self.declarations.tabled
         return declared or key in self.store.predicates
 
+    def stored_key(self, key: Key) -> Key:
+        """The predicate itself, or the one that it was imported from a module as."""
+        return self.declarations.stored_key("user", key) if self.declarations.names else key
+
     def is_system(self, key: Key) -> bool:
         """Whether this predicate is built in or in the library."""
         return key in self.hosted or self.system.offers(key)

@@ -1,15 +1,35 @@
 """Compiles a whole predicate, facts and rules together, to Python functions.
 
+    predicates.py   the two ways in: a whole predicate, and one rule
     goals.py        a clause's body as a list of simple goals
     heads.py        clauses as a switch sees them
-source.py       Python source under construction, and functions that are written on first use
-    matching.py     code that builds terms and takes them apart, as in Warren's abstract machine
-    expressions.py  code for arithmetic and tests
-    calls.py        code for calls, continuations and choice points
-bodies.py       code for the goals of a body
-    selection.py    code that picks the clauses for a call; and the package's two entry points
 
-Each of the last six is a class that extends the one before. No text from the program enters the
-source: atoms, large numbers and procedures are global constants of each function, so functions of
-the same shape also share one compilation.
+The source is written by six classes, each of which extends the one before:
+
+    source.py       lines, locals, constants, and functions that are written on first use
+    matching.py     building terms and taking them apart, as in Warren's abstract machine
+    expressions.py  arithmetic and tests
+    calls.py        calls, continuations and choice points
+    bodies.py       the goals of a body
+    selection.py    picking the clauses for a call
+
+No text from the program enters the source: atoms, large numbers and procedures are global constants
+of each function, so functions of the same shape also share one compilation. The recursive clause of
+append/3, called with a box for its result, comes out as:
+
+    def predicate(m, k, a0, a1, a2):
+     if c1.version != 2: return (c0, k, a0, a1, a2)
+     for _ in m.fuel:
+      while type(a0) is Ref:
+       if a0.value is None: return c2(m, k, a0, a1, a2)
+       a0 = a0.value
+      if type(a0) is tuple:
+       if a0[0] == c3 and len(a0) == 3:
+        _, t1, t2 = a0
+        t3 = Ref()
+        a2.value = (c4, t1, t3)
+        a0 = t2
+        a2 = t3
+        continue
+      ...
 """

@@ -35,9 +35,12 @@ class ClauseToCompile:
     def __init__(
         self, number: int, head: Term, body: Term, rule: StoredRule | None, link: Linker
     ) -> None:
-        self.number, self.head, self.rule = number, head, rule
+        self.number = number
+        self.head = head
+        self.rule = rule
         self.barrier = Ref()
-        self._body, self._link = body, link
+        self._body = body
+        self._link = link
 
     @cached_property
     def goals(self) -> list[BodyGoal]:

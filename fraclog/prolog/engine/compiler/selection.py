@@ -1,4 +1,4 @@
-"""Code that picks the clauses for a call, and the two ways into the compiler.
+"""Code that picks the clauses for a call.
 
 A predicate's function switches on the first argument that tells its clauses apart, then on the next
 within each case, and on arguments of arguments. If the call leaves an argument unbound, it goes on
@@ -24,7 +24,6 @@ from fraclog.prolog.engine.compiler.heads import (
 )
 from fraclog.prolog.engine.compiler.matching import is_simple_constant, principal_functor
 from fraclog.prolog.engine.compiler.source import Alternative, deferred, listed
-from fraclog.prolog.engine.linking import Code, Step
 from fraclog.prolog.terms import Ref, Term, arguments_of
 
 Columns: TypeAlias = dict[Path, str]
@@ -43,7 +42,7 @@ _FEW_CLAUSES = 3
 """Up to this many later clauses are looked at before a choice point is left for them."""
 
 
-class _PredicateSource(BodySource):
+class PredicateSource(BodySource):
     """Adds the code that selects clauses."""
 
     def __init__(self, compilation: Compilation, arity: int, handovers: int = 0) -> None:
@@ -153,8 +152,8 @@ class _PredicateSource(BodySource):
         scope, parameters = self.scope.copy(), self._all_of(columns)
         compilation, arity, handovers = self.compilation, len(self.arguments), self._handovers + 1
 
-        def write() -> _PredicateSource:
-            source = _PredicateSource(compilation, arity, handovers)
+        def write() -> PredicateSource:
+            source = PredicateSource(compilation, arity, handovers)
             source.scope = scope.copy()
             with source.block(f"def select({parameters}):"):
                 source.select(clauses(), columns, untried)
@@ -186,8 +185,8 @@ class _PredicateSource(BodySource):
         """An expression for the frame that tries the clauses from `start` on."""
         compilation, arity = self.compilation, len(self.arguments)
 
-        def write() -> _PredicateSource:
-            source = _PredicateSource(compilation, arity)
+        def write() -> PredicateSource:
+            source = PredicateSource(compilation, arity)
             with source.block("def retry(m, frame):"):
                 source.emit(f"{listed('_', 'k', *source.arguments)} = frame")
                 source.in_turn(clauses, start, source.inputs())
@@ -227,58 +226,3 @@ class _PredicateSource(BodySource):
             else:
                 self.match(self.arguments[place], pattern)
         self.body(clause.goals)
-
-
-def compile_predicate(
-    clauses: list[ClauseToCompile],
-    arity: int,
-    compilation: Compilation,
-    resume: Step,
-    watched: tuple[Any, int] | None,
-) -> Code:
-    """The code of a predicate in one mode.
-
-    Args:
-        clauses: All its clauses, in order.
-        arity: Its arity.
-        compilation: The mode, and how to link.
-        resume: The step that takes over a call `(resume, k, *arguments)` when the machine has run
-            out of fuel, or when the clauses are out of date.
-        watched: The stored predicate and the version that the clauses are of, if it may change.
-    """
-
-    def write() -> _PredicateSource:
-        source = _PredicateSource(compilation, arity)
-        source.loop_arguments = source.arguments
-        handed_back = f"return ({listed(source.constant(resume), 'k', *source.arguments)})"
-        with source.block(f"def predicate({listed('m', 'k', *source.arguments)}):"):
-            if watched is not None:
-                predicate, version = map(source.constant, watched)
-                source.emit(f"if {predicate}.version != {version}: {handed_back}")
-                if compilation.mode is None:
-                    source.emit(
-                        f"if m.reads is not None: m.reads.setdefault({predicate}, {version})"
-                    )
-            with source.block("for _ in m.fuel:"):
-                source.select(clauses, source.inputs(), list(source.inputs()))
-            source.emit(handed_back)
-        return source
-
-    return deferred(write)  # type: ignore[no-any-return]
-
-
-def compile_rule(clause: ClauseToCompile, compilation: Compilation) -> Any:
-    """The code of one rule of a predicate that is too large or too changeable to compile whole.
-
-    It is called as `code(m, call, cut)`, with the call's frame and the height for a cut.
-    """
-
-    def write() -> _PredicateSource:
-        source = _PredicateSource(compilation, len(arguments_of(clause.head)))
-        source.scope.locals[clause.barrier] = "cut"
-        with source.block("def rule(m, call, cut):"):
-            source.emit(f"{listed('_', 'k', *source.arguments)} = call")
-            source.clause(clause)
-        return source
-
-    return deferred(write)
