@@ -1,9 +1,8 @@
 """Code for the goals of a body: those that run inline, cuts, and choices between branches."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from fraclog.prolog.engine.compiler.calls import CallSource
+from fraclog.prolog.engine.compiler.calls import CallSource, FrameLayout
 from fraclog.prolog.engine.compiler.goals import (
     BodyGoal,
     Choice,
@@ -141,16 +140,10 @@ class BodySource(CallSource):
         if alternative.is_reached:
             self.body(second)
 
-    def step(
-        self,
-        goals: list[BodyGoal],
-        saved: Sequence[Ref],
-        boxed: Sequence[Ref] = (),
-        outputs: Sequence[Term] = (),
-        at_top: frozenset[Ref] = frozenset(),
-    ) -> Any:
-        """The step that runs `goals`, given the frame `(step, k, *saved, *boxed, *outputs)`."""
+    def step(self, goals: list[BodyGoal], layout: FrameLayout) -> Any:
+        """The step that runs `goals`, given a frame with this layout."""
         compilation, rule = self.compilation, self.rule
+        saved, at_top, boxed, outputs = layout
 
         def write() -> BodySource:
             source = BodySource(compilation)

@@ -8,10 +8,10 @@ and a predicate's call of itself is a turn of a loop.
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from fraclog.prolog.engine.compiler.expressions import ExpressionSource
 from fraclog.prolog.engine.compiler.goals import (
@@ -42,6 +42,19 @@ class Compilation:
     """The continuations so far, so that branches which meet again get the same one."""
 
 
+class FrameLayout(NamedTuple):
+    """What a continuation is given. Its frame is `(step, k, *saved, *boxed, *outputs)`."""
+
+    saved: tuple[Ref, ...]
+    """The variables whose values it holds."""
+    at_top: frozenset[Ref]
+    """As in `Scope`."""
+    boxed: tuple[Ref, ...] = ()
+    """The variables for which it holds the box that a callee has filled."""
+    outputs: tuple[Term, ...] = ()
+    """The term that is due in each of the boxes that it must fill."""
+
+
 class CallSource(ExpressionSource, ABC):
     """Adds the code for calls."""
 
@@ -54,15 +67,8 @@ class CallSource(ExpressionSource, ABC):
         self._jumps = 0
 
     @abstractmethod
-    def step(
-        self,
-        goals: list[BodyGoal],
-        saved: Sequence[Ref],
-        boxed: Sequence[Ref] = (),
-        outputs: Sequence[Term] = (),
-        at_top: frozenset[Ref] = frozenset(),
-    ) -> Any:
-        """A continuation's function. See `BodySource.step`."""
+    def step(self, goals: list[BodyGoal], layout: FrameLayout) -> Any:
+        """The step that runs `goals`, given a frame with this layout."""
 
     @contextmanager
     def attempt(self, alternative: Alternative) -> Iterator[None]:
@@ -184,7 +190,9 @@ class CallSource(ExpressionSource, ABC):
             barrier = Ref()
             goals = translate(body, barrier, self.compilation.link)
             name = CompiledGoal("$compiled goal")
-            name.procedure = Procedure(self.step(goals, shared, at_top=frozenset({barrier})))
+            name.procedure = Procedure(
+                self.step(goals, FrameLayout(tuple(shared), frozenset({barrier})))
+            )
             arguments[place - 1] = (name, *shared)
 
     def continuation(
@@ -205,16 +213,17 @@ class CallSource(ExpressionSource, ABC):
         """
         scope = scope or self.scope
         live = variables_of(goals, *scope.outputs.values())
-        saved = [variable for variable in live if variable in scope.locals]
-        boxed = [variable for variable in live if variable in awaited]
-        outputs = list(scope.outputs.values())
-        layout = (tuple(saved), tuple(boxed), tuple(map(id, outputs)), scope.at_top)
-        key = (self.rule, tuple(goals), layout, is_else)
+        saved = tuple(variable for variable in live if variable in scope.locals)
+        boxed = tuple(variable for variable in live if variable in awaited)
+        layout = FrameLayout(saved, scope.at_top, boxed, tuple(scope.outputs.values()))
+        # A term may be too deep to hash. The step holds these, so their ids stay theirs.
+        hashable = layout._replace(outputs=tuple(map(id, layout.outputs)))
+        key = (self.rule, tuple(goals), hashable, is_else)
         if key not in self.compilation.steps:
-            step = self.step(goals, saved, boxed, outputs, scope.at_top)
-            step.concludes = is_else
-            self.compilation.steps[key] = step, outputs  # their ids stay theirs while they are held
-        step, _ = self.compilation.steps[key]
+            new = self.step(goals, layout)
+            new.concludes = is_else  # see tabling/scheduling.py
+            self.compilation.steps[key] = new
+        step = self.compilation.steps[key]
         data = [scope.locals[variable] for variable in saved]
         data += [awaited[variable] for variable in boxed]
         return f"({listed(self.constant(step), 'k', *data, *scope.outputs)})"

@@ -81,24 +81,18 @@ class PredicateSource(BodySource):
         elif len(cases) > _MOST_INLINE_CASES or len(self.lines) > _MOST_LINES:
             self._look_up(clauses, path, columns, untried)
         else:
-            self._switch(
-                [merged(members, default) for members in cases.values()],
-                patterns,
-                path,
-                columns,
-                others,
-            )
+            pairs = [(members[0].at(path), merged(members, default)) for members in cases.values()]
+            self._switch(pairs, path, columns, others)
             self.select(default, columns, others)
 
     def _switch(
         self,
-        cases: list[list[ClauseToCompile]],
-        patterns: list[Term],
+        pairs: list[tuple[Term, list[ClauseToCompile]]],
         path: Path,
         columns: Columns,
         untried: list[Path],
     ) -> None:
-        """Switch by a row of tests, one for each pattern. If none holds, the code falls through."""
+        """Switch by a row of tests, one for each pattern and its clauses, or else fall through."""
         name = columns[path]
 
         def case(condition: str, pattern: Term, clauses: list[ClauseToCompile]) -> None:
@@ -110,7 +104,6 @@ class PredicateSource(BodySource):
                 deeper = list(inner) if len(path) < LONGEST_PATH else []
                 self.select(clauses, columns | inner, untried + deeper)
 
-        pairs = list(zip(patterns, cases, strict=True))
         # Compound terms go first, since a list's cells are met more often than its end.
         if compounds := [pair for pair in pairs if type(pair[0]) is tuple]:
             with self.block(f"if type({name}) is tuple:"):
