@@ -12,7 +12,8 @@
     learn/        a fitter, with its solver/ and its starts/
 
 A new fitter is a function `(judge, budget, rng)` that offers drafts to the judge. It goes beside
-`climb.py`, and gets a line in `running.FITTERS`.
+`climb.py`, and gets a line in `running.FITTERS`. Its name also joins the choices in
+`KnowledgeBase.fit` and `shell/options.py`, which list them so as not to import this package.
 """
 
 from fraclog.fitting.running import fit
