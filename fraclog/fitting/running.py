@@ -119,9 +119,8 @@ def _caveats(
 ) -> list[str]:
     caveats = []
     if names := best.certificate.reordered:
-        rest = (
-            f" and {len(names) - PREDICATES_NAMED:,} more" if len(names) > PREDICATES_NAMED else ""
-        )
+        unnamed = len(names) - PREDICATES_NAMED
+        rest = f" and {unnamed:,} more" if unnamed > 0 else ""
         caveats.append(
             "no numbering of the shared discs keeps every predicate in source order; "
             f"the clauses of {', '.join(names[:PREDICATES_NAMED])}{rest} come in another"

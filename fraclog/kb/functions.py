@@ -107,7 +107,8 @@ class _Function:
     ) -> Iterator[Sequence[Term]]:
         with self._as_prolog_error():
             for result in results:
-                yield (*given, *self._output_terms(result, dict(variables)))
+                if self.outputs or result:  # a test has an answer only for each true item
+                    yield (*given, *self._output_terms(result, dict(variables)))
 
     def _output_terms(self, result: Value, variables: dict[Var, Ref]) -> list[Term]:
         if self.outputs < 2:

@@ -37,7 +37,9 @@ def test_tests_functions_and_generators_as_decorators(kb):
     kb.define("odd", lambda n: np.int64(n) % 2 == 1, outputs=0)
     kb.define("lookup", {"a": 0, "b": False}.get, inputs=1)
     kb.define("below", range, inputs=1)
+    kb.define("twice", lambda: iter([True, False, True]), outputs=0)
     assert even(2)
+    assert len(list(kb.query("twice"))) == 2
     assert kb.columns("below(5, X), even(X)")["X"] == [0, 2, 4]
     assert kb.columns("below(5, X), odd(X)")["X"] == [1, 3]
     assert kb.columns("split(ab, A, B)") == {"A": ["", "a", "ab"], "B": ["ab", "b", ""]}
