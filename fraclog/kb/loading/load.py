@@ -1,11 +1,12 @@
 """One load: a consult or a make, with every file that it brings in and every goal that it runs."""
 
 from collections.abc import Iterator, Set
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from fraclog.kb.loading.data import load_model, load_table
+from fraclog.kb.loading.goals import GoalRunner
 from fraclog.kb.loading.ledger.cursor import Cursor
 from fraclog.kb.loading.ledger.records import Record
 from fraclog.kb.loading.ledger.staleness import Staleness
@@ -19,11 +20,9 @@ from fraclog.prolog.loading.host import LOAD_DEPTH, Import, SourceText, Summary
 from fraclog.prolog.loading.imports import take_imports
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key, Term
-from fraclog.prolog.terms.walks import copy
 from fraclog.support.budget import OverBudgetError
 from fraclog.support.errors import LimitError
 from fraclog.support.limits import Limit
-from fraclog.support.text import printable
 
 SOURCE_FILES = Limit("SOURCE_FILES", 10_000, "the number of files that one program brings in")
 
@@ -52,17 +51,17 @@ class Load:
 
     def __init__(self, program: LoadedProgram, options: LoadOptions) -> None:
         self._program, self.engine, self._ledger = program, program.engine, program.ledger
-        self._runs_directives, self._runs_initialization, self._timeout = options
+        self._options = options
         self._reports = Reports(quiet=program.transcript is not None)
         self.problems = self._reports.problems
         self.cursor = Cursor(program.ledger, program.store, program.engine.declarations)
+        self._goals = GoalRunner(self.engine, self.cursor, self._reports, options.timeout)
         self._base_depth: int | None = None
         """How many records were open when reading began; None while nothing is being read."""
         self._is_broken = False
         """Whether some file was left half read, so that the load cannot stand."""
         self._to_initialize: list[Record] = []
         self._file_count = 0
-        self._declarations_seen = -1
 
     def consult(
         self, source: Source, request: Import, *, again: bool, saved: SavedModel | None = None
@@ -111,6 +110,9 @@ class Load:
         if halt:
             raise halt
         self._initialize_waiting()
+        if cursor.ownership.disturbed:  # what those goals asserted belongs at its file's place
+            with cursor.between_parts(), self._program.transaction():
+                cursor.ownership.arrange(self.engine.declarations.multifile)
 
     def _read_stale_files(self) -> None:
         staleness = self.cursor.staleness
@@ -133,6 +135,7 @@ class Load:
         ownership.arrange(multifile)
         for message in ownership.overlaps(self.cursor.staleness.just_read, multifile):
             self.warn(message)
+        ownership.disturbed = set()
         self._reports.finish()
 
     def _request(
@@ -153,7 +156,7 @@ class Load:
             runs_goals, turn = open_records[-1].runs_goals, open_records[-1].turn
         else:
             turns = [record.turn for record in self._ledger.records.values()]
-            runs_goals, turn = self._runs_directives, max(turns, default=0) + 1
+            runs_goals, turn = self._options.runs_directives, max(turns, default=0) + 1
         record = Record(source, source_id, request, runs_goals, turn)
         self._read(record, saved)
         return record
@@ -208,29 +211,12 @@ class Load:
 
     def _initialize(self, record: Record) -> None:
         goals = record.summary.initialization
-        if goals and record.runs_goals and self._runs_initialization and not self.problems:
+        is_wanted = record.runs_goals and self._options.runs_initialization and not self.problems
+        # The same load may since have read the file again, or dropped it.
+        if goals and is_wanted and self._ledger.records.get(record.source_id) is record:
             with self.cursor.inside(record):
                 for goal, place in goals:
                     self.run(goal, f"{place}: the initialization goal")
-
-    @contextmanager
-    def _running(self, what: str) -> Iterator[None]:
-        store, declarations = self._program.store, self.engine.declarations
-        self.cursor.release_outdated()
-        self._reports.show_waiting()
-        if self._declarations_seen != declarations.count:
-            self.engine.refresh()
-        before, part = (store.version, declarations.count), self.cursor.part
-        syntax_before = declarations.version
-        try:
-            yield
-        except OverBudgetError as error:
-            raise type(error)(printable(f"{what} did not finish: {error}")) from None
-        finally:
-            self._declarations_seen = declarations.count
-            if before != (store.version, declarations.count):
-                part.is_computed = self.cursor.part.is_computed = True
-            self.cursor.records[-1].is_rewritten |= syntax_before != declarations.version
 
     def _find(self, name: str, beside: Path | None) -> Source:
         folder = beside.parent if beside else Path()
@@ -256,21 +242,17 @@ class Load:
 
     def ask(self, goal: Term) -> Term | None:
         """A goal's first solution, or None. What the file holds depends on the answer."""
-        record = self.cursor.records[-1]
-        record.is_rewritten = self.cursor.part.is_computed = True
-        solutions = self.engine.solve(goal, timeout=self._timeout)
-        with self._running(f"{record.source.name}: a condition or a hook"), closing(solutions):
-            return next((copy(goal) for _ in solutions), None)
+        return self._goals.first_solution(goal)
 
     def run(self, goal: Term, what: str) -> None:
         """Run a goal for its effects, and warn that `what` failed or raised an error if it did."""
         try:
-            with self._running(what):
-                if not self.engine.holds(goal, timeout=self._timeout):
-                    self.warn(f"{what} failed")
+            if not self._goals.holds(goal, what):
+                self.warn(f"{what} failed")
         except OverBudgetError:
             raise
         except (PrologError, LimitError) as error:
+            # Once the load stands, passing a limit can be an error without undoing anything.
             is_initialization = self._base_depth is None
             if isinstance(error, LimitError) and (self._is_broken or is_initialization):
                 raise

@@ -34,6 +34,14 @@ EDITS = {
         {"a": 'p("x").', "b": ":- set_prolog_flag(double_quotes, codes)."},
         {"a": 'p("y").'},
     ),
+    "a flag before a loaded file": (
+        {"a": ":- [y].", "y": 'p("x"). :- set_prolog_flag(double_quotes, codes).'},
+        {"a": ":- set_prolog_flag(double_quotes, codes). :- [y]."},
+    ),
+    "an initialization before a file": (
+        {"a": "", "b": "p(2)."},
+        {"a": ":- initialization(assertz(p(1)))."},
+    ),
     "a shared library": (
         {"a": ":- ensure_loaded(y).", "b": ":- ensure_loaded(y).", "y": "p(1)."},
         {"a": "p(0)."},

@@ -86,7 +86,7 @@ class Ownership:
         place = {entry: number for number, entry in enumerate(self._ledger.walk())}
         for key in self.disturbed:
             held, replaced = self._parts(key)
-            parts = sorted([*held, *replaced], key=place.__getitem__)
+            parts = sorted([*held, *replaced], key=lambda part: place.get(part, len(place)))
             losers = [] if key in multifile else _superseded(key, parts)
             self._set_aside(key, [part for part in losers if part in held])
             self._put_in_order(key, [part for part in parts if part not in losers])

@@ -6,7 +6,7 @@ from fraclog.kb.loading.ledger.records import Ledger, Part, Record
 from fraclog.prolog.loading.expansion import GOAL_HOOK, TERM_HOOK
 from fraclog.prolog.terms import Key
 
-_OF_SYNTAX = ("operator", "flag", "meta")
+_OF_SYNTAX = ("operator", "flag", "meta", "multifile")
 _HOOKS = {(TERM_HOOK, 2), (GOAL_HOOK, 2)}
 
 
@@ -33,7 +33,7 @@ class Staleness:
         self.is_reloading = self.checks_every_file = False
         self._changed: set[Record] = set()
         self._once_defined: set[Key] = set()
-        self._syntax_before: set[Hashable] = set()
+        self._syntax_before: dict[Part, frozenset[Hashable]] = {}
 
     def note_reading(self, record: Record, old: Record | None, *, is_stale: bool) -> None:
         """Take note of a reading before it starts.
@@ -58,21 +58,24 @@ class Staleness:
         """The first record that is out of date, if there is one."""
         if not (self.is_reloading or self.checks_every_file):
             return None
-        syntax_differs = bool(self._changed) and self._syntax() != self._syntax_before
+        syntax = self._syntax() if self._changed else {}
         after_reading = after_change = False
         for entry in self._ledger.walk():
             record = entry if isinstance(entry, Record) else entry.record
-            if record is None or record in self.just_read:
-                after_reading = after_reading or record is not None
-                after_change = after_change or record in self._changed
-            elif not isinstance(entry, Part):
+            if record is None:
+                continue
+            if record in self.just_read:
+                after_reading, after_change = True, after_change or record in self._changed
+            elif isinstance(entry, Record):
                 is_edited = self.checks_every_file and record.has_changed()
                 if is_edited or self._has_its_name_back(record):
                     return record
-            elif (after_reading and entry.keys & self.edited_by_goals) or (
-                after_change and (entry.is_computed or (syntax_differs and _is_prolog(record)))
-            ):
+            elif after_reading and entry.keys & self.edited_by_goals:
                 return record
+            elif after_change:
+                reads_differently = syntax[entry] != self._syntax_before.get(entry, syntax[entry])
+                if entry.is_computed or (reads_differently and _is_prolog(record)):
+                    return record
         return None
 
     def _has_its_name_back(self, record: Record) -> bool:
@@ -83,13 +86,20 @@ class Staleness:
             for key in self._once_defined & exports.keys()
         )
 
-    def _syntax(self) -> set[Hashable]:
-        """All that decides which clauses a given text yields, other than by running goals."""
-        declared = self._ledger.declared().items()
-        syntax: set[Hashable] = {item for item in declared if item[0][0] in _OF_SYNTAX}
-        for record in self._ledger.walk():
-            if isinstance(record, Record):
-                syntax.update(record.summary.exports.items(), record.summary.defines & _HOOKS)
+    def _syntax(self) -> dict[Part, frozenset[Hashable]]:
+        """For each part, all that decides which clauses its text yields, other than by goals."""
+        in_force: dict[Hashable, Hashable] = {}
+        syntax: dict[Part, frozenset[Hashable]] = {}
+        for entry in self._ledger.walk():
+            if isinstance(entry, Record):
+                summary = entry.summary
+                in_force |= {(summary.module, key): name for key, name in summary.exports.items()}
+                in_force |= dict.fromkeys(summary.defines & _HOOKS)
+            elif entry.record:
+                syntax[entry] = frozenset(in_force.items())
+                for (kind, subject), value in entry.declared.items():
+                    if kind in _OF_SYNTAX:
+                        in_force[kind, subject] = value
         return syntax
 
 
