@@ -34,6 +34,8 @@ class Reports:
 
     def show_waiting(self) -> None:
         """Give the warnings so far, so that they come before a goal's output."""
+        if self.problems:  # the load will fail, and a warning might quote a file that is private
+            return
         waiting, self._waiting = self._waiting, []
         for message in () if self._quiet else waiting:
             # Attributed to the program's text, not to a line of ours, and shown at every load.

@@ -8,10 +8,8 @@ from fraclog.prolog.errors import TermError
 from fraclog.prolog.syntax.indicators import (
     expect,
     indicated_key,
-    indicated_keys,
     meta_character,
     parts_of,
-    split_module,
     table_entry,
     wrong_type,
 )
@@ -19,16 +17,6 @@ from fraclog.prolog.syntax.operators import FIXITY, Operators
 from fraclog.prolog.terms import NIL, Key, Term, deref, key_of
 from fraclog.prolog.terms.walks import unqualified, unroll
 from fraclog.support.errors import FileError, FraclogError
-
-__all__ = [
-    "FLAGS",
-    "GLOBAL_MODULES",
-    "Declarations",
-    "Declared",
-    "indicated_key",
-    "indicated_keys",
-    "split_module",
-]
 
 FLAGS = {
     "double_quotes": ("string", "codes", "chars", "atom"),
@@ -85,10 +73,16 @@ class Declarations:
         """
         if kind == "operator":
             self.operators.define(*value)
-        elif kind in ("dynamic", "multifile"):
-            getattr(self, kind).add(subject)
-        elif kind != "flag":
-            getattr(self, "names" if kind == "name" else kind)[subject] = value
+        elif kind == "dynamic":
+            self.dynamic.add(subject)
+        elif kind == "multifile":
+            self.multifile.add(subject)
+        elif kind == "tabled":
+            self.tabled[subject] = value
+        elif kind == "meta":
+            self.meta[subject] = value
+        elif kind == "name":
+            self.names[subject] = value
         self.version += kind in ("operator", "flag")
         self.count += 1
         self._declared[kind, subject] = self._recent[kind, subject] = value

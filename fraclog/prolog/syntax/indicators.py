@@ -28,11 +28,6 @@ def split_module(module: str, term: Term) -> tuple[str, Term]:
     return module, term
 
 
-def indicated_keys(spec: Term) -> list[Key]:
-    """The predicates in `a/1, b//2` or `[a/1, b//2]`, whatever their modules."""
-    return [indicated_key(part) for _, part in parts_of(spec)]
-
-
 def parts_of(spec: Term) -> Iterator[tuple[str, Term]]:
     """The parts of a declaration, each with its module."""
     check_size(spec)

@@ -13,7 +13,7 @@ from fraclog.prolog.store import PrefixRun
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.diagnosis import PrologSyntaxError, SyntaxProblem, diagnose
 from fraclog.prolog.syntax.empty_brackets import without_empty_brackets
-from fraclog.prolog.syntax.parser import parse, terminal_pattern
+from fraclog.prolog.syntax.parser import parse, terminal_pattern, token_pattern
 from fraclog.prolog.syntax.runs import ConstantTable, OperatorCutter, cut
 from fraclog.prolog.syntax.scanner import Scanner
 from fraclog.prolog.syntax.tokens import ParseError
@@ -29,6 +29,7 @@ __all__ = [
     "read_clauses",
     "read_source",
     "read_term",
+    "token_pattern",
 ]
 
 MOST_PROBLEMS = 100

@@ -20,8 +20,6 @@ from fraclog.prolog.syntax.literals import constant_text, quote, unquote
 from fraclog.prolog.terms import NESTING, NIL, Key, String, Term
 from fraclog.support.arrays import Ints
 
-__all__ = ["ConstantTable", "OperatorCutter", "PrefixRun", "cut"]
-
 # The kinds of piece. A closer's kind is its opener's negated, so the sign is the change of depth.
 _CONSTANT, _FUNCTOR, _OPEN_LIST, _CLOSE, _CLOSE_LIST = 0, 1, 2, -1, -2
 _PUNCTUATION = {".": _CLOSE, ")": _CLOSE, "]": _CLOSE_LIST, "[": _OPEN_LIST, "[]": _CONSTANT}

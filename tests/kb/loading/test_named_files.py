@@ -54,7 +54,10 @@ def test_sources_and_models_anywhere_and_anything_at_home_are_loaded(write):
 def test_an_error_quotes_only_prolog_sources(way, write):
     write("notes.txt", "p(Hush). q(12345). Hush(now) made up line.\n")
     write("a.pl", way.format("notes.txt"))
-    with pytest.raises(fraclog.PrologSyntaxError) as caught:
+    with (
+        pytest.raises(fraclog.PrologSyntaxError) as caught,
+        warnings.catch_warnings(action="error"),
+    ):
         fraclog.load("a.pl")
     assert str(caught.value) == "notes.txt:1:20: this is not Prolog text"
     with pytest.raises(fraclog.PrologSyntaxError, match="made up line"):
