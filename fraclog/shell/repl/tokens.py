@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fraclog.prolog.syntax.characters import ascii_classes
-from fraclog.prolog.syntax.parser import token_pattern
+from fraclog.prolog.syntax.reader import token_pattern
 
 
 class TypedToken(NamedTuple):
