@@ -2,7 +2,7 @@
 
 import warnings
 
-from fraclog.prolog.syntax.diagnosis import NO_CLPFD, PrologSyntaxError, SyntaxProblem
+from fraclog.prolog.syntax.parsing.diagnosis import NO_CLPFD, PrologSyntaxError, SyntaxProblem
 from fraclog.support.errors import FraclogWarning
 from fraclog.support.text import printable
 

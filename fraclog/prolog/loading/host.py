@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.store import Clauses
-from fraclog.prolog.syntax.diagnosis import SyntaxProblem
+from fraclog.prolog.syntax.parsing.diagnosis import SyntaxProblem
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.support.limits import Limit
 

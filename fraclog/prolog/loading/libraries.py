@@ -1,6 +1,6 @@
 """The libraries that a program may import. Their predicates are there whether it does or not."""
 
-from fraclog.prolog.syntax.diagnosis import NO_CLPFD
+from fraclog.prolog.syntax.parsing.diagnosis import NO_CLPFD
 
 _NAMES = """
 aggregate ansi_term apply apply_macros arithmetic assoc backcomp between csv ctypes date

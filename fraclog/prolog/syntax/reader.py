@@ -1,8 +1,7 @@
 """Reading Prolog text: one term, or a clause at a time.
 
-scanner.py cuts the tokens of grammars/prolog.lark, parser.py matches the brackets, precedence.py
-ranks the operators, and diagnosis.py explains what went wrong. The only other route is runs.py,
-which takes runs of ground facts in bulk.
+There are two routes from text to terms. Any clause can go through the grammar, in parsing/. A run
+of ground facts goes through runs.py instead, in bulk.
 """
 
 import re
@@ -11,12 +10,12 @@ from typing import NamedTuple
 
 from fraclog.prolog.store import PrefixRun
 from fraclog.prolog.syntax.declarations import Declarations
-from fraclog.prolog.syntax.diagnosis import PrologSyntaxError, SyntaxProblem, diagnose
-from fraclog.prolog.syntax.empty_brackets import without_empty_brackets
-from fraclog.prolog.syntax.parser import parse, terminal_pattern, token_pattern
+from fraclog.prolog.syntax.parsing.diagnosis import PrologSyntaxError, SyntaxProblem, diagnose
+from fraclog.prolog.syntax.parsing.empty_brackets import without_empty_brackets
+from fraclog.prolog.syntax.parsing.parser import parse, terminal_pattern, token_pattern
+from fraclog.prolog.syntax.parsing.scanner import Scanner
+from fraclog.prolog.syntax.parsing.tokens import ParseError
 from fraclog.prolog.syntax.runs import ConstantTable, OperatorCutter, cut
-from fraclog.prolog.syntax.scanner import Scanner
-from fraclog.prolog.syntax.tokens import ParseError
 from fraclog.prolog.terms import Ref, Term
 from fraclog.support.files import PathLike
 from fraclog.support.text import read_text, unify_newlines
@@ -139,8 +138,10 @@ def _bad_byte_in_a_token(text: str) -> int | None:
         return None
     for match in Scanner(text, _STANDARD).matches(0):
         start, end = match.span(match.lastgroup or 0)
-        if bad_byte.start() < start and not (bad_byte := _BAD_BYTE.search(text, start)):
-            break
+        if bad_byte.start() < start:  # it was in a comment, so on to the next
+            bad_byte = _BAD_BYTE.search(text, start)
+            if bad_byte is None:
+                break
         if bad_byte.start() < end:
             return bad_byte.start()
     return None
@@ -196,9 +197,9 @@ class Reader:
             problem = self.problem(cause.position, f"syntax error: {cause.message}")
             raise PrologSyntaxError([problem]) from None
         singletons = [name for name in scanner.variables if name not in scanner.repeated]
-        term, empty_data = (
-            without_empty_brackets(term) if scanner.has_empty_brackets else (term, ())
-        )
+        empty_data: Sequence[str] = ()
+        if scanner.has_empty_brackets:
+            term, empty_data = without_empty_brackets(term)
         return SourceTerm(term, scanner.variables, singletons, self.line(start), start, empty_data)
 
     def clauses(

@@ -5,7 +5,7 @@ SWI-Prolog's treatment of an operator that stands as an atom.
 """
 
 from fraclog.prolog.syntax.operators import Operator
-from fraclog.prolog.syntax.tokens import OPERATOR_EXPECTED, Item, ParseError
+from fraclog.prolog.syntax.parsing.tokens import OPERATOR_EXPECTED, Item, ParseError
 from fraclog.prolog.terms import Term
 from fraclog.support.budget import LONG, paced
 

@@ -10,8 +10,8 @@ from typing import Any
 from lark import Lark, UnexpectedToken
 from lark.lexer import Lexer
 
-from fraclog.prolog.syntax.precedence import fold, fold_arguments
-from fraclog.prolog.syntax.tokens import Item, ParseError
+from fraclog.prolog.syntax.parsing.precedence import fold, fold_arguments
+from fraclog.prolog.syntax.parsing.tokens import Item, ParseError
 from fraclog.prolog.terms import NIL, Term, make_list
 
 _OPENERS = {"FUNCTOR": "(", "OPEN": "(", "OPEN_LIST": "[", "OPEN_CURLY": "{"}
@@ -56,7 +56,7 @@ def terminal_pattern(name: str) -> re.Pattern[str]:
 
 @cache
 def _lark() -> Lark:
-    grammar = (Path(__file__).parents[2] / "grammars" / "prolog.lark").read_text("utf-8")
+    grammar = (Path(__file__).parents[3] / "grammars" / "prolog.lark").read_text("utf-8")
     # The tables take longer to build than most files to read. They are kept beside this module's
     # bytecode, and not in lark's default place, where another user could plant a pickle.
     tables = f"{cache_from_source(__file__)}.lark"

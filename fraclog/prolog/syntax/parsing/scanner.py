@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from fraclog.prolog.syntax.characters import ascii_classes
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.literals import LiteralError, atom_text, split_number, unquote
-from fraclog.prolog.syntax.parser import terminal_pattern, token_pattern
-from fraclog.prolog.syntax.tokens import Item, ParseError
+from fraclog.prolog.syntax.parsing.parser import terminal_pattern, token_pattern
+from fraclog.prolog.syntax.parsing.tokens import Item, ParseError
 from fraclog.prolog.terms import NESTING, Ref, String, Term, make_list
 from fraclog.support.budget import LONG, OverBudgetError, check_budget
 from fraclog.support.errors import LimitError

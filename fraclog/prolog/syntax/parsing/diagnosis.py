@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fraclog.prolog.syntax.characters import SYMBOLS, ascii_classes
-from fraclog.prolog.syntax.scanner import STRAY, Scanner
-from fraclog.prolog.syntax.tokens import OPERATOR_EXPECTED, ParseError
+from fraclog.prolog.syntax.parsing.scanner import STRAY, Scanner
+from fraclog.prolog.syntax.parsing.tokens import OPERATOR_EXPECTED, ParseError
 from fraclog.support.errors import FraclogError
 from fraclog.support.text import printable
 
