@@ -37,6 +37,7 @@ VISIBLE_RADIUS = 0.003
 def plot_labels(model: Model, ax: Axes | None) -> Sheet:
     """Every disc of `model`, and its largest clusters magnified. `ax` may be None."""
     atlas = Atlas(model)
+    clusters: list[tuple[Path, Ints]]
     if is_legible(model):  # one panel has room for them all
         clusters = [("", np.arange(len(model.radii)))]
     else:
