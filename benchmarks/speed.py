@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -32,8 +33,10 @@ TARGETS = {
     "one look-up through `query`, second argument": 2,
     "open a saved model and answer one goal": 1,
     "peak memory": 2,
+    "load a tenth as many nested facts": 3,
+    "load a tenth as many rules": 3,
 }
-LOAD, BATCH, JOIN, TABLED, SCAN, FIRST, SECOND, OPEN, MEMORY = TARGETS
+LOAD, BATCH, JOIN, TABLED, SCAN, FIRST, SECOND, OPEN, MEMORY, NESTED, RULES = TARGETS
 
 
 class Fraclog:
@@ -96,6 +99,11 @@ def write_inputs(folder, facts, rng):
     (folder / "graph.pl").write_text("".join(edges))
     ups = (f"up(n{n},n{n - 1 - rng.randrange(n % 10_000)}).\n" for n in range(facts) if n % 10_000)
     (folder / "forest.pl").write_text(CLOSURE + "".join(ups))
+    few = range(facts // 10)
+    cars = (f"car(id({n}), [long, load({rng.randrange(99)}, box), wheels(2)]).\n" for n in few)
+    (folder / "nested.pl").write_text("".join(cars))
+    rules = (f"over({n}, X) :- between(1, 99, X), X > {rng.randrange(99)}.\n" for n in few)
+    (folder / "rules.pl").write_text("".join(rules))
     return [f"n{rng.randrange(nodes)}" for _ in range(LOOKUPS)]
 
 
@@ -144,6 +152,17 @@ def closure_job(kind, folder, _):
     return {TABLED: in_bulk(system, "above(X, Y)", arrange=sorted)}
 
 
+def clauses_job(kind, folder, _):
+    system, rows = kind(), {}
+    for row, name, goal in [
+        (NESTED, "nested.pl", "car(id(X), [_, load(Y, _) | _])"),
+        (RULES, "rules.pl", "over(X, Y)"),
+    ]:
+        seconds, _ = timed(partial(system.load, folder / name))
+        rows[row] = seconds, digest(system.pairs(system.all(goal, [7])))
+    return rows
+
+
 def compile_job(kind, folder, _):
     kind().compile(folder / "graph.pl")
 
@@ -168,7 +187,7 @@ def against_janus(facts, rounds, seed):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         keys = apart(write_inputs, folder, facts, random.Random(seed))
-        for job in [graph_job, closure_job, compile_job, open_job]:
+        for job in [graph_job, closure_job, clauses_job, compile_job, open_job]:
             for _ in range(1 if job is compile_job else rounds):
                 for kind, rows in best.items():
                     for row, result in (apart(job, kind, folder, keys) or {}).items():

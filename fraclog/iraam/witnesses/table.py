@@ -196,7 +196,9 @@ class WitnessTable:
 
     def by_shape(self, trees: Ints) -> Iterator[tuple[Shape, Ints, Floats, Floats]]:
         """Batches of `trees` that have one shape: the shape, their positions, their witnesses."""
-        for shape, rows in groups(self.shape_of[trees]):
+        is_uniform = len(self.shapes) == 1  # as a large table of facts mostly is
+        by_shape = [(0, np.arange(len(trees)))] if is_uniform else groups(self.shape_of[trees])
+        for shape, rows in by_shape:
             for part in chunks(len(rows), 4 * CHUNK):
                 x, y = self.witnesses.take(trees[rows[part]], axis=0).T
                 yield self.shapes[shape], rows[part], x, y
