@@ -5,6 +5,7 @@ The rest, such as a variable or a predicate that may yet be asserted, are left a
 comes back here when it is called. `Declarations.names` holds each module's predicates and imports.
 """
 
+import re
 from collections.abc import Callable, Set
 from dataclasses import dataclass
 
@@ -13,10 +14,26 @@ from fraclog.prolog.errors import type_error
 from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, Declarations
 from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
-from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
-from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline
+from fraclog.prolog.terms import (
+    NIL,
+    Key,
+    Ref,
+    String,
+    Term,
+    arguments_of,
+    deref,
+    key_of,
+    make_list,
+    make_term,
+)
+from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline, unroll
 
 _CONTROL = frozenset({(",", 2), (";", 2), ("|", 2), ("->", 2), ("*->", 2), ("\\+", 1)})
+
+_FORMAT = frozenset({("format", 2), ("format", 3)})
+_FORMAT_DIRECTIVE = re.compile(r"~(\*|`.|\d*):?(.)", re.DOTALL)
+_ARGUMENTS_TAKEN = {**dict.fromkeys("nNt|+~", 0), "W": 2}
+"""By each directive of format/2 that does not take one."""
 
 
 def resolve_goal(declarations: Declarations, module: Term, goal: Term) -> Term:
@@ -37,7 +54,8 @@ def resolve_goal(declarations: Declarations, module: Term, goal: Term) -> Term:
         raise type_error("module", split_module(module, goal[1])[1])
     if type(goal) not in (str, tuple):
         raise type_error("callable", goal)
-    if key_of(goal) not in META_ARGUMENTS and not declarations.meta:  # as most goals are
+    takes_goals = key_of(goal) in META_ARGUMENTS or key_of(goal) in _FORMAT or declarations.meta
+    if not takes_goals:
         return stored_head(declarations, module, goal, define=False)
     return trampoline(_Resolver(declarations).goal(module, goal))
 
@@ -122,7 +140,23 @@ class _Resolver:
                 arguments[place] = yield self.goal(module, arguments[place])
             elif mode != "?":
                 arguments[place] = self.qualified(module, arguments[place])
+        if stored in _FORMAT:
+            arguments[-1] = self.format_arguments(module, *arguments[-2:])
         return make_term(stored[0], arguments)
+
+    def format_arguments(self, module: str, template: Term, given: Term) -> Term:
+        """The arguments of format/2, with the module before each goal that a `~@` calls."""
+        text = str(deref(template)) if type(deref(template)) in (str, String) else ""
+        if "@" not in text:
+            return given
+        items, tail = unroll(given)
+        items, place = items if tail is NIL else [given], 0
+        for count, letter in _FORMAT_DIRECTIVE.findall(text):
+            place += count == "*"
+            if letter == "@" and place < len(items):
+                items[place] = self.qualified(module, items[place])
+            place += _ARGUMENTS_TAKEN.get(letter, 1)
+        return make_list(items)
 
     def must_wait(self, written_in: str, module: str, key: Key) -> bool:
         """Whether a goal's meaning can be known only when it is called."""
@@ -131,6 +165,7 @@ class _Resolver:
         if self.is_settled is None:
             return module != written_in  # it may be a library's, which :/2 knows of
         hides_a_goal = "^" in META_ARGUMENTS.get(key, "")  # `m:G` would hide a `Var^` in G
+        hides_a_goal = hides_a_goal or key in _FORMAT  # its template may be a variable as yet
         return module != written_in or hides_a_goal or not self.is_settled(key)
 
     def meta_specification(self, module: str, key: Key, stored: Key) -> str:

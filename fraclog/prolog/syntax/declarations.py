@@ -180,7 +180,7 @@ class Declarations:
 
     def declare_tabled(self, spec: Term) -> None:
         """Do as table/1 does with `spec`: predicate indicators, or heads with modes."""
-        entries = [(module, *table_entry(part)) for module, part in parts_of(spec)]
+        entries = [(module, *table_entry(module, part)) for module, part in parts_of(spec)]
         for module, key, modes in entries:
             self.declare("tabled", self.stored_key(module, key, define=True), modes)
 

@@ -72,23 +72,29 @@ def indicated_key(indicator: Term) -> Key:
     return name, arity + (2 if indicator[0] == "//" else 0)
 
 
-def table_entry(spec: Term) -> tuple[Key, tuple[str, ...] | None]:
-    """The predicate that one part of table/1 names, and its modes if it has any."""
+def table_entry(module: str, spec: Term) -> tuple[Key, tuple[str, ...] | None]:
+    """The predicate that `spec`, a part of table/1 in `module`, names; and its modes if any."""
     if type(spec) is str:
         return key_of(spec), None
     if type(spec) is not tuple or _is_indicator(spec):
         return indicated_key(spec), None
-    modes = tuple(_mode(deref(argument)) for argument in spec[1:])
+    modes = tuple(_mode(module, deref(argument)) for argument in spec[1:])
     return key_of(spec), None if set(modes) == {"_"} else modes
 
 
-def _mode(mode: Term) -> str:
+def _mode(module: str, mode: Term) -> str:
     if type(mode) is Ref or mode in ("index", "+"):
         return "_"
     if mode == "-":
         return "first"
-    if mode in _MODES or is_compound(mode, "lattice", 1) or is_compound(mode, "po", 1):
+    if mode in _MODES:
         return write_term(mode)
+    if is_compound(mode, "lattice", 1) or is_compound(mode, "po", 1):
+        module, predicate = split_module(module, mode[1])
+        if module != "user":  # so that the table calls that module's predicate
+            name = predicate[1] if is_compound(predicate, "/", 2) else predicate
+            predicate = (":", module, name)
+        return write_term((mode[0], predicate))
     raise TermError(
         f"a table's mode must be _, {', '.join(_MODES)}, lattice(PI) or po(PI)",
         ("domain_error", "tabled_mode", mode),

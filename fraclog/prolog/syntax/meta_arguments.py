@@ -11,7 +11,7 @@ _NAMES_BY_SPECIFICATION = {
     "0": r"\+ not once ignore call tnot time assertion initialization distinct notrace",
     "00": ", ; | -> *-> forall foreach call_cleanup",
     "000": "setup_call_cleanup",
-    "0?": "call_nth initialization",
+    "0?": "call_nth initialization suggest",
     "0??": "call_with_depth_limit call_with_inference_limit",
     "0?0": "catch catch_with_backtrace",
     "?00": "on_exception",

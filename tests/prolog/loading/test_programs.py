@@ -111,6 +111,15 @@ PROGRAMS = {
         word --> [w]. path(X, Y) :- path(X, Z), path(Z, Y). path(a, b). path(b, a).""",
         "[[3],2,[a,b],2,1,2,7][user]wrong",
     ),
+    "a module's tables and formats call its own predicates": (
+        """:- use_module(m). hi :- write(wrong). less(_, _). go :- run.
+        %% m
+        :- module(m, [run/0]). :- table best(lattice(least/3)), first(po(less/2)).
+        least(A, B, C) :- C is min(A, B). less(A, B) :- A < B. hi :- write(hi).
+        best(3). best(1). first(3). first(1).
+        run :- best(X), first(Y), T = "~w~*c~@~w", format(T, [X, 1, 0'-, hi, Y]).""",
+        "1-hi1",
+    ),
     "two modules export one name": (
         """:- use_module(m1, [p/1 as first]), use_module(m2), use_module(m3, except([p/1])).
         go :- all(X, first(X)), all(X, p(X)), all(X, m1:p(X)), all(X, q(X)), t(inner).
