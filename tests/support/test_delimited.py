@@ -65,6 +65,7 @@ def test_a_title_of_several_cells_needs_an_empty_row_under_it():
         ('n,x\n" a ",1\n', "t.csv", [[" a "], ["1"]]),
         ("n,x\na,\n,2\n", "t.csv", [["a", ""], ["", "2"]]),
         ("n,x\na,NA\nb,2\n", "t.csv", [["a", "b"], ["NA", "2"]]),
+        ('n\tx\n"a\nb"\t2\n', "t.tsv", [["a\nb"], ["2"]]),
         ("n,x\n", "t.csv", [[], []]),
         (f"n,x\n{'a' * 200_000},1\n", "t.csv", [["a" * 200_000], ["1"]]),
     ],
@@ -91,6 +92,8 @@ def test_cells_that_could_mislead(text, name, columns):
         ("a,b;c\nd,e;f\n", "commas or by semicolons; say which with --delimiter"),
         ("Who,Size\nname,kg\nx,1\ny,2\n", ":2: .* units or a second header; .* --header"),
         ("name,mass,n\n,kg,-\nx,1,2\n", ":2: .* units"),
+        ("name\nSmith, John\nDoe, Jane\n", "single column; pass --delimiter"),
+        ('n\tx\n"a\t1\nb"\t2\n', ":2: a quoted cell runs over lines that could each be a row"),
         ("\n,,\n", "has no rows"),
     ],
 )
@@ -121,7 +124,14 @@ def test_whatever_the_csv_module_writes_is_read_back(seed):
         rows = [list("pqrs"[:width]), *(rng.choices(cells, k=width) for _ in range(5))]
         text = io.StringIO()
         csv.writer(text, delimiter=rng.choice(",;\t"), lineterminator="\n").writerows(rows)
-        table = parse_delimited(text.getvalue(), "t.csv")
+        try:
+            table = parse_delimited(text.getvalue(), "t.csv")
+        except FileError:
+            # Refusal is right only if the lines, read without quoting, are another even table.
+            lines = text.getvalue().splitlines()
+            assert len(lines) > len(rows)
+            assert {line.count("\t") for line in lines if line} == {width - 1}
+            continue
         assert list(map(list, zip(*table.columns, strict=True))) == rows[1:]
 
 

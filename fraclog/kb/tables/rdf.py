@@ -1,5 +1,6 @@
 """N-Triples and Turtle, through rdflib, as facts relation(subject, object)."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -56,11 +57,16 @@ def _parse(text: str, name: str, rdf_format: str) -> list[Any]:
             triples.append(triple)
             return self
 
+    # rdflib logs a traceback for a literal that is not of its stated type. We keep it as an atom.
+    logger = logging.getLogger("rdflib.term")
+    was_disabled, logger.disabled = logger.disabled, True
     try:
         # Without a base, relative names would depend on the folder in which fraclog was run.
         Recorder().parse(data=text, format=rdf_format, publicID="file:///")
     except Exception as error:  # bad text raises anything from BadSyntax to IndexError
         raise FileError(_syntax_error(error, text, name, rdf_format, len(triples))) from None
+    finally:
+        logger.disabled = was_disabled
     return triples
 
 

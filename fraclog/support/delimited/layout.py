@@ -8,7 +8,6 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from io import StringIO
 from itertools import islice
 
@@ -21,11 +20,14 @@ SAMPLE_CHARACTERS = 1 << 18
 MOST_TITLE_ROWS = 20
 
 _COMMA_OUTSIDE_NUMBER = re.compile(r"(?<!\d),|,(?!\d)")
+_COLUMN_OF_NAMES = re.compile(r'[^,\n]+(\n[^,"\d\n]+(, [^,"\d\n]+)*)++\n*')
+"""One name, directly above lines such as `Smith, John`."""
+
 _NUMBER_WITH_COMMA = re.compile(r"-?\d+(,\d+)?")
 
 
 def find_delimiter(text: str, name: str, usual: str) -> str:
-    """The character that cuts the most rows into the same number of cells.
+    """The character that cuts the greatest share of rows into the same number of cells.
 
     Args:
         text: The file's text.
@@ -33,15 +35,20 @@ def find_delimiter(text: str, name: str, usual: str) -> str:
         usual: The delimiter that the name suggests, which is the answer for a single column.
 
     Raises:
-        FileError: Commas and semicolons would do equally well.
+        FileError: Two delimiters would do equally well.
     """
     sample = text[:SAMPLE_CHARACTERS]
-    scores = {delimiter: _even_rows(sample, delimiter) for delimiter in DELIMITER_NAMES}
+    scores = {delimiter: _share_of_even_rows(sample, delimiter) for delimiter in DELIMITER_NAMES}
     best = [delimiter for delimiter, score in scores.items() if score == max(scores.values())]
     if _is_column_of_decimal_commas(sample):
         return ";"
     if not any(scores.values()):
         return usual
+    if best == [","] and _COLUMN_OF_NAMES.fullmatch(sample):
+        raise FileError(
+            f"{name}:2: this could be a header below a title, or a cell with a comma in a single "
+            'column; pass --delimiter "," for the first, or --delimiter tab for the second'
+        )
     # Tabs are seldom part of a cell, so they win any tie. Commas between digits are decimal.
     if best[:2] == [";", ","] and _COMMA_OUTSIDE_NUMBER.search(sample):
         raise FileError(
@@ -75,18 +82,24 @@ def title_length(rows: Sequence[list[str]]) -> int:
     return length if any(filled[length:]) else 0
 
 
-def _even_rows(sample: str, delimiter: str) -> int:
-    """How many rows the delimiter cuts into their usual number of cells, which is two or more."""
-    widths = []
-    reader = csv.reader(StringIO(sample), delimiter=delimiter, skipinitialspace=True, strict=True)
-    if delimiter == "\t":  # many tab-separated files have quotation marks that quote nothing
-        reader = csv.reader(StringIO(sample), delimiter=delimiter, skipinitialspace=True)
-    with suppress(csv.Error):  # a wrong delimiter trips over quotes, and the sample may end in one
+def _share_of_even_rows(sample: str, delimiter: str) -> float:
+    """The share of rows that the delimiter cuts into their usual number of cells, two or more.
+
+    A share and not a count, since a wrong delimiter makes several rows of a cell of several lines.
+    """
+    # Many tab-separated files have quotation marks that quote nothing.
+    strict = delimiter != "\t"
+    reader = csv.reader(StringIO(sample), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    widths, unread = [], 0
+    try:
         for row in islice(filter(any, reader), SAMPLE_ROWS):
             widths.append(len(row))
+    except csv.Error:  # a wrong delimiter trips over quotes, and the sample may end in one
+        unread = 1 + sample.count("\n") - reader.line_num
     cut = [width for width in widths if width > 1]
-    is_stray = not cut or (widths[0] == 1 and 2 * len(cut) < len(widths))
-    return 0 if is_stray else cut.count(_usual_width(cut))
+    if not cut or (widths[0] == 1 and 2 * len(cut) < len(widths)):
+        return 0  # the character is only a part of some cells
+    return cut.count(_usual_width(cut)) / (len(widths) + unread)
 
 
 def _usual_width(widths: list[int]) -> int:

@@ -122,17 +122,33 @@ def parse_delimited(
 
 def _read_rows(records: _Records, name: str) -> tuple[_Records, list[list[str]]]:
     csv.field_size_limit(_LONGEST_CELL)  # the text is in memory already, so the limit saves nothing
+    # Tab-separated text as IANA defines it has no quoting: "Weird Al" Yankovic is one cell.
+    may_be_unquoted = records.delimiter == "\t" and records.has_quoting
+    reader = records.read()
     try:
-        return records, list(records.read())
+        rows = list(reader)
     except csv.Error:
-        # Tab-separated text as IANA defines it has no quoting: "Weird Al" Yankovic is one cell.
-        if records.delimiter == "\t" and records.has_quoting:
+        if may_be_unquoted:
             return _read_rows(records._replace(has_quoting=False), name)
         line = max(line for line, _ in records.numbered())
         raise FileError(
             f"{name}:{line}: a quoted cell is not closed, or has text after its closing quote; "
             'a quotation mark inside a quoted cell is written ""'
         ) from None
+    has_cell_of_many_lines = len(rows) < reader.line_num
+    if may_be_unquoted and has_cell_of_many_lines and _has_a_row_on_each_line(records.text):
+        line = next(line for line, row in records.numbered() if "\n" in "".join(row))
+        raise FileError(
+            f"{name}:{line}: a quoted cell runs over lines that could each be a row; if its "
+            'quotation mark is part of the text, write "x as """x", and otherwise save as CSV'
+        )
+    return records, rows
+
+
+def _has_a_row_on_each_line(text: str) -> bool:
+    """Whether all lines have as many tabs, so that what joins them may be two stray quotes."""
+    counts = {line.count("\t") for line in text.split("\n") if line}
+    return len(counts) == 1 and 0 not in counts
 
 
 def _inner_length(rows: list[list[str]]) -> int:

@@ -138,6 +138,12 @@ def test_blank_nodes_of_two_files_are_different(write):
     assert len(set(kb.columns("p(X, _)")["X"])) == 2
 
 
+def test_a_literal_that_is_not_of_its_type_is_quietly_an_atom(write, caplog):
+    kb = fraclog.load(write("a.nt", '<u:s> <u:p> "zz"^^<http://www.w3.org/2001/XMLSchema#int> .'))
+    assert kb.holds("p(_, zz)")
+    assert [record.name for record in caplog.records] == ["fraclog.tables"]
+
+
 def test_without_rdflib_the_extra_is_named(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdflib", None)
     with pytest.raises(FileError, match=r"fraclog\[rdf\]"):
