@@ -24,6 +24,7 @@ from fraclog.kb.tables.options import TableOptions, refuse_tables
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import indicator
+from fraclog.prolog.loading.modules import stored_clause
 from fraclog.prolog.store import Store
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term
@@ -271,10 +272,10 @@ class KnowledgeBase:
         from fraclog.iraam.unification import unify
 
         term, variables = self._loader.goal(goal).instance(values)
-        store = self._loader.store
-        defined = store.predicates.keys() | self._loader.engine.declarations.dynamic
+        store, declarations = self._loader.store, self._loader.engine.declarations
+        defined = store.predicates.keys() | declarations.dynamic
         with budget(timeout):
-            return unify(store.model(), term, variables, defined)
+            return unify(store.model(), stored_clause(declarations, term), variables, defined)
 
     def explain(
         self, goal: str, /, *, limit: int = 10, timeout: float | None = None, **values: Value
@@ -352,7 +353,8 @@ class KnowledgeBase:
         """
         from fraclog.iraam.encoding import encode
 
-        return encode(self._loader.store, self._term(clause, values))
+        stored = stored_clause(self._loader.engine.declarations, self._term(clause, values))
+        return encode(self._loader.store, stored)
 
     def decode(self, x: float, y: float) -> DecodedTree:
         """The tree that a point of the unit square decodes to.

@@ -198,3 +198,10 @@ def test_two_files_that_define_one_predicate_join_with_a_warning(tmp_path):
         kb = fraclog.load(*sorted(tmp_path.iterdir()))
     assert len(caught) == 1
     assert kb.columns("p(X)") == {"X": [1, 2, 3]}
+
+
+def test_a_modules_facts_can_be_encoded_and_unified():
+    kb = fraclog.loads(":- module(m, [shown/1]). hidden(b, x). shown(1).")
+    assert kb.decode(*kb.encode("m:hidden(b, x)")).symbols[1:] == ["b", "x"]
+    assert [match.bindings for match in kb.unify("m:hidden(b, X)")] == [{"X": "x"}]
+    assert [match.bindings for match in kb.unify("shown(X)")] == [{"X": 1}]

@@ -87,7 +87,7 @@ def test_the_pages_fractal_is_the_models(read):
     chaos_game = np.full((2000, 2), 0.5)
     for sides in rng.integers(2, size=(60, 2000, 1)):
         chaos_game = np.where(sides, *(plain.step(model, side, chaos_game) for side in (1, 0)))
-    assert (np.minimum(red, blue) < 230)[tuple((chaos_game * 640).astype(int).T)].mean() > 0.9
+    assert (np.minimum(red, blue) < 230)[tuple((chaos_game * 640).astype(int).T)].mean() > 0.95
     anywhere = rng.integers(640, size=(2000, 2))
     terminal = plain.on_attractor(model, anywhere / 640, model.depth)
     assert ((blue < 255)[tuple(anywhere.T)] == terminal).mean() > 0.99

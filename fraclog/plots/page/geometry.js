@@ -92,7 +92,7 @@ function attractorImage(box, pixels) {
   // A copy lights a line of pixels if it is thin, and about n^1.6 if it is n pixels each way.
   const pixel = box.side / pixels;
   const counts = copies.map((copy) =>
-    Math.min((6 * copy.size) / pixel + 6 * (copy.girth / pixel) ** 1.6, x.length),
+    Math.min((10 * copy.size) / pixel + 10 * (copy.girth / pixel) ** 1.6, x.length),
   );
   const work = copies.reduce((sum, { path }, n) => sum + counts[n] * path.length, 0);
   const share = Math.min(1, MOST_STEPS / work);
