@@ -11,6 +11,7 @@ from fraclog.kb.loading.load import Load, LoadOptions
 from fraclog.kb.loading.origins import place_of, written_clauses
 from fraclog.kb.loading.predicates import define_loading
 from fraclog.kb.loading.program import LoadedProgram
+from fraclog.kb.loading.settings import restore_settings
 from fraclog.kb.loading.sources import (
     OUTSIDE_ITS_FOLDER,
     ForbiddenSourceError,
@@ -50,6 +51,7 @@ class Consulter:
         engine.source_clauses = partial(written_clauses, self.program)
         define_loading(engine, self)
         define_more(engine)
+        restore_settings(engine, model.declarations)
 
     @contextmanager
     def loading(self, options: LoadOptions | None = None) -> Iterator[Load]:

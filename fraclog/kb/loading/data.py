@@ -6,6 +6,7 @@ from fraclog.iraam.store.store import FractalStore
 from fraclog.kb.loading.ledger.records import Part, Record
 from fraclog.kb.loading.models import SavedModel, blaming, lacking
 from fraclog.kb.loading.program import LoadedProgram
+from fraclog.kb.loading.settings import restore_settings
 from fraclog.kb.loading.sources import real_path
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key
@@ -28,6 +29,8 @@ def load_model(
     """
     store, declarations = program.store, program.engine.declarations
     declarations.update(saved.declared)
+    with blaming(saved.path):
+        restore_settings(program.engine, saved.model.declarations)
     program.planes = saved.model.planes or program.planes
     if not (store.predicates or program.keeps_decoder or program.transcript is not None):
         with blaming(saved.path):

@@ -5,7 +5,9 @@ from contextlib import closing, contextmanager
 
 from fraclog.kb.loading.ledger.cursor import Cursor
 from fraclog.kb.loading.reports import Reports
+from fraclog.kb.loading.settings import OCCURS_CHECK
 from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.errors import Halt
 from fraclog.prolog.terms import Term
 from fraclog.prolog.terms.walks import copy
 from fraclog.support.budget import OverBudgetError
@@ -49,13 +51,19 @@ class GoalRunner:
         if self._declarations_seen != declarations.count:
             self._engine.refresh()
         first_part, syntax_before = cursor.part, declarations.version
+        occurs_check_before = self._engine.settings.get(OCCURS_CHECK)
         program_before = store.version, declarations.count
         try:
             yield
         except OverBudgetError as error:
             raise type(error)(printable(f"{what} did not finish: {error}")) from None
+        except Halt:  # which cuts short every text that is being read
+            cursor.records[-1].is_rewritten = True
+            raise
         finally:
             self._declarations_seen = declarations.count
+            if self._engine.settings.get(OCCURS_CHECK) != occurs_check_before:
+                cursor.records[-1].sets_occurs_check = True
             # A goal that loads a file ends in another part than it began in.
             if program_before != (store.version, declarations.count):
                 first_part.is_computed = cursor.part.is_computed = True

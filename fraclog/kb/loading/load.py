@@ -1,6 +1,6 @@
 """One load: a consult or a make, with every file that it brings in and every goal that it runs."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from fraclog.kb.loading.ledger.staleness import Staleness
 from fraclog.kb.loading.models import SavedModel, open_model
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.reports import Reports
+from fraclog.kb.loading.settings import OCCURS_CHECK
 from fraclog.kb.loading.sources import Source, find_named, stamp_of
 from fraclog.prolog.errors import Halt, PrologError
 from fraclog.prolog.loading.consult import Consultation
@@ -95,6 +96,7 @@ class Load:
             cursor.staleness, cursor.ownership.disturbed = Staleness(self._ledger), set()
             try:
                 self._base_depth = len(cursor.records)
+                names_before = dict(self.engine.declarations.names)
                 with self._program.transaction():
                     cursor.open_part()
                     try:
@@ -104,7 +106,7 @@ class Load:
                         halt = error
                     self._reports.raise_problems()
                     cursor.close_part()
-                    self._settle()
+                    self._settle(names_before)
             finally:
                 self._base_depth = None
         if halt:
@@ -123,7 +125,7 @@ class Load:
                 self._initialize_waiting()  # the stale file may depend on what these goals do
                 self._read_again(stale)
 
-    def _settle(self) -> None:
+    def _settle(self, names_before: Mapping[tuple[str, Key], str]) -> None:
         """Drop the files that nothing loads any more, and put the rest in order."""
         ledger, ownership = self._ledger, self.cursor.ownership
         reachable = set(ledger.walk())
@@ -131,6 +133,11 @@ class Load:
             ownership.release(ledger.records.pop(record.source_id))
         if self.cursor.staleness.is_reloading:
             self.engine.declarations.reset(ledger.declared())
+        for (module, key), name in self.engine.declarations.names.items():
+            # A module's own predicate changes its stored name as it enters or leaves the exports.
+            old_name = names_before.get((module, key), name)
+            if {old_name, name} == {key[0], f"{module}:{key[0]}"}:
+                ownership.rename_asserted((old_name, key[1]), name)
         multifile = self.engine.declarations.multifile
         ownership.arrange(multifile)
         for message in ownership.overlaps(self.cursor.staleness.just_read, multifile):
@@ -171,6 +178,8 @@ class Load:
         cursor, old = self.cursor, self._ledger.records.get(record.source_id)
         cursor.staleness.note_reading(record, old, is_stale=is_stale)
         self._ledger.records[record.source_id] = record
+        if old and old.sets_occurs_check:
+            self.engine.settings.pop(OCCURS_CHECK, None)
         try:
             with cursor.inside(record, replacing=old):
                 LOAD_DEPTH.check(len(cursor.records))

@@ -15,6 +15,7 @@ from fraclog.kb.loading.load import LoadOptions
 from fraclog.kb.loading.models import SavedModel, open_model
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.rehearsal import clauses_of_own_sources, clauses_of_sources
+from fraclog.kb.loading.settings import declarations_json
 from fraclog.kb.loading.sources import Source, real_path, stamp_of
 from fraclog.kb.queries import Goal
 from fraclog.prolog.engine.engine import Engine
@@ -202,7 +203,7 @@ class Loader:
         """The weights and discs as they now stand, with the declarations and the planes."""
         program = self._surveyed()
         with program.store.lock:
-            model, declarations = program.store.model(), program.engine.declarations.to_json()
+            model, declarations = program.store.model(), declarations_json(program.engine)
         return replace(model, declarations=declarations, planes=program.planes)
 
     def save(self, path: PathLike) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.loading.host import Host, Summary, WrittenClause
-from fraclog.prolog.loading.modules import resolve_body, stored_head
+from fraclog.prolog.loading.modules import resolve_body, stored_head, with_callers_module
 from fraclog.prolog.loading.single_sided import no_matching_rule
 from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.characters import SYMBOLS
@@ -63,6 +63,9 @@ class Definitions:
         if head is not written_head or key != key_of(head):
             head = stored_head(self._declarations, owner, head, define=True)
             clause = (":-", head, clause[2]) if is_rule else head
+        if key in self._declarations.meta:
+            clause = with_callers_module(self._declarations.meta[key], clause)
+            is_rule = is_compound(clause, ":-", 2)
         if is_rule or variables:
             written = self._summary.written.setdefault(key, [])
             if is_rule and module not in GLOBAL_MODULES:

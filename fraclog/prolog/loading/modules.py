@@ -82,6 +82,27 @@ def resolve_body(
     return trampoline(_Resolver(declarations, is_settled, given).goal(module, body))
 
 
+def with_callers_module(specification: str, clause: Term) -> Term:
+    """A meta-predicate's clause, made to match `user:Argument` where its head has `M:Argument`.
+
+    A goal in a module passes its module with such an argument, but one in `user` is not rewritten.
+
+    Args:
+        specification: The predicate's meta specification.
+        clause: A fact or a rule.
+    """
+    head, body = clause[1:] if is_compound(clause, ":-", 2) else (clause, "true")
+    arguments = list(arguments_of(head))
+    for place, (mode, pattern) in enumerate(zip(specification, arguments_of(head), strict=True)):
+        if mode != "?" and is_compound(pattern, ":", 2):
+            given = arguments[place] = Ref()
+            has_module = (",", ("nonvar", given), ("=", given, (":", Ref(), Ref())))
+            as_it_is = ("->", has_module, ("=", given, pattern))
+            body = (",", (";", as_it_is, ("=", (":", "user", given), pattern)), body)
+            clause = (":-", make_term(head[0], arguments), body)
+    return clause
+
+
 def stored_clause(declarations: Declarations, clause: Term, *, define: bool = False) -> Term:
     """A head or a clause, with or without a module before it, as it is stored.
 
@@ -121,15 +142,15 @@ def stored_head(declarations: Declarations, module: str, head: Term, *, define: 
 class _Resolver:
     declarations: Declarations
     is_settled: Callable[[Key], bool] | None = None
-    """None if the goal is about to be called, so that nothing can be left for later."""
+    """None if the goal is about to be called, and not stored."""
     given: Set[Ref] = frozenset()
 
-    def goal(self, written_in: str, goal: Term) -> Recursion:
+    def goal(self, written_in: str, goal: Term, *, is_inner: bool = False) -> Recursion:
         module, goal = split_module(written_in, goal)
         if type(goal) not in (str, tuple):
             return self.qualified(module, goal) if type(goal) is Ref else goal
         key = key_of(goal)
-        if self.must_wait(written_in, module, key):
+        if self.must_wait(written_in, module, key, is_inner):
             return (":", module, goal)
         if module in GLOBAL_MODULES and key not in _CONTROL:
             return goal
@@ -137,7 +158,7 @@ class _Resolver:
         arguments = list(arguments_of(goal))
         for place, mode in enumerate(self.meta_specification(module, key, stored)):
             if mode in "0^":
-                arguments[place] = yield self.goal(module, arguments[place])
+                arguments[place] = yield self.goal(module, arguments[place], is_inner=True)
             elif mode != "?":
                 arguments[place] = self.qualified(module, arguments[place])
         if stored in _FORMAT:
@@ -158,12 +179,15 @@ class _Resolver:
             place += _ARGUMENTS_TAKEN.get(letter, 1)
         return make_list(items)
 
-    def must_wait(self, written_in: str, module: str, key: Key) -> bool:
+    def must_wait(self, written_in: str, module: str, key: Key, is_inner: bool) -> bool:
         """Whether a goal's meaning can be known only when it is called."""
         if module == "user" or key in _CONTROL or (module, key) in self.declarations.names:
             return False
         if self.is_settled is None:
-            return module != written_in  # it may be a library's, which :/2 knows of
+            # Another module may be a library, which :/2 knows of. An inner goal may be of a
+            # predicate that a goal before it asserts.
+            may_be_asserted = is_inner and key not in RESERVED and key != ("^", 2)
+            return module != written_in or may_be_asserted
         hides_a_goal = "^" in META_ARGUMENTS.get(key, "")  # `m:G` would hide a `Var^` in G
         hides_a_goal = hides_a_goal or key in _FORMAT  # its template may be a variable as yet
         return module != written_in or hides_a_goal or not self.is_settled(key)

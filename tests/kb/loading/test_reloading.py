@@ -26,6 +26,10 @@ EDITS = {
     "a dynamic in two files": ({"a": ":- dynamic p/1.", "b": ":- dynamic p/1."}, {"a": ""}),
     "the last clause": ({"a": "p(1)."}, {"a": ""}),
     "a flag": ({"a": ":- set_prolog_flag(unknown, fail)."}, {"a": ""}),
+    "the occurs check": (
+        {"a": ":- set_prolog_flag(occurs_check, true). p(1) :- X = f(X)."},
+        {"a": "p(1) :- X = f(X)."},
+    ),
     "an operator": (
         {"a": ":- op(200, xfy, on).", "b": "p(1 on 2 on 3)."},
         {"a": ":- op(200, yfx, on)."},
@@ -183,6 +187,28 @@ def test_consulting_ones_own_model_adds_only_what_is_missing(start, write):
     kb.retract("p(2)")
     kb.consult("z.npz")
     assert ask(kb, "r(X)") == [1, 1, 2, 0]
+
+
+def test_asserted_clauses_follow_a_predicate_into_and_out_of_the_exports(write):
+    write("m.pl", ":- module(m, []). :- dynamic c/1.")
+    kb = fraclog.load("m")
+    kb.add("m:c(1)")
+    for exports, outside in ("c/1", [1]), ("", "PrologError"):
+        write("m.pl", f":- module(m, [{exports}]). :- dynamic c/1.")
+        kb.make()
+        assert (ask(kb, "m:c(X)"), ask(kb, "c(X)")) == ([1], outside)
+
+
+def test_a_model_keeps_flags_and_global_variables(write):
+    text = ":- set_prolog_flag(occurs_check, true), flag(n, _, 3), nb_setval(v, f('A', [1.5]))."
+    kb = fraclog.loads(text)
+    kb.save("m.npz")
+    for program in fraclog.load("m.npz"), pickle.loads(pickle.dumps(kb)):
+        assert program.holds("\\+ X = f(X), flag(n, 3, 3), nb_getval(v, f('A', [1.5]))")
+
+
+def test_a_file_that_halts_is_certified_as_far_as_it_loads():
+    assert fraclog.loads("p(1). :- halt. p(2).").check()
 
 
 def test_an_emptied_predicate_stays_known(write):

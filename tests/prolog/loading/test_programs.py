@@ -120,6 +120,14 @@ PROGRAMS = {
         run :- best(X), first(Y), T = "~w~*c~@~w", format(T, [X, 1, 0'-, hi, Y]).""",
         "1-hi1",
     ),
+    "a meta-predicate learns its caller's module": (
+        """:- use_module(m). go :- add(fact(1)), all(X, fact(X)), inside.
+        %% m
+        :- module(m, [add/1, inside/0]). :- meta_predicate add(:).
+        add(M:C) :- write(M), assertz(M:C).
+        inside :- G = (add(fact(2)), fact(X), write(X)), G.""",
+        "user[1]m2",
+    ),
     "two modules export one name": (
         """:- use_module(m1, [p/1 as first]), use_module(m2), use_module(m3, except([p/1])).
         go :- all(X, first(X)), all(X, p(X)), all(X, m1:p(X)), all(X, q(X)), t(inner).

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Set
 import numpy as np
 
 from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.trees import is_rule
 from fraclog.kb.loading.ledger.records import Ledger, Part, Record
 from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.store import Clauses
-from fraclog.prolog.terms import Key, Term
+from fraclog.prolog.terms import Key, Term, arguments_of, make_term
 from fraclog.support.arrays import Ints
 
 _NO_IDS = np.zeros(0, np.int64)
@@ -77,6 +78,18 @@ class Ownership:
             rivals = {part.record for part in parts if key in part.with_rules}
             self._set_aside(key, [part for part in parts if part.record in rivals])
 
+    def rename_asserted(self, key: Key, name: str) -> None:
+        """Move the clauses that were asserted to the predicate `key` to the one called `name`."""
+        held, _ = self._parts(key)
+        ids = self._asserted(key)
+        for clause in list(self._store.read(key, ids)) if len(ids) else ():
+            head = clause[1] if is_rule(clause) else clause
+            head = make_term(name, arguments_of(head))
+            self._store.add((":-", head, clause[2]) if is_rule(clause) else head)
+        self._remove(key, ids)
+        if not held and not self._count(key):
+            self._store.forget(key)
+
     def arrange(self, multifile: Set[Key]) -> None:
         """Settle whose rules prevail, and put clauses in their files' order, then those asserted.
 
@@ -129,7 +142,7 @@ class Ownership:
         if not parts or (parts == list(held) and len(parts) == 1 and len(held[parts[0]]) == count):
             return
         live = self._ids(key)
-        asserted = np.setdiff1d(live, np.concatenate([_NO_IDS, *held.values()]), assume_unique=True)
+        asserted = self._asserted(key)
         highest = 0
         for part in (*parts, None):
             ids = asserted if part is None else _among(held.get(part, _NO_IDS), live)
@@ -141,6 +154,10 @@ class Ownership:
             if part:
                 held[part] = np.concatenate([in_front, ids])
             highest = int(ids.max(initial=highest))
+
+    def _asserted(self, key: Key) -> Ints:
+        owned = np.concatenate([_NO_IDS, *self._parts(key)[0].values()])
+        return np.setdiff1d(self._ids(key), owned, assume_unique=True)
 
     def _add_again(self, key: Key, clauses: list[Term], old_ids: Ints) -> Ints:
         first_id = self._store.next_id

@@ -39,6 +39,7 @@ class Record:
         stamps: Its file and those that it includes, as they were when read.
         included: The files that it includes.
         is_rewritten: Whether a goal, such as a condition, had a say in how its text was read.
+        sets_occurs_check: Whether one of its goals changed that flag.
         is_ready_made: Whether it is a model whose very discs were taken over.
     """
 
@@ -52,6 +53,7 @@ class Record:
     stamps: dict[Path, Stamp] = field(default_factory=dict)
     included: list[Path] = field(default_factory=list)
     is_rewritten: bool = False
+    sets_occurs_check: bool = False
     is_ready_made: bool = False
 
     def __post_init__(self) -> None:
