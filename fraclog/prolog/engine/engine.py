@@ -82,6 +82,7 @@ class Engine(EngineState):
         """
 
         def hosted(m: PrologMachine, *arguments: Term) -> bool:
+            m.note_read(None)  # the function may read any clause
             row = function(*resolve((name, *arguments))[1:])
             self.notice_predicates()
             return row is not None and unify_all(row, arguments, m.record)
@@ -107,6 +108,7 @@ class Engine(EngineState):
         """
 
         def rows(m: PrologMachine, *arguments: Term) -> Iterable[Sequence[Term]]:
+            m.note_read(None)  # the function may read any clause
             return function(*resolve((name, *arguments))[1:])
 
         if reserved:

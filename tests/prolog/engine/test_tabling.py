@@ -170,6 +170,7 @@ def test_answers_come_in_the_standard_order_whoever_finds_them(goal):
         ("current_predicate(new/X)", "dynamic(new/1)"),
         ("predicate_property(q(_), number_of_clauses(X)), X > 0", "assertz(q(a))"),
         ("q(X)", "assertz(q(1))"),
+        ("generate(9, Clauses), member(q(X), Clauses)", "assertz(q(1))"),
         ("catch(new(X), _, fail)", "assertz(new(1))"),
         ("between(1, 50, _), hot(X)", "assertz(hot(1))"),
     ],
