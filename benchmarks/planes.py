@@ -3,12 +3,14 @@
     python benchmarks/planes.py GRAPH... [--seeds N] [--split valid] [--form FORM] [--pykeen]
 
 Each GRAPH is a folder with train.tsv, valid.tsv and test.tsv. Everything runs at its defaults, and
-times are CPU seconds over all threads. --pykeen needs `pip install pykeen`.
+times are CPU seconds over all threads.
+Memory is as Linux counts it. --pykeen needs `pip install pykeen`.
 """
 
 import logging
 from collections.abc import Iterator
 from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
 from statistics import fmean, median
 from time import perf_counter, process_time
 
@@ -32,7 +34,7 @@ def triples(graph: Path, split: str) -> list[list[str]]:
 
 
 def program(graph: Path, split: str, form: str) -> fraclog.KnowledgeBase:
-    facts = sorted(str(FORMS[form](relation, a, b)) for a, relation, b in triples(graph, split))
+    facts = (FORMS[form](relation, a, b) for a, relation, b in triples(graph, split))
     return fraclog.loads("".join(f"{fact}.\n" for fact in facts))
 
 
@@ -45,13 +47,13 @@ def goal_seconds(kb: fraclog.KnowledgeBase, graph: Path, form: str) -> Iterator[
         yield perf_counter() - start
 
 
-def ours(graph: Path, split: str, form: str, seeds: int) -> None:
+def ours(graph: Path, split: str, form: str, seeds: int, planes: int) -> None:
     kb, test = program(graph, "train", form), program(graph, split, form)
     other = program(graph, "valid" if split == "test" else "test", form)
     results, cpu, wall, decays = [], [], [], []
     for seed in range(seeds):
         cpu_start, wall_start = process_time(), perf_counter()
-        decays.append(kb.generalise(seed=seed).decay)
+        decays.append(kb.generalise(planes=planes, seed=seed).decay)
         cpu.append(process_time() - cpu_start)
         wall.append(perf_counter() - wall_start)
         results.append(kb.evaluate(test, known=[other]))
@@ -63,7 +65,8 @@ def ours(graph: Path, split: str, form: str, seeds: int) -> None:
         f"in ten {fmean(result.hits_at_10 for result in results):.3f}, "
         f"counting {results[0].counting.mrr:.3f}; decays {decays}; "
         f"{fmean(cpu):.1f} CPU s in {fmean(wall):.1f} s; "
-        f"a goal takes {1000 * median(goals):.1f} ms, and at most {1000 * goals[-1]:.1f}",
+        f"a goal takes {1000 * median(goals):.1f} ms, and at most {1000 * goals[-1]:.1f}; "
+        f"peak {getrusage(RUSAGE_SELF).ru_maxrss >> 10} MB",
         flush=True,
     )
 
@@ -96,14 +99,18 @@ def pykeen(graph: Path, split: str) -> None:
 @click.command(help=__doc__)
 @click.argument("graphs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--seeds", default=3)
+@click.option("--planes", default=128)
 @click.option("--split", type=click.Choice(["test", "valid"]), default="test")
 @click.option("--form", type=click.Choice(list(FORMS)), default="plain")
 @click.option("--pykeen", "with_peer", is_flag=True)
-def main(graphs: tuple[Path, ...], seeds: int, split: str, form: str, with_peer: bool) -> None:
+def main(
+    graphs: tuple[Path, ...], seeds: int, planes: int, split: str, form: str, with_peer: bool
+) -> None:
     warm = fraclog.loads("p(a, b). p(b, c). q(a, c).")
     warm.generalise(seconds=0.1)  # compile the kernels outside the timings
+    warm.suggest()
     for graph in graphs:
-        ours(graph, split, form, seeds)
+        ours(graph, split, form, seeds, planes)
         if with_peer:
             pykeen(graph, split)
 

@@ -23,6 +23,7 @@ from fraclog.support.jit import fast_kernel
 CANDIDATES = 256  # drawn from a kind for each part of a batch, if the kind has more than this
 LEAST_SHARE = 0.05  # sampling the shares below this makes the backward pass the cheaper one
 STRUCTURE_WEIGHT = 3.0  # of a head's or a functor's loss, where a constant's is 1
+STRUCTURE_DECAY = 0.4  # likewise; heads are in so many facts that they need little restraint
 PARTS = 2
 """A batch is split in so many parts, one for each thread. The number does not follow the machine's
 cores, so that a seed gives the same planes on all machines of a kind."""
@@ -143,6 +144,7 @@ class Trainer:
         turns = turns_along(space.maps, list(self._paths))
         slopes = np.zeros((parts, *space.discs.shape), np.float32)
         history = np.zeros((len(space.discs), 2), np.float32)
+        decays = settings.decay * np.where(self._kind_of == 0, 1, STRUCTURE_DECAY)
         add_slopes = partial(self._add_slopes, space.discs, turns, settings)
         with ThreadPoolExecutor(parts) as pool:
             each = pool.map if parts > 1 else map
@@ -151,7 +153,7 @@ class Trainer:
                 symbols = np.unique(np.concatenate(list(touched)))
                 # The rate falls to nearly nothing, which lets the noise of the steps die away.
                 rate = settings.rate * min(1.0, 1.5 * (1 - share) + 0.02)
-                move = partial(_move, space.discs, slopes, history, rate, settings.decay)
+                move = partial(_move, space.discs, slopes, history, rate, decays)
                 list(each(move, np.array_split(symbols, parts)))
 
     def _batches(self, rng: np.random.Generator) -> Iterator[Ints]:
@@ -201,7 +203,7 @@ class Trainer:
 
 @fast_kernel
 def _move(
-    discs: Singles, slopes: Singles, history: Singles, rate: float, decay: float, symbols: Ints
+    discs: Singles, slopes: Singles, history: Singles, rate: float, decays: Floats, symbols: Ints
 ) -> None:
     """Take one step of RMSProp with decoupled decay, and clear the slopes.
 
@@ -209,7 +211,6 @@ def _move(
     coordinate and momentum as well. That predicts better, and needs half the memory.
     """
     planes = discs.shape[2]
-    kept = np.float32(max(1 - rate * decay, 0))
     for symbol in symbols:
         disc, slope = discs[symbol], slopes[0, symbol]
         for part in range(1, len(slopes)):
@@ -224,6 +225,7 @@ def _move(
         history[symbol, 0] += FORGETTING * (square / (2 * planes) - history[symbol, 0])
         history[symbol, 1] += FORGETTING * (1 - history[symbol, 1])
         step = np.float32(rate / (np.sqrt(history[symbol, 0] / history[symbol, 1]) + 1e-7))
+        kept = np.float32(max(1 - rate * decays[symbol], 0))
         for k in range(planes):
             disc[X, k] = kept * disc[X, k] - step * slope[X, k]
             disc[Y, k] = kept * disc[Y, k] - step * slope[Y, k]

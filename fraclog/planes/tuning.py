@@ -27,8 +27,8 @@ PLANE_DISCS = Limit("PLANE_DISCS", 50_000_000, "the number of symbols times the 
 
 LADDER = (
     TrainingSettings(rate=0.02, decay=0.1),
-    TrainingSettings(rate=0.015, decay=0.3),
-    TrainingSettings(rate=0.012, decay=0.8),
+    TrainingSettings(rate=0.015, decay=0.4),
+    TrainingSettings(rate=0.011, decay=1.0),
     TrainingSettings(rate=0.008, decay=2.0),
     TrainingSettings(rate=0.006, decay=5.0),
 )

@@ -58,6 +58,18 @@ def test_what_rules_and_general_facts_prove_is_not_suggested():
     }
 
 
+def test_a_condition_on_numbers_passes_over_atoms():
+    kb = plain.with_random_planes([("age", "a", 9), ("age", "b", 30), ("age", "c", 40)])
+    assert {each.bindings["N"] for each in kb.suggest("age(a, N), N > 18")} == {30, 40}
+
+
+def test_a_predicate_whose_rules_loop_is_named_and_passed_over(monkeypatch):
+    monkeypatch.setenv("FRACLOG_MAX_PROOF_SECONDS", "1")
+    kb = plain.with_random_planes([*FACTS, ("q", "a")], "p(X, Y) :- p(X, Z), p(Z, Y).")
+    with pytest.warns(fraclog.FraclogWarning, match=r"whether p\(.*table them"):
+        assert {each.fact for each in kb.suggest()} == {"q(b)", "q(c)", "q(d)"}
+
+
 def test_rules_reason_over_suggestions(kb):
     kb.add("likely(Fact) :- suggest(Fact, Gap), Gap < 1000")
     expected = kb.suggest("mother(joan, X)", k=100)

@@ -1,6 +1,7 @@
 """Where the planes meet the resolver: which candidates are new, and which meet their conditions."""
 
 import threading
+import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from heapq import merge
@@ -15,10 +16,16 @@ from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Key, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound
 from fraclog.support.budget import check_budget
-from fraclog.support.errors import FraclogError
+from fraclog.support.errors import FraclogError, FraclogWarning, LimitError
 from fraclog.support.limits import Limit
+from fraclog.support.text import printable
 
 GOAL_ANSWERS = Limit("PLANE_ANSWERS", 2_000_000, "the number of a goal's answers to learn from")
+PROOF_SECONDS = Limit("PROOF_SECONDS", 10, "the seconds spent asking if a suggestion is known")
+
+
+class _EndlessProofError(LimitError):
+    """The rules of a suggested fact's predicate neither prove it nor fail."""
 
 
 class _ThisThread(threading.local):
@@ -57,7 +64,8 @@ def suggested_facts(
         query: A goal, a predicate's name or name/arity, or a variable; and then any conditions.
     """
     goal, *conditions = conjuncts(query)
-    if type(goal) is Ref:
+    whole_program = type(goal) is Ref
+    if whole_program:
         candidates = searcher.for_program(engine)
     elif keys := _predicates_named(engine, searcher, goal):
         streams = [searcher.for_goal(engine, most_general_goal(key), ()) for key in keys]
@@ -65,16 +73,25 @@ def suggested_facts(
         goal = Ref()
     else:
         candidates = searcher.for_goal(engine, as_goal(goal), conditions)
+    undecidable: set[Key] = set()
     for candidate in candidates:
         check_budget()
         fact = searcher.space.vocabulary.fact(candidate.row)
+        try:
+            if key_of(fact) in undecidable or _is_known(engine, fact):
+                continue
+        except _EndlessProofError as error:
+            if not whole_program:
+                raise
+            warnings.warn(f"{error}. Its predicate is passed over", FraclogWarning, stacklevel=1)
+            undecidable.add(key_of(fact))
+            continue
         test = ("=", goal, fact)
         for condition in conditions:
             test = (",", test, condition)
-        if not _is_known(engine, fact):
-            with closing(engine.solve(test)) as solutions:
-                for _ in islice(solutions, 1):
-                    yield fact, candidate.gap
+        with closing(engine.solve(_failing_on_wrong_types(test))) as solutions:
+            for _ in islice(solutions, 1):
+                yield fact, candidate.gap
 
 
 def derived_facts(engine: Engine, query: Term) -> Iterator[Term]:
@@ -124,5 +141,20 @@ def _predicates_named(engine: Engine, searcher: Searcher, term: Term) -> list[Ke
 def _is_known(engine: Engine, fact: Term) -> bool:
     """Searches leave stored facts out, but rules and facts with variables may prove more."""
     # Built-ins are not called: the planes of a model from elsewhere may name any predicate.
-    with only_knowledge():
-        return key_of(fact) in engine.store.predicates and engine.holds(fact)
+    if key_of(fact) not in engine.store.predicates:
+        return False
+    try:
+        with only_knowledge():
+            return engine.holds(_failing_on_wrong_types(fact), timeout=PROOF_SECONDS.value)
+    except LimitError:
+        check_budget()  # the caller's own timeout is reported as such
+        raise _EndlessProofError(
+            f"cannot tell whether {printable(write_term(fact))} is known, because its proof runs "
+            "too deep or too long; if its rules loop, table them, and if not, raise "
+            f"{PROOF_SECONDS.variable}"
+        ) from None
+
+
+def _failing_on_wrong_types(goal: Term) -> Term:
+    """Candidates are of every type, so a test such as Age > 18 must just fail for an atom."""
+    return "catch", goal, ("error", ("type_error", Ref(), Ref()), Ref()), "fail"
