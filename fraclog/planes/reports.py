@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from html import escape
 
 import numpy as np
 
@@ -63,8 +63,8 @@ class RankingReport(RankScores):
             )
         return lines
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Generalisation(RankingReport):
         return "\n".join([*lines, *self._table()])
 
 
-def evaluation_of(ranks: Floats, counting: Floats, tested: int, unseen: int) -> RankingReport:
+def ranking_report(ranks: Floats, counting: Floats, tested: int, unseen: int) -> RankingReport:
     """The summary of a ranking.
 
     Args:

@@ -64,12 +64,11 @@ class Space:
             template: The facts' template.
             rows: The facts.
         """
-        parts = [rows[chunk] for chunk in chunks(len(rows), FACTS_AT_ONCE)]
-        heads = [np.ascontiguousarray(part[:, 0]) for part in parts]
-        holes = (self.holes(template, part, 0) for part in parts)
-        return np.hstack(
-            [paired_gaps(*pair, self.discs) for pair in zip(holes, heads, strict=True)]
-        )
+        gaps = []
+        for chunk in chunks(len(rows), FACTS_AT_ONCE):
+            holes, heads = self.holes(template, rows[chunk], 0), rows[chunk, 0].copy()
+            gaps.append(paired_gaps(holes, heads, self.discs))
+        return np.concatenate(gaps)
 
     def holes(self, template: Template, rows: Ints, column: int) -> Singles:
         """The hole that one leaf leaves in each of some facts.

@@ -13,7 +13,7 @@ import numpy as np
 from fraclog.planes.facts import FactRows, Vocabulary, constant_columns, fact_count, merged
 from fraclog.planes.gradient import NEVER
 from fraclog.planes.ranking import Ranking
-from fraclog.planes.reports import Generalisation, evaluation_of, is_ahead
+from fraclog.planes.reports import Generalisation, is_ahead, ranking_report
 from fraclog.planes.space import Space
 from fraclog.planes.training import Trainer, TrainingSettings, untrained
 from fraclog.support.arrays import Floats
@@ -79,7 +79,7 @@ def generalise(
     if not tuner.interrupted:
         space = tuner.final_run(best)
     counting = tuner.ranking.by_counting()
-    evaluation = evaluation_of(best.ranks, counting, fact_count(tuner.held_back), unseen=0)
+    evaluation = ranking_report(best.ranks, counting, fact_count(tuner.held_back), unseen=0)
     return space, Generalisation(
         **vars(evaluation),
         facts=fact_count(facts),

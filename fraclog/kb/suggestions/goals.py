@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fraclog.iraam.symbols import FACT, VAR, StructureSymbol, Symbol
+from fraclog.iraam.symbols import FACT, LIST, VAR, StructureSymbol, Symbol
 from fraclog.iraam.trees import clause_of, symbol_text, unflatten
 from fraclog.kb.suggestions.facts import NEWER, FactReader, leaves_of, most_general_goal
 from fraclog.planes.facts import (
@@ -213,8 +213,6 @@ def _most_general_fact(template: Template) -> Term:
 def _name(symbol: Symbol) -> str:
     if type(symbol) is not StructureSymbol:
         return symbol_text(symbol)
-    return (
-        f"a list of {symbol.size}"
-        if symbol.name is None
-        else f"{symbol_text(symbol)}/{symbol.size}"
-    )
+    if symbol.kind == LIST:
+        return f"a list of {symbol.size}"
+    return f"{symbol_text(symbol)}/{symbol.size}"

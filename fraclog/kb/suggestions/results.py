@@ -1,7 +1,8 @@
 """What a knowledge base returns when it is asked about its planes."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from html import escape
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,5 +73,5 @@ class Reasons:
         usual = "" if self.usual_gap is None else f"; known ones have about {self.usual_gap:.1f}"
         return "\n  ".join([f"{self.fact} has gap {self.gap:.1f}{usual}", *self.evidence()])
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"

@@ -140,8 +140,8 @@ def _predicates_named(engine: Engine, searcher: Searcher, term: Term) -> list[Ke
 
 def _is_known(engine: Engine, fact: Term) -> bool:
     """Searches leave stored facts out, but rules and facts with variables may prove more."""
-    # Built-ins are not called: the planes of a model from elsewhere may name any predicate.
-    if key_of(fact) not in engine.store.predicates:
+    key = key_of(fact)
+    if key not in engine.store.predicates and not engine.is_built_in(key):
         return False
     try:
         with only_knowledge():

@@ -27,7 +27,7 @@ from fraclog.kb.suggestions.solving import (
 from fraclog.planes import analogy, tuning
 from fraclog.planes.facts import Template, Vocabulary, constant_columns, fact_count, merged
 from fraclog.planes.ranking import Ranking
-from fraclog.planes.reports import Generalisation, RankingReport, evaluation_of
+from fraclog.planes.reports import Generalisation, RankingReport, ranking_report
 from fraclog.planes.search import SUGGESTIONS
 from fraclog.planes.space import Space
 from fraclog.prolog.store import Store
@@ -141,9 +141,9 @@ class Suggester:
         def text(row: Ints) -> str:
             return self.text_of(space.vocabulary.fact(row))
 
-        usual = (
-            float(np.median(space.gaps(template, known[template]))) if template in known else None
-        )
+        usual = None
+        if template in known:
+            usual = float(np.median(space.gaps(template, known[template])))
         companions = analogy.companions(template, row, known)[:k]
         alike = analogy.most_alike(space, template, row, known, k)
         return Reasons(
@@ -206,7 +206,7 @@ class Suggester:
             )
         others = merged(*map(reader.program, known))
         ranking = Ranking(facts, own, others, vocabulary.constants())
-        return evaluation_of(
+        return ranking_report(
             ranking.by_gap(space), ranking.by_counting(), fact_count(facts), unseen
         )
 
