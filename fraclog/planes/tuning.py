@@ -79,9 +79,9 @@ def generalise(
     if not tuner.interrupted:
         space = tuner.final_run(best)
     counting = tuner.ranking.by_counting()
-    evaluation = ranking_report(best.ranks, counting, fact_count(tuner.held_back), unseen=0)
+    scores = ranking_report(best.ranks, counting, fact_count(tuner.held_back), unseen=0)
     return space, Generalisation(
-        **vars(evaluation),
+        **vars(scores),
         facts=fact_count(facts),
         symbols=len(vocabulary),
         planes=planes,
@@ -92,6 +92,8 @@ def generalise(
 
 
 class _Tuner:
+    """The runs of one call of `generalise`, which share its time and its held-back facts."""
+
     def __init__(
         self, vocabulary: Vocabulary, facts: FactRows, planes: int, seed: int, seconds: float
     ) -> None:
@@ -136,6 +138,7 @@ class _Tuner:
         facts = fact_count(self._facts)
         if facts < SMALL_FILE:
             return 0
+        # Symbols that are in only a handful of facts each need far more decay.
         return 3 if facts < 5 * len(self._constants) else 1
 
     def _trial_steps(self) -> int:
@@ -147,7 +150,12 @@ class _Tuner:
         space = self._train(name, settings, self._trial_steps(), TRIAL_TIME * self._seconds)
         if not self._steps_taken:  # nothing is learned yet, so there is nothing to keep
             raise KeyboardInterrupt
-        return _Trial(rung, space, self.ranking.by_gap(space))
+        try:
+            ranks = self.ranking.by_gap(space)
+        except KeyboardInterrupt:  # the report needs them; a second Ctrl-C gives everything up
+            self.interrupted = True
+            ranks = self.ranking.by_gap(space)
+        return _Trial(rung, space, ranks)
 
     def _train(self, name: str, settings: TrainingSettings, steps: int, seconds: float) -> Space:
         # Every run starts from the same discs and meets the same batches, so trials compare fairly.

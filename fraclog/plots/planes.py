@@ -9,7 +9,17 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Patch
 
 from fraclog.planes.gaps import RADIUS, Singles
-from fraclog.plots.canvas import BLUE, GREEN, GREY, INK, MUTED, ORANGE, new_figure, on_white_paper
+from fraclog.plots.canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    MUTED,
+    ORANGE,
+    SKY,
+    new_figure,
+    on_white_paper,
+)
 from fraclog.plots.lettering import literal
 from fraclog.plots.names import NamePlacer
 from fraclog.support.arrays import Floats
@@ -98,12 +108,12 @@ def plot_symbols(
     points = (directions @ components[:, :-3:-1]).astype(float)
     ax = ax or new_figure(9, 9).add_subplot()
     _frame(ax, np.column_stack([points, np.zeros(len(points))]))
-    size = float(np.clip(3000 / len(points), 1, 14))
     x, y = points.T
-    ax.scatter(
-        x[marked:], y[marked:], s=size, color=BLUE, linewidths=0, rasterized=len(points) > 2000
-    )
-    ax.scatter(x[:marked], y[:marked], s=28, color=ORANGE, linewidths=0)
+    named = slice(marked, NAMES_ON_A_MAP)
+    nameless = slice(max(marked, NAMES_ON_A_MAP), None)
+    ax.scatter(x[nameless], y[nameless], s=3, color=SKY, alpha=0.3, linewidths=0, rasterized=True)
+    ax.scatter(x[named], y[named], s=14, color=BLUE, linewidths=0)
+    ax.scatter(x[:marked], y[:marked], s=32, color=ORANGE, linewidths=0)
     placer = NamePlacer(ax)
     placer.marks.append(np.column_stack([points, np.zeros(len(points))])[:NAMES_ON_A_MAP])
     for place, name in enumerate(names[:NAMES_ON_A_MAP]):
