@@ -12,6 +12,8 @@ import pytest
 from matplotlib.patches import Circle
 
 import fraclog
+from fraclog.kb.knowledge_base import loader_of
+from fraclog.kb.suggestions.facts import holds_triples
 from fraclog.planes import tuning
 from tests.planes import plain
 from tests.shell.running import EXAMPLES, run
@@ -208,6 +210,24 @@ def test_the_commands_print_what_python_returns(kb, saved, tmp_path):
     (tmp_path / "test.tsv").write_text("peter\tfather\tlucy\njoan\tmother\tmartin\n")
     scores = json.loads(run("evaluate", saved, "--test", tmp_path / "test.tsv", "--json").stdout)
     assert scores["mrr"] == kb.evaluate(tmp_path / "test.tsv").mrr > scores["counting"]["mrr"]
+
+
+def test_a_table_is_tested_against_another_of_its_width(tmp_path):
+    (tmp_path / "test.csv").write_text("from,to\na,c\nd,b\n")
+    kb = plain.with_random_planes(FACTS)
+    same = kb.evaluate(fraclog.loads("p(a, c). p(d, b)."))
+    assert kb.evaluate(fraclog.load(tmp_path / "test.csv", header=True)) == same
+    assert not holds_triples(tmp_path / "test.csv", loader_of(kb).store)
+
+
+def test_goals_may_name_a_module():
+    kb = fraclog.loads(
+        ":- module(m, [g/1]). l(a, x). l(b, x). l(a, y). g(X) :- suggest(l(b, X), _)."
+    )
+    kb.generalise(planes=4, seconds=0.05)
+    best, *_ = kb.suggest("m:l(b, X)")
+    assert kb.once("g(X)") == best.bindings
+    assert kb.gap("m:l(b, X)", **best.bindings) == pytest.approx(kb.gap(best.fact))
 
 
 def test_a_plain_query_of_a_model_with_planes_imports_no_numba(saved):

@@ -12,13 +12,15 @@ from typing import TypeAlias
 import numpy as np
 
 from fraclog.iraam.symbols import FACT, StructureSymbol, Symbol
-from fraclog.iraam.trees import flatten_clause
-from fraclog.kb.tables.options import DELIMITED_SUFFIXES
+from fraclog.iraam.trees import clause_terms, flatten_clause
+from fraclog.kb.tables.files import read_table
+from fraclog.kb.tables.options import TableOptions, is_table
 from fraclog.planes.facts import FACT_LEAVES, FactRows, merged, template_of
 from fraclog.prolog.store import Store
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
 from fraclog.prolog.terms.walks import is_ground, subterms
 from fraclog.support.arrays import Ints
+from fraclog.support.errors import FileError
 
 Numbering: TypeAlias = Callable[[Sequence[Symbol]], Ints]
 """A vocabulary's `add`, or its `find`."""
@@ -133,14 +135,37 @@ def most_general_goal(key: Key) -> Term:
 
 
 def holds_triples(path: Path, store: Store) -> bool:
-    """Whether a file of test facts is a table of triples.
-
-    Any other table gives facts of a predicate that is named after the file, and they could be
-    ranked only if the program had that predicate too.
+    """Whether a file of test facts is a table of triples, with a relation that a program has.
 
     Args:
         path: The file.
         store: The program that is to be tested.
     """
-    names = {name for name, _ in store.predicates}
-    return path.suffix.lower() in DELIMITED_SUFFIXES and path.stem not in names
+    options = TableOptions(triples=True)
+    if not is_table(path, options):
+        return False
+    try:
+        table = read_table(path, options, None, lambda key: False)
+    except FileError:  # if the file is no other kind of table either, loading it will say why
+        return False
+    return any(key_of(fact) in store.predicates for fact in clause_terms(table.clauses))
+
+
+def renamed_for(facts: FactRows, own: FactRows) -> FactRows:
+    """A table's facts under the name of the program's table, if it is plain which that is.
+
+    A table's predicate is named after its file, so test.csv and train.csv do not agree.
+
+    Args:
+        facts: The facts of a test file.
+        own: The program's facts.
+    """
+    if len(facts) != 1:
+        return facts
+    ((template, rows),) = facts.items()
+    alike = [other for other in own if other[1:] == template[1:]]
+    if len(alike) != 1:
+        return facts
+    renamed = rows.copy()
+    renamed[:, 0] = own[alike[0]][0, 0]
+    return {alike[0]: renamed}

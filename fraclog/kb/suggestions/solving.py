@@ -12,6 +12,7 @@ from fraclog.kb.suggestions.facts import most_general_goal
 from fraclog.kb.suggestions.goals import Searcher
 from fraclog.prolog.batch.literals import conjuncts
 from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.loading.modules import stored_clause
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Key, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound
@@ -72,7 +73,8 @@ def suggested_facts(
         candidates = merge(*streams, key=lambda candidate: candidate.score)
         goal = Ref()
     else:
-        candidates = searcher.for_goal(engine, as_goal(goal), conditions)
+        goal = as_goal(engine, goal)
+        candidates = searcher.for_goal(engine, goal, conditions)
     undecidable: set[Key] = set()
     for candidate in candidates:
         check_budget()
@@ -103,7 +105,7 @@ def derived_facts(engine: Engine, query: Term) -> Iterator[Term]:
     """
     if key := _indicated(engine, query):
         query = most_general_goal(key)
-    goal, most = as_goal(conjuncts(query)[0]), GOAL_ANSWERS.value
+    goal, most = as_goal(engine, conjuncts(query)[0]), GOAL_ANSWERS.value
     with closing(engine.solve(query)) as solutions:
         for count, _ in enumerate(solutions, 1):
             if count > most:
@@ -111,8 +113,9 @@ def derived_facts(engine: Engine, query: Term) -> Iterator[Term]:
             yield goal
 
 
-def as_goal(term: Term) -> Term:
-    """`term`, or a FraclogError if it could not be a fact."""
+def as_goal(engine: Engine, term: Term) -> Term:
+    """`term` as the program of `engine` stores it, or a FraclogError if it could not be a fact."""
+    term = stored_clause(engine.declarations, term)
     if type(term) not in (str, tuple) or key_of(term) in ((":-", 2), (",", 2), (";", 2)):
         raise FraclogError(f"expected one goal, such as parent(X, bob), not {write_term(term)}")
     return term

@@ -14,7 +14,7 @@ from fraclog.iraam.planes import Planes
 from fraclog.iraam.symbols import FACT, FUNCTOR, StructureSymbol, Symbol
 from fraclog.kb.loading.loader import Loader
 from fraclog.kb.queries import budget
-from fraclog.kb.suggestions.facts import FactReader
+from fraclog.kb.suggestions.facts import FactReader, renamed_for
 from fraclog.kb.suggestions.goals import Searcher
 from fraclog.kb.suggestions.results import Reasons, SimilarSymbol, Suggestion, SymbolVectors
 from fraclog.kb.suggestions.solving import (
@@ -194,7 +194,8 @@ class Suggester:
         vocabulary = Vocabulary(space.vocabulary.symbols)
         reader = FactReader(vocabulary.add)
         own = reader.program(self.loader.store)
-        facts = {key: rows for key, rows in reader.program(test).items() if constant_columns(key)}
+        facts, *others = (renamed_for(reader.program(store), own) for store in (test, *known))
+        facts = {template: rows for template, rows in facts.items() if constant_columns(template)}
         unseen = sum(int(np.sum(rows.max(axis=1) >= len(space.discs))) for rows in facts.values())
         if not facts:
             raise FraclogError("the test has no ground fact with an argument to rank")
@@ -204,8 +205,7 @@ class Suggester:
                 f"every test fact, such as {example}, has a symbol that the planes have not met; "
                 "write the test as the program is written, or generalise again"
             )
-        others = merged(*map(reader.program, known))
-        ranking = Ranking(facts, own, others, vocabulary.constants())
+        ranking = Ranking(facts, own, merged(*others), vocabulary.constants())
         return ranking_report(
             ranking.by_gap(space), ranking.by_counting(), fact_count(facts), unseen
         )
@@ -215,7 +215,7 @@ class Suggester:
         fact, _ = self.loader.goal(text).instance(values)
         if not is_ground(fact):
             raise FraclogError("only a fact with no variables has a gap; suggest fills variables")
-        return self.searcher.pattern(as_goal(fact))
+        return self.searcher.pattern(as_goal(self.loader.engine, fact))
 
     def text_of(self, fact: Term) -> str:
         """`fact`, written with the program's operators."""
