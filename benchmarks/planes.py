@@ -47,7 +47,7 @@ def goal_seconds(kb: fraclog.KnowledgeBase, graph: Path, form: str) -> Iterator[
         yield perf_counter() - start
 
 
-def ours(graph: Path, split: str, form: str, seeds: int, planes: int) -> None:
+def ours(graph: Path, split: str, form: str, seeds: int, planes: int | None) -> None:
     kb, test = program(graph, "train", form), program(graph, split, form)
     other = program(graph, "valid" if split == "test" else "test", form)
     results, cpu, wall, decays = [], [], [], []
@@ -99,12 +99,12 @@ def pykeen(graph: Path, split: str) -> None:
 @click.command(help=__doc__)
 @click.argument("graphs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--seeds", default=3)
-@click.option("--planes", default=128)
+@click.option("--planes", type=int)
 @click.option("--split", type=click.Choice(["test", "valid"]), default="test")
 @click.option("--form", type=click.Choice(list(FORMS)), default="plain")
 @click.option("--pykeen", "with_peer", is_flag=True)
 def main(
-    graphs: tuple[Path, ...], seeds: int, planes: int, split: str, form: str, with_peer: bool
+    graphs: tuple[Path, ...], seeds: int, planes: int | None, split: str, form: str, with_peer: bool
 ) -> None:
     warm = fraclog.loads("p(a, b). p(b, c). q(a, c).")
     warm.generalise(seconds=0.1)  # compile the kernels outside the timings

@@ -52,7 +52,7 @@ def generalise(
     facts: FactRows,
     left_out: Mapping[str, int],
     *,
-    planes: int,
+    planes: int | None,
     seed: int,
     seconds: float,
 ) -> tuple[Space, Generalisation]:
@@ -62,7 +62,7 @@ def generalise(
         vocabulary: The facts' symbols.
         facts: What to learn from.
         left_out: What could not be learned from, for the report.
-        planes: How many planes.
+        planes: How many planes, or None to go by the size of the program.
         seed: Fixes everything that is random.
         seconds: The time allowed. Runs that would overrun it are shortened.
     """
@@ -71,6 +71,9 @@ def generalise(
             "there is nothing to generalise from: it takes two or more ground facts with "
             "arguments; to learn from what rules derive, name their goals"
         )
+    if planes is None:
+        # Many facts about few symbols can fill more planes, and there is memory for them.
+        planes = 256 if len(vocabulary) <= 10_000 <= fact_count(facts) else 128
     PLANES.check(planes)
     PLANE_DISCS.check(planes * len(vocabulary))
     tuner = _Tuner(vocabulary, facts, planes, seed, seconds)

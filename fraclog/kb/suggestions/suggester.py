@@ -52,17 +52,22 @@ class Suggester:
         self._laid_out: tuple[Planes, Searcher] | None = None
 
     def generalise(
-        self, goals: Sequence[str] = (), planes: int = 128, seed: int = 0, seconds: float = 600.0
+        self,
+        goals: Sequence[str] = (),
+        planes: int | None = None,
+        seed: int = 0,
+        seconds: float = 600.0,
     ) -> Generalisation:
         """Learn new planes, and report on them.
 
         Args:
             goals: Goals whose answers are learned from, as well as the stored facts.
-            planes: How many planes.
+            planes: How many planes, or None to have that chosen.
             seed: Fixes everything that is random.
             seconds: The time allowed for training.
         """
-        planes = whole_number(planes, "the number of planes", least=1)
+        if planes is not None:
+            planes = whole_number(planes, "the number of planes", least=1)
         seed = whole_number(seed, "the seed")
         seconds = positive_seconds(seconds, "the time allowed")
         queries = [self.loader.goal(goal).instance({})[0] for goal in goals]
