@@ -377,7 +377,7 @@ class KnowledgeBase:
         return [to_python(clause) for clause in islice(self._loader.store.clauses(), max(n, 0))]
 
     def generalise(
-        self, *goals: str, planes: int = 128, seed: int = 0, seconds: float = 600.0
+        self, *goals: str, planes: int | None = None, seed: int = 0, seconds: float = 600.0
     ) -> Generalisation:
         """Learn planes from the ground facts, and report how well they predict facts held back.
 
@@ -385,7 +385,7 @@ class KnowledgeBase:
 
         Args:
             *goals: Goals whose answers are learned from too, such as "grandparent(X, Y)".
-            planes: How many planes. More predict a little better, and take longer.
+            planes: How many planes. By default 128, or 256 for a large dense graph.
             seed: Fixes everything that is random.
             seconds: The time allowed. Training that would overrun it is shortened.
         """

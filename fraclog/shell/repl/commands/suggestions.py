@@ -60,6 +60,4 @@ def generalise(
 
     Example:  :generalise --learn-from "grandparent(X, Y)"
     """
-    if planes is not None:
-        settings["planes"] = planes
-    show(session.kb.generalise(*goals, **settings))
+    show(session.kb.generalise(*goals, planes=planes, **settings))
