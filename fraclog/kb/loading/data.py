@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Set
 
+import numpy as np
+
 from fraclog.iraam.store.store import FractalStore
 from fraclog.kb.loading.ledger.records import Part, Record
 from fraclog.kb.loading.models import SavedModel, blaming, lacking
@@ -50,6 +52,17 @@ def load_model(
         with_rules = {key for key, found in decoded.predicates.items() if found.rules}
         add(Clauses(list(decoded.clauses())), with_rules)
     declare_empty(program, decoded.predicates.keys())
+
+
+def planes_warning(program: LoadedProgram, saved: SavedModel) -> str | None:
+    """What to say if the planes of `saved` are about to replace others that `program` has."""
+    old, new = program.planes, saved.model.planes
+    if old is None or new is None or np.array_equal(old.centers, new.centers):
+        return None
+    return (
+        f"the planes of {saved.path} replace the earlier ones; "
+        "generalise again to cover both programs"
+    )
 
 
 def load_table(program: LoadedProgram, record: Record, add: Add) -> None:

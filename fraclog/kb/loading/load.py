@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from fraclog.kb.loading.data import load_model, load_table
+from fraclog.kb.loading.data import load_model, load_table, planes_warning
 from fraclog.kb.loading.goals import GoalRunner
 from fraclog.kb.loading.ledger.cursor import Cursor
 from fraclog.kb.loading.ledger.records import Record
@@ -201,6 +201,8 @@ class Load:
         if source.path and source.is_model:
             saved = saved or open_model(source.path)
             self.cursor.release_outdated()
+            if message := planes_warning(self._program, saved):
+                self.warn(message)
             load_model(self._program, record, self.cursor.part, saved, self.add)
         elif source.is_table:
             load_table(self._program, record, self.add)

@@ -2,11 +2,14 @@
 
 import os
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fraclog
+from fraclog.iraam.planes import Planes
 
 pytestmark = pytest.mark.filterwarnings("ignore::fraclog.FraclogWarning")
 
@@ -205,6 +208,16 @@ def test_a_model_keeps_flags_and_global_variables(write):
     kb.save("m.npz")
     for program in fraclog.load("m.npz"), pickle.loads(pickle.dumps(kb)):
         assert program.holds("\\+ X = f(X), flag(n, 3, 3), nb_getval(v, f('A', [1.5]))")
+
+
+def test_a_second_models_planes_replace_the_firsts_with_a_warning(write):
+    for place, name in enumerate("ab"):
+        maps, centers = np.tile(np.eye(2), (1, 2, 1, 1)), np.full((1, 1, 2), place)
+        planes = Planes([name], maps, centers, np.ones((1, 1)))
+        replace(fraclog.loads(f"{name}({name}).").model, planes=planes).save(f"{name}.npz")
+    with pytest.warns(fraclog.FraclogWarning, match=r"the planes of b\.npz replace"):
+        kb = fraclog.load("a.npz", "b.npz")
+    assert list(kb.model.planes.symbols) == ["b"]
 
 
 def test_a_file_that_halts_is_certified_as_far_as_it_loads():

@@ -169,9 +169,10 @@ def test_an_atom_that_needs_quotes_is_an_operator_as_in_swipl():
 def test_each_category_of_unicode_reads_as_in_swipl():
     def read(text):
         try:
-            return canonical(read_term(text)[0])
+            term, _ = read_term(text)
         except PrologSyntaxError:
             return "refused"
+        return write_term(term, names=letter_names(term))
 
     samples = {}
     for code in range(0x80, 0x2100):
@@ -180,7 +181,8 @@ def test_each_category_of_unicode_reads_as_in_swipl():
     characters += "\u00ad\u200b\u203f\u2160\u20dd\u2003"
     forms = ["f(a,{0})", "f(a{0})", "f({0}a)", "f(+{0})", "f(a,{0}{0})", "f('{0}')", "f('a{0}')"]
     texts = [form.format(character) for character in characters for form in forms]
-    assert [read(text) for text in texts] == swipl_on_each(texts, "write_canonical(T)")
+    goal = "numbervars(T, 0, _, [singletons(true)]), writeq(T)"
+    assert [read(text) for text in texts] == swipl_on_each(texts, goal)
 
 
 def test_empty_brackets_are_refused_as_data_in_a_goal():
