@@ -16,6 +16,7 @@ from fraclog.chaos.symbols import END, WORD_LENGTH
 from fraclog.support.arrays import Ints
 from fraclog.support.checks import whole_number
 
+_DYNAMICS_STEPS = 30_000
 _MOST_MISSED = 0.05  # the share of its source's words that a sample may lack and still judge them
 
 
@@ -114,7 +115,8 @@ class Yardstick:
         fits = {length: self._word_fit(codes, length) for length in self._words}
         judged = fits[self._length]
         ungrammatical = judged.network.unseen > 1e-3 + 2 * self._missed
-        return SampleFit(dynamics(network, n, seed), ungrammatical, fits[WORD_LENGTH], judged)
+        motion = dynamics(network, min(n, _DYNAMICS_STEPS), seed)
+        return SampleFit(motion, ungrammatical, fits[WORD_LENGTH], judged)
 
     def _word_fit(self, codes: Ints, length: int) -> WordFit:
         said = words_of(codes, self._size, length)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,27 +13,35 @@ from fraclog.chaos import Machine, Network, RegionMap, Regions, extract, find_re
 from fraclog.chaos.symbols import Symbol
 from fraclog.plots.canvas import GREY, INK, PALE, PALETTE, new_figure, on_white_paper
 from fraclog.plots.chaos.machine import DRAWN_STATES, draw_transitions, plot_machine
+from fraclog.support.arrays import Floats
 
 _TRACED_STEPS = 300
 _MOST_COLUMNS = 6
 _FAITHFUL = 0.9  # of the variance; in a projection that keeps less, regions hide each other
 
 
+class _Projection(NamedTuple):
+    """Each state as a point of the plane, written as a complex number."""
+
+    points: NDArray[np.complex128]
+    set_apart: bool
+
+
 @on_white_paper
 def plot_attractor(network: Network, seed: int = 0) -> Figure:
-    """The trajectory, and the regions that it visits. A ring marks place 0 in each.
+    """The trajectory, and the regions that it visits. A small ring marks place 0 in each.
 
     Args:
         network: The network to draw.
         seed: Picks the starting state.
     """
     regions = _regions(network, seed)
-    points = _projection(regions)
+    points, set_apart = _projection(regions)
     figure = new_figure(9, 4.6)
     trajectory, attractor = figure.subplots(1, 2, sharex=True, sharey=True)
     path = points[:_TRACED_STEPS]
     trajectory.plot(path.real, path.imag, color=INK, linewidth=0.3, alpha=0.6)
-    _frame(trajectory)
+    _frame(trajectory, set_apart)
     trajectory.set_title("trajectory")
     _draw_regions(attractor, regions)
     attractor.set_title("attractor")
@@ -73,11 +82,12 @@ def plot_embedding(network: Network, seed: int = 0) -> Figure:
         seed: Picks the starting state.
     """
     regions = _regions(network, seed)
-    moves, points = _moves(network, regions), _projection(regions)
+    moves = _moves(network, regions)
+    points, set_apart = _projection(regions)
     side = min(4 + regions.number / 3, 12)
     figure = new_figure(2 * side, side)
     left, right = figure.subplots(1, 2)
-    if points.var() > _FAITHFUL * regions.orbit.states.var(axis=0).sum():
+    if not set_apart:
         draw_transitions(
             left, moves.transitions, _draw_regions(left, regions), 0.1 * abs(points).max()
         )
@@ -106,23 +116,36 @@ def _regions(network: Network, seed: int) -> Regions:
     return regions
 
 
-def _projection(regions: Regions) -> NDArray[np.complex128]:
-    """The states in the plane of their first two principal components, as complex numbers."""
-    centred = regions.orbit.states - regions.orbit.states.mean(axis=0)
-    axes = np.linalg.svd(centred, full_matrices=False).Vh[:2]
-    return np.asarray(centred @ axes.T @ np.array([1, 1j])[: len(axes)])
+def _principal_plane(vectors: Floats) -> NDArray[np.complex128]:
+    """Vectors with a mean of zero, along their first two principal components."""
+    axes = np.linalg.svd(vectors, full_matrices=False).Vh[:2]
+    return np.asarray(vectors @ axes.T @ np.array([1, 1j])[: len(axes)])
+
+
+def _projection(regions: Regions) -> _Projection:
+    """The states in their principal plane; or, if that would hide much, the regions set apart."""
+    states = regions.orbit.states
+    points = _principal_plane(states - states.mean(axis=0))
+    if regions.number == 1 or points.var() > _FAITHFUL * states.var(axis=0).sum():
+        return _Projection(points, set_apart=False)
+    centres = np.array([states[regions.labels == r].mean(axis=0) for r in range(regions.number)])
+    within = _principal_plane(states - centres[regions.labels])
+    ring = np.exp(2j * np.pi * np.arange(regions.number) / regions.number)
+    room = 0.4 * abs(ring[1] - ring[0]) / (abs(within).max() or 1)
+    return _Projection(ring[regions.labels] + room * within, set_apart=True)
 
 
 def _draw_regions(ax: Axes, regions: Regions) -> dict[Symbol, complex]:
     """Draw and name each region, and return their centres by name."""
-    points = _projection(regions)
+    points, set_apart = _projection(regions)
     centres: dict[Symbol, complex] = {}
     for region in range(regions.number):
         members = points[regions.labels == region]
         centres[_name(region)] = centre = complex(members.mean())
         colour = _colour(region)
         ax.plot(members.real, members.imag, ".", color=colour, markersize=3, rasterized=True)
-        outward = 20 * np.exp(1j * np.angle(centre))
+        has_hole = set_apart and np.quantile(abs(members - centre), 0.02) > 0.05
+        outward = 0j if has_hole else 20 * np.exp(1j * np.angle(centre))
         ax.annotate(
             _name(region),
             (centre.real, centre.imag),
@@ -133,13 +156,17 @@ def _draw_regions(ax: Axes, regions: Regions) -> dict[Symbol, complex]:
             color=colour,
             weight="bold",
         )
-    _frame(ax)
+    _frame(ax, set_apart)
     return centres
 
 
-def _frame(ax: Axes) -> None:
-    ax.set(xlabel="first principal component", ylabel="second principal component")
-    ax.margins(0.15)
+def _frame(ax: Axes, set_apart: bool) -> None:
+    if set_apart:
+        ax.set(xticks=[], yticks=[], aspect="equal")
+        ax.set_xlabel("regions set apart, in the plane of their own spread")
+    else:
+        ax.set(xlabel="first principal component", ylabel="second principal component")
+    ax.margins(0.05 if set_apart else 0.15)
 
 
 def _draw_return_map(ax: Axes, part: RegionMap) -> None:
