@@ -11,7 +11,7 @@ import numpy as np
 from fraclog.chaos.analysis.dynamics import Dynamics, dynamics
 from fraclog.chaos.networks.network import Network
 from fraclog.chaos.samples.sample import BREAK, Sample, SampleLike, prepare
-from fraclog.chaos.samples.words import WordGap, word_gap, words_of
+from fraclog.chaos.samples.words import WordGap, halves_gap, word_gap, words_of
 from fraclog.chaos.symbols import END, WORD_LENGTH
 from fraclog.support.arrays import Ints
 from fraclog.support.checks import whole_number
@@ -103,8 +103,7 @@ class Yardstick:
         self._words, self._halves = {}, {}
         for length in {WORD_LENGTH, self._length}:
             self._words[length] = words_of(sample.codes, self._size, length)
-            first, second = np.array_split(self._words[length], 2)
-            self._halves[length] = word_gap(second, first)
+            self._halves[length] = halves_gap(self._words[length])
 
     def fit(self, network: Network, n: int, seed: int = 0) -> SampleFit:
         """The fit of a `network`, over `n` symbols from the start that `seed` picks."""

@@ -18,7 +18,8 @@ from fraclog.chaos.machines.core import recurrent_core
 from fraclog.chaos.machines.machine import Machine
 from fraclog.chaos.networks.network import TRAINED, Network, StartBoxes, Weights
 from fraclog.chaos.samples.sample import Sample, SampleLike, prepare
-from fraclog.chaos.symbols import seeded, write_symbols
+from fraclog.chaos.samples.words import halves_gap, words_of
+from fraclog.chaos.symbols import WORD_LENGTH, seeded, write_symbols
 from fraclog.chaos.training.workers import TrainingError, workers
 from fraclog.support.checks import whole_number
 from fraclog.support.errors import FraclogWarning, LimitError
@@ -26,8 +27,9 @@ from fraclog.support.limits import Limit
 from fraclog.support.progress import progress
 from fraclog.support.text import counted
 
-IMITATED = Limit("IMITATED", 80, "the number of transitions that a network imitates")
+IMITATED = Limit("IMITATED", 48, "the number of transitions that a network imitates")
 
+_FIRST_STATES = 40  # the most that are inferred at first; this is halved until the machine fits
 _STEPS = 4_000  # of the first run; later ones take up to twice as many
 _RUNS_ALONE = 2  # the first nearly always passes, so only later runs go two at a time
 _MOST_LEFT_OUT = 0.01  # the share of the machine's steps that may be dropped to fit the limit
@@ -58,19 +60,23 @@ def imitate(
     random = seeded(seed)
     if runs is not None:
         whole_number(runs, "the number of runs", least=1, most=1_000)
-    machine = _teachable_machine(prepare(sample, LEAST_SYMBOLS), max_states)
+    prepared = prepare(sample, LEAST_SYMBOLS)
+    machine = _teachable_machine(prepared, max_states)
+    words = words_of(prepared.codes, len(prepared.alphabet), WORD_LENGTH)
+    attempt = partial(_attempt, machine, np.nan_to_num(halves_gap(words).distance))
     runs = runs or int(np.clip(160 // len(machine.transitions), 3, 16))
     seeds = random.integers(2**63, size=runs).tolist()
     results: list[tuple[Verdict, Network]] = []
     while len(results) < runs:
-        batch = range(runs)[len(results) :][: 1 if len(results) < _RUNS_ALONE else 2]
+        done = len(results)
+        batch = range(done, min(runs, done + (1 if done < _RUNS_ALONE else 2)))
         steps = [_STEPS + min(number, 4) * _STEPS // 4 for number in batch]
         with (
             threadpool_limits(1),
             progress("imitating", sum(steps), " steps") as advance,
             workers(executor, advance) as (pool, watch),
         ):
-            results += pool.map(partial(_attempt, machine, watch), steps, seeds[batch.start :])
+            results += pool.map(partial(attempt, watch), steps, seeds[done:])
         for verdict, network in results:
             if not verdict.flaws:
                 return network
@@ -85,16 +91,15 @@ def imitate(
 
 def _teachable_machine(sample: Sample, max_states: int | None) -> Machine:
     """The sample's machine, made small enough to teach, with a warning of what that costs."""
-    # Nearly every state has two edges or more, so more states than this would not fit.
-    states = IMITATED.value // 2 if max_states is None else max_states
-    whole = inferred(sample, states)
+    states = max(_FIRST_STATES, IMITATED.value // 2) if max_states is None else max_states
+    whole = first = inferred(sample, states)
     while not (machine := _common_part(whole, sample.length)):
         if len(whole.states) == 1:
             raise LimitError(IMITATED.refusal())
         states = len(whole.states) // 2
         whole = inferred(sample, states)
-    if states != max_states and len(whole.states) == states:
-        _warn(f"the machine is held to {counted(states, 'state')}, as {IMITATED.refusal()}")
+    if whole is not first:
+        _warn(f"the machine is held to {counted(states, 'state')}, or else {IMITATED.refusal()}")
     if unsaid := [symbol for symbol in sample.alphabet if symbol not in machine.alphabet]:
         _warn(f"the network will never say {write_symbols(unsaid):.200}: too rare to be taught")
     if machine.entropy_rate() < CHAOTIC_EXPONENT:
@@ -122,7 +127,7 @@ def _warn(message: str) -> None:
 
 
 def _attempt(
-    machine: Machine, watch: Callable[[int], None], steps: int, seed: int
+    machine: Machine, sample_noise: float, watch: Callable[[int], None], steps: int, seed: int
 ) -> tuple[Verdict, Network]:
     random = np.random.default_rng(seed)
     # A state with one likely edge is nearly a rotation, and resonates with some turns. Which ones
@@ -132,7 +137,7 @@ def _attempt(
     with threadpool_limits(1):
         weights = train_student(teacher, len(machine.alphabet), steps, random, watch)
     network = _started(weights, machine, teacher)
-    return judge(network, machine), network
+    return judge(network, machine, sample_noise), network
 
 
 def _started(weights: Weights, machine: Machine, teacher: Teacher) -> Network:

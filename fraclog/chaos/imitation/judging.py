@@ -30,8 +30,15 @@ class Verdict(NamedTuple):
     distance: float
 
 
-def judge(network: Network, machine: Machine) -> Verdict:
-    """Run a `network` in both precisions, and hold it against its teacher's `machine`."""
+def judge(network: Network, machine: Machine, sample_noise: float = 0) -> Verdict:
+    """Run a network in both precisions, and hold it against a machine.
+
+    Args:
+        network: The network to run.
+        machine: Its teacher's machine.
+        sample_noise: The word distance between the halves of the sample that gave the machine. The
+            network need not match the machine far more closely than the machine is known.
+    """
     flaws = []
     said = []
     for precision in np.float64, np.float32:
@@ -48,7 +55,7 @@ def judge(network: Network, machine: Machine) -> Verdict:
     if abs(exponent - rate) > _EXPONENT_ERROR * rate:
         flaws.append(f"its Lyapunov exponent is {exponent:.3f} for an entropy rate of {rate:.3f}")
     distance, noise = _distances(np.concatenate(said), machine)
-    if distance > max(_DISTANCE, _NOISE_ALLOWED * noise):
+    if distance > max(_DISTANCE, _NOISE_ALLOWED * noise, sample_noise / 3):
         flaws.append(
             f"its word distance from the machine is {distance:.3f}, where chance gives {noise:.3f}"
         )

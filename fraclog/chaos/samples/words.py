@@ -52,3 +52,9 @@ def word_gap(first: Ints, second: Ints) -> WordGap:
     second_shares = np.bincount(numbers[len(first) :], minlength=len(kinds)) / len(second)
     distance = np.abs(first_shares - second_shares).sum() / 2
     return WordGap(float(distance), float(first_shares[second_shares == 0].sum()))
+
+
+def halves_gap(words: Ints) -> WordGap:
+    """How the second half of a sample's `words` differs from the first: the sample's own noise."""
+    first, second = np.array_split(words, 2)
+    return word_gap(second, first)

@@ -37,7 +37,7 @@ def plot_attractor(network: Network, seed: int = 0) -> Figure:
     """
     regions = _regions(network, seed)
     points, set_apart = _projection(regions)
-    figure = new_figure(9, 4.6)
+    figure = new_figure(9, 5 if set_apart else 4.6)
     trajectory, attractor = figure.subplots(1, 2, sharex=True, sharey=True)
     path = points[:_TRACED_STEPS]
     trajectory.plot(path.real, path.imag, color=INK, linewidth=0.3, alpha=0.6)

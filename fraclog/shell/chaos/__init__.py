@@ -6,7 +6,6 @@ The commands import fraclog.chaos only when they run, because numba would slow e
 import click
 
 from fraclog.shell.chaos import inspection, machines, networks
-from fraclog.shell.chaos.arguments import sample_of as sample_of
 
 _COMMANDS = [
     *(networks.imitate, networks.train, networks.learn, networks.compile_),

@@ -105,8 +105,3 @@ def machine_of(model: Path, encoding: str | None) -> "Machine":
     if is_archive(model):
         return chaos.extract(chaos.load_network(model))
     return chaos.load_machine(model, encoding)
-
-
-def sample_of(source: Path, encoding: str | None, seed: int = 0) -> list[Any]:
-    """The recordings at `source`, in this `encoding`, or one that `seed` draws from a machine."""
-    return SampleSource(source, encoding, {"chars": False}).read(seed)

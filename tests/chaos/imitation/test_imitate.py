@@ -14,7 +14,7 @@ from tests.chaos.helper import is_good_in_float32, same_shape
 from tests.seeds import seeds
 
 
-@pytest.mark.parametrize("name", ["even", "reber"])
+@pytest.mark.parametrize("name", ["even", "rrxor"])
 @pytest.mark.parametrize("seed", seeds(1))
 def test_the_network_is_good_and_smooth_and_gives_its_machine_back(name, seed):
     machine = chaos.load_machine(name)
@@ -60,7 +60,7 @@ def test_the_judge_sees_wrong_words_and_float32():
 
 def test_a_machine_past_the_limit_is_made_smaller_with_a_warning(monkeypatch):
     monkeypatch.setenv("FRACLOG_MAX_IMITATED", "6")
-    with pytest.warns(FraclogWarning, match="held to 3 states.* FRACLOG_MAX_IMITATED"):
+    with pytest.warns(FraclogWarning, match="held to 2 states.* FRACLOG_MAX_IMITATED"):
         network = chaos.imitate(chaos.load_machine("rrxor").sample(5000))
     assert network.sizes[0] <= 4 + 6
 
