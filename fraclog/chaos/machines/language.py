@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain, islice
+from typing import Any
 
 from fraclog.chaos.machines.chains import Configuration, Moves
+from fraclog.chaos.samples.sample import is_recording
 from fraclog.chaos.symbols import Symbol
 
 
@@ -25,15 +28,15 @@ def reachable(moves: Moves, start: Symbol, ceiling: int) -> Iterator[Configurati
 
 
 def faults(
-    moves: Moves, symbols: Iterable[Symbol], starts: Iterable[Symbol], states: Iterable[Symbol]
+    moves: Moves, symbols: Iterable[Any], starts: Iterable[Symbol], states: Iterable[Symbol]
 ) -> Iterator[Symbol]:
     """The symbols that no state still possible can say.
 
     Args:
         moves: Gives the moves that are open in a configuration.
-        symbols: What was said.
+        symbols: What was said, or several recordings of it.
         starts: The states that are possible at first.
-        states: Those that are possible after a fault.
+        states: Those that are possible after a fault, and as each of several recordings begins.
     """
 
     @lru_cache(maxsize=1 << 16)
@@ -42,9 +45,17 @@ def faults(
         return frozenset(following for said, following, _ in open_moves if said == symbol)
 
     anywhere = frozenset((state, 0) for state in states)
-    possible = frozenset((state, 0) for state in starts)
-    for symbol in symbols:
-        possible = after(possible, symbol)
-        if not possible:
-            possible = anywhere
-            yield symbol
+    items = iter(symbols)
+    opening = list(islice(items, 1))
+    items = chain(opening, items)
+    if any(map(is_recording, opening)):
+        recordings, first = items, anywhere
+    else:
+        recordings, first = iter([items]), frozenset((state, 0) for state in starts)
+    for recording in recordings:
+        possible = first
+        for symbol in recording:
+            possible = after(possible, symbol)
+            if not possible:
+                possible = anywhere
+                yield symbol

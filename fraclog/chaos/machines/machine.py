@@ -162,12 +162,15 @@ class Machine:
             symbols.append(edge.symbol)
         return symbols
 
-    def accepts(self, symbols: Iterable[Symbol]) -> bool:
-        """Whether the machine can say these symbols first, from its start state."""
+    def accepts(self, symbols: Iterable[Any]) -> bool:
+        """Whether the machine can say these `symbols` first, from its start state.
+
+        If they are several recordings, each may begin in any state.
+        """
         return next(faults(self.moves, symbols, [self.start], self.states), None) is None
 
-    def errors(self, symbols: Iterable[Symbol]) -> int:
-        """How many symbols are ungrammatical.
+    def errors(self, symbols: Iterable[Any]) -> int:
+        """How many of these `symbols`, or of these recordings' symbols, are ungrammatical.
 
         The symbols may begin in any state, and so may those after an error, with the counter zero.
         """

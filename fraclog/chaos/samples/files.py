@@ -15,7 +15,7 @@ from fraclog.chaos.symbols import Symbol, alphabet_of, write_symbols
 from fraclog.support.delimited import numbers_in, parse_delimited
 from fraclog.support.errors import FileError, FraclogError, FraclogWarning
 from fraclog.support.files import PathLike, as_path, is_archive
-from fraclog.support.text import counted, printable, read_text
+from fraclog.support.text import counted, printable, read_text, unify_newlines
 
 _FASTA = re.compile(r"\s*>[^\S\n]*[^\s>].*\n(?:>.*\n|;.*\n|[A-Za-z*.-]*[^\S\n]*\n)*+")
 _MISSING_NUMBERS = {"nan", "na", "n/a", "#n/a", "null", "none"}
@@ -110,6 +110,7 @@ def parse_recordings(text: str, name: str, form: SampleFormat) -> list[list[Symb
         form: How to read it.
     """
     text = unicodedata.normalize("NFC", text)  # or an accent would be a symbol of its own
+    text = unify_newlines(text)
     numeric = form.bins is not None
     tokens: Sequence[Tokens]
     if form.column is not None:

@@ -122,11 +122,11 @@ def recordings_of(sample: SampleLike) -> list[list[Symbol]]:
     items = _items(sample)
     if not items:
         return []
-    if not _is_recording(items[0]):
+    if not is_recording(items[0]):
         return [_symbols(items)]
     recordings, length = [], 0
     for item in items:
-        if not _is_recording(item):
+        if not is_recording(item):
             raise FraclogError(f"a sample holds symbols or recordings, not both: {item!r:.60}")
         recordings.append(_symbols(_items(item)))
         length += len(recordings[-1])
@@ -137,7 +137,8 @@ def recordings_of(sample: SampleLike) -> list[list[Symbol]]:
     return list(filter(None, recordings))
 
 
-def _is_recording(item: object) -> bool:
+def is_recording(item: object) -> bool:
+    """Whether an `item` of a sample is a sequence of symbols, and not one symbol."""
     return isinstance(item, Iterable) and not isinstance(item, str | bytes)
 
 

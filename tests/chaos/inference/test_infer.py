@@ -60,7 +60,9 @@ def test_a_machine_can_say_its_own_sample_with_every_rare_symbol(seed):
     assert machine.accepts(sample)
     assert machine.score(sample).impossible == 0
     recordings = [sample[start : start + 7 + seed] for start in range(0, len(sample), 7 + seed)]
-    assert chaos.infer(recordings).score(recordings).impossible == 0
+    machine = chaos.infer(recordings)
+    assert machine.accepts(recordings)
+    assert machine.score(recordings).impossible == 0
 
 
 @pytest.mark.parametrize(
