@@ -85,14 +85,14 @@ def measure_others():
 
 def measure_beta():
     """Section 5 says that a larger β converges less often. Single runs, from random weights."""
-    for beta in 1e-5, 1e-4, 3e-4, 1e-3, 3e-3:
+    for beta in 1e-5, 1e-4, 1e-3, 1e-2:
         converged = 0
-        for seed in seeds(60):
+        for seed in seeds(40):
             with suppress(FraclogError):  # the weights overflowed
                 network = chaos.train_once(PAPER.sample(204, seed), seed=seed, beta=beta)
                 chaotic = chaos.dynamics(network).chaotic
                 converged += chaotic and chaos.evaluate(network, PAPER, 20_000).grammatical
-        report(f"β = {beta:g}, grammatical chaos", f"{converged} of 60")
+        report(f"β = {beta:g}, grammatical chaos", f"{converged} of 40")
     return True
 
 
