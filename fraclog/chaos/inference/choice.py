@@ -36,7 +36,7 @@ LEAST_SYMBOLS = 50
 _HELD_BACK = 0.2
 _MARGIN = 5.0  # nats by which the smoothed machine must win; by less, it may be chance
 _COMPARED = 100_000  # symbols on which the two finished machines are compared
-_LEAST_PROBABILITY = 1e-6
+_LEAST_PROBABILITY = 1e-6  # so that a smoothed machine still compiles
 
 
 def infer(sample: SampleLike, max_states: int | None = None) -> Machine:
@@ -96,6 +96,7 @@ def _recordings(alphabet: tuple[Symbol, ...], codes: Ints) -> list[list[Symbol]]
 
 
 def _smoothed(sample: Sample, most_states: int, advance: Callable[[], object]) -> Machine:
+    """The machine distilled from a context tree, with fewer states than a plain tree has."""
     alphabet, codes = _with_ends(sample)
     end = _end_code(alphabet)
     tree = context_tree(codes, len(alphabet), end)
@@ -111,6 +112,7 @@ def _smoothed(sample: Sample, most_states: int, advance: Callable[[], object]) -
 
 
 def _end_code(alphabet: Sequence[Symbol]) -> int:
+    """END's code; or BREAK, which is no symbol's, if there is no END."""
     return alphabet.index(END) if END in alphabet else BREAK
 
 
@@ -122,9 +124,8 @@ def _needs_end(sample: Sample) -> bool:
     """
     codes, size = sample.codes, len(sample.alphabet)
     within = (codes[:-1] != BREAK) & (codes[1:] != BREAK)
-    pairs = csr_array(
-        (np.ones(within.sum()), (codes[:-1][within], codes[1:][within])), (size, size)
-    )
+    neighbours = codes[:-1][within], codes[1:][within]
+    pairs = csr_array((np.ones(within.sum()), neighbours), shape=(size, size))
     return not within.all() and connected_components(pairs, connection="strong")[0] > 1
 
 

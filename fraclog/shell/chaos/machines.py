@@ -108,7 +108,7 @@ def _put(machine: "Machine", output: Path | None, hide_below: float) -> None:
 @sample_argument
 @options.as_json
 def score(model: Path, source: SampleSource, as_json: bool) -> None:
-    """Measure how well a machine or a network predicts a held-out sample.
+    """Measure how well a model predicts a held-out sample.
 
     The bits per symbol are the mean of -log₂ of each symbol's probability, given those before it.
     A symbol that the machine forbids is counted as impossible, and gets the probability 1e-5. A
@@ -126,7 +126,7 @@ def score(model: Path, source: SampleSource, as_json: bool) -> None:
 @sample_argument
 @options.as_json
 def predict(model: Path, source: SampleSource, as_json: bool) -> None:
-    """Print each symbol's probability of coming next after a sample, the likeliest first.
+    """Print the next symbol's probabilities after a sample.
 
     \b
     Example:
