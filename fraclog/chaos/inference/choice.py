@@ -58,7 +58,7 @@ def inferred(sample: Sample, max_states: int | None) -> Machine:
     """As `infer`, for a `sample` that is prepared, and at most `max_states` states if given."""
     most_states = sys.maxsize if max_states is None else whole_number(max_states, "max_states", 1)
     if _needs_end(sample):
-        sample = _with_ends(sample)
+        sample = _with_ends(_shuffled(sample))
     with progress("inferring", None, " machines") as advance:
         table, counts, start = _exact(sample, most_states, advance)
         exact = named_machine(_exits(sample, table, counts), start)
@@ -127,6 +127,13 @@ def _needs_end(sample: Sample) -> bool:
     neighbours = codes[:-1][within], codes[1:][within]
     pairs = csr_array((np.ones(within.sum()), neighbours), shape=(size, size))
     return not within.all() and connected_components(pairs, connection="strong")[0] > 1
+
+
+def _shuffled(sample: Sample) -> Sample:
+    """The recordings at random, so that no state is spent on the order that they came in."""
+    recordings = sample.recordings()
+    order = np.random.default_rng(0).permutation(len(recordings))
+    return Sample.of([recordings[place] for place in order])
 
 
 def _with_ends(sample: Sample) -> Sample:

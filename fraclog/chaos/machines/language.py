@@ -48,10 +48,11 @@ def faults(
     items = iter(symbols)
     opening = list(islice(items, 1))
     items = chain(opening, items)
+    recordings: Iterable[Any]
     if any(map(is_recording, opening)):
         recordings, first = items, anywhere
     else:
-        recordings, first = iter([items]), frozenset((state, 0) for state in starts)
+        recordings, first = [items], frozenset((state, 0) for state in starts)
     for recording in recordings:
         possible = first
         for symbol in recording:
