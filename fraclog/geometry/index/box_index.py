@@ -96,11 +96,14 @@ class BoxIndex:
             entry of its first strip that is not left of it.
         """
         rows = np.empty((len(boxes), 5), dtype=np.int32)
+        corner_keys = np.empty(len(boxes), dtype=np.int64)
         for part in chunks(len(boxes)):
             for side, (x, y) in enumerate([boxes.low[:, part], boxes.high[:, part]]):
                 rows[part, side] = self.x(x) >> self._coarser
                 rows[part, side + 2] = self.strip_at[self.y(y)]
-            rows[part, 4] = search(self.keys, self.point_keys(*boxes.low[:, part]))
+            corner_keys[part] = rows[part, 2].astype(np.int64) << self.bits
+            corner_keys[part] |= self.x(boxes.low[0, part])
+        rows[:, 4] = search(self.keys, corner_keys)  # all at once, to go through memory once
         return rows
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
