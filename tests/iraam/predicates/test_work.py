@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from fraclog.iraam.predicates import block
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import is_rule, predicate_of
 from fraclog.prolog.store import Clauses
@@ -43,7 +44,8 @@ PROGRAMS = {
 
 @pytest.mark.parametrize("loaded", [False, True])
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_taking_every_clause_by_its_key_is_linear(name, loaded):
+def test_taking_every_clause_by_its_key_is_linear(name, loaded, monkeypatch):
+    monkeypatch.setattr(block, "MOST_KEPT", 0)  # or only the smaller case would stay decoded
     clauses_for, goal_for = PROGRAMS[name]
 
     def work(count):
