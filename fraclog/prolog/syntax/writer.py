@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from fraclog.prolog.syntax.characters import SYMBOLS, ascii_classes, is_variable_start
-from fraclog.prolog.syntax.literals import atom_text, constant_text
+from fraclog.prolog.syntax.literals import atom_text, constant_text, quote
 from fraclog.prolog.syntax.operators import Operator, Operators
 from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, serial
 from fraclog.prolog.terms.integers import integer_text
@@ -40,6 +40,8 @@ def write_term(
     max_depth: int | None = None,
     names: Mapping[Ref, str] | None = None,
     spacing: bool = False,
+    list_functor: str | None = None,
+    quote_wide: bool = False,
 ) -> str:
     """A term's text. The options are those of write_term/2.
 
@@ -54,6 +56,8 @@ def write_term(
         max_depth: The depth below which `...` is written.
         names: The names of variables.
         spacing: Whether to put a space after each comma, as the toplevel does.
+        list_functor: The text of a functor by which to write list cells, in place of brackets.
+        quote_wide: Whether to quote every atom that has a character beyond Latin-1.
 
     >>> write_term(("-", ("f", "Ann", 1.0), ("-", 2, -3)), spacing=True)
     "f('Ann', 1.0)-(2- -3)"
@@ -61,10 +65,20 @@ def write_term(
     term = deref(term)
     operators = operators or _STANDARD
     is_operator = type(term) is str and term in operators.uses
-    if type(term) not in (tuple, Ref) and not is_operator:
+    if type(term) not in (tuple, Ref) and not is_operator and not quote_wide:
         return constant_text(term, quoted)
     comma = ", " if spacing else ","
-    writer = _Writer(operators, quoted, ignore_ops, numbervars, max_depth, comma, names or {})
+    writer = _Writer(
+        operators,
+        quoted,
+        ignore_ops,
+        numbervars,
+        max_depth,
+        comma,
+        names or {},
+        list_functor,
+        quote_wide,
+    )
     return writer.write(term, priority)
 
 
@@ -91,6 +105,8 @@ class _Writer:
     max_depth: int | None
     comma: str
     names: Mapping[Ref, str]
+    list_functor: str | None
+    quote_wide: bool
 
     def write(self, term: Term, priority: int) -> str:
         pieces: list[str] = []
@@ -123,7 +139,7 @@ class _Writer:
             return self.compound(term, priority, depth + 1)
         if type(term) is Ref:
             return [self.names.get(term) or f"_G{serial(term)}"]
-        text = constant_text(term, self.quoted)
+        text = self.atom(term) if type(term) is str else constant_text(term, self.quoted)
         if operand and type(term) is str and term in self.operators.uses:
             return ["(", text, ")"]
         return [text]
@@ -131,6 +147,8 @@ class _Writer:
     def compound(self, term: Term, priority: int, depth: int) -> list[_Part]:
         name, arity = term[0], len(term) - 1
         if name == CONS and arity == 2:
+            if self.list_functor:
+                return [self.list_functor + "(", *self.arguments(term[1:], depth), ")"]
             return self.list_(term, depth)
         if self.numbervars and name == "$VAR" and arity == 1:
             number = deref(term[1])
@@ -188,7 +206,8 @@ class _Writer:
 
     def arguments(self, terms: Term, depth: int) -> list[_Part]:
         terms = [deref(term) for term in terms]
-        if not self.max_depth and not any(type(term) in (tuple, Ref) for term in terms):
+        is_plain = not (self.max_depth or self.quote_wide)
+        if is_plain and not any(type(term) in (tuple, Ref) for term in terms):
             return [joined(self.comma, [constant_text(t, self.quoted) for t in paced(terms)])]
         # Commas throughout, and then the terms in every other place.
         parts: list[_Part] = [self.comma] * (2 * len(terms) - 1)
@@ -196,6 +215,8 @@ class _Writer:
         return parts
 
     def atom(self, name: str) -> str:
+        if self.quote_wide and max(name, default="") > "\xff":
+            return quote(name, "'")
         return atom_text(name) if self.quoted else name
 
 

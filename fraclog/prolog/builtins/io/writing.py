@@ -104,7 +104,7 @@ def output_of(m: PrologMachine, goal: Term) -> str | None:
 def canonical_text(m: PrologMachine, term: Term) -> str:
     """write_canonical([+Stream, ]+Term): writes Term with quotes, and without operators."""
     operators = m.engine.declarations.operators
-    return write_term(term, operators, quoted=True, ignore_ops=True, names=letter_names(term))
+    return write_term(term, operators, ignore_ops=True, names=letter_names(term), quote_wide=True)
 
 
 @_writer("display", 1)
@@ -117,7 +117,7 @@ def _display(m: PrologMachine, term: Term) -> str:
 def text_by_options(m: PrologMachine, term: Term, options: Term) -> str:
     """write_term([+Stream, ]+Term, +Options): writes Term as quoted(true), max_depth(N) ... say."""
     style: dict[str, Any] = {"quoted": False}
-    endings = {"fullstop": False, "nl": False}
+    switches = dict.fromkeys(["fullstop", "nl", "dotlists", "no_lists"], False)
     for name, value in options_of(options):
         if name in ("quoted", "ignore_ops", "numbervars"):
             style[name] = boolean(value)
@@ -127,12 +127,16 @@ def text_by_options(m: PrologMachine, term: Term, options: Term) -> str:
             style[name] = value == "next_argument"
         elif name == "variable_names":
             style["names"] = _variable_names(value)
-        elif name in endings:
-            endings[name] = boolean(value)
+        elif name in switches:
+            switches[name] = boolean(value)
+    if switches["dotlists"]:
+        style["list_functor"] = "."
+    elif switches["no_lists"]:
+        style["list_functor"] = "'[|]'" if style["quoted"] else "[|]"
     written = write_term(term, m.engine.declarations.operators, **style)
-    if endings["fullstop"]:
-        return written + (".\n" if endings["nl"] else ". ")
-    return written + ("\n" if endings["nl"] else "")
+    if switches["fullstop"]:
+        return written + (".\n" if switches["nl"] else ". ")
+    return written + ("\n" if switches["nl"] else "")
 
 
 def _variable_names(equations: Term) -> dict[Ref, str]:

@@ -93,8 +93,11 @@ next_chunk(Count, Template, Goal, Key, Chunk) :-
 next_chunk(_, _, _, Key, Chunk) :- nb_getval(Key, Chunk), Chunk \== [].
 
 %! group_by(?By, ?Template, :Goal, -List): a findall for each value of By.
+% A variable that is in Template too is collected, and does not split the solutions.
 group_by(By, Template, Goal, List) :-
-    findall(By-Template, Goal, Pairs), bagof(Item, system:member(By-Item, Pairs), List).
+    term_variables(Template, Collected), term_variables(Collected-By, Variables),
+    append(Collected, Keys, Variables),
+    findall(Keys-Template, Goal, Pairs), bagof(Item, system:member(Keys-Item, Pairs), List).
 
 %! order_by(+Specs, :Goal): the solutions of Goal, sorted by a list of asc(Term) and desc(Term).
 order_by(Specs, Goal) :-
