@@ -34,6 +34,10 @@ _LOOPS = frozenset(
 )
 """A rule that calls one of these may run long in a single call, and is compiled at once."""
 
+_SEARCH_LENGTHS = range(12, 101)
+"""So may a rule with this many goals, as a puzzle has that generates and tests by backtracking.
+A still longer one is more likely to be data, and would take long to compile."""
+
 _Candidate: TypeAlias = tuple[int, Sequence[Term], StoredRule | None]
 """A clause's id, its head's arguments, and the rule if it is one."""
 
@@ -65,7 +69,7 @@ class Definition:
         """Doubles whenever compiled code is wasted by a change."""
         self._calls = 0
         """The calls that were interpreted since the last change."""
-        self._has_loop = not is_library and _has_loop(predicate)
+        self._may_run_long = not is_library and _may_run_long(predicate)
 
     def enter(self, m: PrologMachine, call: Frame) -> Frame | None:
         """The step that resolves a call against the clauses, as they are at that moment."""
@@ -107,7 +111,7 @@ class Definition:
             # Reading the clauses costs about one interpreted call for each.
             size = 1 + (predicate.fact_count + predicate.rule_count) / 20
             is_hot = self._calls >= CALLS_BEFORE_COMPILING * size * self._patience
-            if not (is_hot or self._has_loop) or predicate.fact_count > MOST_COMPILED_FACTS:
+            if not (is_hot or self._may_run_long) or predicate.fact_count > MOST_COMPILED_FACTS:
                 return None
             codes[mode] = self._compile(mode)
         return codes[mode]
@@ -116,7 +120,7 @@ class Definition:
         if self._codes:
             self._patience = min(2 * self._patience, _MOST_PATIENCE)
             self._codes, self._clauses = {}, {}
-        self._version, self._calls, self._has_loop = self._predicate.version, 0, False
+        self._version, self._calls, self._may_run_long = self._predicate.version, 0, False
         while self._entries:
             self._entries.pop().reset()
 
@@ -211,10 +215,14 @@ class _RuleRecord:
     runs: int = 0
 
 
-def _has_loop(predicate: Predicate) -> bool:
+def _may_run_long(predicate: Predicate) -> bool:
     if not 0 < predicate.rule_count <= 20:
         return False
-    return any(key_of(goal) in _LOOPS for rule in predicate.rules for goal in goals_of(rule.body))
+    bodies = (goals_of(rule.body) for rule in predicate.rules)
+    return any(
+        len(goals) in _SEARCH_LENGTHS or any(key_of(goal) in _LOOPS for goal in goals)
+        for goals in bodies
+    )
 
 
 def _in_order(facts: Iterable[Fact], rules: Iterable[StoredRule]) -> Iterator[_Candidate]:

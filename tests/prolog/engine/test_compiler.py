@@ -60,6 +60,13 @@ def test_a_large_table_of_facts_is_never_compiled(written, eagerly):
     assert not any("version" in text for text in written)
 
 
+@pytest.mark.parametrize(("length", "is_compiled"), [(3, False), (15, True), (200, False)])
+def test_a_rule_as_long_as_a_puzzles_is_compiled_at_its_first_call(written, length, is_compiled):
+    engine = engine_of(f"digit(1). puzzle(X) :- digit(X){', X > 0' * length}.")
+    assert answers(engine, "puzzle(X)") == [1]
+    assert bool(written) == is_compiled
+
+
 def test_a_programs_text_never_becomes_python(written, eagerly):
     engine = engine_of("""'secret)\\n'('"), secret, ("', X) :- X = secret("secret", 2.5).""")
     assert len(answers(engine, "'secret)\\n'(_, X)")) == 1

@@ -102,6 +102,7 @@ def outcomes(seed):
 def test_compiled_code_agrees_with_the_interpreter(seed, monkeypatch):
     monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", math.inf)
     monkeypatch.setattr(procedures, "_LOOPS", ())
+    monkeypatch.setattr(procedures, "_SEARCH_LENGTHS", ())
     interpreted = outcomes(seed)
     monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
     assert outcomes(seed) == interpreted
