@@ -4,8 +4,8 @@ from collections.abc import Callable, Generator, Iterator
 from itertools import repeat
 from typing import Any, TypeAlias
 
-from fraclog.prolog.terms import CONS, Ref, Term, deref
-from fraclog.support.budget import LONG, check_budget
+from fraclog.prolog.terms import CONS, Ref, Term, deref, make_list
+from fraclog.support.budget import LONG, check_budget, paced
 from fraclog.support.errors import FraclogError
 from fraclog.support.limits import Limit
 
@@ -140,7 +140,13 @@ def substitute(term: Term, replace: Callable[[Ref], Term]) -> Term:
     try:
         return _substitute_small(term, replace, repeat(None, _SMALL))
     except _NotSmallError:
+        pass
+    items, tail = unroll(term)
+    if type(tail) is tuple or tuple in map(type, items):
         return _substitute_any(deref(term), replace)
+    # A flat list, the commonest large term, shares nothing and needs no record of what is built.
+    items = [replace(item) if type(item) is Ref else item for item in paced(items)]
+    return make_list(items, replace(tail) if type(tail) is Ref else tail)
 
 
 class _NotSmallError(Exception):

@@ -45,7 +45,9 @@ def unifiable(pairs):
         return repr(left) == repr(right) and unifiable(rest)
 
     def replaced(term):
-        return tuple(map(replaced, term)) if type(term) is tuple else right if term is left else term
+        return (
+            tuple(map(replaced, term)) if type(term) is tuple else right if term is left else term
+        )
 
     return left not in variables(right) and unifiable([replaced(pair) for pair in rest])
 
@@ -79,3 +81,15 @@ def test_a_copy_is_a_variant_with_no_variable_in_common(length):
     duplicate = copy(term)
     assert variant_key(duplicate) == variant_key(term)
     assert set(own).isdisjoint(variables(duplicate))
+
+
+@pytest.mark.parametrize("tail", [NIL, "end", Ref(), ("f", Ref())])
+def test_a_long_flat_list_is_copied_with_its_bindings_and_its_tail(tail):
+    free, bound = Ref(), Ref()
+    bound.value = 7
+    term = make_list([free, bound, "a", free] * 100, tail)
+    duplicate = copy(term)
+    expected = variant_key(term)
+    bound.value = None
+    assert variant_key(duplicate) == expected
+    assert set(variables(term)).isdisjoint(variables(duplicate))
