@@ -199,6 +199,11 @@ def _round(x: Number) -> int:
     return whole + 1 if x > 0 else whole - 1
 
 
+def _to_whole(function: Callable[[float], int]) -> Callable[[Number], Number]:
+    """As in SWI-Prolog, rounding leaves an infinity or NaN as it is."""
+    return lambda x: function(x) if type(x) is float and math.isfinite(x) else x
+
+
 def _sign(x: Number) -> Number:
     return x if x != x else type(x)((x > 0) - (x < 0))  # NaN is its own sign
 
@@ -280,11 +285,11 @@ _UNARY: dict[str, Callable[..., Number]] = {
     "log10": _logarithm(math.log10),
     "cot": lambda x: 1 / math.tan(x),
     "float": float,
-    "integer": _round,
-    "round": _round,
-    "truncate": math.trunc,
-    "floor": math.floor,
-    "ceiling": math.ceil,
+    "integer": _to_whole(_round),
+    "round": _to_whole(_round),
+    "truncate": _to_whole(math.trunc),
+    "floor": _to_whole(math.floor),
+    "ceiling": _to_whole(math.ceil),
     "float_integer_part": lambda x: x if type(x) is int else math.modf(x)[1],
     "float_fractional_part": lambda x: 0 if type(x) is int else math.modf(x)[0],
     "\\": _on_integers(operator.invert),

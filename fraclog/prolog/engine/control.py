@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from fraclog.prolog.engine.constraints import copy_constrained, post_all
 from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine
-from fraclog.prolog.errors import type_error
-from fraclog.prolog.terms import Key, Ref, Term, deref
+from fraclog.prolog.errors import existence_error, type_error
+from fraclog.prolog.terms import NIL, Key, Ref, Term, deref
 from fraclog.prolog.terms.walks import check_long_walk
 from fraclog.support.budget import CELL_BYTES, LONG, reserve
 
@@ -98,6 +98,8 @@ def call(m: PrologMachine, frame: Frame) -> Frame | None:
         raise type_error("callable", goal)
     if type(goal) is tuple and goal[0] not in CONNECTIVES:
         return m.goal(goal, k)
+    if goal is NIL:  # SWI-Prolog takes it for a name, though no predicate can have it
+        raise existence_error("procedure", ("/", NIL, 0))
     return solve(m, (solve, k, as_body(goal), len(m.choices)))
 
 
