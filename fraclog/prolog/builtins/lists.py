@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cmp_to_key
-from itertools import count, groupby, islice
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
 
@@ -42,8 +42,20 @@ def _length(m: PrologMachine, k: Frame, whole: Term, length: Term) -> Frame | No
     if tail is length:
         # In length(L, L), every list that is tried would fail, for ever.
         raise IsoError(("resource_error", "infinite_list"))
-    rows = ((_list_of_variables(extra), len(known) + extra) for extra in count())
-    return m.answers((None, k, tail, length), rows)
+    return (_end_list, k, tail, length, len(known))
+
+
+def _end_list(m: PrologMachine, frame: Frame) -> Frame | None:
+    """End a partial list of `size` items here, or on backtracking one item later."""
+    _, k, tail, length, size = frame
+    m.push((_lengthen_list, k, tail, length, size))
+    return k if m.unify(tail, NIL) and m.unify(length, size) else None
+
+
+def _lengthen_list(m: PrologMachine, frame: Frame) -> Frame | None:
+    _, k, tail, length, size = frame
+    rest = Ref()
+    return (_end_list, k, rest, length, size + 1) if m.unify(tail, (CONS, Ref(), rest)) else None
 
 
 def _list_of_variables(length: int) -> Term:
