@@ -6,14 +6,12 @@ from typing import Any
 from fraclog.iraam.decoders import DecoderChoice, empty_model
 from fraclog.kb.generators import saved_generator
 from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
+from fraclog.kb.loading.rehearsal import UNATTENDED_SECONDS
 from fraclog.kb.loading.sources import Source
 from fraclog.kb.tables.options import TableOptions
 from fraclog.support.errors import FraclogError
 from fraclog.support.files import PathLike
 from fraclog.support.language import LanguageGenerator
-
-UNATTENDED_SECONDS = 60.0
-"""How long a directive may run when nobody is there to stop it."""
 
 
 def load(
@@ -43,9 +41,8 @@ def load(
         delimiter: What separates a table's cells. By default it is found from the file.
         decimal: A table's decimal mark, "." or ",", where the file does not show it.
     """
-    table = TableOptions(header, triples, delimiter, decimal)
-    sources = [Source.file(path, encoding, table) for path in paths]
-    kb = _empty(decoder, files)
+    table = {"header": header, "triples": triples, "delimiter": delimiter, "decimal": decimal}
+    kb, sources = prepare(paths, encoding, decoder, files, **table)
     loader_of(kb).load_all(sources, initialize=initialize, timeout=timeout)
     return kb
 

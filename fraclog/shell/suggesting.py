@@ -46,11 +46,12 @@ def training(*, planes_help: str = "Train K new planes.") -> Callable[[Any], Any
     )
 
 
-_training = options.together(
+training_options = options.together(
     training(),
     options.seed,
     click.option("--seconds", type=options.seconds, default="600", help="The time for training."),
 )
+"""Every option of `KnowledgeBase.generalise`."""
 
 
 def ensure_planes(
@@ -83,7 +84,7 @@ def ensure_planes(
 @options.as_json
 @options.as_csv
 @options.timeout
-@_training
+@training_options
 @options.reading
 def suggest(
     files: tuple[Path, ...],
@@ -178,7 +179,7 @@ def _rounded(number: float) -> float:
 @how_many
 @options.picture
 @options.as_json
-@_training
+@training_options
 @options.reading
 def similar(
     files: tuple[Path, ...],
@@ -245,7 +246,7 @@ def show_similar(neighbours: list[SimilarSymbol]) -> None:
     help="Other true facts, to be left out of the rankings. It may be given again.",
 )
 @options.as_json
-@_training
+@training_options
 @options.reading
 def evaluate(
     files: tuple[Path, ...],

@@ -43,10 +43,15 @@ def as_path(path: object, doing: str = "read") -> Path:
     return Path(name)
 
 
+def real_path(path: Path) -> Path:
+    """`path` with every link followed. Unlike `Path.resolve`, it takes a loop of links calmly."""
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is wholly on disk."""
-    target = Path(os.path.realpath(as_path(path, "write")))
+    target = real_path(as_path(path, "write"))
     draft = target.parent / f"{_draft_prefix()}{os.getpid()}-{secrets.token_hex(4)}.tmp"
     try:
         if target.exists() and not target.is_file():

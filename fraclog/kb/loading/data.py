@@ -9,9 +9,9 @@ from fraclog.kb.loading.ledger.records import Part, Record
 from fraclog.kb.loading.models import SavedModel, blaming, lacking
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.settings import restore_settings
-from fraclog.kb.loading.sources import real_path
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key
+from fraclog.support.files import real_path
 
 Add = Callable[[Clauses, Set[Key]], None]
 """Stores clauses, given the predicates that have a rule among them."""

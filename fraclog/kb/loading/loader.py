@@ -16,7 +16,7 @@ from fraclog.kb.loading.models import SavedModel, open_model
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.rehearsal import clauses_of_own_sources, clauses_of_sources
 from fraclog.kb.loading.settings import declarations_json
-from fraclog.kb.loading.sources import Source, real_path, stamp_of
+from fraclog.kb.loading.sources import Source, stamp_of
 from fraclog.kb.queries import Goal
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import Halt
@@ -29,7 +29,7 @@ from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.prolog.terms.walks import is_compound
 from fraclog.prolog.values import Value
 from fraclog.support.errors import FraclogError
-from fraclog.support.files import PathLike
+from fraclog.support.files import PathLike, real_path
 
 
 class Loader:

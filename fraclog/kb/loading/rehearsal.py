@@ -20,8 +20,8 @@ from fraclog.prolog.errors import Halt
 from fraclog.prolog.loading.host import Import
 from fraclog.prolog.terms import Term
 
-SECONDS = 60.0
-"""The longest that each goal may take."""
+UNATTENDED_SECONDS = 60.0
+"""How long a directive may run when nobody is there to stop it."""
 
 
 def clauses_of_sources(
@@ -34,7 +34,9 @@ def clauses_of_sources(
         sources: The sources, in order.
     """
     twin = Consulter(EMPTY_MODEL, define_more)
-    _rehearse(twin, [(source, Import()) for source in sources], LoadOptions(timeout=SECONDS))
+    _rehearse(
+        twin, [(source, Import()) for source in sources], LoadOptions(timeout=UNATTENDED_SECONDS)
+    )
     return _clauses(twin.program, twin.program.store)
 
 
@@ -56,7 +58,7 @@ def clauses_of_own_sources(
     twin = Consulter(EMPTY_MODEL, define_more)
     twin.program.saves = program.saves
     is_rewritten = any(record.is_rewritten and record.runs_goals for record in records)
-    options = LoadOptions(is_rewritten, runs_initialization=False, timeout=SECONDS)
+    options = LoadOptions(is_rewritten, runs_initialization=False, timeout=UNATTENDED_SECONDS)
     _rehearse(twin, [(record.absolute_source, record.request) for record in records], options)
     # Which file's rules prevail depends on the order in which the user consulted them.
     twin.program.ledger.released |= {key for key, parts in program.ledger.replaced.items() if parts}

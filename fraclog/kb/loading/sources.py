@@ -12,7 +12,7 @@ from fraclog.kb.tables.options import TableOptions, is_table
 from fraclog.prolog.loading.host import SourceText
 from fraclog.prolog.syntax.reader import read_source
 from fraclog.support.errors import FileError
-from fraclog.support.files import PathLike, as_path, is_archive
+from fraclog.support.files import PathLike, as_path, is_archive, real_path
 from fraclog.support.text import printable
 
 PROLOG_SUFFIXES = (".pl", ".pro", ".prolog", ".plt")
@@ -130,11 +130,6 @@ def find_named(
     if not (is_at_home or _is_prolog(real) or is_archive(real) or has_leave(real)):
         raise ForbiddenSourceError(f"cannot load {printable(str(path))}: {OUTSIDE_ITS_FOLDER}")
     return path
-
-
-def real_path(path: Path) -> Path:
-    """A path with every link followed. Unlike `Path.resolve`, it takes a loop of links calmly."""
-    return Path(os.path.realpath(path))
 
 
 def stamp_of(path: Path) -> Stamp:

@@ -14,11 +14,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fraclog.kb.loading.sources import Source, Stamp, real_path, stamp_of
+from fraclog.kb.loading.sources import Source, Stamp, stamp_of
 from fraclog.prolog.loading.host import Import, Summary
 from fraclog.prolog.syntax.declarations import Declared
 from fraclog.prolog.terms import Key, Term
 from fraclog.support.arrays import Ints
+from fraclog.support.files import real_path
 
 SourceId: TypeAlias = Path | str
 """A file's real path, or a text itself."""

@@ -49,9 +49,7 @@ def similar(session: Session, symbol: str, k: int) -> None:
 
 
 @group.command()
-@suggesting.training()
-@options.seed
-@click.option("--seconds", type=options.seconds, default="600", help="The time for training.")
+@suggesting.training_options
 @click.pass_obj
 def generalise(
     session: Session, /, planes: int | None, goals: tuple[str, ...], **settings: Any
