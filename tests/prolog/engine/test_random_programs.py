@@ -98,7 +98,7 @@ def outcomes(seed):
     return [fraclog_outcome(engine, goal) for goal in goals()]
 
 
-@pytest.mark.parametrize("seed", seeds(12))
+@pytest.mark.parametrize("seed", seeds(25))
 def test_compiled_code_agrees_with_the_interpreter(seed, monkeypatch):
     monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", math.inf)
     monkeypatch.setattr(procedures, "_LOOPS", ())
@@ -113,8 +113,8 @@ def test_compiled_code_agrees_with_the_interpreter(seed, monkeypatch):
 @pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Prolog")
 def test_answers_and_output_agree_with_swipl(monkeypatch):
     monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
-    theirs = iter(swipl_outcomes((program(seed), goal) for seed in seeds(5) for goal in goals()))
-    for seed in seeds(5):
+    theirs = iter(swipl_outcomes((program(seed), goal) for seed in seeds(25) for goal in goals()))
+    for seed in seeds(25):
         for goal, ours in zip(goals(), outcomes(seed), strict=True):
             expected = next(theirs)
             if "acyclic_term" not in ours:  # SWI-Prolog can copy a cyclic term
