@@ -29,16 +29,18 @@ def as_clause(module: str, term: Term) -> tuple[str, Term]:
     """
     if type(term) is tuple and term[0] not in _SYNTAX:
         return module, term
-    module, term = split_module(module, term)
-    if is_compound(term, "-->", 2):
-        term = resolve(translate_rule(term))
-    elif is_compound(term, "=>", 2):
-        term = translate_single_sided(term)
     if is_compound(term, ":-", 2):
         _check_head(term[1])
         _check_body(term[2])
-    else:
-        _check_head(term)
+        return module, term
+    if is_compound(term, "-->", 2):
+        return as_clause(module, resolve(translate_rule(term)))
+    if is_compound(term, "=>", 2):
+        return as_clause(module, translate_single_sided(term))
+    module, inner = split_module(module, term)
+    if inner is not term:
+        return as_clause(module, inner)
+    _check_head(term)
     return module, term
 
 
@@ -75,10 +77,9 @@ def _check_head(head: Term) -> None:
 
 def _check_body(body: Term) -> None:
     goals = [body]
-    while goals:
-        goal = goals.pop()
+    for goal in goals:  # which grows as control constructs are opened
         if type(goal) is tuple:
-            if (goal[0], len(goal) - 1) in _CONTROL:
+            if goal[0] in _SYNTAX and key_of(goal) in _CONTROL:
                 goals += goal[1:]
         elif type(goal) in (int, float, String):
             raise ClauseError(f"{brief(goal)} is {_KINDS[type(goal)]} and cannot be a goal")

@@ -103,11 +103,12 @@ class Consultation:
 
     def _take(self, read: SourceTerm, conditions: Conditions) -> None:
         term = read.term
-        if _is_directive(term) and conditions.follow(term[1], read.position):
+        is_directive = _is_directive(term)
+        if is_directive and conditions.follow(term[1], read.position):
             return
         if conditions.skipping:
             return
-        self._check_style(read)
+        self._check_style(read, is_directive)
         try:
             expanded = self._expansion.expand_term(term)
         except PrologError as error:
@@ -119,12 +120,12 @@ class Consultation:
             elif term != "end_of_file":
                 self._add_clause(term, read)
 
-    def _check_style(self, read: SourceTerm) -> None:
+    def _check_style(self, read: SourceTerm, is_directive: bool) -> None:
         for name in read.empty_data:
             self._warn(f"{name}() is read as the atom {name}, which SWI-Prolog would tell apart")
         if is_compound(read.term, CONS, 2) and type(read.term[1]) is str:
             self._warn(f"this list holds clauses; to load a file, write :- {brief(read.term)}.")
-        if read.singletons and self._declarer.check_singletons and not _is_directive(read.term):
+        if read.singletons and self._declarer.check_singletons and not is_directive:
             names = [name for name in read.singletons if name[0] != "_"]
             if names:
                 occur = f"{', '.join(names)} {'occurs' if len(names) == 1 else 'each occur'}"

@@ -19,6 +19,7 @@ from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound
 
 _SIGNS = {name for _, _, name in Operators() if name[0] in SYMBOLS}
+_LISTS = {(NIL, 0), (CONS, 2)}
 
 
 class Definitions:
@@ -54,13 +55,14 @@ class Definitions:
         is_rule = type(clause) is tuple and clause[0] == ":-" and len(clause) == 3
         written_head = clause[1] if is_rule else clause
         owner, head = split_module(module, written_head)
-        if head is NIL or is_compound(head, CONS, 2):
+        written_key = key_of(head)
+        if written_key in _LISTS:
             self._warn("a list cannot be the head of a rule, so this one is left out")
             return None
-        key = self._stored_key(owner, key_of(head))
+        key = self._stored_key(owner, written_key)
         if key is None:
             return None
-        if head is not written_head or key != key_of(head):
+        if head is not written_head or key != written_key:
             head = stored_head(self._declarations, owner, head, define=True)
             clause = (":-", head, clause[2]) if is_rule else head
         if key in self._declarations.meta:

@@ -26,33 +26,30 @@ class LiteralError(FraclogError):
     """A spelling that stands for no constant."""
 
 
-def split_number(spelling: str) -> tuple[int | float, str]:
-    """The value of a number token, and whatever the token holds after its base's last digit.
+def number_value(spelling: str) -> int | float:
+    """The value of a number token.
 
     Args:
         spelling: What the grammar's NUMBER matched.
 
-    >>> [split_number(s)[0] for s in ["-12", "0'a", "0xff", "2'101", "1_000", "1.5e3"]]
+    >>> [number_value(s) for s in ["-12", "0'a", "0xff", "2'101", "1_000", "1.5e3"]]
     [-12, 97, 255, 5, 1000, 1500.0]
-    >>> split_number("0b1mod")
-    (1, 'mod')
     """
-    if spelling[0] == "-":
-        number, rest = split_number(spelling[1:])
-        return -number, rest
     if spelling.isdigit():
-        return parse_integer(spelling), ""
+        return parse_integer(spelling)
+    if spelling[0] == "-":
+        return -number_value(spelling[1:])
     if spelling.startswith("0'"):
-        return _character_code(spelling[2:]), ""
+        return _character_code(spelling[2:])
+    spelling = "".join(spelling.replace("_", "").split())
     if spelling[:2] in _RADIX:
         return _in_radix(spelling[2:], _RADIX[spelling[:2]])
     radix, quote, digits = spelling.partition("'")
     if quote:
         return _in_radix(digits, int(radix))
-    spelling = "".join(spelling.replace("_", "").split())
     if "r" in spelling:
         raise LiteralError("rational numbers are not supported; write a float, or a term as in 1/3")
-    return parse_integer(spelling) if spelling.isdigit() else _float(spelling), ""
+    return parse_integer(spelling) if spelling.isdigit() else _float(spelling)
 
 
 def _character_code(spelling: str) -> int:
@@ -62,14 +59,11 @@ def _character_code(spelling: str) -> int:
     return ord(character)
 
 
-def _in_radix(text: str, radix: int) -> tuple[int, str]:
-    if not 2 <= radix <= 36:
-        raise LiteralError("a number's base must be from 2 to 36")
-    digit = f"[{(string.digits + string.ascii_lowercase)[:radix]}]"
-    digits = re.match(f"{digit}+(?:[_ ]{digit}+)*", text, re.ASCII | re.IGNORECASE)
-    if digits is None or text[digits.end() :][:1].isdigit():
+def _in_radix(digits: str, radix: int) -> int:
+    allowed = (string.digits + string.ascii_lowercase)[:radix]
+    if not digits or digits.lower().strip(allowed):
         raise LiteralError(f"this number has a digit that base {radix} lacks")
-    return parse_integer(re.sub("[_ ]", "", digits[0]), radix), text[digits.end() :]
+    return parse_integer(digits, radix)
 
 
 def _float(spelling: str) -> float:

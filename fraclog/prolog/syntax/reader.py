@@ -12,7 +12,7 @@ from fraclog.prolog.store import PrefixRun
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.syntax.parsing.diagnosis import PrologSyntaxError, SyntaxProblem, diagnose
 from fraclog.prolog.syntax.parsing.empty_brackets import without_empty_brackets
-from fraclog.prolog.syntax.parsing.parser import parse, terminal_pattern, token_pattern
+from fraclog.prolog.syntax.parsing.parser import terminal_pattern, token_pattern
 from fraclog.prolog.syntax.parsing.scanner import Scanner
 from fraclog.prolog.syntax.parsing.tokens import ParseError
 from fraclog.prolog.syntax.runs import ConstantTable, OperatorCutter, cut
@@ -189,18 +189,17 @@ class Reader:
         scanner, start = self._scanner, self.next_token()
         if start is None:
             return None
-        scanner.position = start
         try:
-            term = parse(scanner.clause(stop_optional=stop_optional))
+            term = scanner.term(start, stop_optional=stop_optional)
         except ParseError as fault:
             cause, scanner.position = diagnose(scanner, start, fault)
             problem = self.problem(cause.position, f"syntax error: {cause.message}")
             raise PrologSyntaxError([problem]) from None
-        singletons = [name for name in scanner.variables if name not in scanner.repeated]
         empty_data: Sequence[str] = ()
         if scanner.has_empty_brackets:
             term, empty_data = without_empty_brackets(term)
-        return SourceTerm(term, scanner.variables, singletons, self.line(start), start, empty_data)
+        line = self.line(start)
+        return SourceTerm(term, scanner.variables, scanner.singletons, line, start, empty_data)
 
     def clauses(
         self, problems: list[SyntaxProblem], table: ConstantTable | None = None

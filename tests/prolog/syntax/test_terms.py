@@ -317,3 +317,12 @@ def test_a_long_or_deep_clause_is_laid_out_and_reads_back():
     for body in ["q(X), " * 10_000 + "r", "(a -> " * 2000 + "b" + " ; c)" * 2000, "X = +"]:
         clause, _ = read_term(f"p(X) :- {body}")
         assert canonical(read_term(portray_clause(clause))[0]) == canonical(clause)
+
+
+def test_clauses_of_one_form_share_nothing_else():
+    text = "p(X, 1) :- X -2 > a. q(Y, 'b c') :- Z -3.5 > \"s\". p(X, 1) :- X -2 > a."
+    first, second, third = read_clauses(text)
+    assert canonical(first.term) == canonical(third.term) == ":-(p(A,1),>(-(A,2),a))"
+    assert canonical(second.term) == ":-(q(_,'b c'),>(-(_,3.5),\"s\"))"
+    assert (first.singletons, second.singletons) == ([], ["Y", "Z"])
+    assert first.variables["X"] is not third.variables["X"]

@@ -1,7 +1,7 @@
 """The lark parser for grammars/prolog.lark, and the terms that its rules build."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.util import cache_from_source
 from pathlib import Path
@@ -11,37 +11,67 @@ from lark import Lark, UnexpectedToken
 from lark.lexer import Lexer
 
 from fraclog.prolog.syntax.parsing.precedence import fold, fold_arguments
-from fraclog.prolog.syntax.parsing.tokens import Item, ParseError
+from fraclog.prolog.syntax.parsing.tokens import Item, ParseError, TokenKind
 from fraclog.prolog.terms import NIL, Term, make_list
+from fraclog.support.budget import LONG, paced
 
-_OPENERS = {"FUNCTOR": "(", "OPEN": "(", "OPEN_LIST": "[", "OPEN_CURLY": "{"}
-_CLOSERS = {"CLOSE": ")", "CLOSE_LIST": "]", "CLOSE_CURLY": "}"}
+OPENERS = {"FUNCTOR": "(", "OPEN": "(", "OPEN_LIST": "[", "OPEN_CURLY": "{"}
+CLOSERS = {"CLOSE": ")", "CLOSE_LIST": "]", "CLOSE_CURLY": "}"}
+_BRACKETS = OPENERS | CLOSERS
 
 
-def parse(tokens: list[Item]) -> Term:
-    """The term that one clause spells.
+def parse(kinds: Sequence[TokenKind]) -> Term:
+    """The term that one clause spells, with each token's place standing for its value.
 
     Args:
-        tokens: The clause's tokens, of which the last is END.
+        kinds: Those of the clause's tokens, without its full stop.
     """
     try:
-        return _lark().parse(tokens, "clause")
+        return _lark().parse(_rows_and_brackets(kinds), "clause")
     except UnexpectedToken as error:
         raise _bracket_error(error.token, error.state.value_stack) from None
+
+
+def _rows_and_brackets(kinds: Sequence[TokenKind]) -> Any:
+    row: list[Item] = []
+    for place, kind in enumerate(paced(kinds) if len(kinds) > LONG else kinds):
+        item = Item(kind.terminal, place, place, kind.uses)
+        if kind.terminal not in _BRACKETS:
+            row.append(item)
+            continue
+        if row:
+            yield Item("ROW", row, place)
+            row = []
+        yield item
+    if row:
+        yield Item("ROW", row, len(kinds))
+    yield Item("END", None, len(kinds))
 
 
 @cache
 def token_pattern() -> re.Pattern[str]:
     """Layout, then one token in a group named for its terminal. STRAY is any other character."""
-    grammar = _lark()
-    terminals = sorted(grammar.terminals, key=lambda terminal: -terminal.priority)
-    choices = [
-        f"(?P<{terminal.name}>{terminal.pattern.to_regexp()})"
-        for terminal in terminals
-        if terminal.name not in ("LAYOUT", "FACTS")
-    ]
-    layout = grammar.get_terminal("LAYOUT").pattern.to_regexp()
-    return re.compile(rf"{layout}(?:{'|'.join(choices)}|(?P<EOF>\Z)|(?P<STRAY>.))", re.ASCII)
+    choices = "|".join(f"(?P<{name}>{_regexp(name)})" for name in _token_terminals())
+    return re.compile(rf"{_regexp('LAYOUT')}(?:{choices}|(?P<EOF>\Z)|(?P<STRAY>.))", re.ASCII)
+
+
+@cache
+def clause_pattern() -> re.Pattern[str]:
+    """A pattern whose `findall` cuts one clause into tokens, each with the layout after it.
+
+    At a full stop or a stray character it skips the rest of the text, and gives an empty token.
+    """
+    choices = "|".join(_regexp(name) for name in _token_terminals() if name != "END")
+    return re.compile(f"((?:{choices}){_regexp('LAYOUT')})|(?s:.+)", re.ASCII)
+
+
+def _token_terminals() -> list[str]:
+    terminals = sorted(_lark().terminals, key=lambda terminal: -terminal.priority)
+    return [terminal.name for terminal in terminals if terminal.name not in ("LAYOUT", "FACTS")]
+
+
+def _regexp(terminal: str) -> str:
+    return _lark().get_terminal(terminal).pattern.to_regexp()
 
 
 @cache
@@ -51,7 +81,7 @@ def terminal_pattern(name: str) -> re.Pattern[str]:
     Args:
         name: Its name in the grammar, such as "LAYOUT".
     """
-    return re.compile(_lark().get_terminal(name).pattern.to_regexp(), re.ASCII)
+    return re.compile(_regexp(name), re.ASCII)
 
 
 @cache
@@ -66,7 +96,7 @@ def _lark() -> Lark:
 
 
 class _Scanned(Lexer):
-    """Hands on the tokens of scanner.py.
+    """Hands on the tokens that scanner.py has cut.
 
     lark's own lexer would compile each pattern once for every state of the parser, which costs
     more at start-up than most files take to read, and it cannot resume after an error.
@@ -149,13 +179,13 @@ def _bracket_error(token: Any, stack: list[Any]) -> ParseError:
     unclosed = [
         item
         for item in stack
-        if type(item) is Item and item.type in _OPENERS and type(item.value) is not tuple
+        if type(item) is Item and item.type in OPENERS and type(item.value) is not tuple
     ]
-    closer = _CLOSERS.get(token.type)
+    closer = CLOSERS.get(token.type)
     if not unclosed:
         message = f"this {closer} closes nothing" if closer else "a term is missing here"
         return ParseError(token.start_pos, message)
-    opener = _OPENERS[unclosed[-1].type]
+    opener = OPENERS[unclosed[-1].type]
     if closer is None:
         return ParseError(unclosed[-1].start_pos, f"the clause ends before this {opener} is closed")
     if opener + closer != "()":

@@ -5,7 +5,7 @@ SWI-Prolog's treatment of an operator that stands as an atom.
 """
 
 from fraclog.prolog.syntax.operators import Operator
-from fraclog.prolog.syntax.parsing.tokens import OPERATOR_EXPECTED, Item, ParseError
+from fraclog.prolog.syntax.parsing.tokens import OPERATOR_EXPECTED, Item, Negated, ParseError
 from fraclog.prolog.terms import Term
 from fraclog.support.budget import LONG, paced
 
@@ -92,7 +92,7 @@ class _ShuntingYard:
         self.waiting.append((operator, item))
         self.after_operand = False
         if item.type == "NUMBER":
-            self.push_operand(-item.value)
+            self.push_operand(Negated(item.value))
         elif item.type == "FUNCTOR":
             if len(item.value) > 2:  # kept, so that folding an enclosing row again does not recurse
                 item.value = (operator.name, fold(item.inside))

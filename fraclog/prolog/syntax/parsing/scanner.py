@@ -1,29 +1,34 @@
-"""Cutting one clause at a time into the grammar's tokens, each with its value."""
+"""Cutting one clause at a time into the grammar's tokens, and finding what each one means."""
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 from fraclog.prolog.syntax.characters import ascii_classes
 from fraclog.prolog.syntax.declarations import Declarations
-from fraclog.prolog.syntax.literals import LiteralError, atom_text, split_number, unquote
-from fraclog.prolog.syntax.parsing.parser import terminal_pattern, token_pattern
-from fraclog.prolog.syntax.parsing.tokens import Item, ParseError
+from fraclog.prolog.syntax.literals import LiteralError, atom_text, number_value, unquote
+from fraclog.prolog.syntax.parsing.parser import (
+    CLOSERS,
+    OPENERS,
+    clause_pattern,
+    terminal_pattern,
+    token_pattern,
+)
+from fraclog.prolog.syntax.parsing.template import template_for
+from fraclog.prolog.syntax.parsing.tokens import ParseError, TokenKind, token_kind
 from fraclog.prolog.terms import NESTING, Ref, String, Term, make_list
-from fraclog.support.budget import LONG, OverBudgetError, check_budget
+from fraclog.support.budget import LONG, OverBudgetError, paced
 from fraclog.support.errors import LimitError
 
 STRAY = "this character cannot stand outside quotes"
 UNFINISHED = "the text ends before this clause does; a full stop is missing"
 
-_DEPTH_CHANGE = {
-    **dict.fromkeys(["FUNCTOR", "OPEN", "OPEN_LIST", "OPEN_CURLY"], 1),
-    **dict.fromkeys(["CLOSE", "CLOSE_LIST", "CLOSE_CURLY"], -1),
-}
+_CONSTANT, _VARIABLE = token_kind("NAME", None), token_kind("VARIABLE", None)
 
 
 class Scanner:
-    """A position in a text, and the named variables of the clause last scanned.
+    """A position in a text, and the named variables of the clause last read.
 
     Args:
         text: Prolog text, whose lines end in a newline alone.
@@ -36,10 +41,14 @@ class Scanner:
         self.declarations = declarations
         self.position = 0
         self.variables: dict[str, Ref] = {}
-        self.repeated: set[str] = set()
-        """The names in `variables` that occur more than once."""
+        self.singletons: list[str] = []
+        """The names in `variables` that occur only once."""
         self.has_empty_brackets = False
         self._max_depth = NESTING.value
+        self._lexicon = _Lexicon(declarations)
+        self._layout = terminal_pattern("LAYOUT").match
+        self._full_stop = terminal_pattern("END").match
+        self._cut = clause_pattern().findall
 
     def matches(self, start: int) -> Iterator[re.Match[str]]:
         """Tokens without their values. Each is the `lastgroup` of its match; the last is EOF."""
@@ -47,109 +56,124 @@ class Scanner:
 
     def skip_layout(self, start: int) -> int:
         """The first position from `start` on that is in no space or comment."""
-        layout = terminal_pattern("LAYOUT").match(self.ascii_text, start)
+        layout = self._layout(self.ascii_text, start)
         return layout.end() if layout else start
 
-    def clause(self, *, stop_optional: bool = False) -> list[Item]:
-        """The brackets and rows up to the next full stop, after which `position` then stands.
+    def term(self, start: int, *, stop_optional: bool = False) -> Term:
+        """The term up to the next full stop, after which `position` then stands.
 
         Args:
+            start: Where its first token starts.
             stop_optional: Whether the end of the text may stand for the full stop.
         """
-        text, operator_uses = self.text, self.declarations.operators.uses.get
-        self.variables, self.repeated, self.has_empty_brackets = {}, set(), False
-        tokens: list[Item] = []
-        row: list[Item] = []
-        depth, start, next_budget_check = 0, self.position, self.position + LONG
+        spellings = self._cut(self.ascii_text, start)
+        if not spellings[-1]:
+            spellings.pop()
+        end = start + len("".join(spellings))
+        if self.text is not self.ascii_text and not self.text[start:end].isascii():
+            bounds = accumulate(map(len, spellings), initial=start)
+            spellings = [self.text[first:last] for first, last in pairwise(bounds)]
         try:
-            # This loop is much of the cost of reading, so the commonest tokens are tried first.
-            for match in self.matches(self.position):
-                kind = match.lastgroup or ""
-                start, end = match.span(kind)
-                spelling = text[start:end]
-                if kind == "VARIABLE":
-                    row.append(Item(kind, self._variable(spelling), start))
-                elif kind in {"COMMA", "NAME", "BAR"}:
-                    row.append(Item(kind, sys.intern(spelling), start, operator_uses(spelling)))
-                elif kind == "NUMBER":
-                    row += self._number(spelling, start)
-                elif kind == "QUOTED":
-                    row.append(self._quoted(spelling, start))
-                else:
-                    if row:
-                        tokens.append(Item("ROW", row, start))
-                        row = []
-                    elif kind == "CLOSE" and tokens and tokens[-1].type == "FUNCTOR":
-                        self.has_empty_brackets = True
-                    if kind not in _DEPTH_CHANGE:
-                        tokens.append(self._full_stop(match, stop_optional))
-                        break
-                    depth += _DEPTH_CHANGE[kind]
-                    if depth > self._max_depth:
-                        NESTING.check(depth)
-                    if kind != "FUNCTOR":
-                        tokens.append(Item(kind, spelling, start))
-                    elif spelling[0] == "'":
-                        tokens.append(self._quoted_atom(kind, unquote(spelling[:-1]), start))
-                    else:
-                        name = "{}" if spelling[0] == "{" else sys.intern(spelling[:-1])
-                        tokens.append(Item(kind, name, start, operator_uses(name)))
-                if end > next_budget_check:
-                    check_budget()
-                    next_budget_check = end + LONG
+            kinds, values = self._meanings(spellings)
+            if self._full_stop(self.ascii_text, end):
+                self.position = end + 1
+            elif end < len(self.text):
+                raise ParseError(len(spellings), STRAY)
+            elif stop_optional:
+                self.position = end
+            else:
+                raise ParseError(len(spellings), UNFINISHED)
+            template = template_for(kinds)
+        except ParseError as fault:
+            raise self._located(fault, start, spellings) from None
+        self.has_empty_brackets = template.has_empty_brackets
+        self._make_variables(values, template.variable_places)
+        return template.fill(values)
+
+    def _meanings(self, spellings: list[str]) -> tuple[tuple[TokenKind, ...], list[Term]]:
+        """The kinds and the values of some tokens. A variable's value is its name."""
+        lexicon = self._lexicon
+        if lexicon.version != self.declarations.version or len(lexicon) > LONG:
+            lexicon = self._lexicon = _Lexicon(self.declarations)
+        each = paced(spellings) if len(spellings) > LONG else spellings
+        try:
+            kinds = tuple(map(lexicon.__getitem__, each))
         except OverBudgetError:  # of the query that is reading, and no fault of the text
             raise
         except (LiteralError, LimitError) as error:
-            raise ParseError(start, str(error)) from None
-        return tokens
+            culprit = [spelling in lexicon for spelling in spellings].index(False)
+            raise ParseError(culprit, str(error)) from None
+        if len(kinds) > self._max_depth:
+            self._check_nesting(kinds)
+        return kinds, list(map(lexicon.value_of, spellings))
 
-    def _full_stop(self, match: re.Match[str], stop_optional: bool) -> Item:
-        """The END token, given a match that is neither a bracket nor part of a row."""
-        if match.lastgroup == "STRAY":
-            raise ParseError(match.start("STRAY"), STRAY)
-        self.position = match.end()
-        if match.lastgroup == "END":
-            return Item("END", ".", match.start("END"))
-        if not stop_optional:
-            raise ParseError(match.start(), UNFINISHED)
-        return Item("END", "", match.start())
+    def _check_nesting(self, kinds: Sequence[TokenKind]) -> None:
+        depth = 0
+        for place, kind in enumerate(kinds):
+            depth += (kind.terminal in OPENERS) - (kind.terminal in CLOSERS)
+            if depth > self._max_depth:
+                raise ParseError(place, NESTING.refusal())
 
-    def _variable(self, name: str) -> Ref:
-        if name in self.variables:
-            self.repeated.add(name)
-            return self.variables[name]
-        variable = Ref()
-        if name != "_":
-            self.variables[name] = variable
-        return variable
+    def _make_variables(self, values: list[Term], places: list[int]) -> None:
+        """Replace the names at these places by variables."""
+        variables: dict[str, Ref] = {}
+        singletons: dict[str, None] = {}
+        for place in places:
+            name = values[place]
+            if name in variables:
+                values[place] = variables[name]
+                singletons.pop(name, None)
+            elif name == "_":
+                values[place] = Ref()
+            else:
+                values[place] = variables[name] = Ref()
+                singletons[name] = None
+        self.variables, self.singletons = variables, list(singletons)
 
-    def _number(self, spelling: str, start: int) -> list[Item]:
-        """A number, and any operator that follows it with no space, as in `0b1mod 2`."""
-        uses = self.declarations.operators.uses
-        number, rest = split_number(spelling)
-        items = [Item("NUMBER", number, start, uses.get(spelling[0]))]
-        if rest:
-            name, *operand = rest.split(maxsplit=1)
-            if name not in uses:
-                raise LiteralError("this number has a digit that its base lacks")
-            start += len(spelling) - len(rest)
-            items.append(Item("NAME", name, start, uses[name]))
-            items += self._number(operand[0], start) if operand else ()
-        return items
+    def _located(self, fault: ParseError, start: int, spellings: list[str]) -> ParseError:
+        """An error at a token's place, as one at its position in the text."""
+        position = start + sum(map(len, spellings[: fault.position]))
+        if position == len(self.text):  # point at the last token's end, and not past any comment
+            last = position - len(spellings[-1])
+            position = next(self.matches(last)).end()
+        return ParseError(position, fault.message)
 
-    def _quoted_atom(self, kind: str, name: str, start: int) -> Item:
-        """As in SWI-Prolog, an atom in quotes is an operator only if it cannot do without them."""
-        uses = self.declarations.operators.uses.get(name)
-        return Item(kind, name, start, uses if uses and atom_text(name) != name else None)
 
-    def _quoted(self, spelling: str, start: int) -> Item:
-        text = unquote(spelling)
-        if spelling[0] == "'":
-            return self._quoted_atom("QUOTED", text, start)
-        reading = "codes" if spelling[0] == "`" else self.declarations.double_quotes
-        term: Term
+class _Lexicon(dict[str, TokenKind]):
+    """The kind and the value of each token so far, by its spelling with the layout after it."""
+
+    def __init__(self, declarations: Declarations) -> None:
+        self.version = declarations.version
+        self._declarations, self._uses = declarations, declarations.operators.uses.get
+        self._values: dict[str, Term] = {}
+        self.value_of = self._values.__getitem__
+
+    def __missing__(self, spelling: str) -> TokenKind:
+        token = token_pattern().match(ascii_classes(spelling))
+        assert token
+        kind, value = self._meaning(token.lastgroup or "", spelling[: token.end()])
+        self[spelling], self._values[spelling] = kind, value
+        return kind
+
+    def _meaning(self, terminal: str, spelling: str) -> tuple[TokenKind, Term]:
+        if terminal == "VARIABLE":
+            return _VARIABLE, spelling
+        if terminal == "NUMBER":
+            minus = self._uses(spelling[0])
+            return token_kind(terminal, minus) if minus else _CONSTANT, number_value(spelling)
+        if terminal == "FUNCTOR":
+            spelling = "{}" if spelling[0] == "{" else spelling[:-1]
+        if spelling[0] in '"`':
+            return _CONSTANT, self._text(unquote(spelling), spelling[0])
+        if spelling[0] != "'":
+            return token_kind(terminal, self._uses(spelling)), sys.intern(spelling)
+        # As in SWI-Prolog, an atom in quotes is an operator only if it cannot do without them.
+        name = unquote(spelling)
+        uses = self._uses(name)
+        return token_kind(terminal, uses if uses and atom_text(name) != name else None), name
+
+    def _text(self, text: str, quote: str) -> Term:
+        reading = "codes" if quote == "`" else self._declarations.double_quotes
         if reading in ("codes", "chars"):
-            term = make_list(text if reading == "chars" else [ord(character) for character in text])
-        else:
-            term = text if reading == "atom" else String(text)
-        return Item("QUOTED", term, start)
+            return make_list(text if reading == "chars" else list(map(ord, text)))
+        return text if reading == "atom" else String(text)

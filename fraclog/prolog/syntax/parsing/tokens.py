@@ -1,9 +1,37 @@
 """What the scanner hands the parser, and what either raises when the text is wrong."""
 
+from dataclasses import dataclass
+from functools import lru_cache
+
 from fraclog.prolog.syntax.operators import OperatorUses
 from fraclog.prolog.terms import Term
 
 OPERATOR_EXPECTED = "an operator or a comma is missing before this"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class TokenKind:
+    """All that the parser needs to know of a token. Kinds are hashed by identity, which is quick.
+
+    Attributes:
+        terminal: Its terminal in the grammar. A number or a string may pass as a NAME.
+        uses: The ways in which it may be an operator, if any. `-1` and `-(` have some too, since
+            after an operand they are an infix operator and the start of its right side.
+    """
+
+    terminal: str
+    uses: OperatorUses | None
+
+
+token_kind = lru_cache(1000)(TokenKind)
+"""The one object for a kind."""
+
+
+@dataclass(frozen=True, slots=True)
+class Negated:
+    """Stands for the number at this place without its minus sign, as in `a -1`."""
+
+    place: int
 
 
 class Item:
@@ -13,10 +41,9 @@ class Item:
 
     Attributes:
         type: A terminal of the grammar, or TERM for a finished term.
-        value: The term, the name of a FUNCTOR, or the items of a ROW.
-        start_pos: Where it starts in the text.
-        uses: The ways in which it may be an operator, if any. `-1` and `-(a, b)` have some too,
-            since after an operand they are an infix operator and its right side.
+        value: The term, in which each token's place stands for its value; or the items of a ROW.
+        start_pos: The place of its first token in the clause.
+        uses: As for `TokenKind`.
         inside: For a term such as `-(a, b)`, the items between its brackets.
     """
 
