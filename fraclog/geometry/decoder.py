@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fraclog.support.arrays import Floats
+from fraclog.support.arrays import Floats, Ints
 from fraclog.support.errors import ModelError
 
 Path: TypeAlias = str
@@ -57,6 +57,14 @@ class Decoder:
             side: (*self.weights[i].ravel().tolist(), *self.biases[i].tolist())
             for i, side in enumerate(SIDES)
         }
+
+    def maps_of(self, sides: Ints) -> Floats:
+        """For each of `sides`, 0 or 1, a column of the six numbers of its map."""
+        return self._columns.take(sides, axis=1)
+
+    @cached_property
+    def _columns(self) -> Floats:
+        return np.array(list(self.maps.values())).T.copy()
 
     @cached_property
     def inverse_maps(self) -> dict[str, Affine]:

@@ -5,14 +5,15 @@ stays within `error` of `center + jacobian @ u`. The error shrinks with the squa
 small enclosures are tight, and no verdict drawn from one depends on a count of samples.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from fraclog.geometry.decoder import Affine, Decoder, Path, logit, sigmoid
+from fraclog.geometry.decoder import Decoder, Path, logit, sigmoid
 from fraclog.geometry.index.boxes import Boxes, pick
 from fraclog.geometry.index.discs import Discs
+from fraclog.geometry.paths import follow
 from fraclog.support.arrays import Bools, Floats, Ints
 
 ROUNDING = 4e-16
@@ -53,8 +54,13 @@ class TaylorEnclosures:
     def joined(parts: Sequence["TaylorEnclosures"]) -> "TaylorEnclosures":
         """The enclosures of all the `parts` in order. All must be of boxes, or all of discs."""
         fields = zip(*(part._arrays() for part in parts), strict=True)
-        center, du, dv, error = (np.concatenate(field, axis=1) for field in fields)
-        return TaylorEnclosures(center, du, dv, error, parts[0].is_disc)
+        arrays = (np.concatenate(field, axis=1) for field in fields)
+        return TaylorEnclosures._of_arrays(arrays, parts[0].is_disc)
+
+    @staticmethod
+    def _of_arrays(arrays: Iterable[Floats], is_disc: bool) -> "TaylorEnclosures":
+        center, du, dv, error = arrays
+        return TaylorEnclosures(center, du, dv, error, is_disc)
 
     def _arrays(self) -> tuple[Floats, Floats, Floats, Floats]:
         return self.center, self.du, self.dv, self.error
@@ -63,8 +69,8 @@ class TaylorEnclosures:
         return int(self.center.shape[1])
 
     def __getitem__(self, rows: Ints | Bools) -> "TaylorEnclosures":
-        center, du, dv, error = (pick(array, rows) for array in self._arrays())
-        return TaylorEnclosures(center, du, dv, error, self.is_disc)
+        arrays = (pick(array, rows) for array in self._arrays())
+        return TaylorEnclosures._of_arrays(arrays, self.is_disc)
 
     @property
     def reach(self) -> Floats:
@@ -82,15 +88,25 @@ class TaylorEnclosures:
         """The images under `decoder`'s maps along `path`."""
         enclosures = self
         for side in path:
-            enclosures = enclosures._affine(decoder.maps[side])._sigmoid()
+            enclosures = enclosures._affine(np.array(decoder.maps[side]))._sigmoid()
         return enclosures
+
+    def forward_each(self, decoder: Decoder, paths: Ints) -> "TaylorEnclosures":
+        """The images under `decoder`'s maps, each along its own of the numbered `paths`."""
+
+        def step(arrays: Floats, sides: Ints) -> tuple[Floats, ...]:
+            parents = TaylorEnclosures._of_arrays(arrays, self.is_disc)
+            return parents._affine(decoder.maps_of(sides))._sigmoid()._arrays()
+
+        images = follow(paths, np.array(self._arrays()), step)
+        return TaylorEnclosures._of_arrays(images, self.is_disc)
 
     def inverse(self, decoder: Decoder, path: Path) -> "TaylorEnclosures":
         """The inverse images under `decoder` along `path`; NaN if one leaves the open square."""
         enclosures = self
         with np.errstate(all="ignore"):
             for side in reversed(path):
-                enclosures = enclosures._logit()._affine(decoder.inverse_maps[side])
+                enclosures = enclosures._logit()._affine(np.array(decoder.inverse_maps[side]))
         return enclosures
 
     def inverse_jacobian(self) -> Floats:
@@ -106,10 +122,10 @@ class TaylorEnclosures:
             nonlinearity: Floats = (np.abs(self.inverse_jacobian()) * self.error).sum(axis=1)
         return nonlinearity
 
-    def _affine(self, affine: Affine) -> "TaylorEnclosures":
-        a, b, c, d, e, f = affine
-        # The matrix's two columns and the bias, each of shape (2, 1).
-        first, second, bias = np.array([[[a], [c]], [[b], [d]], [[e], [f]]])
+    def _affine(self, affine: Floats) -> "TaylorEnclosures":
+        """Apply the six numbers of an `Affine`, or a column of six for each enclosure."""
+        affine = affine.reshape(6, -1)
+        first, second, bias = affine[0:4:2], affine[1:4:2], affine[4:]  # two columns, and the bias
         center, du, dv = (first * v[0] + second * v[1] for v in (self.center, self.du, self.dv))
         error = self.error + ROUNDING * np.abs(self.center)
         error = np.abs(first) * error[0] + np.abs(second) * error[1] + ROUNDING * np.abs(bias)

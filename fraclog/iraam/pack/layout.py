@@ -1,70 +1,92 @@
 """Laying clauses out as trees of labels, ready to be given discs."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 
 from fraclog.geometry.shapes import Shape
-from fraclog.iraam.pack.cutting import Skeleton, cut_of
+from fraclog.iraam.pack.cutting import ClauseCut, Skeleton, cut_of
 from fraclog.iraam.pack.spelling import LinkLabels, Spellings, set_apart_large_subterms
-from fraclog.support.arrays import Ints, groups
+from fraclog.support.arrays import Ints, distinct, offsets, sort_with_order, spans
 
 
-class TreeBatch(NamedTuple):
-    """Trees of one shape."""
+class LabelledTrees(NamedTuple):
+    """Trees (head body) of any shapes, in the order of their clauses."""
 
+    shapes: list[Shape]
+    shape_of: Ints
+    """For each tree, an index into `shapes`."""
     labels: Ints
-    """Their leaves' labels, of shape (leaves, trees)."""
+    """The labels of all their leaves, tree by tree."""
     clauses: Ints
-    """The number of the clause that each is, or is a part of."""
+    """The number of the clause that each tree is, or is a part of."""
 
 
-def lay_out(
-    spellings: Spellings, bodies: frozenset[Shape], links: LinkLabels
-) -> dict[Shape, TreeBatch]:
-    """The trees (head body) that hold some clauses, by their shapes.
+def lay_out(spellings: Spellings, bodies: frozenset[Shape], links: LinkLabels) -> LabelledTrees:
+    """The trees that hold some clauses.
 
     Args:
         spellings: The clauses.
         bodies: The shapes that a body may have.
         links: Where to get labels for the links that are needed.
     """
-    found = defaultdict[Shape, list[TreeBatch]](list)
-    for skeleton, labels, clauses in _by_skeleton(set_apart_large_subterms(spellings, links)):
-        cut = cut_of(skeleton, bodies)
-        if cut.links:
-            # Below the spelling go two rows for each link: its labels, and its parts' heads.
-            link_labels = links.new(np.repeat(cut.links, len(clauses))).reshape(-1, len(clauses))
-            pairs = np.stack([link_labels, link_labels + 1], axis=1)
-            labels = np.vstack([labels, pairs.reshape(-1, len(clauses))])
-        leaves_by_shape = defaultdict[Shape, list[list[int]]](list)
-        for tree in cut.trees:
-            leaves_by_shape[tree.shape].append(tree.leaves)
-        for shape, leaves in leaves_by_shape.items():
-            tree_labels = labels[np.transpose(leaves)].reshape(len(shape), -1)
-            found[shape].append(TreeBatch(tree_labels, np.tile(clauses, len(leaves))))
-    return {shape: _joined(batches) for shape, batches in found.items()}
+    spellings = set_apart_large_subterms(spellings, links)
+    skeletons, skeleton_of = _skeletons(spellings)
+    cuts = [cut_of(skeleton, bodies) for skeleton in skeletons]
+    # A template is one tree of one cut. Each spelling has a tree for each of its cut's templates.
+    templates = [tree for cut in cuts for tree in cut.trees]
+    shapes = list(dict.fromkeys(template.shape for template in templates))
+    template_shapes = np.array([shapes.index(template.shape) for template in templates], np.int32)
+    clauses = spellings.clauses
+    if len(templates) == len(cuts) and (clauses[:-1] <= clauses[1:]).all():
+        # Nothing is cut and nothing moves, as in a table of facts, which may have millions.
+        return LabelledTrees(shapes, template_shapes[skeleton_of], spellings.labels, clauses)
+
+    spelt, starts = _with_links(spellings, cuts, skeleton_of, links)
+    _, order = sort_with_order(clauses)
+    owner, template_of = _items([len(cut.trees) for cut in cuts], skeleton_of[order])
+    spelling_of = order[owner]
+    tree_of, leaves = _items([len(template.leaves) for template in templates], template_of)
+    places = np.fromiter(chain.from_iterable(template.leaves for template in templates), np.int64)
+    labels = spelt[starts[spelling_of][tree_of] + places[leaves]]
+    return LabelledTrees(shapes, template_shapes[template_of], labels, clauses[spelling_of])
 
 
-def _joined(batches: list[TreeBatch]) -> TreeBatch:
-    labels = np.hstack([batch.labels for batch in batches])
-    return TreeBatch(labels, np.concatenate([batch.clauses for batch in batches]))
+def _skeletons(spellings: Spellings) -> tuple[list[Skeleton], Ints]:
+    """The different skeletons, and for each spelling an index into them."""
+    _, sizes, starts, _ = spellings
+    ends = np.append(starts[1:], len(sizes))
+    # A flat body is known by its length. The others are numbered on from the longest of those.
+    keys = ends - starts
+    nested = np.flatnonzero(np.add.reduceat(sizes, starts) > sizes[starts])
+    if len(nested):
+        data, item = sizes.tobytes(), sizes.itemsize
+        stretches = map(
+            slice, ((starts[nested] + 1) * item).tolist(), (ends[nested] * item).tolist()
+        )
+        numbers = defaultdict[bytes, int](count(keys.max() + 1).__next__)
+        keys[nested] = [numbers[data[stretch]] for stretch in stretches]
+    first, skeleton_of = distinct(keys)
+    bodies = zip((starts[first] + 1).tolist(), ends[first].tolist(), strict=True)
+    return [tuple(sizes[start:end].tolist()) for start, end in bodies], skeleton_of
 
 
-def _by_skeleton(spellings: Spellings) -> Iterator[tuple[Skeleton, Ints, Ints]]:
-    """Each skeleton, the labels of those that have it, a column each, and their clauses."""
-    lengths = np.diff(spellings.starts, append=len(spellings.labels))
-    for length, rows in groups(lengths):
-        places = spellings.starts[rows] + np.arange(length)[:, None]
-        labels, sizes = spellings.labels[places], spellings.sizes[places[1:]]
-        clauses = spellings.clauses[rows]
-        if not sizes.any():  # flat facts, of which there may be millions
-            yield (0,) * (length - 1), labels, clauses
-            continue
-        columns_of = defaultdict[Skeleton, list[int]](list)
-        for column, skeleton in enumerate(map(tuple, sizes.T.tolist())):
-            columns_of[skeleton].append(column)
-        for skeleton, columns in columns_of.items():
-            yield skeleton, labels[:, columns], clauses[columns]
+def _with_links(
+    spellings: Spellings, cuts: list[ClauseCut], cut_numbers: Ints, links: LinkLabels
+) -> tuple[Ints, Ints]:
+    """The spellings' labels and starts, with each continued by its cut's links and parts' heads."""
+    owner, link = _items([len(cut.links) for cut in cuts], cut_numbers)
+    items = np.fromiter(chain.from_iterable(cut.links for cut in cuts), np.int64)
+    link_labels = links.new(items[link])
+    ends = np.append(spellings.starts[1:], len(spellings.labels))
+    pairs = np.column_stack([link_labels, link_labels + 1]).ravel()
+    labels = np.insert(spellings.labels, ends[owner].repeat(2), pairs)
+    return labels, spellings.starts + 2 * offsets(np.bincount(owner, minlength=len(ends)))
+
+
+def _items(lengths: list[int], chosen: Ints) -> tuple[Ints, Ints]:
+    """`spans` over the `chosen` of some lists, which have these `lengths` and lie end to end."""
+    counts = np.array(lengths)
+    return spans(offsets(counts)[chosen], counts[chosen])

@@ -4,21 +4,24 @@ This is fraclog's construction, not the paper's; in effect it lays a table out o
 A plot of roots is split into a cell for each head symbol, each of those into a cell for each
 value of the best-shared leaf, and each of those into a cell for each tree. A cell becomes a disc
 whose inverse image stays inside it and covers the cells of the next level. Sibling cells are
-disjoint and a tree's discs all meet at its cell's centre, so nothing else can be held.
+disjoint and a tree's discs all meet at its cell's centre, so nothing else can be held, and
+that centre is the tree's witness.
+
+Each level is laid for all the trees at once, whatever their shapes.
 """
 
-from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.geometry.decoder import Decoder, Path
+from fraclog.geometry.decoder import Decoder
 from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
-from fraclog.geometry.shapes import Shape
+from fraclog.geometry.intersection import CLEARANCE
+from fraclog.geometry.paths import LeafPaths, forward_each
 from fraclog.iraam.pack.free_space import FreeSpace, NoRoomError
-from fraclog.iraam.pack.layout import TreeBatch
+from fraclog.iraam.pack.layout import LabelledTrees
 from fraclog.support.arrays import (
     Floats,
     Ints,
@@ -26,84 +29,134 @@ from fraclog.support.arrays import (
     distinct,
     offsets,
     row_keys,
+    run_starts,
     sort_with_order,
+    spans,
 )
 
 FILL = 0.85
 """The share of its cell that an inverse image may span. The gap lets boxes tell them apart."""
 
+_ENCLOSED_AT_ONCE = 2048
+"""So many cells that the temporaries of a step down a path just stay in the cache."""
 
-class _LabelledDiscs(NamedTuple):
+_TOO_SMALL = "these clauses need smaller discs than float64 can keep exact"
+
+
+class Placement(NamedTuple):
+    """Discs that hold some trees: the shared ones first, and then the others tree by tree."""
+
     discs: Discs
     labels: Ints
-    ranks: Ints
-    """0 for a shared disc, else one more than the number of the clause that owns it."""
+    witnesses: Floats
+    """A root of each tree, of shape (2, trees)."""
 
 
-class _Grouping(NamedTuple):
-    first: Ints
-    """The first tree of each group."""
-    group: Ints
-    """The group of each tree."""
+class _SharedDiscs(NamedTuple):
+    """The discs of one level, and the trees that have a leaf in them."""
+
+    discs: Discs
+    labels: Ints
+    paths: Ints
+    trees: Ints
+    disc_of: Ints
+    """For each of `trees`, its disc."""
 
 
-def pack(space: FreeSpace, trees: Mapping[Shape, TreeBatch]) -> tuple[Discs, Ints]:
-    """Discs that hold exactly `trees`, in new plots of `space`, and their labels.
+def pack(space: FreeSpace, trees: LabelledTrees) -> Placement:
+    """Discs that hold exactly `trees`, in new plots of `space`.
 
-    They are numbered so that clauses keep their order: shared discs first, then clause by clause.
+    A tree's highest-numbered disc is its own, so the trees keep their order.
     """
-    decoder = space.attractor.decoder
-    parts = [
-        part
-        for shape in trees
-        for part in _pack_shape(decoder, space.plot(shape), shape, trees[shape])
-    ]
-    _, order = sort_with_order(np.concatenate([part.ranks for part in parts]))
-    centers = np.hstack([part.discs.centers for part in parts])
-    discs = Discs(centers, np.concatenate([part.discs.radii for part in parts]))[order]
-    if not discs.radii.min() >= SMALLEST_RADIUS:
-        raise NoRoomError("these clauses need smaller discs than float64 can keep exact")
-    return discs, np.concatenate([part.labels for part in parts])[order]
+    packing = _Packing(space, trees)
+    everything = np.arange(len(trees.shape_of))
+    packing.share(everything, np.zeros_like(everything))
+    packing.share(*packing.best_shared_leaves())
+    return packing.finish()
 
 
-def _pack_shape(
-    decoder: Decoder, cells: Boxes, shape: Shape, trees: TreeBatch
-) -> Iterator[_LabelledDiscs]:
-    """The discs of trees of one shape, leaf by leaf. `cells` is at first their whole plot."""
-    labels, count = trees.labels, len(trees.clauses)
-    cell: Ints = np.zeros(count, dtype=np.int64)  # the cell that each tree is in so far
-    shared = _shared_leaves(labels)
-    for leaf, (first, child) in shared.items():
-        cells = _subdivide(cells, cell[first], np.bincount(child))
-        discs, covered = _discs(decoder, shape[leaf], cells)
-        yield _LabelledDiscs(discs, labels[leaf, first], np.zeros(len(first), dtype=np.int64))
-        cells, cell = Boxes.around(cells.centers, cells.reach * covered), child
-    cells = _subdivide(cells, cell, np.ones(count, dtype=np.int64))
-    for leaf, path in enumerate(shape):
-        if leaf not in shared:
-            discs, _ = _discs(decoder, path, cells)
-            yield _LabelledDiscs(discs, labels[leaf], trees.clauses + 1)
+class _Packing:
+    """Some trees on their way down from their plots to cells of their own."""
 
+    def __init__(self, space: FreeSpace, trees: LabelledTrees) -> None:
+        self._decoder = space.attractor.decoder
+        self._shape_of, self._labels = trees.shape_of, trees.labels
+        self._paths = LeafPaths(trees.shapes)
+        self._starts = offsets(self._paths.widths[trees.shape_of])
+        self._cells = space.plots(trees.shapes)
+        self._cell_of = trees.shape_of.astype(np.int64)
+        """The cell that each tree is in so far."""
+        self._has_disc = np.zeros(len(trees.labels), dtype=bool)
+        self._shared: list[_SharedDiscs] = []
 
-def _shared_leaves(labels: Ints) -> dict[int, _Grouping]:
-    """The leaves whose discs trees will share, each with the grouping of the trees that it makes.
+    def share(self, trees: Ints, places: Ints) -> None:
+        """Split the cells of `trees` by the labels of their leaves at `places`, a disc to each."""
+        if not len(trees):
+            return
+        leaves = self._starts[trees] + places
+        parents, labels = self._cell_of[trees], self._labels[leaves]
+        first, child_of = distinct(row_keys([parents, labels]))
+        cells = _subdivide(self._cells, parents[first], np.bincount(child_of))
+        paths = self._paths.at(self._shape_of[trees[first]], places[first])
+        discs, covered = _discs(self._decoder, paths, cells)
+        self._shared.append(_SharedDiscs(discs, labels[first], paths, trees, child_of))
+        self._has_disc[leaves] = True
+        self._cell_of[trees] = len(self._cells) + child_of
+        covered_cells = Boxes.around(cells.centers, cells.reach * covered)
+        self._cells = Boxes.joined([self._cells, covered_cells])
 
-    They are the head, and the leaf that has the fewest different labels under each head. One leaf
-    always stays unshared, to give each tree its place in the order.
-    """
-    width, count = labels.shape
-    by_head = _Grouping(*distinct(labels[0]))
-    shared = {0: by_head}
-    if width == 2 or len(by_head.first) == count:
-        return shared
-    best_leaf, best = 0, None
-    for leaf in range(1, width):
-        grouping = _Grouping(*distinct(row_keys([by_head.group, labels[leaf]])))
-        if len(grouping.first) < (count if best is None else len(best.first)):
-            best_leaf, best = leaf, grouping
-    if best is not None:
-        shared[best_leaf] = best
-    return shared
+    def best_shared_leaves(self) -> tuple[Ints, Ints]:
+        """The trees that should share a leaf of their bodies, and that leaf's place in each.
+
+        For each shape, it is the leaf that has the fewest different labels in each cell. One leaf
+        always stays unshared, to give each tree its place in the order.
+        """
+        widths = self._paths.widths
+        has_company = np.bincount(self._cell_of)[self._cell_of] > 1
+        trees = np.flatnonzero(has_company & (widths[self._shape_of] > 2))
+        shape_of = self._shape_of[trees]
+        fewest = np.bincount(shape_of, minlength=len(widths))
+        best_place = np.zeros(len(widths), dtype=np.int64)
+        rest = trees
+        for place in range(1, widths.max()):
+            rest = rest[widths[self._shape_of[rest]] > place]
+            labels = self._labels[self._starts[rest] + place]
+            keys, order = sort_with_order(row_keys([self._cell_of[rest], labels]))
+            first = rest[order[run_starts(keys)]]
+            discs = np.bincount(self._shape_of[first], minlength=len(widths))
+            is_better = (discs > 0) & (discs < fewest)
+            fewest[is_better], best_place[is_better] = discs[is_better], place
+        places = best_place[shape_of]
+        return trees[places > 0], places[places > 0]
+
+    def finish(self) -> Placement:
+        """Give each tree a cell of its own, and a disc for each leaf that has none."""
+        cells = _subdivide(self._cells, self._cell_of, np.ones_like(self._cell_of))
+        witnesses = cells.centers
+        parts = [shared.discs for shared in self._shared]
+        for part in chunks(len(cells)):
+            shape_of = self._shape_of[part]
+            trees, paths = self._paths.of_bodies(shape_of)
+            _, leaves = spans(self._starts[part] + 1, self._paths.widths[shape_of] - 1)
+            own = np.flatnonzero(~self._has_disc[leaves])
+            parts.append(_discs(self._decoder, paths[own], cells[part][trees[own]])[0])
+        centers = np.hstack([part.centers for part in parts])
+        discs = Discs(centers, np.concatenate([part.radii for part in parts]))
+        if not discs.radii.min() >= SMALLEST_RADIUS:
+            raise NoRoomError(_TOO_SMALL)
+        for shared in self._shared:
+            self._check(shared, witnesses)
+        labels = [*(shared.labels for shared in self._shared), self._labels[~self._has_disc]]
+        return Placement(discs, np.concatenate(labels), witnesses)
+
+    def _check(self, shared: _SharedDiscs, witnesses: Floats) -> None:
+        """Raise if rounding has taken a witness out of a shared disc. Its own are centred on it."""
+        for part in chunks(len(shared.trees)):
+            discs = shared.disc_of[part]
+            roots = witnesses.take(shared.trees[part], axis=1)
+            x, y = forward_each(self._decoder, shared.paths[discs], roots)
+            if not shared.discs.contain(discs, x, y, slack=CLEARANCE).all():
+                raise NoRoomError(_TOO_SMALL)
 
 
 def _subdivide(parents: Boxes, parent: Ints, weights: Ints) -> Boxes:
@@ -139,11 +192,11 @@ def _even_bits(bits: Ints) -> Ints:
     return result
 
 
-def _discs(decoder: Decoder, path: Path, cells: Boxes) -> tuple[Discs, Floats]:
-    """Each cell's disc along `path`, and the share of the cell that its inverse image covers."""
+def _discs(decoder: Decoder, paths: Ints, cells: Boxes) -> tuple[Discs, Floats]:
+    """Each cell's disc along its path, and the share of the cell that its inverse image covers."""
     centers, radii, covered = [], [], []
-    for part in chunks(len(cells), 4096):
-        image = TaylorEnclosures.of_boxes(cells[part]).forward(decoder, path)
+    for part in chunks(len(cells), _ENCLOSED_AT_ONCE):
+        image = TaylorEnclosures.of_boxes(cells[part]).forward_each(decoder, paths[part])
         # A disc of radius r pulls back to within r * stretch + nonlinearity of the cell's
         # middle, along each axis, where the cell's edge is at 1.
         stretch = np.sqrt((image.inverse_jacobian() ** 2).sum(axis=1))

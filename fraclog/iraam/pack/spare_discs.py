@@ -1,7 +1,7 @@
 """Spare discs, laid ahead of need so that adding one clause is only a matter of labelling some.
 
 Packing pays off for many trees at once. So each shape has a stock of unlabelled trees, which are
-packed and surveyed in batches of doubling size. A spare tree shares no disc, not even its head,
+packed in batches of doubling size. A spare tree shares no disc, not even its head,
 and goes back into stock when its clause is retracted.
 """
 
@@ -15,11 +15,10 @@ from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.one_point import leaf_finder
 from fraclog.geometry.shapes import Shape
-from fraclog.geometry.survey import survey
 from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.pack.cutting import cut_of
 from fraclog.iraam.pack.free_space import FreeSpace
-from fraclog.iraam.pack.layout import TreeBatch
+from fraclog.iraam.pack.layout import LabelledTrees
 from fraclog.iraam.pack.placement import pack
 from fraclog.iraam.symbols import LINK, StructureSymbol, Symbol, argument_count
 from fraclog.support.collector import collector_paused
@@ -118,15 +117,14 @@ class SpareDiscs:
             return False
         count = self._batch_sizes.get(shape, FIRST_BATCH)
         self._batch_sizes[shape] = min(2 * count, LARGEST_BATCH)
-        numbers = np.arange(count)
-        labels = np.tile(numbers, (len(shape), 1))  # all different, so that nothing is shared
-        discs, _ = pack(self._space, {shape: TreeBatch(labels, numbers)})
-        (held,) = survey(self._space.attractor, discs, heads=numbers)
+        labels = np.arange(count * len(shape))  # all different, so that nothing is shared
+        blanks = LabelledTrees([shape], np.zeros(count, dtype=np.int64), labels, np.arange(count))
+        discs, leaf_of, witnesses = pack(self._space, blanks)
 
-        batch = SpareBatch(self._space.attractor, shape, discs[held.leaves.T.ravel()])
+        batch = SpareBatch(self._space.attractor, shape, discs[leaf_of.argsort()])
         width = len(shape)
         starts = range(0, len(batch.discs), width)
-        xs, ys = held.witnesses.tolist()
+        xs, ys = witnesses.tolist()
         trees = zip(starts, xs, ys, strict=True)
         self._unused[shape] += [SpareTree(batch, at, at + width, x, y) for at, x, y in trees][::-1]
         self.laid += count

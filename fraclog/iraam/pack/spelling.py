@@ -5,6 +5,7 @@ skeletons, but once each large subterm is a part of its own, the pieces have onl
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -52,19 +53,33 @@ class LinkLabels:
         self._items.append(items)
         return labels
 
-    def codes_and_numbers(self, labels: Ints) -> tuple[Ints, Ints]:
-        """The code of each of `labels`, and its link's number; no numbers if there are no links."""
-        codes = labels.astype(np.int32)
-        if self._next == self._first:
-            return codes, np.zeros(0, dtype=np.int64)
-        numbers, is_part = np.divmod(labels - self._first, 2)
+    def codes(self, labels: Ints) -> Ints:
+        """The code of each of `labels`. A link's or a part's tells nothing of which it is."""
+        return self._code_of[labels] if self._next > self._first else labels.astype(np.int32)
+
+    def targets(self, labels: Ints, heads: Ints, parts: Ints) -> Ints:
+        """For each of `labels` the part that it links to or heads, or -1; empty if there is none.
+
+        Args:
+            labels: Any labels.
+            heads: The labels of the heads of all the parts.
+            parts: What to call each of those parts.
+        """
+        if not len(parts):
+            return parts
+        target_of = np.full(self._next, -1, dtype=np.int32)
+        target_of[heads] = target_of[heads - 1] = parts
+        return target_of[labels]
+
+    @cached_property
+    def _code_of(self) -> Ints:
         items = np.concatenate(self._items)
         first, size_of = distinct(items)
-        sizes = items[first]
-        links = self._symbols.intern([StructureSymbol(LINK, None, n) for n in sizes.tolist()])
-        rows = np.flatnonzero(numbers >= 0)
-        codes[rows] = np.where(is_part[rows], ANY_PART, links[size_of[numbers[rows]]])
-        return codes, numbers
+        links = [StructureSymbol(LINK, None, size) for size in items[first].tolist()]
+        code_of = np.arange(self._next, dtype=np.int32)
+        code_of[self._first :: 2] = self._symbols.intern(links)[size_of]
+        code_of[self._first + 1 :: 2] = ANY_PART
+        return code_of
 
 
 def spell_out(clauses: Clauses, symbols: SymbolTable) -> Spellings:

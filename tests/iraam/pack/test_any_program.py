@@ -1,15 +1,15 @@
 """Width, nesting and skew cost discs, never exactness."""
 
 import itertools
-import random
 
 import numpy as np
 import pytest
 
 import fraclog
-from fraclog.geometry.index.discs import Discs
+from fraclog.geometry.index.boxes import Boxes
 from fraclog.iraam.model import EMPTY_MODEL
 from fraclog.iraam.pack.free_space import FreeSpace
+from fraclog.iraam.pack.homes import HomeSearch, dragon_homes
 from fraclog.iraam.symbols import FACT, StructureSymbol
 from tests.plain import decode
 
@@ -54,16 +54,21 @@ def test_the_margin_is_how_far_a_point_can_move():
     assert None in decode(model, point + 1.01 * margin * ring)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_every_shape_of_the_default_decoder_finds_a_home_in_any_order(seed):
-    space = FreeSpace(EMPTY_MODEL.attractor, Discs(np.zeros((2, 0)), np.zeros(0)), np.zeros(0, int))
-    shapes = [("L", *("R" + path for path in body)) for body in sorted(space.bodies)]
-    random.Random(seed).shuffle(shapes)
-    assert len(shapes) == 18
-    assert all(space.find_homes([shape]) for shape in shapes)
-    plots = [space.plot(shapes[0]) for _ in range(40)]
-    for a, b in itertools.combinations(plots, 2):
-        assert (np.minimum(a.high, b.high) - np.maximum(a.low, b.low)).min() < 1e-15
+def test_the_default_decoders_homes_are_those_that_a_search_finds():
+    search = HomeSearch(EMPTY_MODEL.attractor, EMPTY_MODEL.discs, EMPTY_MODEL.heads)
+    homes = dragon_homes()
+    assert len(homes) == 18
+    assert homes.keys() == search.candidates.keys()
+    assert homes == {shape: search.find(shape) for shape in homes}
+
+
+def test_plots_lie_apart_in_their_home():
+    space = FreeSpace(EMPTY_MODEL.attractor, EMPTY_MODEL.discs, EMPTY_MODEL.heads)
+    plots = space.plots([("L", "R")] * 40)
+    x, y, reach = dragon_homes()["L", "R"]
+    assert plots.within(Boxes.around(np.array([[x], [y]]), reach + 1e-15)).all()
+    for a, b in itertools.combinations(range(40), 2):
+        assert (plots[a : a + 1] & plots[b : b + 1]).reach.min() < 1e-15
 
 
 def test_a_model_stays_changeable_over_many_saves():

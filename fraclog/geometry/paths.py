@@ -1,0 +1,75 @@
+"""Taking many points down a path each, in one pass however many different paths there are.
+
+Here a path is a number. Its bits, from the lowest up, are its steps, with 0 for left and 1 for
+right, and a last 1 marks its end.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fraclog.geometry.decoder import SIDES, Decoder, Path, sigmoid
+from fraclog.geometry.shapes import Shape
+from fraclog.support.arrays import Floats, Ints, offsets, spans
+
+_ROOT = 1
+
+
+@cache
+def path_number(path: Path) -> int:
+    """The number that stands for `path`.
+
+    >>> bin(path_number("RLL"))
+    '0b1001'
+    """
+    return 2 * path_number(path[1:]) + SIDES.index(path[0]) if path else _ROOT
+
+
+class LeafPaths:
+    """The paths of the leaves of some `shapes`, which it knows by their positions."""
+
+    def __init__(self, shapes: Sequence[Shape]) -> None:
+        self.widths = np.array([len(shape) for shape in shapes], dtype=np.int64)
+        self._starts = offsets(self.widths)
+        paths = [path_number(path) for shape in shapes for path in shape]
+        self._paths = np.array(paths, dtype=np.int16)
+
+    def at(self, shape_of: Ints, places: Ints | int) -> Ints:
+        """For trees of the shapes `shape_of`, the path of each one's leaf at `places`."""
+        return self._paths.take(self._starts[shape_of] + places)
+
+    def of_bodies(self, shape_of: Ints) -> tuple[Ints, Ints]:
+        """Each leaf but the first of trees of the shapes `shape_of`: its tree, and its path."""
+        trees, leaves = spans(self._starts[shape_of] + 1, self.widths[shape_of] - 1)
+        return trees, self._paths[leaves]
+
+
+def forward_each(decoder: Decoder, paths: Ints, roots: Floats) -> Floats:
+    """`decoder.forward` from each of `roots`, of shape (2, n), along its own of `paths`."""
+
+    def step(points: Floats, sides: Ints) -> Floats:
+        maps, (x, y) = decoder.maps_of(sides), points
+        return sigmoid(maps[0:4:2] * x + maps[1:4:2] * y + maps[4:])
+
+    return follow(paths, roots, step)
+
+
+def follow(paths: Ints, state: Floats, step: Callable[[Floats, Ints], ArrayLike]) -> Floats:
+    """Take each of some things down its path.
+
+    Args:
+        paths: The number of each one's path.
+        state: The things at the root, one for each position along the last axis.
+        step: Given some of them and a side for each, gives them at that child.
+    """
+    # Longer paths have greater numbers, so in this order those that go on are always the last.
+    order = paths.argsort(kind="stable")
+    paths, state = paths[order], state.take(order, axis=-1)
+    while (ended := paths.searchsorted(_ROOT, side="right")) < len(paths):
+        state[..., ended:] = step(state[..., ended:], paths[ended:] & 1)
+        paths >>= 1
+    back = np.empty_like(order)
+    back[order] = np.arange(len(order))
+    return state.take(back, axis=-1)
