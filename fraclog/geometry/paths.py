@@ -40,9 +40,9 @@ class LeafPaths:
         """For trees of the shapes `shape_of`, the path of each one's leaf at `places`."""
         return self._paths.take(self._starts[shape_of] + places)
 
-    def of_bodies(self, shape_of: Ints) -> tuple[Ints, Ints]:
-        """Each leaf but the first of trees of the shapes `shape_of`: its tree, and its path."""
-        trees, leaves = spans(self._starts[shape_of] + 1, self.widths[shape_of] - 1)
+    def of_trees(self, shape_of: Ints, first: int = 0) -> tuple[Ints, Ints]:
+        """Each leaf, from place `first` on, of trees of the shapes `shape_of`: tree and path."""
+        trees, leaves = spans(self._starts[shape_of] + first, self.widths[shape_of] - first)
         return trees, self._paths[leaves]
 
 

@@ -31,7 +31,6 @@ from fraclog.support.arrays import (
     row_keys,
     run_starts,
     sort_with_order,
-    spans,
 )
 
 FILL = 0.85
@@ -135,10 +134,9 @@ class _Packing:
         witnesses = cells.centers
         parts = [shared.discs for shared in self._shared]
         for part in chunks(len(cells)):
-            shape_of = self._shape_of[part]
-            trees, paths = self._paths.of_bodies(shape_of)
-            _, leaves = spans(self._starts[part] + 1, self._paths.widths[shape_of] - 1)
-            own = np.flatnonzero(~self._has_disc[leaves])
+            trees, paths = self._paths.of_trees(self._shape_of[part])
+            start = self._starts[part.start]
+            own = np.flatnonzero(~self._has_disc[start : start + len(trees)])
             parts.append(_discs(self._decoder, paths[own], cells[part][trees[own]])[0])
         centers = np.hstack([part.centers for part in parts])
         discs = Discs(centers, np.concatenate([part.radii for part in parts]))

@@ -6,6 +6,7 @@ look at which discs the leaves fall in, and that is done again for every answer.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,14 +14,25 @@ import numpy as np
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.one_point import LeafFinder, leaf_finder
+from fraclog.geometry.paths import LeafPaths, forward_each
 from fraclog.geometry.shapes import Shape
 from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.symbol_table import SymbolTable
-from fraclog.iraam.symbols import FUNCTOR, LINK, LIST, StructureSymbol, Symbol
+from fraclog.iraam.symbols import LINK, StructureSymbol, Symbol
 from fraclog.iraam.trees import clause_of, unflatten
 from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Term
-from fraclog.support.arrays import CHUNK, Floats, Ints, chunks, groups, offsets
+from fraclog.support.arrays import (
+    CHUNK,
+    Bools,
+    Floats,
+    Ints,
+    chunks,
+    groups,
+    offsets,
+    run_starts,
+    sort_with_order,
+)
 
 DIRECT, LINKED, NESTED = range(3)
 """A tree's nesting, which says what its items are: each a constant at a leaf, constants of which
@@ -51,7 +63,7 @@ class Leaves(NamedTuple):
         """The leaves at the positions `rows`."""
         return Leaves(self.trees[rows], self.discs[rows], self.x[rows], self.y[rows])
 
-    def put(self, rows: Ints, discs: Ints, x: Floats, y: Floats) -> None:
+    def put(self, rows: Ints | slice, discs: Ints, x: Floats, y: Floats) -> None:
         """Record that the leaves at the positions `rows` lie in `discs`, at (`x`, `y`)."""
         self.discs[rows], self.x[rows], self.y[rows] = discs, x, y
 
@@ -157,20 +169,37 @@ class WitnessTable:
         """
         if self.nesting[trees].max(initial=DIRECT) == DIRECT:
             return self._leaves_at(trees, [place + 1 for place in wanted])
-        found: list[list[Leaves]] = [[] for _ in wanted]
+        found = []
         for part in chunks(len(trees)):
-            leaves = self._flattened(trees[part])
-            leaves.trees[:] += part.start
-            codes = self.labels[leaves.discs]
-            kinds = self.symbols.kinds.array[codes]
-            is_compound = (kinds == FUNCTOR) | (kinds == LIST)
-            # Each symbol supplies one item and asks for its arguments, so a new argument begins
-            # wherever the running balance of the two reaches a new low.
-            balance = offsets(self.symbols.sizes.array[codes] * is_compound - 1)
-            argument = -np.minimum.accumulate(balance) % arity
-            for pieces, place in zip(found, wanted, strict=True):
-                pieces.append(leaves.take(np.flatnonzero(argument == place)))
-        return [Leaves(*map(np.concatenate, zip(*pieces, strict=True))) for pieces in found]
+            found += self._argument_leaves(trees, np.arange(len(trees))[part], arity, wanted)
+        fields = map(np.concatenate, zip(*(leaves for leaves, _ in found), strict=True))
+        leaves, places = Leaves(*fields), np.concatenate([places for _, places in found])
+        _, by_fact = sort_with_order(leaves.trees)
+        return [leaves.take(by_fact[places[by_fact] == place]) for place in wanted]
+
+    def _argument_leaves(
+        self, trees: Ints, facts: Ints, arity: int, wanted: Sequence[int]
+    ) -> Iterator[tuple[Leaves, Ints]]:
+        """Level by level, leaves of the facts `trees[facts]`, and the argument that each is in.
+
+        Only the links that lead into a `wanted` argument are followed.
+        """
+        wanted_before = np.bincount(np.add(wanted, 1), minlength=arity + 1).cumsum()
+        # The trees of the present level, and the first and last argument that each lies in.
+        trees, first, last = trees[facts], np.zeros_like(facts), np.full_like(facts, arity - 1)
+        while len(trees):
+            leaves = self._leaves_of(trees, first=1)
+            codes, owners = self.labels[leaves.discs], leaves.trees
+            is_link = self.symbols.kinds.array[codes] == LINK
+            before, after = _items_finished(owners, self.symbols.sizes.array[codes], is_link)
+            facts, limit = facts[owners], last[owners]
+            last = np.minimum(first[owners] + np.maximum(before, after - 1), limit)
+            first = np.minimum(first[owners] + before, limit)
+            is_wanted = wanted_before[last + 1] > wanted_before[first]
+            ends, links = np.flatnonzero(is_wanted & ~is_link), np.flatnonzero(is_wanted & is_link)
+            yield leaves._replace(trees=facts).take(ends), first[ends]
+            trees = self.parts[leaves.discs[links]]
+            facts, first, last = facts[links], first[links], last[links]
 
     def descend(self, trees: Ints, first: int = 0) -> Iterator[tuple[Leaves, Ints]]:
         """The leaves of some trees, then those of the parts that they link to, and so on.
@@ -182,14 +211,8 @@ class WitnessTable:
         Yields:
             A level's leaves, and which of them are links. Those lead to the next level's trees.
         """
-        widths = np.array([len(shape) - first for shape in self.shapes], dtype=np.int64)
         while len(trees):
-            counts = widths[self.shape_of[trees]]
-            starts = offsets(counts)
-            leaves = Leaves.empty(np.repeat(np.arange(len(trees)), counts))
-            for shape, rows, x, y in self.by_shape(trees):
-                for place, path in enumerate(shape[first:]):
-                    leaves.put(starts[rows] + place, *self._leaf(path, x, y))
+            leaves = self._leaves_of(trees, first)
             links = np.flatnonzero(self.symbols.kinds.array[self.labels[leaves.discs]] == LINK)
             yield leaves, links
             trees = self.parts[leaves.discs[links]]
@@ -233,6 +256,20 @@ class WitnessTable:
         x, y = self.attractor.decoder.forward(path, x, y)
         return self.discs.locate(x, y), x, y
 
+    @cached_property
+    def _paths(self) -> LeafPaths:
+        return LeafPaths(self.shapes)
+
+    def _leaves_of(self, trees: Ints, first: int) -> Leaves:
+        """Each tree's leaves from the place `first` on, whatever their shapes."""
+        owners, paths = self._paths.of_trees(self.shape_of[trees], first)
+        leaves = Leaves.empty(owners)
+        for part in chunks(len(owners), CHUNK // 2):
+            roots = self.witnesses.take(trees[owners[part]], axis=0).T
+            x, y = forward_each(self.attractor.decoder, paths[part], roots)
+            leaves.put(part, self.discs.locate(x, y), x, y)
+        return leaves
+
     def _leaves_at(self, trees: Ints, places: Sequence[int]) -> list[Leaves]:
         """For each place, counted from the head, every tree's leaf there."""
         found = [Leaves.empty(np.arange(len(trees))) for _ in places]
@@ -263,6 +300,16 @@ class WitnessTable:
             found.put(places, leaves.discs, leaves.x, leaves.y)
             starts = places[links]
         return found
+
+
+def _items_finished(owners: Ints, sizes: Ints, is_link: Bools) -> tuple[Ints, Ints]:
+    """How many items of its tree's body are finished before each leaf, and how many after it."""
+    # A link supplies its size in items. Any other symbol supplies one, and asks for its size. An
+    # item is finished whenever the running surplus reaches a new high.
+    after = np.maximum.accumulate(np.cumsum(np.where(is_link, sizes, 1 - sizes)).clip(min=0))
+    before = np.append(0, after[:-1])
+    in_earlier_trees = before[run_starts(owners)][owners]
+    return before - in_earlier_trees, after - in_earlier_trees
 
 
 def _quick_to_index(ascending: Ints) -> Sequence[int]:
