@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 from typing import NamedTuple
 
-from fraclog.prolog.engine.control import GOAL_ARGUMENTS, goals_of
-from fraclog.prolog.store import Predicate, StoredRule
+from fraclog.prolog.engine.control import GOAL_ARGUMENTS, goals_of, map_goals
+from fraclog.prolog.store import Fact, Predicate, StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.walks import copy
 
@@ -38,6 +38,37 @@ def _matching(rules: Iterable[StoredRule], arguments: Sequence[Term]) -> Iterato
         if not clashes(arguments_of(rule.head), arguments):
             _, head, body = copy((":-", rule.head, rule.body))
             yield StoredClause(rule.clause_id, arguments_of(head), body, False)
+
+
+def with_explicit_calls(body: Term) -> Term:
+    """A clause's `body` with call(G) for each goal that is a variable, as clause/2 shows it."""
+    return map_goals(body, lambda goal: ("call", goal) if type(goal) is Ref else goal)
+
+
+class ClausesAsFacts:
+    """A `predicate` as clause/2 sees it: each clause is a fact, whose last argument is its body."""
+
+    rule_count = 0
+
+    def __init__(self, predicate: Predicate) -> None:
+        self.predicate = predicate
+
+    @property
+    def fact_count(self) -> int:
+        """The number of clauses."""
+        return self.predicate.fact_count + self.predicate.rule_count
+
+    @property
+    def version(self) -> int:
+        """That of the predicate."""
+        return self.predicate.version
+
+    def facts(self, arguments: Sequence[Term]) -> Iterator[Fact]:
+        """In order, the clauses present now that may match `arguments`."""
+        return (
+            (clause_id, (*row, body if is_fact else with_explicit_calls(body)))
+            for clause_id, row, body, is_fact in clauses_of(self.predicate, arguments[:-1])
+        )
 
 
 def clashes(head: Sequence[Term], call: Sequence[Term]) -> bool:

@@ -193,7 +193,9 @@ def _keep(m: PrologMachine, frame: Frame) -> None:
     _, _, term, found, difs = frame
     while type(term) is Ref and term.value is not None:
         term = term.value
-    found.append(copy_constrained(m, term, difs) if type(term) in (tuple, Ref) else term)
+    if type(term) is tuple or type(term) is Ref:
+        term = copy_constrained(m, term, difs)
+    found.append(term)
     if not len(found) % LONG:
         # They are to become a list, so an endless goal is refused long before memory is full.
         reserve(len(found) * CELL_BYTES)

@@ -21,7 +21,7 @@ from fraclog.prolog.engine.machine import (
 )
 from fraclog.prolog.engine.messages import describe_callers, describe_error, describe_runaway
 from fraclog.prolog.engine.monitors.debugger import attach
-from fraclog.prolog.engine.procedures import Definition
+from fraclog.prolog.engine.procedures import ClauseDefinition, Definition
 from fraclog.prolog.engine.registry import BUILTINS, RESERVED, deterministic, lazily_relational
 from fraclog.prolog.engine.runtime.watchdog import TooDeepError
 from fraclog.prolog.engine.state import EngineState, SystemPredicates
@@ -54,6 +54,7 @@ class Engine(EngineState):
         """For each predicate that has been linked, its own key and any that it is imported as."""
         self._noticed = set(store.predicates)
         self._reserved: set[Key] = set()
+        self._inspected: dict[Key, ClauseDefinition] = {}
 
     def solve(self, goal: Term, *, timeout: float | None = None) -> "Solutions":
         """An iterator that stops at each solution, with the goal's variables bound.
@@ -137,8 +138,16 @@ class Engine(EngineState):
         """Whether this predicate is written in Python."""
         return key in BUILTINS or key in self.hosted
 
+    def clause_step(self, key: Key) -> Step:
+        """The step that runs `(step, k, *arguments, body)` as clause/2 on a stored predicate."""
+        predicate, definition = self.store.predicates[key], self._inspected.get(key)
+        if definition is None or definition.of is not predicate:
+            definition = self._inspected[key] = ClauseDefinition(key, predicate, self._link)
+        return definition.enter
+
     def refresh(self) -> None:
         """Take account of any change to the declarations, or to which predicates there are."""
+        self._inspected.clear()
         self._noticed = set(self.store.predicates)
         self._redeclared()
         self._relink_changed(self.procedures)

@@ -74,7 +74,7 @@ class Procedure:
 
     def entry(self, mode: Mode) -> "Entry":
         """What compiled code holds in order to make calls in `mode`."""
-        return self._entries.setdefault(mode, Entry(self, mode))
+        return self._entries.get(mode) or self._entries.setdefault(mode, Entry(self, mode))
 
 
 class Entry:

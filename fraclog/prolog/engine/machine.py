@@ -41,11 +41,14 @@ ChoicePoints: TypeAlias = list[tuple[int, Frame]]
 SOLVED: Final[Frame] = (None, None)
 """The continuation of a whole query."""
 
-_SLICE = 97
-"""Steps between two checks, and calls between two refuellings. A prime, so that the predicates
-which are sampled then are not in step with a program's own cycles."""
+_TANK = 97
+"""Calls between two refuellings. A prime, so that the predicates which are sampled then are not in
+step with a program's own cycles."""
 
-_SHORT_RUN = 10
+_SLICE = 331
+"""Steps between two checks of the limits."""
+
+_SHORT_RUN = 3
 """A query that takes more slices than this is a long one."""
 
 
@@ -81,7 +84,7 @@ class PrologMachine:
         self.floor = 0
         """The length of the trail when this stack of choice points was started."""
         self.record: Recorder = self.trail.append
-        self.fuel: Iterator[None] = repeat(None, _SLICE)
+        self.fuel: Iterator[None] = repeat(None, _TANK)
         self.counted = 0
         """The inferences so far, but for those that the present fuel has paid for."""
         self.most_inferences = math.inf
@@ -94,7 +97,7 @@ class PrologMachine:
         self.monitors: list[Monitor] = []
         self.state: dict[Any, Any] = {}
         """Room for what tabling, dif/2 and the like keep for the length of a query."""
-        self._tank, self._tank_size = self.fuel, _SLICE
+        self._tank, self._tank_size = self.fuel, _TANK
         self._frame = FAIL
         self._steps: Iterator[None] = repeat(None, _SLICE)
         self._outer: list[_Outer] = []
@@ -242,21 +245,20 @@ class PrologMachine:
 
     def refuel(self) -> None:
         """Allow compiled code some more calls."""
-        self._fill_tank(self._allowance())
+        self._fill_tank(_TANK if self.most_inferences == math.inf else self._allowance(_TANK))
 
     def _fill_tank(self, size: int) -> None:
-        self.counted = self.inferences
-        self._tank, self._tank_size = repeat(None, size), size
-        self.fuel = self._cleanups.until_due(self._tank)
+        self.counted += self._tank_size - length_hint(self._tank)
+        self._tank = tank = repeat(None, size)
+        self._tank_size = size
+        self.fuel = self._cleanups.until_due(tank) if self._cleanups else tank
 
-    def _allowance(self) -> int:
-        """How many steps or calls may run before the next look at the limits."""
-        if self.most_inferences == math.inf:
-            return _SLICE
+    def _allowance(self, most: int) -> int:
+        """How many steps or calls, up to `most`, may run before the next look at the limits."""
         left = self.most_inferences - self.inferences
         if left < 0:
             raise PrologError("inference_limit_exceeded")
-        return int(min(_SLICE, left + 1))
+        return int(min(most, left + 1))
 
     def abandon(self, budget: Budget) -> None:
         """Give up every choice point and binding. The cleanups that this sets off cannot raise."""
@@ -314,7 +316,7 @@ class PrologMachine:
             self._steps = repeat(None, 1)
             return frame
         check_budget()
-        allowance = self._allowance()
+        allowance = self._allowance(_SLICE)
         if self._cleanups:
             frame = self._cleanups.before(frame, quietly=False)
         self._steps = self._cleanups.until_due(repeat(None, allowance))

@@ -11,7 +11,7 @@ from heapq import merge
 from operator import itemgetter
 from typing import Any, TypeAlias, cast
 
-from fraclog.prolog.engine.clauses import clashes
+from fraclog.prolog.engine.clauses import ClausesAsFacts, clashes
 from fraclog.prolog.engine.control import goals_of, solve
 from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, Procedure, unboxed
 from fraclog.prolog.engine.machine import Frame, PrologMachine
@@ -80,7 +80,10 @@ class Definition:
         """Run a call that compiled code makes, and give `entry` the code if there is any yet."""
         code = None if m.monitors else self._code(entry.mode)
         if code is None:
-            return self._plain_call(m, k, unboxed(arguments, entry.mode))
+            terms = unboxed(arguments, entry.mode)
+            if self._predicate.rule_count or m.monitors:
+                return self._plain_call(m, k, terms)
+            return self._look_up(m, k, terms)  # facts call nothing, so this needs no fuel
         entry.run = code
         if not self._is_library:
             self._entries.append(entry)
@@ -159,23 +162,30 @@ class Definition:
 
     def _interpret(self, m: PrologMachine, call: Frame) -> Frame | None:
         predicate, arguments = self._predicate, call[2:]
+        if not predicate.rule_count:
+            return self._look_up(m, call[1], arguments)
+        self._note_call(m)
+        m.called = self.key
+        candidates = self._candidates(arguments)
+        first = _next_match(candidates, arguments)
+        return first and self._try(m, (None, call[1], call, first, candidates))
+
+    def _look_up(self, m: PrologMachine, k: Frame, arguments: Sequence[Term]) -> Frame | None:
+        """Interpret a call of a predicate that has only facts."""
+        self._note_call(m)
+        facts = self._predicate.facts(arguments)
+        if type(facts) is list and len(facts) < 2:
+            return k if facts and unify_all(facts[0][1], arguments, m.record) else None
+        rows: Iterable[Sequence[Term]] = map(itemgetter(1), facts)
+        if type(facts) is list:  # those that cannot match must leave no choice point
+            rows = [row for row in rows if not clashes(row, arguments)]
+        return m.answers((None, k, *arguments), rows)
+
+    def _note_call(self, m: PrologMachine) -> None:
         self._calls += 1
         m.counted += 1
         if m.reads is not None and not self._is_library:
-            m.reads.setdefault(predicate, predicate.version)
-        candidates: Iterator[_Candidate]
-        if predicate.rule_count:
-            m.called = self.key
-            candidates = self._candidates(arguments)
-        else:
-            facts = predicate.facts(arguments)
-            if type(facts) is not list:
-                return m.answers(call, map(itemgetter(1), facts))
-            if len(facts) < 2:
-                return call[1] if facts and unify_all(facts[0][1], arguments, m.record) else None
-            candidates = _in_order(facts, ())
-        first = _next_match(candidates, arguments)
-        return first and self._try(m, (None, call[1], call, first, candidates))
+            m.reads.setdefault(self._predicate, self._predicate.version)
 
     def _try(self, m: PrologMachine, frame: Frame) -> Frame | None:
         """Run one clause, and leave a choice point only if a later one may match."""
@@ -206,6 +216,24 @@ class Definition:
             clause = self._to_compile(0, rule.head, rule)
             record.codes[mode] = compile_rule(clause, Compilation(self._link, mode))
         return record.codes.get(mode)
+
+
+class ClauseDefinition(Definition):
+    """What clause/2 runs for one predicate, so that a meta-interpreter gets compiled code too.
+
+    Args:
+        key: The predicate's name and arity.
+        predicate: Its clauses.
+        link: As for `Definition`.
+    """
+
+    def __init__(self, key: Key, predicate: Predicate, link: Linker) -> None:
+        name, arity = key
+        super().__init__((name, arity + 1), cast(Predicate, ClausesAsFacts(predicate)), link)
+        self.of = predicate
+
+    def _plain_call(self, m: PrologMachine, k: Frame, arguments: list[Term]) -> Frame:
+        return (self._interpret, k, *arguments)  # there is no goal that a monitor could show
 
 
 @dataclass(slots=True)

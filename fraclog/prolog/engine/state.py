@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from fraclog.prolog.engine.arithmetic import RandomSource
-from fraclog.prolog.engine.linking import Procedure, Procedures
+from fraclog.prolog.engine.linking import Procedure, Procedures, Step
 from fraclog.prolog.store import Store
 from fraclog.prolog.streams import Streams
 from fraclog.prolog.syntax.declarations import Declarations
@@ -111,6 +111,10 @@ class EngineState(ABC):
     @abstractmethod
     def is_built_in(self, key: Key) -> bool:
         """Whether this predicate is written in Python."""
+
+    @abstractmethod
+    def clause_step(self, key: Key) -> Step:
+        """The step that runs `(step, k, *arguments, body)` as clause/2 on a stored predicate."""
 
     @abstractmethod
     def relink(self, key: Key) -> None:

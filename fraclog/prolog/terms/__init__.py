@@ -63,9 +63,10 @@ _stamps = count(1)
 
 def serial(variable: Ref) -> int:
     """A number that is this variable's alone, and stays so."""
-    if not hasattr(variable, "stamp"):
-        variable.stamp = next(_stamps)
-    return variable.stamp
+    stamp: int = getattr(variable, "stamp", 0)
+    if not stamp:
+        stamp = variable.stamp = next(_stamps)
+    return stamp
 
 
 def deref(term: Term) -> Term:

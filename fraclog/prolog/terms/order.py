@@ -3,7 +3,7 @@
 import math
 from typing import Any, TypeAlias
 
-from fraclog.prolog.terms import Ref, String, Term, serial
+from fraclog.prolog.terms import Ref, String, Term, deref, serial
 from fraclog.prolog.terms.walks import check_long_walk
 from fraclog.support.budget import LONG
 
@@ -54,6 +54,9 @@ def compare(left: Term, right: Term) -> int:
                 steps += 1
                 if steps > due:
                     due = check_long_walk(("-", whole_left, whole_right), due)
+        elif kind is Ref:
+            if left is not right:
+                return -1 if serial(left) < serial(right) else 1
         elif left is not right:
             left_rank, right_rank = _rank(left), _rank(right)
             if left_rank != right_rank:
@@ -65,7 +68,9 @@ def compare(left: Term, right: Term) -> int:
 
 def sort_key(term: Term) -> FlatKey:
     """A key that sorts as `term` does in the standard order, and is equal for identical terms."""
-    return _flattened(term, None) if type(term) in (tuple, Ref) else _rank(term)
+    if type(term) is Ref:
+        term = deref(term)
+    return _flattened(term, None) if type(term) is tuple else _rank(term)
 
 
 def variant_key(term: Term) -> FlatKey:

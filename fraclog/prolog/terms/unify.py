@@ -1,6 +1,5 @@
 """Unification (Robinson 1965), without the occurs check."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -46,7 +45,9 @@ def _unify_variables(left: Ref, right: Ref, record: Recorder) -> bool:
     """A variable that others are bound to stays free, or a row of aliases would be a long chain."""
     if left is right:
         return True
-    if getattr(left, "stamp", math.inf) < serial(right):
+    left_stamp = getattr(left, "stamp", 0)
+    right_stamp = getattr(right, "stamp", 0) or serial(right)
+    if 0 < left_stamp < right_stamp:
         left, right = right, left
     left.value = right
     return not record(left)
@@ -91,6 +92,8 @@ def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
                         pending = (a, b, pending)
                 elif not unify(a, b, record):
                     return False
+        if pending is None:
+            return True
         steps += 1
         if steps >= LONG:
             # Meeting each pair once ends cycles, and keeps shared subterms from costing 2^n.
@@ -101,8 +104,8 @@ def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
             met.add((id(left), id(right)))
             while pending is not None and (id(pending[0]), id(pending[1])) in met:
                 pending = pending[2]
-        if pending is None:
-            return True
+            if pending is None:
+                return True
         left, right, pending = pending
 
 

@@ -17,6 +17,9 @@ Recursion: TypeAlias = Generator[Any, Any, Term]
 _SMALL = 150
 """The most compound terms that are rebuilt on Python's own stack."""
 
+_FEW_SUBTERMS = 1000
+"""Up to this many are simply counted, with no record of which have been met."""
+
 _OPEN = object()
 """Stands for a compound term that is still being rebuilt. To meet it again is to find a cycle."""
 
@@ -83,9 +86,18 @@ def unroll(term: Term) -> tuple[list[Term], Term]:
 
 def check_size(term: Term) -> int:
     """The number of subterms. Refuses a cyclic term, or shared parts that unfold to too many."""
-    term = deref(term)
-    if type(term) is not tuple:
-        return 1
+    parts = [term]
+    for part in parts:  # the list grows
+        while type(part) is Ref:
+            part = part.value
+        if type(part) is tuple:
+            parts += part[1:]
+            if len(parts) > _FEW_SUBTERMS:
+                return _check_large_size(deref(term))
+    return len(parts)
+
+
+def _check_large_size(term: Term) -> int:
     sizes = {id(term): 0}  # 0 while the term is still being measured
     # Each open term, its unread arguments, and the total when it was opened.
     path = [(term, iter(term[1:]), 0)]

@@ -40,6 +40,14 @@ def test_a_hot_predicate_follows_each_change_to_its_discs(written):
         assert answers(engine, "any(X)") == expected
 
 
+def test_clause_follows_each_change_to_a_predicate_that_it_has_compiled(written):
+    engine = engine_of("hue(red). hue(X) :- shade(X).")
+    answers(engine, HEAT.format("clause(hue(_), _)"))
+    assert any(text.startswith("def predicate") for text in written)
+    goal = "retract(hue(red)), assertz(hue(blue)), clause(hue(X), true)"
+    assert answers(engine, goal) == ["blue"]
+
+
 def test_a_disc_that_is_given_another_label_changes_a_hot_predicates_answers():
     model = fraclog.loads("hue(red). shade(grey). any(X) :- hue(X).").model
     symbols = [{"red": "grey", "grey": "red"}.get(symbol, symbol) for symbol in model.symbols]

@@ -19,6 +19,8 @@ QUERIES = ["_, _, _", "1, _, _", "a, _, 1", "[1, 2], _, _", "2, 1, _", "f(_, 1),
 HELPERS = """
 :- style_check(-singleton), style_check(-no_effect), style_check(-var_branches).
 n(1). n(a). n(f(_, 2)). n(0).
+:- dynamic d/2.
+d(1, _). d(f(X, a), X) :- n(X), \\+ i(X). d(a, [_|T]) :- T.
 i(0). i(2). i(-3). i(1.5).
 total([], 0).
 total([X|Xs], T) :- ( integer(X) -> total(Xs, S), T is S + X ; total(Xs, T) ).
@@ -57,6 +59,8 @@ def simple_goal(rng, level):
             *[f"(nonvar({u}), functor({u}, {v}, {y}))", f"functor({u}, f, 2)"],
             *[f"arg({rng.choice([v, '1', '3'])}, f({x}, {y}), {z})", f"dif({u}, {y})"],
             *[f"total([1, a, 2], {x})", f"app({x}, {y}, [1, 2])", f"app([{u}], {y}, {v})"],
+            *[f"call(app({x}), {u}, [1, 2])", f"({u} = total([1]), call({u}, {v}))"],
+            *[f"call(n, {x})", f"call(=, {u}, {y})", f"clause(d({x}, {u}), {v})"],
             *[f"p{level + 1}({x}, {y}, {z})", f"p{level + 1}({x}, {u}, {v})"]
             * (4 if level + 1 < LEVELS else 0),
         ]

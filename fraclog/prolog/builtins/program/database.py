@@ -3,20 +3,27 @@
 A call sees the clauses as they were when it began, whatever is asserted or retracted meanwhile.
 """
 
+import weakref
 from collections.abc import Iterator
-from weakref import WeakValueDictionary
+from operator import length_hint
 
 from fraclog.prolog.builtins.arguments import callable_term, fresh_variables
-from fraclog.prolog.engine.clauses import StoredClause, clauses_of
-from fraclog.prolog.engine.control import as_body, map_goals
-from fraclog.prolog.engine.machine import Frame, PrologMachine, match
+from fraclog.prolog.engine.clauses import (
+    ClausesAsFacts,
+    StoredClause,
+    clauses_of,
+)
+from fraclog.prolog.engine.clauses import with_explicit_calls as with_explicit_calls
+from fraclog.prolog.engine.control import as_body
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import BUILTINS, builtin, control
 from fraclog.prolog.errors import indicator, permission_error
 from fraclog.prolog.loading.modules import stored_clause, stored_head
 from fraclog.prolog.loading.single_sided import translate_single_sided
+from fraclog.prolog.store import Fact
 from fraclog.prolog.syntax.indicators import indicated_key
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, deref, key_of, make_term
-from fraclog.prolog.terms.unify import unifier
+from fraclog.prolog.terms.unify import unifier, unify_all
 from fraclog.prolog.terms.walks import check_size, is_compound, resolve
 from fraclog.support.budget import paced, reserve
 
@@ -41,13 +48,8 @@ def matching_clauses(m: PrologMachine, head: Term) -> Iterator[StoredClause]:
     return (found._replace(body=with_explicit_calls(found.body)) for found in clauses)
 
 
-def with_explicit_calls(body: Term) -> Term:
-    """A clause's `body` with call(G) for each goal that is a variable, as clause/2 shows it."""
-    return map_goals(body, lambda goal: ("call", goal) if type(goal) is Ref else goal)
-
-
-def _changeable_clause(m: PrologMachine, clause: Term) -> tuple[Term, Term]:
-    """The head and body, as stored, of a clause that a program may change."""
+def _changeable_clause(m: PrologMachine, clause: Term) -> tuple[Key, Term, Term]:
+    """The predicate, head and body, as stored, of a clause that a program may change."""
     declarations = m.engine.declarations
     if type(clause) is tuple and clause[0] not in (":", ":-") and not declarations.names:
         head, body = clause, "true"  # most are facts, in a program without modules
@@ -55,8 +57,9 @@ def _changeable_clause(m: PrologMachine, clause: Term) -> tuple[Term, Term]:
         clause = stored_clause(declarations, clause, define=True)
         head, body = clause[1:] if is_compound(clause, ":-", 2) else (clause, "true")
         head, body = callable_term(head), deref(body)
-    check_changeable(m, key_of(head))
-    return head, body
+    key = key_of(head)
+    check_changeable(m, key)
+    return key, head, body
 
 
 def check_changeable(m: PrologMachine, key: Key) -> None:
@@ -82,68 +85,93 @@ def _add(m: PrologMachine, clause: Term, *, first: bool) -> bool:
     reserve(check_size(clause) * _BYTES_TO_HOLD_A_SUBTERM)
     if is_compound(clause, "=>", 2):
         clause = translate_single_sided(resolve(clause))
-    head, body = _changeable_clause(m, clause)
+    key, head, body = _changeable_clause(m, clause)
     # The store would take a fact of (:-)/2 for a rule, so that one keeps its body.
-    is_fact = body == "true" and not is_compound(head, ":-", 2)
-    is_new = not m.engine.is_user_defined(key_of(head))
-    m.engine.store.add(head if is_fact else (":-", head, as_body(body)), first=first)
+    stored = head if body == "true" and key != (":-", 2) else (":-", head, as_body(body))
+    engine = m.engine
+    if key in engine.store.predicates:
+        engine.store.add(stored, first=first)
+        return True
+    is_new = not engine.is_user_defined(key)
+    engine.store.add(stored, first=first)
     if is_new:
-        m.engine.declarations.declare("dynamic", key_of(head))
-    m.engine.notice_predicates()
+        engine.declarations.declare("dynamic", key)
+    engine.notice_predicates()
     return True
 
 
 class _Erased(set[int]):
-    """The clauses of one predicate that a query has erased while one of its retracts was open."""
+    """The clauses of one predicate that a query has erased while one of its retracts was open.
+
+    The query refers to it weakly, so it lasts only as long as such a call can give more answers.
+    """
 
 
-def _erased_by(m: PrologMachine) -> WeakValueDictionary[Key, _Erased]:
-    """Each set lasts only as long as some call of retract/1 can still give answers."""
-    if _Erased not in m.state:
-        m.state[_Erased] = WeakValueDictionary()
-    erased: WeakValueDictionary[Key, _Erased] = m.state[_Erased]
-    return erased
+def _erased_by(m: PrologMachine, key: Key) -> _Erased | None:
+    reference: weakref.ref[_Erased] | None = m.state.get((_Erased, key))
+    return None if reference is None else reference()
 
 
 @control("retract/1")
 def _retract(m: PrologMachine, k: Frame, clause: Term) -> Frame | None:
     """retract(+Clause): removes the first clause that unifies with Clause, then the next."""
-    head, body = _changeable_clause(m, clause)
-    key, wanted = key_of(head), (*arguments_of(head), body)
-    if not m.engine.is_user_defined(key) and not m.engine.is_system(key):
+    key, head, body = _changeable_clause(m, clause)
+    predicate = m.engine.store.predicates.get(key)
+    if predicate is None and not m.engine.is_user_defined(key) and not m.engine.is_system(key):
         declare_dynamic(m, key)
-    erased = _erased_by(m).setdefault(key, _Erased())
+    m.note_read(key)
+    if predicate is None:
+        return None
+    wanted = arguments_of(head)
+    if body == "true" and not predicate.rule_count:
+        found = predicate.facts(wanted)
+    else:
+        wanted += (body,)
+        found = ClausesAsFacts(predicate).facts(wanted)
+    if not found:
+        return None
+    return _retract_next(m, (_retract_next, k, key, wanted, iter(found), _erased_by(m, key)))
 
-    def attempt(found: StoredClause) -> Frame:
-        erase = (_erase, k, key, found.clause_id, erased)
-        return (match, erase, (*found.arguments, found.body), wanted)
 
-    return m.branch(k, map(attempt, matching_clauses(m, head)))
-
-
-def _erase(m: PrologMachine, frame: Frame) -> Frame | None:
+def _retract_next(m: PrologMachine, frame: Frame) -> Frame | None:
     k: Frame
-    _, k, key, clause_id, erased = frame
-    if m.engine.store.erase(key, clause_id):
+    found: Iterator[Fact]
+    _, k, key, wanted, found, erased = frame
+    fact = next(found, None)
+    if fact is None:
+        return None
+    clause_id, row = fact
+    # To look ahead would decode each job of a queue twice.
+    if length_hint(found, 1):
+        if erased is None:
+            erased = _Erased()
+            m.state[_Erased, key] = weakref.ref(erased)
+        m.push((_retract_next, k, key, wanted, found, erased))
+    if not unify_all(row, wanted, m.record):
+        return None
+    is_taken = m.engine.store.erase(key, clause_id)
+    if is_taken and erased is not None:
         erased.add(clause_id)
     # By ISO's example, a clause that this query has erased meanwhile still counts. One that
     # another query has taken does not, so that two threads never get the same job from a queue.
-    return k if clause_id in erased else None
+    return k if is_taken or clause_id in (erased or ()) else None
 
 
 @builtin("retractall/1")
 def _retractall(m: PrologMachine, head: Term) -> bool:
     """retractall(+Head): removes every clause whose head unifies with Head."""
-    head, _ = _changeable_clause(m, (":-", head, "true") if is_compound(head, ":-", 2) else head)
-    if not m.engine.is_user_defined(key_of(head)):
-        declare_dynamic(m, key_of(head))
+    key, head, _ = _changeable_clause(
+        m, (":-", head, "true") if is_compound(head, ":-", 2) else head
+    )
+    if not m.engine.is_user_defined(key):
+        declare_dynamic(m, key)
     _erase_all(m, head)
     return True
 
 
 def _erase_all(m: PrologMachine, head: Term) -> None:
     key, wanted = key_of(head), ("", *arguments_of(head))
-    erased = _erased_by(m).get(key)
+    erased = _erased_by(m, key)
     # A head whose arguments are all different variables matches every clause.
     is_general = len({each for each in map(deref, wanted) if type(each) is Ref}) == key[1]
     if is_general and erased is None:
@@ -175,8 +203,10 @@ def _clause(m: PrologMachine, k: Frame, head: Term, body: Term) -> Frame | None:
     key = key_of(head)
     if m.engine.is_reserved(key) or (key in BUILTINS and not m.engine.is_user_defined(key)):
         raise permission_error("access", "private_procedure", indicator(key))
-    rows = ((*found.arguments, found.body) for found in matching_clauses(m, head))
-    return m.answers((None, k, *arguments_of(head), body), rows)
+    if key in m.engine.store.predicates:
+        return (m.engine.clause_step(key), k, *arguments_of(head), body)
+    m.note_read(key)
+    return None
 
 
 def stored_goal(m: PrologMachine, head: Term) -> Term:

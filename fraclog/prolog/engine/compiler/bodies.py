@@ -18,7 +18,7 @@ from fraclog.prolog.engine.compiler.goals import (
 )
 from fraclog.prolog.engine.compiler.source import Alternative, deferred, listed
 from fraclog.prolog.engine.control import solve
-from fraclog.prolog.terms import Ref, Term, deref
+from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.terms.order import compare
 from fraclog.prolog.terms.walks import substitute, variables
 
@@ -89,7 +89,7 @@ class BodySource(CallSource):
         """Run functor/3, arg/3 or compare/3 inline in its usual mode. False for other goals."""
         match goal.term:
             case ("functor", term, name, arity) if self.is_new(term):
-                parts = f"{self.build(name)}, {self.build(arity)}"
+                parts = listed(*(self.dereference(self.hold(part)) for part in (name, arity)))
                 built = self._value(f"{self.constant(_skeleton)}({parts})", "bound")
                 with self.branch(f"if {built} is None:"):
                     self.call(goal, rest)
@@ -165,11 +165,10 @@ class BodySource(CallSource):
 
 def _skeleton(name: Term, arity: Term) -> Term | None:
     """The compound term that functor/3 builds, if that is small and all is in order."""
-    name, arity = deref(name), deref(arity)
     if type(name) is not str or type(arity) is not int or not 0 < arity < 100:
         return None
-    parts: list[Term] = [name]
-    while arity:
-        parts.append(Ref())
+    term: Term = (name, Ref())
+    while arity > 1:
+        term += (Ref(),)
         arity -= 1
-    return tuple(parts)
+    return term

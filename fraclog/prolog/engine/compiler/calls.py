@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from fraclog.prolog.engine.closures import closure_caller
 from fraclog.prolog.engine.compiler.expressions import ExpressionSource
 from fraclog.prolog.engine.compiler.goals import (
     BodyGoal,
@@ -24,6 +25,7 @@ from fraclog.prolog.engine.compiler.goals import (
 from fraclog.prolog.engine.compiler.source import Alternative, Scope, listed
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, is_connective
 from fraclog.prolog.engine.linking import Compilable, CompiledGoal, Linker, Mode, Procedure
+from fraclog.prolog.engine.registry import RESERVED
 from fraclog.prolog.terms import Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.walks import occurrences, variables
 
@@ -108,7 +110,8 @@ class CallSource(ExpressionSource, ABC):
         procedure, arguments = goal.procedure, list(arguments_of(goal.term))
         if procedure.is_system:
             self._compile_goal_arguments(goal, arguments, rest)
-        is_builtin = procedure.is_system and procedure.definition is None
+        is_closure = self._calls_closure(goal)
+        is_builtin = procedure.is_system and procedure.definition is None and not is_closure
         mode = None if is_builtin else self._mode_of(arguments)
         is_last = not rest and not self._keeps_frame(goal)
         boxes = {arguments[place]: self._box(arguments[place], is_last) for place in mode or ()}
@@ -122,11 +125,20 @@ class CallSource(ExpressionSource, ABC):
         is_self = procedure.definition is self.compilation.definition
         if is_builtin:
             self.emit(f"return ({self.constant(procedure)}.enter, {listed(k, *values)})")
+        elif is_closure:
+            caller = closure_caller(mode and tuple(place - 1 for place in mode))
+            self.emit(f"return {self.constant(caller)}({listed('m', k, *values)})")
         elif is_self and mode == self.compilation.mode and self.loop_arguments is not None:
             self._jump(dict(zip(["k", *self.loop_arguments], [k, *values], strict=True)))
         else:
             self.emit(f"run = {self.constant(procedure.entry(mode))}.run")
             self.emit(f"return run({listed('m', k, *values)})")
+
+    def _calls_closure(self, goal: PredicateCall) -> bool:
+        """Whether a goal is a call/N that adds arguments to a closure which may be bound."""
+        name, arity = key_of(goal.term)
+        is_call = name == "call" and arity > 1 and (name, arity) in RESERVED
+        return is_call and not self.is_new(goal.term[1])
 
     def _keeps_frame(self, goal: PredicateCall) -> bool:
         """Whether a last call gets a continuation anyway, so that its errors can name this rule."""

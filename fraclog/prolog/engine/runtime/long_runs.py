@@ -11,6 +11,10 @@ _YOUNG_OBJECTS = 100_000
 """Terms are freed by reference counts. By default the cycle collector would walk every new one
 that lives for a while, 700 at a time, and find nothing."""
 
+_YOUNG_COLLECTIONS = 1000
+"""How many times the new objects are walked before the older ones are. The few cycles that a query
+makes die young, and its old terms would take most of the time of one that builds a lot."""
+
 _lock = threading.Lock()
 _usual_thresholds: list[tuple[int, int, int]] = []
 """The collector's own settings, once for each long query that is running in any thread."""
@@ -22,7 +26,7 @@ def run_long(work: Callable[[], T]) -> T:
         usual = _usual_thresholds[0] if _usual_thresholds else gc.get_threshold()
         _usual_thresholds.append(usual)
         if usual[0]:  # 0 turns the collector off
-            gc.set_threshold(max(usual[0], _YOUNG_OBJECTS))
+            gc.set_threshold(max(usual[0], _YOUNG_OBJECTS), _YOUNG_COLLECTIONS)
     try:
         return _on_wide_frame(work)
     finally:
