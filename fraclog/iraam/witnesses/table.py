@@ -169,7 +169,7 @@ class WitnessTable:
         """
         if self.nesting[trees].max(initial=DIRECT) == DIRECT:
             return self._leaves_at(trees, [place + 1 for place in wanted])
-        found = []
+        found: list[tuple[Leaves, Ints]] = []
         for part in chunks(len(trees)):
             found += self._argument_leaves(trees, np.arange(len(trees))[part], arity, wanted)
         fields = map(np.concatenate, zip(*(leaves for leaves, _ in found), strict=True))
