@@ -169,13 +169,15 @@ def _quotient(x: int, y: int) -> int:
 
 
 def _power(x: Number, y: Number) -> Number:
+    if y == 0 or (x == 1 and type(x) is int):
+        return 1  # SWI-Prolog gives the integer even for 2.0 ** 0
     if x == 0 and y < 0:
         raise ZeroDivisionError
     if type(x) is not int or type(y) is not int:
         return math.pow(x, y)
     if abs(x) <= 1:
-        # The powers of 0, 1 and -1 depend only on whether the exponent is zero, odd or even.
-        return 1 if y == 0 else x ** (2 - y % 2)
+        # The powers of 0 and -1 depend only on whether the exponent is odd or even.
+        return x ** (2 - y % 2)
     if y < 0:
         return math.pow(x, y)
     if y * x.bit_length() > 256:
@@ -208,6 +210,10 @@ def _sign(x: Number) -> Number:
     return x if x != x else type(x)((x > 0) - (x < 0))  # NaN is its own sign
 
 
+def _with_sign_of(x: Number, y: Number) -> Number:
+    return abs(x) if math.copysign(1, y) > 0 else -abs(x)
+
+
 def _logarithm(function: Callable[[Number], float]) -> Callable[[Number], float]:
     return lambda x: -math.inf if x == 0 else function(x)
 
@@ -218,10 +224,19 @@ def _most_significant_bit(x: int) -> int:
     return x.bit_length() - 1
 
 
-def _bit(x: int, place: int) -> int:
-    if place < 0:
-        raise domain_error("not_less_than_zero", place)
-    return (x >> place) & 1
+def _not_negative(x: int) -> int:
+    if x < 0:
+        raise domain_error("not_less_than_zero", x)
+    return x
+
+
+def _modular_power(base: int, exponent: int, modulus: int) -> int:
+    """Python's own `pow` would not look at the clock, however long the numbers."""
+    base, result = _not_negative(base) % _not_negative(modulus), 1
+    for digit in f"{_not_negative(exponent):b}":
+        result = result * result * (base if digit == "1" else 1) % modulus
+        check_budget()
+    return result
 
 
 def _gcd(x: int, y: int) -> int:
@@ -290,13 +305,14 @@ _UNARY: dict[str, Callable[..., Number]] = {
     "truncate": _to_whole(math.trunc),
     "floor": _to_whole(math.floor),
     "ceiling": _to_whole(math.ceil),
+    "ceil": _to_whole(math.ceil),
     "float_integer_part": lambda x: x if type(x) is int else math.modf(x)[1],
     "float_fractional_part": lambda x: 0 if type(x) is int else math.modf(x)[0],
     "\\": _on_integers(operator.invert),
     "msb": _on_integers(_most_significant_bit),
     "lsb": _on_integers(lambda x: _most_significant_bit(x & -x if x > 0 else x)),
     "eval": lambda x: x,
-    "popcount": _on_integers(int.bit_count),
+    "popcount": _on_integers(lambda x: _not_negative(x).bit_count()),
     "succ": _on_integers(lambda x: x + 1),
     "random": _on_integers(_random_below),
 }
@@ -312,7 +328,8 @@ _BINARY: dict[str, Callable[..., Number]] = {
     "max": lambda x, y: x if x > y or (x == y and type(x) is float) else y,
     "atan": math.atan2,
     "atan2": math.atan2,
-    "copysign": math.copysign,
+    "copysign": _with_sign_of,
+    "nexttoward": math.nextafter,
     "log": lambda base, x: math.log(x) / math.log(base),
     "//": _on_integers(_quotient),
     "div": _on_integers(operator.floordiv),
@@ -324,13 +341,15 @@ _BINARY: dict[str, Callable[..., Number]] = {
     ">>": _on_integers(lambda x, places: _shift_left(x, -places)),
     "/\\": _on_integers(operator.and_),
     "\\/": _on_integers(operator.or_),
-    "getbit": _on_integers(_bit),
+    "getbit": _on_integers(lambda x, place: (_not_negative(x) >> _not_negative(place)) & 1),
     "xor": _on_integers(operator.xor),
 }
 
+_TERNARY: dict[str, Callable[..., Number]] = {"powm": _on_integers(_modular_power)}
+
 FUNCTIONS: dict[Key, Callable[..., Number]] = {
     (name, arity): _checked(function, (name, arity))
-    for arity, table in enumerate((_CONSTANTS, _UNARY, _BINARY))
+    for arity, table in enumerate((_CONSTANTS, _UNARY, _BINARY, _TERNARY))
     for name, function in table.items()
 }
 

@@ -7,12 +7,9 @@ from fraclog.prolog.builtins.arguments import items
 from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.builtins.io.streams import current_output
 from fraclog.prolog.builtins.io.writing import quoted_text
-from fraclog.prolog.builtins.program.database import (
-    matching_clauses,
-    most_general_head,
-    with_explicit_calls,
-)
+from fraclog.prolog.builtins.program.database import matching_clauses, most_general_head
 from fraclog.prolog.builtins.program.reflection import name_and_arity, program_keys
+from fraclog.prolog.engine.clauses import with_explicit_calls
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import existence_error, indicator

@@ -138,7 +138,7 @@ class _Writer:
         if type(term) is tuple:
             return self.compound(term, priority, depth + 1)
         if type(term) is Ref:
-            return [self.names.get(term) or f"_G{serial(term)}"]
+            return [self.names.get(term) or f"_{serial(term)}"]
         text = self.atom(term) if type(term) is str else constant_text(term, self.quoted)
         if operand and type(term) is str and term in self.operators.uses:
             return ["(", text, ")"]

@@ -75,6 +75,8 @@ class Debugger(Monitor):
         self._unwinding: _Invocation | None = None
         """While the trail is being undone, the next goal that it would put an end to."""
         self._unwinding_port = "fail"
+        self._matching: _Invocation | None = None
+        """The goal that is trying its clauses' heads, with no other port since its Call or Redo."""
         self._skipped: _Invocation | None = None
 
     def call(self, goal: Term, procedure: Procedure, k: Frame) -> Frame:
@@ -123,14 +125,17 @@ class Debugger(Monitor):
         self._unwinding, self._unwinding_port = self._current, "exception"
 
     def retrying(self, frame: Frame) -> Frame:
-        """The Redo port, unless the choice point is one of a built-in's own workings."""
+        """The Redo port, unless the choice point is a built-in's own or a head has not unified."""
         owner, self._unwinding = self._current, None
-        if owner is not None and frame[0] is not fail and (owner.has_exited or not owner.is_system):
+        if owner is None or owner is self._matching or frame[0] is fail:
+            return frame
+        if owner.has_exited or not owner.is_system:
             self._port("redo", owner)
         return frame
 
     def _port(self, port: str, invocation: _Invocation) -> None:
         settings, m = self._settings, self._machine
+        self._matching = invocation if port in ("call", "redo") else None
         if self not in m.monitors:
             return
         if self._skipped is not None:
