@@ -1,5 +1,6 @@
 """Clocks, and waiting."""
 
+import os
 import time
 from collections.abc import Callable
 
@@ -30,6 +31,7 @@ _STATISTICS: dict[str, Callable[[PrologMachine], Term]] = {
     "inferences": lambda m: m.inferences,
     "runtime": lambda m: _total_and_lap(m, "runtime", time.process_time()),
     "walltime": lambda m: _total_and_lap(m, "walltime", time.monotonic() - _STARTED),
+    "system_time": lambda m: _total_and_lap(m, "system_time", os.times().system),
     # This one counts whole seconds, not milliseconds.
     "real_time": lambda m: _total_and_lap(m, "real_time", time.time() / 1000),
 }

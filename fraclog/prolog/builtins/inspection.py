@@ -12,7 +12,8 @@ from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, control, pure_test
 from fraclog.prolog.errors import domain_error, type_error
 from fraclog.prolog.terms import NIL, Nil, Ref, String, Term, deref, key_of, make_list
-from fraclog.prolog.terms.walks import copy, is_acyclic, is_ground, unroll, variables
+from fraclog.prolog.terms.cycles import copy_cyclic
+from fraclog.prolog.terms.walks import CyclicTermError, is_acyclic, is_ground, unroll, variables
 
 _ATOMIC = (str, int, float, String, Nil)
 
@@ -92,7 +93,10 @@ def _is_string(m: PrologMachine, term: Term) -> bool:
 @builtin("is_list/1")
 def _is_list(m: PrologMachine, term: Term) -> bool:
     """is_list(?Term): Term is a list that ends in []."""
-    _, tail = unroll(term)
+    try:
+        _, tail = unroll(term)
+    except CyclicTermError:
+        return False
     return tail is NIL
 
 
@@ -111,7 +115,7 @@ def _is_cyclic(m: PrologMachine, term: Term) -> bool:
 @builtin("copy_term_nat/2")
 def _copy_term_nat(m: PrologMachine, term: Term, duplicate: Term) -> bool:
     """copy_term_nat(?Term, -Copy): as copy_term/2, but Copy has no constraints."""
-    return m.unify(duplicate, copy(term))
+    return m.unify(duplicate, copy_cyclic(term))
 
 
 @builtin("functor/3")
@@ -159,6 +163,7 @@ def _compound_name_arguments(m: PrologMachine, term: Term, name: Term, arguments
     """compound_name_arguments(?Compound, ?Name, ?Arguments): as =../2, for compound terms."""
     if type(term) is not Ref:
         own_name, *own_arguments = _compound(term)
+        check_partial_list(arguments)
         return m.unify(name, own_name) and m.unify(arguments, make_list(own_arguments))
     if arguments is NIL:
         raise domain_error("non_empty_list", arguments)

@@ -14,6 +14,7 @@ from fraclog.prolog.errors import (
     indicator,
     instantiation_error,
     permission_error,
+    type_error,
 )
 from fraclog.prolog.loading.dcg import translate_body
 from fraclog.prolog.loading.modules import resolve_goal
@@ -165,14 +166,12 @@ def _repeat(m: PrologMachine) -> Rows:
 
 
 @control("call_nth/2")
-def _call_nth(m: PrologMachine, k: Frame, goal: Term, nth: Term) -> Frame | None:
+def _call_nth(m: PrologMachine, k: Frame, goal: Term, nth: Term) -> Frame:
     """call_nth(:Goal, ?Nth): Goal succeeds for the Nth time."""
     numbers = count(1)
     if type(nth) is not Ref:
-        if integer(nth) < 0:
+        if integer(nth) < 1:
             raise domain_error("not_less_than_one", nth)
-        if nth == 0:
-            return None
         k = (commit, k, len(m.choices))
     return (call, (act, k, lambda: m.unify(nth, next(numbers))), goal)
 
@@ -223,6 +222,14 @@ def _lambda(m: PrologMachine, k: Frame, parameters: Term, body: Term, *given: Te
     if not unify_all(names, given[: len(names)], m.record):
         return None
     return _call(m, (_call, k, body, *given[len(names) :]))
+
+
+@control(" ".join(f"//{arity}" for arity in range(2, 10)))
+def _bare_lambda(m: PrologMachine, k: Frame, free: Term, body: Term, *given: Term) -> Frame | None:
+    """/(?Free, :Body[, ?Argument...]): A lambda with no parameters. It shares Free only."""
+    if free != "{}" and not is_compound(free, "{}", 1):
+        raise type_error("lambda_free", free)
+    return _lambda(m, k, ("/", free, NIL), body, *given)
 
 
 @control("phrase/2 phrase/3")

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms.cycles import copy_cyclic
 from fraclog.prolog.terms.order import variant_key
 from fraclog.prolog.terms.unify import unifier
-from fraclog.prolog.terms.walks import copy, variables
+from fraclog.prolog.terms.walks import variables
 
 
 @dataclass(eq=False, slots=True)
@@ -145,9 +146,9 @@ def copy_constrained(m: PrologMachine, term: Term, difs: list[Term]) -> Term:
         difs: A list that gets copies of the constraints on the term, for `post_all`.
     """
     if not is_constrained(m):
-        return copy(term)
+        return copy_cyclic(term)
     goals = _as_goals(_waiting_on(m, variables(term)))
-    _, duplicate, *copies = copy(("", term, *goals))
+    _, duplicate, *copies = copy_cyclic(("", term, *goals))
     difs += copies
     return duplicate
 

@@ -25,3 +25,10 @@ def test_an_unattended_menu_ends_at_the_end_of_its_input(capsys):
     with engine.streams.silenced(), pytest.raises(fraclog.PrologError, match="past_end_of_stream"):
         answers(engine, "repeat, write('> '), read(X), X == quit", timeout=20)
     assert capsys.readouterr().out == ""
+
+
+def test_portray_is_heeded_by_write_term_only_when_asked(capsys):
+    engine = engine_of("portray(pin(_)) :- write('****').")
+    answers(engine, "T = card(pin(12), 'A'), write_term(T, [portray(true)]), write_term(T, [])")
+    answers(engine, "print_term([pin(12), 'A'], [])")
+    assert capsys.readouterr().out == "card(****,A)card(pin(12),A)[****,'A']"

@@ -168,11 +168,7 @@ def test_a_timeout_stops_any_query_and_leaves_the_engine_usable(engine, goal):
 @pytest.mark.parametrize(
     "use",
     [
-        "write(T)",
-        "copy_term(T, _)",
         "assertz(p(T))",
-        "findall(T, true, _)",
-        "throw(T)",
         "U = f(U), msort([T, U], _)",
         "length(L, _)",
         "E = E + 1, _ is E",

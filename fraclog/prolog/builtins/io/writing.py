@@ -6,12 +6,12 @@ from functools import wraps
 from typing import Any, TypeAlias
 
 from fraclog.prolog.builtins.arguments import (
+    atom,
     boolean,
     character,
     items,
     natural,
     options_of,
-    text,
 )
 from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.builtins.io.streams import current_output, output_stream
@@ -20,8 +20,9 @@ from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import permission_error, type_error
 from fraclog.prolog.syntax.writer import letter_names, write_term
-from fraclog.prolog.terms import Ref, Term, deref
-from fraclog.prolog.terms.walks import Recursion, is_compound, resolve, trampoline
+from fraclog.prolog.terms import Ref, Term, deref, make_list
+from fraclog.prolog.terms.cycles import factorize
+from fraclog.prolog.terms.walks import CyclicTermError, Recursion, is_compound, resolve, trampoline
 from fraclog.support.budget import reserve
 
 _Render: TypeAlias = Callable[..., str]
@@ -50,11 +51,23 @@ def _writer(name: str, arity: int) -> Callable[[_Render], _Render]:
     return register
 
 
+def _text(m: PrologMachine, term: Term, **style: Any) -> str:
+    """As `write_term`, with the program's operators. A cyclic term is @(Skeleton, Equations)."""
+    operators = m.engine.declarations.operators
+    try:
+        return write_term(term, operators, **style)
+    except CyclicTermError:
+        skeleton, parts = factorize(term)
+    names = {variable: f"S_{number}" for number, variable in enumerate(parts, 1)}
+    style["names"] = style.get("names", {}) | names
+    equations = make_list([("=", variable, part) for variable, part in parts.items()])
+    return write_term(("@", skeleton, equations), operators, **style)
+
+
 @_writer("write", 1)
 def plain_text(m: PrologMachine, term: Term) -> str:
     """write([+Stream, ]+Term): writes Term, without quotes."""
-    operators = m.engine.declarations.operators
-    return write_term(term, operators, quoted=False, numbervars=True)
+    return _text(m, term, quoted=False, numbervars=True)
 
 
 @_writer("writeln", 1)
@@ -66,16 +79,21 @@ def _writeln(m: PrologMachine, term: Term) -> str:
 @_writer("writeq", 1)
 def quoted_text(m: PrologMachine, term: Term) -> str:
     """writeq([+Stream, ]+Term): writes Term, with quotes where read/1 would need them."""
-    return write_term(term, m.engine.declarations.operators, quoted=True, numbervars=True)
+    return _text(m, term, numbervars=True)
 
 
 @_writer("print", 1)
 def portrayed_text(m: PrologMachine, term: Term) -> str:
     """print([+Stream, ]+Term): as writeq/1, but the program's portray/1 may write any part."""
-    if not m.engine.is_user_defined(("portray", 1)):
-        return quoted_text(m, term)
-    # Each part that portray/1 writes gives way to a variable that has its text for a name.
+    term, names = _portrayed(m, term)
+    return _text(m, term, numbervars=True, names=names)
+
+
+def _portrayed(m: PrologMachine, term: Term) -> tuple[Term, dict[Ref, str]]:
+    """The term with a variable for each part that portray/1 writes, and those texts as names."""
     names: dict[Ref, str] = {}
+    if not m.engine.is_user_defined(("portray", 1)):
+        return term, names
 
     def replaced(part: Term) -> Recursion:
         written = None if type(part) is Ref else output_of(m, ("portray", part))
@@ -89,8 +107,7 @@ def portrayed_text(m: PrologMachine, term: Term) -> str:
             part = (part[0], *arguments)
         return part
 
-    term, operators = trampoline(replaced(resolve(term))), m.engine.declarations.operators
-    return write_term(term, operators, quoted=True, numbervars=True, names=names)
+    return trampoline(replaced(resolve(term))), names
 
 
 def output_of(m: PrologMachine, goal: Term) -> str | None:
@@ -103,21 +120,20 @@ def output_of(m: PrologMachine, goal: Term) -> str | None:
 @_writer("write_canonical", 1)
 def canonical_text(m: PrologMachine, term: Term) -> str:
     """write_canonical([+Stream, ]+Term): writes Term with quotes, and without operators."""
-    operators = m.engine.declarations.operators
-    return write_term(term, operators, ignore_ops=True, names=letter_names(term), quote_wide=True)
+    return _text(m, term, ignore_ops=True, names=letter_names(term), quote_wide=True)
 
 
 @_writer("display", 1)
 def _display(m: PrologMachine, term: Term) -> str:
-    """display([+Stream, ]+Term): writes Term without quotes or operators."""
-    return write_term(term, quoted=False, ignore_ops=True)
+    """display([+Stream, ]+Term): writes Term with quotes, but no operators or list brackets."""
+    return _text(m, term, ignore_ops=True, list_functor="'[|]'")
 
 
 @_writer("write_term", 2)
 def text_by_options(m: PrologMachine, term: Term, options: Term) -> str:
     """write_term([+Stream, ]+Term, +Options): writes Term as quoted(true), max_depth(N) ... say."""
     style: dict[str, Any] = {"quoted": False}
-    switches = dict.fromkeys(["fullstop", "nl", "dotlists", "no_lists"], False)
+    switches = dict.fromkeys(["fullstop", "nl", "dotlists", "no_lists", "portray"], False)
     for name, value in options_of(options):
         if name in ("quoted", "ignore_ops", "numbervars"):
             style[name] = boolean(value)
@@ -133,7 +149,10 @@ def text_by_options(m: PrologMachine, term: Term, options: Term) -> str:
         style["list_functor"] = "."
     elif switches["no_lists"]:
         style["list_functor"] = "'[|]'" if style["quoted"] else "[|]"
-    written = write_term(term, m.engine.declarations.operators, **style)
+    if switches["portray"]:
+        term, names = _portrayed(m, term)
+        style["names"] = style.get("names", {}) | names
+    written = _text(m, term, **style)
     if switches["fullstop"]:
         return written + (".\n" if switches["nl"] else ". ")
     return written + ("\n" if switches["nl"] else "")
@@ -147,7 +166,7 @@ def _variable_names(equations: Term) -> dict[Ref, str]:
             raise type_error("variable_name", equation)
         name, variable = deref(equation[1]), deref(equation[2])
         if type(variable) is Ref:
-            names[variable] = text(name)
+            names[variable] = atom(name)
     return names
 
 

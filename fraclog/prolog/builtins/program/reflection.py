@@ -9,13 +9,21 @@ from fraclog.prolog.syntax.indicators import indicated_key, split_module
 from fraclog.prolog.terms import Key, Ref, Term, deref, key_of
 from fraclog.prolog.terms.walks import is_compound, unqualified
 
+_MOST_ARGUMENTS = 10
+"""Those of call/10."""
+
 # These are in our library, but a meta-interpreter expects to call them rather than unfold them.
 _BUILT_INTO_SWI_PROLOG = frozenset(
     {"setup_call_cleanup", "divmod", "get0", "get", "put", "skip", "ttyflush", "seeing", "telling"}
     | {"recorda", "recordz", "recorded", "erase", "expand_term", "findnsols", "abort"}
+    | {"initialization", "strip_module", "get_flag", "set_flag", "read_string", "is_stream"}
 )
 # These are in Python for speed, but SWI-Prolog has them in its library.
 _IN_SWI_PROLOGS_LIBRARY = frozenset({"numlist", "list_to_set", "list_to_ord_set"})
+# So it has these, which a program may well ask after as its own. A meta-interpreter can call them.
+_UNSEEN_BY_CURRENT_PREDICATE = frozenset(
+    {"date", "debug", "display", "distinct", "help", "listing", "mode", "otherwise", "spy"}
+)
 
 
 def name_and_arity(spec: Term) -> tuple[str, int | None]:
@@ -57,9 +65,18 @@ def _known_as(m: PrologMachine, module: str, name: Term, arity: Term) -> list[Ke
     return [(name, found) for _, found in keys] if type(name) is str else keys
 
 
+def _built_ins(m: PrologMachine, name: Term, arity: Term) -> list[Key]:
+    """The built-ins that SWI-Prolog's current_predicate finds, which it does only by their name."""
+    if type(name) is not str or name in _UNSEEN_BY_CURRENT_PREDICATE:
+        return []
+    arities = range(_MOST_ARGUMENTS + 1) if arity is None else [arity]
+    keys = [(name, each) for each in arities if m.engine.system.offers((name, each))]
+    return [key for key in keys if "built_in" in _properties(m, key)]
+
+
 @control("current_predicate/1")
 def _current_predicate(m: PrologMachine, k: Frame, spec: Term) -> Frame | None:
-    """current_predicate(?Name/Arity): the program has this predicate."""
+    """current_predicate(?Name/Arity): the program has this predicate, or Name is built in."""
     module, spec = split_module("user", spec)
     if type(spec) is Ref:
         return m.answers((None, k, spec), ([indicator(key)] for key in program_keys(m)))
@@ -68,7 +85,9 @@ def _current_predicate(m: PrologMachine, k: Frame, spec: Term) -> Frame | None:
     (module, name), arity = split_module(module, spec[1]), deref(spec[2])
     if type(name) not in (Ref, str) or type(arity) not in (Ref, int):
         raise type_error("predicate_indicator", spec)
-    return m.answers((None, k, name, arity), _known_as(m, module, name, natural_or_none(arity)))
+    wanted = natural_or_none(arity)
+    keys = _known_as(m, module, name, wanted) + _built_ins(m, name, wanted)
+    return m.answers((None, k, name, arity), keys)
 
 
 @control("current_predicate/2")
@@ -76,6 +95,8 @@ def _current_head(m: PrologMachine, k: Frame, name: Term, head: Term) -> Frame |
     """current_predicate(?Name, ?Head): the program has a predicate of this Name and Head."""
     module, head = split_module("user", head)
     keys = _known_as(m, module, *((name, None) if type(head) is Ref else key_of(head)))
+    if type(head) is not Ref:
+        keys += _built_ins(m, *key_of(head))
     rows = ((key[0], most_general_head(key)) for key in keys)
     return m.answers((None, k, name, head), rows)
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from fraclog.prolog.builtins.arguments import (
     atomic_text,
     character_of_code,
+    check_partial_list,
     codes,
     integer,
     text,
@@ -70,6 +71,7 @@ def _spelled(m: PrologMachine, known: str, spelling: Term, make: FromText) -> bo
     """Unify a text with its spelling. One that is given whole may be of characters or of codes."""
     if is_ground(spelling):
         return known == _spelling(spelling)
+    check_partial_list(spelling)
     return m.unify(spelling, make(known))
 
 
@@ -162,7 +164,7 @@ def _number_spelled(m: PrologMachine, number: Term, spelling: Term, make: FromTe
         if parsed is None:
             raise IsoError(("syntax_error", "illegal_number"))
         return m.unify(number, parsed)
-    return m.unify(spelling, make(atomic_text(number)))
+    return _spelled(m, atomic_text(number), spelling, make)
 
 
 def _check_number(term: Term) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fraclog.prolog.builtins.arguments import natural, text
+from fraclog.prolog.builtins.arguments import check_partial_list, natural, text
 from fraclog.prolog.builtins.text.atoms import concatenations, join_list, subtexts, unify_recased
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import Rows, builtin, control, relation
@@ -63,6 +63,7 @@ def _split_string(
 ) -> bool:
     """split_string(+String, +Separators, +Padding, -Parts): splits, and strips each part."""
     fields = _fields(text(string), text(separators), text(padding))
+    check_partial_list(parts)
     return m.unify(parts, make_list([String(field) for field in paced(fields)]))
 
 

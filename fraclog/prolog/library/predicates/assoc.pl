@@ -6,7 +6,15 @@
 %! is_assoc(?Term): Term is an association list.
 %! get_assoc(+Key, +Assoc, ?Value): Assoc has this Value under Key.
 empty_assoc(t).
-is_assoc(Tree) :- nonvar(Tree), ( Tree == t -> true ; Tree = t(_, _, Lean, _, _), atom(Lean) ).
+is_assoc(Tree) :- assoc_depth(Tree, _), assoc_to_keys(Tree, Keys), ground(Keys), is_ordset(Keys).
+
+assoc_depth(Tree, Depth) :-
+    (   Tree == t -> Depth = 0
+    ;   nonvar(Tree), Tree = t(_, _, Lean, Left, Right), atom(Lean),
+        assoc_depth(Left, LeftDepth), assoc_depth(Right, RightDepth),
+        Lead is LeftDepth - RightDepth, memberchk(Lead-Lean, [1-(<), 0-(-), -1-(>)]),
+        Depth is max(LeftDepth, RightDepth) + 1
+    ).
 
 get_assoc(Key, Tree, Value) :-
     (   nonvar(Tree), Tree = t(K, V, _, Left, Right)
@@ -45,9 +53,7 @@ assoc_front(Count, Pairs, Rest, t(Key, Value, Lean, Left, Right), Depth) :-
 %! del_min_assoc(+Assoc, ?Key, ?Value, -New): New is Assoc without its least Key.
 %! del_max_assoc(+Assoc, ?Key, ?Value, -New): New is Assoc without its greatest Key.
 put_assoc(Key, Tree, Value, New) :-
-    assoc_check(Tree), assoc_put(Tree, Key, Value, Built, _), New = Built.
-
-assoc_check(Tree) :- ( is_assoc(Tree) -> true ; must_be(nonvar, Tree), type_error(assoc, Tree) ).
+    must_be(assoc, Tree), assoc_put(Tree, Key, Value, Built, _), New = Built.
 
 % The last argument says whether the tree has grown deeper.
 assoc_put(t, Key, Value, t(Key, Value, -, t, t), true).
@@ -67,7 +73,7 @@ assoc_put(t(K, V, Lean, Left, Right), Key, Value, New, Grew) :-
 del_min_assoc(Tree, Key, Value, New) :- min_assoc(Tree, Key, Value), del_assoc(Key, Tree, _, New).
 del_max_assoc(Tree, Key, Value, New) :- max_assoc(Tree, Key, Value), del_assoc(Key, Tree, _, New).
 del_assoc(Key, Tree, Value, New) :-
-    assoc_check(Tree), get_assoc(Key, Tree, Value), assoc_delete(Tree, Key, Built, _), New = Built.
+    get_assoc(Key, Tree, Value), assoc_delete(Tree, Key, Built, _), New = Built.
 
 % The last argument says whether the tree has become shallower.
 assoc_delete(t(K, V, Lean, Left, Right), Key, New, Shrank) :-
@@ -117,16 +123,18 @@ assoc_lift_middle(A, K1-V1, t(K, V, Lean, B1, B2), K2-V2, C, New) :-
 
 %! min_assoc(+Assoc, ?Key, ?Value): Key is the least in Assoc.
 %! max_assoc(+Assoc, ?Key, ?Value): Key is the greatest in Assoc.
-min_assoc(t(K, V, _, Left, _), Key, Value) :-
+min_assoc(Tree, Key, Value) :-
+    must_be(assoc, Tree), Tree = t(K, V, _, Left, _),
     ( Left == t -> Key = K, Value = V ; min_assoc(Left, Key, Value) ).
-max_assoc(t(K, V, _, _, Right), Key, Value) :-
+max_assoc(Tree, Key, Value) :-
+    must_be(assoc, Tree), Tree = t(K, V, _, _, Right),
     ( Right == t -> Key = K, Value = V ; max_assoc(Right, Key, Value) ).
 
 %! assoc_to_list(+Assoc, -Pairs): lists the Key-Value pairs in the order of their keys.
 %! assoc_to_keys(+Assoc, -Keys): lists the keys in order.
 %! assoc_to_values(+Assoc, -Values): lists the values in the order of their keys.
 %! gen_assoc(?Key, +Assoc, ?Value): each Key and Value of Assoc in turn.
-assoc_to_list(Tree, Pairs) :- must_be(nonvar, Tree), assoc_pairs(Tree, Pairs, []).
+assoc_to_list(Tree, Pairs) :- must_be(assoc, Tree), assoc_pairs(Tree, Pairs, []).
 assoc_to_keys(Tree, Keys) :- assoc_to_list(Tree, Pairs), pairs_keys(Pairs, Keys).
 assoc_to_values(Tree, Values) :- assoc_to_list(Tree, Pairs), pairs_values(Pairs, Values).
 gen_assoc(Key, Tree, Value) :- assoc_to_list(Tree, Pairs), member(Key-Value, Pairs).
@@ -138,6 +146,8 @@ assoc_pairs(t(K, V, _, Left, Right)) --> assoc_pairs(Left), [K-V], assoc_pairs(R
 %! map_assoc(:Goal, +Assoc, -New): New has the keys of Assoc, and values by call(Goal, Old, New).
 map_assoc(Goal, Tree) :- assoc_to_values(Tree, Values), maplist(Goal, Values).
 
-map_assoc(_, t, t).
-map_assoc(Goal, t(K, V, Lean, Left, Right), t(K, W, Lean, NewLeft, NewRight)) :-
-    map_assoc(Goal, Left, NewLeft), call(Goal, V, W), map_assoc(Goal, Right, NewRight).
+map_assoc(Goal, Tree, New) :- must_be(assoc, Tree), assoc_map(Tree, Goal, New).
+
+assoc_map(t, _, t).
+assoc_map(t(K, V, Lean, Left, Right), Goal, t(K, W, Lean, NewLeft, NewRight)) :-
+    assoc_map(Left, Goal, NewLeft), call(Goal, V, W), assoc_map(Right, Goal, NewRight).

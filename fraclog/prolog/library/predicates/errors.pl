@@ -41,6 +41,7 @@ is_of_type(positive_integer, X) :- !, integer(X), X > 0.
 is_of_type(negative_integer, X) :- !, integer(X), X < 0.
 is_of_type(bool, X) :- !, is_of_type(boolean, X).
 is_of_type(boolean, X) :- !, ( X == true -> true ; X == false ).
+is_of_type(assoc, X) :- !, nonvar(X), ( X == t -> true ; X = t(_, _, Lean, _, _), atom(Lean) ).
 is_of_type(pair, X) :- !, nonvar(X), X = _-_.
 is_of_type(oneof(Options), X) :- !, nonvar(X), \+ \+ memberchk(X, Options).
 is_of_type(between(Low, High), X) :- !,
@@ -54,7 +55,8 @@ is_of_type(Type, X) :-
 
 type_refused(var, X) :- !, uninstantiation_error(X).
 type_refused(Type, X) :- ( var(X) ; Type == ground ), !, instantiation_error(X).
-type_refused(list(Type), X) :- !, must_be(list, X), maplist(system:must_be(Type), X).
+type_refused(list(Type), X) :-
+    is_of_type(list_or_partial_list, X), !, must_be(list, X), maplist(system:must_be(Type), X).
 type_refused(list, X) :- is_of_type(list_or_partial_list, X), !, instantiation_error(X).
 type_refused(Type, X) :-
     memberchk(Type, [nonneg, positive_integer, negative_integer]), \+ integer(X), !,

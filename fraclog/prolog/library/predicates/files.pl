@@ -22,6 +22,10 @@ phrase_from_file(Grammar, File) :- phrase_from_file(Grammar, File, []).
 phrase_from_file(Grammar, File, Options) :-
     read_file_to_codes(File, Codes, Options), phrase(Grammar, Codes).
 
+%! current_stream(?File, ?Mode, ?Stream): Stream is open on File, to read, write or append.
+current_stream(File, Mode, Stream) :-
+    stream_property(Stream, file_name(File)), stream_property(Stream, mode(Mode)).
+
 %! read_stream_to_codes(+Stream, -Codes): Codes are all that is left to read.
 %! phrase_from_stream(:Grammar, +Stream): what is left to read is a phrase of Grammar.
 %! copy_stream_data(+In, +Out): writes all that is left of In to Out.

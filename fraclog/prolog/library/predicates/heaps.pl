@@ -42,7 +42,11 @@ list_to_heap(Pairs, Heap) :- foldl(system:heap_add_pair, Pairs, heap(nil, 0), He
 heap_add_pair(Priority-Key, Heap, Larger) :- add_to_heap(Heap, Priority, Key, Larger).
 
 heap_to_list(Heap, Pairs) :-
-    (   get_from_heap(Heap, Priority, Key, Smaller)
-    ->  Pairs = [Priority-Key|Rest], heap_to_list(Smaller, Rest)
-    ;   Pairs = []
+    (   empty_heap(Heap) -> Pairs = []
+    ;   get_from_heap(Heap, Priority, Key, Smaller),
+        Pairs = [Priority-Key|Rest], heap_to_list(Smaller, Rest)
     ).
+
+%! delete_from_heap(+Heap, ?Priority, +Key, -New): New is Heap without Key, which had this Priority.
+delete_from_heap(Heap, Priority, Key, New) :-
+    heap_to_list(Heap, Pairs), selectchk(Priority-Key, Pairs, Others), list_to_heap(Others, New).

@@ -53,25 +53,30 @@ ord_symdiff(Xs, Ys, Either) :-
 ord_del_element(Set, X, Fewer) :- ord_split(Set, [X], Fewer, _).
 ord_subset(Xs, Ys) :- ord_split(Xs, Ys, [], _).
 ord_disjoint(Xs, Ys) :- ord_split(Xs, Ys, _, []).
-ord_intersect(Xs, Ys) :- \+ ord_disjoint(Xs, Ys).
+ord_intersect(Xs, Ys) :- ord_split(Xs, Ys, _, [_|_]).
 
 ord_split([], _, [], []).
 ord_split([X|Xs], Set, Only, Both) :-
-    (   Set = [Y|Ys]
+    (   var(Set) -> instantiation_error(Set)
+    ;   Set = [Y|Ys]
     ->  (   X == Y -> Both = [X|Rest], ord_split(Xs, Ys, Only, Rest)
         ;   X @< Y -> Only = [X|Rest], ord_split(Xs, Set, Rest, Both)
         ;   ord_split([X|Xs], Ys, Only, Both)
         )
-    ;   Only = [X|Xs], Both = []
+    ;   Set == [], Only = [X|Xs], Both = []
     ).
 
 %! ord_union(+Xs, +Ys, -Union, -New): as ord_union/3, and New is what Ys added.
 %! ord_intersection(+Sets, -Common): Common has what is in all of the ordered Sets.
+%! ord_intersection(+Xs, +Ys, -Both, -Others): as ord_intersection/3, and Others is the rest of Ys.
 %! ord_selectchk(+X, +Set, -Others): X is in the ordered Set, and Others is the rest.
 %! ord_seteq(+Xs, +Ys): the ordered sets are the same.
 ord_union(Xs, Ys, Union, New) :- ord_union(Xs, Ys, Union), ord_subtract(Ys, Xs, New).
 ord_intersection(Sets, Common) :-
     must_be(list(list), Sets), Sets = [First|Others],
     foldl(system:ord_intersection, Others, First, Common).
-ord_selectchk(X, Set, Others) :- ord_memberchk(X, Set), ord_del_element(Set, X, Others).
+ord_intersection(Xs, Ys, Both, Others) :-
+    ord_intersection(Xs, Ys, Both), ord_subtract(Ys, Xs, Others).
+ord_selectchk(X, Set, Others) :-
+    must_be(list, Set), ord_memberchk(X, Set), ord_del_element(Set, X, Others).
 ord_seteq(Xs, Ys) :- Xs == Ys.

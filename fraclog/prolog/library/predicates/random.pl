@@ -15,7 +15,7 @@ random(Low, High, X) :-
     ;   must_be(number, Low), must_be(number, High), X is Low + (High - Low) * random_float
     ).
 maybe :- maybe(0.5).
-maybe(Chance) :- random_float < Chance.
+maybe(Chance) :- must_be(between(0.0, 1.0), Chance), random_float < Chance.
 
 %! random_member(-X, +List): X is an item of List, chosen at random.
 %! random_select(-X, +List, -Others): X is a random item of List, and Others is the rest.
@@ -32,6 +32,8 @@ random_select(X, List, Others) :-
     ),
     random_between(1, Length, Place), nth1(Place, List, X, Others).
 
+random_permutation(List, Shuffled) :-
+    var(List), is_list(Shuffled), !, random_permutation(Shuffled, List).
 random_permutation(List, Shuffled) :-
     must_be(list, List), with_random_keys(List, Pairs),
     keysort(Pairs, Sorted), pairs_values(Sorted, Shuffled).

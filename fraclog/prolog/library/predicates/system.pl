@@ -25,7 +25,8 @@ time_since(Before, Start) :-
     format(user_error, "% ~D inferences, ~3f CPU seconds~n", [Inferences, Seconds]).
 
 %! divmod(+X, +Y, -Quotient, -Remainder): Quotient is X div Y, and Remainder is X mod Y.
-divmod(X, Y, Quotient, Remainder) :- Quotient is X div Y, Remainder is X mod Y.
+divmod(X, Y, Quotient, Remainder) :-
+    must_be(integer, X), must_be(integer, Y), Quotient is X div Y, Remainder is X mod Y.
 
 %! main: calls the program's main/1 with its arguments.
 main :-
@@ -43,7 +44,8 @@ date_time_value(Field, date(Y, M, D, H, Mn, S, Offset, Zone, Summer), Value) :-
     Fields = [year-Y, month-M, day-D, hour-H, minute-Mn, second-S, utc_offset-Offset,
         time_zone-Zone, daylight_saving-Summer, date-date(Y, M, D), time-time(H, Mn, S)],
     ( var(Field) -> member(Field-Value, Fields) ; memberchk(Field-Value, Fields) ).
-day_of_the_week(Date, Day) :- format_time(atom(Digit), '%u', Date), atom_number(Digit, Day).
+day_of_the_week(date(Y, M, D), Day) :-
+    format_time(atom(Digit), '%u', date(Y, M, D)), atom_number(Digit, Day).
 
 %! abort: ends the query.
 abort :- throw('$aborted').
@@ -56,3 +58,9 @@ expand_term(Term, Expanded) :-
     ( is_list(Own) -> maplist(system:translated, Own, Expanded) ; translated(Own, Expanded) ).
 
 translated(Term, Clause) :- ( dcg_translate_rule(Term, Found) -> Clause = Found ; Clause = Term ).
+
+%! create_prolog_flag(+Flag, +Value, +Options): sets a flag, unless it has a value and keep(true).
+create_prolog_flag(Flag, Value, Options) :-
+    (   option(keep(true), Options), current_prolog_flag(Flag, _) -> true
+    ;   set_prolog_flag(Flag, Value)
+    ).

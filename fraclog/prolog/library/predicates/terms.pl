@@ -6,6 +6,7 @@
 %! contains_var(+Part, +Term): the same as sub_var/2.
 %! free_of_var(+Part, +Term): nothing identical to Part is Term, or lies within it.
 %! free_of_term(?Part, +Term): Part unifies with no part of Term.
+%! occurrences_of_var(+Part, +Term, -Count): Count parts of Term are identical to Part.
 %! occurrences_of_term(?Part, +Term, -Count): Part unifies with Count parts of Term.
 sub_term(Term, Term).
 sub_term(Part, Term) :- compound(Term), arg(_, Term, Argument), sub_term(Part, Argument).
@@ -15,6 +16,8 @@ contains_term(Part, Term) :- sub_term(Part, Term), !.
 contains_var(Part, Term) :- sub_var(Part, Term).
 free_of_var(Part, Term) :- \+ sub_var(Part, Term).
 free_of_term(Part, Term) :- \+ sub_term(Part, Term).
+occurrences_of_var(Wanted, Term, Count) :-
+    aggregate_all(count, ( sub_term(Part, Term), Part == Wanted ), Count).
 occurrences_of_term(Part, Term, Count) :- aggregate_all(count, sub_term(Part, Term), Count).
 
 %! mapargs(:Goal, ?Term, ?Mapped): as maplist/3, over the arguments of two terms of one name.
@@ -53,3 +56,15 @@ innermost_module(Qualified, Outer, Module, Term) :-
 subsumes(General, Specific) :- subsumes_term(General, Specific), General = Specific.
 subsumes_chk(General, Specific) :- subsumes_term(General, Specific).
 variant(Term, Other) :- Term =@= Other.
+
+%! nonground(?Term, -Variable): Variable is the first unbound variable in Term.
+nonground(Term, Variable) :- term_variables(Term, [Variable|_]).
+
+%! term_hash(?Term, -Hash): Hash is a number that depends only on Term, or unbound if Term is open.
+term_hash(Term, Hash) :-
+    (   ground(Term)
+    ->  format(codes(Codes), "~k", [Term]), foldl(system:hash_step, Codes, 0, Hash)
+    ;   true
+    ).
+
+hash_step(Code, Before, After) :- After is (Before * 65599 + Code) mod 16777213.

@@ -3,7 +3,8 @@
 %! string_lines(?String, ?Lines): String is the strings Lines, each with a newline after it.
 string_lines(String, Lines) :-
     (   var(String)
-    ->  append(Lines, [""], Parts), atomic_list_concat(Parts, '\n', Text), atom_string(Text, String)
+    ->  must_be(list, Lines), append(Lines, [""], Parts),
+        atomic_list_concat(Parts, '\n', Text), atom_string(Text, String)
     ;   split_string(String, "\n", "\r", Parts),
         ( append(Whole, [""], Parts) -> Lines = Whole ; Lines = Parts )
     ).
@@ -66,3 +67,21 @@ text_token(Mark) --> [C], { char_code(Mark, C) }.
 
 word_codes(Codes) -->
     ( [C], { code_type(C, alnum) } -> { Codes = [C|Cs] }, word_codes(Cs) ; { Codes = [] } ).
+
+%! print_term(+Term, +Options): writes Term on one line, to output(Stream) if that is an option.
+print_term(Term, Options) :-
+    option(output(Stream), Options, current_output),
+    write_term(Stream, Term, [quoted(true), numbervars(true), portray(true)]).
+
+%! format_to_codes(+Template, +Arguments, -Codes): Codes are what format/2 would write.
+%! write_to_codes(+Term, -Codes): Codes are what write/1 would write.
+%! read_from_codes(+Codes, -Term): reads Term from Codes.
+%! format_to_chars(+Template, +Arguments, -Codes): an older name for format_to_codes/3.
+%! write_to_chars(+Term, -Codes): an older name for write_to_codes/2.
+%! read_from_chars(+Codes, -Term): an older name for read_from_codes/2.
+format_to_codes(Template, Arguments, Codes) :- format(codes(Codes), Template, Arguments).
+write_to_codes(Term, Codes) :- format(codes(Codes), "~w", [Term]).
+read_from_codes(Codes, Term) :- read_term_from_atom(Codes, Term, []).
+format_to_chars(Template, Arguments, Codes) :- format_to_codes(Template, Arguments, Codes).
+write_to_chars(Term, Codes) :- write_to_codes(Term, Codes).
+read_from_chars(Codes, Term) :- read_from_codes(Codes, Term).
