@@ -51,7 +51,7 @@ class Budget:
         timeout: The seconds allowed for all answers together, or None for no limit.
     """
 
-    __slots__ = ("_entered", "_measured", "_meter", "_outer", "_spent", "_timeout")
+    __slots__ = ("_entered", "_measured", "_meter", "_outer", "_spent", "_timeout", "taken")
 
     def __init__(self, timeout: float | None) -> None:
         self._timeout = timeout
@@ -60,6 +60,8 @@ class Budget:
     def __enter__(self) -> None:
         self._outer = _running.budget
         self._meter: MemoryMeter | None = None
+        self.taken = 0.0
+        """The bytes that finding this answer had taken when they were last measured."""
         self._entered = self._measured = monotonic()
         _running.budget = self
 
@@ -82,7 +84,8 @@ class Budget:
         if self._meter is None:
             self._meter = MemoryMeter()
         else:
-            _check_bytes(self._meter.read())
+            self.taken = self._meter.read()
+            _check_bytes(self.taken)
 
 
 def _check_bytes(size: float) -> None:
@@ -101,6 +104,11 @@ def reserve(size: float) -> None:
     if size > LONG:
         _check_bytes(size)
         check_budget()
+
+
+def reserve_more(size: float) -> None:
+    """As `reserve`, for `size` bytes that are sure to be needed beside all that the query holds."""
+    reserve(size + (_running.budget.taken if _running.budget else 0))
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:

@@ -49,7 +49,10 @@ class SpareTree(NamedTuple):
     def read(self) -> list[Symbol]:
         """The symbols of its body, decoded from its witness."""
         batch, _, _, x, y = self
-        return list(map(batch.labels.__getitem__, batch.find_body(x, y)))
+        labels, symbols = batch.labels, []
+        for disc in batch.find_body(x, y):  # on so few, `map` costs twice as much
+            symbols.append(labels[disc])
+        return symbols
 
     def labels(self) -> list[Symbol]:
         """What its discs carry, head first."""
@@ -99,7 +102,8 @@ class SpareDiscs:
                     self.wipe(labelled)
                     break  # the shape has been given up, so the clause is cut another way
                 tree = unused.pop()
-                tree.batch.labels[tree.start : tree.stop] = map(symbols.__getitem__, leaves)
+                labels = map(symbols.__getitem__, leaves) if cut.links else spelling
+                tree.batch.labels[tree.start : tree.stop] = labels
                 labelled.append(tree)
             else:
                 return labelled

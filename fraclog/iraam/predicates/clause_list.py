@@ -1,7 +1,7 @@
 """Clauses in order, which come and go one at a time, each at a constant cost on average.
 
 Removing a clause only stamps it with the predicate's version, so a call that began earlier still
-sees it (the logical update view). When half of the entries are dead, they are swept away.
+sees it (the logical update view). When most of the entries are dead, they are swept away.
 """
 
 import heapq
@@ -103,7 +103,7 @@ class ClauseList:
     def erase(self, entry: ClauseEntry, version: int) -> None:
         """Hide `entry` from the calls that begin at `version` or later."""
         self._dead += 1
-        if self._dead > len(self.by_id) // 2 + _FEWEST_SWEPT:
+        if self._dead > len(self.by_id) + _FEWEST_SWEPT:
             self._sweep()
         entry.died = version
         del self.by_id[entry.clause_id]
@@ -112,6 +112,8 @@ class ClauseList:
         self, arguments: Sequence[Term], version: int
     ) -> list[ClauseEntry] | Iterator[ClauseEntry]:
         """In order, the entries that may unify with `arguments`. `version` is the present one."""
+        if len(self.by_id) < 2:
+            return list(self.by_id.values())
         parts: Parts = []
         pattern = pattern_of(arguments, parts) if len(self.by_id) > _MOST_UNINDEXED else ()
         if not parts:
@@ -139,8 +141,7 @@ class ClauseList:
         self._all = _bucket_of(self.in_order())
         for index in self._indexes.values():
             for places, buckets in index.items():
-                living = zip(buckets, map(_living, buckets.values()), strict=True)
-                index[places] = {key: _bucket_of(found) for key, found in living if found}
+                index[places] = _swept(buckets)
         self.by_id = dict(self.by_id.items())  # a dict does not shrink by itself
         self._dead = 0
 
@@ -155,12 +156,25 @@ def _file(index: _Index, entry: ClauseEntry, parts: Parts, first: bool) -> None:
     buckets[key] = (entry,) if bucket is None else _joined(bucket, entry, first)
 
 
+def _swept(buckets: dict[int, _Bucket]) -> dict[int, _Bucket]:
+    """The buckets without their dead entries, and without those that leaves empty."""
+    kept: dict[int, _Bucket] = {}
+    for key, bucket in buckets.items():
+        if type(bucket) is tuple and len(bucket) == 1:  # as nearly all are
+            if bucket[0].died == ALIVE:
+                kept[key] = bucket
+        elif living := _living(bucket):
+            kept[key] = _bucket_of(living)
+    return kept
+
+
 def _joined(bucket: _Bucket, entry: ClauseEntry, first: bool) -> _Bucket:
     """The bucket with one more entry."""
     if isinstance(bucket, tuple):
-        entries = [other for other in bucket if other.died == ALIVE]
-        entries.insert(0 if first else len(entries), entry)
-        return _bucket_of(entries)
+        if len(bucket) < _LONGEST_TUPLE:
+            return (entry, *bucket) if first else (*bucket, entry)
+        living = _living(bucket)
+        return _bucket_of([entry, *living] if first else [*living, entry])
     if first:
         bucket.prepend(entry)
     else:
@@ -179,5 +193,9 @@ def _living(bucket: _Bucket) -> list[ClauseEntry]:
 
 def _alive_at(bucket: _Bucket, version: int) -> list[ClauseEntry] | Iterator[ClauseEntry]:
     if isinstance(bucket, tuple):
-        return [entry for entry in bucket if entry.died == ALIVE]
+        alive = []
+        for entry in bucket:  # on so few, a comprehension costs twice as much
+            if entry.died == ALIVE:
+                alive.append(entry)
+        return alive
     return bucket.alive_at(version)

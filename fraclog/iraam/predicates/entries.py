@@ -69,19 +69,19 @@ class ClauseEntry:
         """What a rule was decoded to."""
         self._was_read = False
         self._decoded: DecodedFact | None = None
-        self._wiped: list[list[Symbol]] = []
+        self._wiped: Sequence[list[Symbol]] = ()
 
     def body(self) -> list[Symbol]:
         """The symbols of an asserted clause's body. The store's lock must be held."""
-        if self._wiped:
-            return through_links([labels[1:] for labels in self._wiped])
         if len(self.spares) == 1:
             return self.spares[0].read()
+        if not self.spares:
+            return through_links([labels[1:] for labels in self._wiped])
         return through_links([tree.read() for tree in self.spares])
 
     def spelling(self) -> list[Symbol]:
         """An asserted clause's head symbol, and then those of its body."""
-        own_labels = self._wiped[-1] if self._wiped else self.spares[-1].labels()
+        own_labels = self.spares[-1].labels() if self.spares else self._wiped[-1]
         return [own_labels[0], *self.body()]
 
     def arguments(self) -> Sequence[Term]:
@@ -93,7 +93,7 @@ class ClauseEntry:
     def kept_arguments(self) -> Sequence[Term]:
         """`arguments` for a fact of a small predicate, which stays decoded."""
         if self._decoded is None:
-            if self.is_flat and not self._was_read:  # a counter is read only once
+            if not self._was_read:  # a counter, or a job in a queue, is read only once
                 self._was_read = True
                 return self.arguments()
             self._decoded = DecodedFact(self.body())
@@ -101,6 +101,8 @@ class ClauseEntry:
 
     def wipe(self, stock: SpareDiscs) -> None:
         """Give its trees back to `stock`. It keeps their labels for the calls that still see it."""
-        self._wiped = list(map(SpareTree.labels, self.spares))
-        spares, self.spares = self.spares, ()
+        spares, wiped = self.spares, []
+        for tree in spares:
+            wiped.append(tree.labels())
+        self._wiped, self.spares = wiped, ()
         stock.wipe(spares)

@@ -85,7 +85,7 @@ class FractalPredicate:
             return blocks[0].facts(arguments, self.version)
         with self._lock:
             blocks, asserted = self._facts
-            found = self._asserted_facts(asserted, arguments)
+            found = self._read(asserted.matching(arguments, self.version))
             if not blocks:
                 return found
             streams = [found, *(block.facts(arguments, self.version) for block in blocks)]
@@ -281,8 +281,7 @@ class FractalPredicate:
     def _entries(self) -> list[ClauseEntry]:
         return self._facts[1].in_order() + self._rules.in_order()
 
-    def _asserted_facts(self, asserted: ClauseList, arguments: Sequence[Term]) -> Iterable[Fact]:
-        entries = asserted.matching(arguments, self.version)
+    def _read(self, entries: Iterable[ClauseEntry]) -> Iterable[Fact]:
         if type(entries) is not list or len(entries) > _MOST_READ_AT_ONCE:
             return self._read_lazily(entries)
         facts = []

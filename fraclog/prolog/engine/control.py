@@ -7,11 +7,14 @@ from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine
 from fraclog.prolog.errors import existence_error, type_error
 from fraclog.prolog.terms import NIL, Key, Ref, Term, deref
 from fraclog.prolog.terms.walks import check_long_walk
-from fraclog.support.budget import CELL_BYTES, LONG, reserve
+from fraclog.support.budget import LONG, reserve_more
 
 CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
 _SHORT_BODY = 50
 """A body of more goals than this might be cyclic, and gets the full check."""
+
+_BARE_CELL_BYTES = 64
+"""What a list's cell takes without its item."""
 
 GOAL_ARGUMENTS = {
     ("\\+", 1): (1,),
@@ -198,7 +201,7 @@ def _keep(m: PrologMachine, frame: Frame) -> None:
     found.append(term)
     if not len(found) % LONG:
         # They are to become a list, so an endless goal is refused long before memory is full.
-        reserve(len(found) * CELL_BYTES)
+        reserve_more(len(found) * _BARE_CELL_BYTES)
 
 
 def _report(m: PrologMachine, frame: Frame) -> Frame | None:

@@ -55,6 +55,11 @@ def deterministic(key: Key, function: Callable[..., object]) -> Step:
         m.counted += 1
         return frame[1] if function(m, *map(deref, frame[2:])) else None
 
+    def step_of_one(m: PrologMachine, frame: Frame) -> Frame | None:
+        m.counted += 1
+        _, k, only = frame
+        return k if function(m, deref(only)) else None
+
     def step_of_two(m: PrologMachine, frame: Frame) -> Frame | None:
         m.counted += 1
         _, k, first, second = frame
@@ -67,7 +72,7 @@ def deterministic(key: Key, function: Callable[..., object]) -> Step:
 
     # A call with a fixed number of arguments takes Python half the time.
     _, arity = key
-    return _owned(key, {2: step_of_two, 3: step_of_three}.get(arity, step))
+    return _owned(key, {1: step_of_one, 2: step_of_two, 3: step_of_three}.get(arity, step))
 
 
 def _relational(key: Key, function: Callable[..., Rows]) -> Step:
@@ -105,7 +110,18 @@ def _controlling(key: Key, function: Callable[..., Frame | None]) -> Step:
         m.counted += 1
         return function(m, frame[1], *map(deref, frame[2:]))
 
-    return _owned(key, step)
+    def step_of_one(m: PrologMachine, frame: Frame) -> Frame | None:
+        m.counted += 1
+        _, k, only = frame
+        return function(m, k, deref(only))
+
+    def step_of_two(m: PrologMachine, frame: Frame) -> Frame | None:
+        m.counted += 1
+        _, k, first, second = frame
+        return function(m, k, deref(first), deref(second))
+
+    _, arity = key
+    return _owned(key, {1: step_of_one, 2: step_of_two}.get(arity, step))
 
 
 def _testing(key: Key, function: Callable[..., bool]) -> Step:

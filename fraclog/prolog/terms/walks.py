@@ -233,6 +233,16 @@ class Renaming(dict[Ref, Ref]):
 
 def copy(term: Term) -> Term:
     """A copy with fresh variables, which backtracking cannot touch."""
+    if type(term) is tuple:  # most solutions and errors have only constants for arguments
+        parts = []
+        for part in term:
+            while type(part) is Ref:
+                part = part.value
+            if part is None or type(part) is tuple:
+                break
+            parts.append(part)
+        else:
+            return tuple(parts)
     return substitute(term, Renaming().__getitem__)
 
 

@@ -17,7 +17,7 @@ from fraclog.prolog.engine.clauses import with_explicit_calls as with_explicit_c
 from fraclog.prolog.engine.control import as_body
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import BUILTINS, builtin, control
-from fraclog.prolog.errors import indicator, permission_error
+from fraclog.prolog.errors import indicator, permission_error, type_error
 from fraclog.prolog.loading.modules import stored_clause, stored_head
 from fraclog.prolog.loading.single_sided import translate_single_sided
 from fraclog.prolog.store import Fact
@@ -57,6 +57,8 @@ def _changeable_clause(m: PrologMachine, clause: Term) -> tuple[Key, Term, Term]
         clause = stored_clause(declarations, clause, define=True)
         head, body = clause[1:] if is_compound(clause, ":-", 2) else (clause, "true")
         head, body = callable_term(head), deref(body)
+        if is_compound(head, ":", 2):
+            raise type_error("module", deref(head[1]))
     key = key_of(head)
     check_changeable(m, key)
     return key, head, body
