@@ -6,6 +6,7 @@ The machine checks its budget between steps. Code that may work long within one 
 
 import threading
 from collections.abc import Iterable, Iterator
+from operator import length_hint
 from time import monotonic
 from typing import TypeVar
 
@@ -113,6 +114,10 @@ def reserve_more(size: float) -> None:
 
 def paced(items: Iterable[T]) -> Iterator[T]:
     """Yield `items`, and check the running query's budget now and then."""
+    return iter(items) if length_hint(items, LONG) < LONG else _checking_now_and_then(items)
+
+
+def _checking_now_and_then(items: Iterable[T]) -> Iterator[T]:
     for count, item in enumerate(items, 1):
         if not count % LONG:
             check_budget()

@@ -103,6 +103,8 @@ def _sorted(
     terms: list[Term], keys: list[Term], *, unique: bool, reverse: bool = False
 ) -> list[Term]:
     """A stable sort of the terms, each by its key. With `unique`, one is kept for each key."""
+    if len(terms) < 2:
+        return terms
     keyed = list(zip(_comparable(keys), terms, strict=True))
     keyed.sort(key=itemgetter(0), reverse=reverse)
     if unique:
@@ -112,8 +114,11 @@ def _sorted(
 
 def _comparable(terms: list[Term]) -> Iterable[Any]:
     """For each dereferenced term, something that Python orders as Prolog orders the term."""
-    if set(map(type, terms)) in ({int}, {str}):
+    kinds = set(map(type, terms))
+    if kinds in ({int}, {str}):
         return terms
+    if tuple not in kinds:
+        return map(sort_key, paced(terms))
     # A flat key costs a walk of the whole term, but a comparison stops at the first difference.
     # So large terms, such as the paths of a search, are compared. Three show what they are like.
     middle = len(terms) // 2
