@@ -23,11 +23,11 @@ def closure_caller(mode: Mode) -> Code:
     def call_closure(m: PrologMachine, k: Frame, closure: Term, *extra: Any) -> Frame | None:
         while type(closure) is Ref and closure.value is not None:
             closure = closure.value
-        procedures = m.engine.procedures
-        if type(closure) is str and not m.monitors:
+        procedures, is_watched = m.engine.procedures, m.monitors or m.is_proving
+        if type(closure) is str and not is_watched:
             run = procedures[closure, len(extra)].entry(mode).run
             return run(m, k, *extra)
-        if type(closure) is tuple and closure[0] != ":" and not m.monitors:
+        if type(closure) is tuple and closure[0] != ":" and not is_watched:
             count = len(closure) - 1
             run = procedures[closure[0], count + len(extra)].entry(mode_after(count)).run
             return run(m, k, *closure[1:], *extra)

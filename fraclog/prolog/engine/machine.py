@@ -95,6 +95,8 @@ class PrologMachine:
         """While a table is being filled, each predicate or store that was read, and its version."""
         self.watchdog = Watchdog()
         self.monitors: list[Monitor] = []
+        self.is_proving = False
+        """Whether it logs a proof, so that each call of a closure must go through `goal`."""
         self.state: dict[Any, Any] = {}
         """Room for what tabling, dif/2 and the like keep for the length of a query."""
         self._tank, self._tank_size = self.fuel, _TANK

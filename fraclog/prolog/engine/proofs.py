@@ -40,6 +40,7 @@ class Prover(PrologMachine):
 
     def __init__(self, engine: EngineState) -> None:
         super().__init__(engine)
+        self.is_proving = True
         self.log: list[Proof | None] = []
         self._derivations: dict[FlatKey, Table] = {}
         self._first_proofs: dict[FlatKey, Proof] = {}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fraclog.prolog.engine import procedures
 from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.syntax.writer import write_term
 from tests.prolog.engines import engine_of, prove
@@ -43,7 +44,8 @@ def proofs_of(goal):
         ),
     ],
 )
-def test_a_proof_holds_what_succeeded_and_nothing_that_was_tried(goal, outlines):
+def test_a_proof_holds_what_succeeded_and_nothing_that_was_tried(goal, outlines, monkeypatch):
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)  # as the library may be by now
     assert ["; ".join(map(outline, proofs)) for proofs in proofs_of(goal)] == outlines
 
 

@@ -12,8 +12,8 @@ from fraclog.prolog.engine.clauses import (
     ClausesAsFacts,
     StoredClause,
     clauses_of,
+    with_explicit_calls,
 )
-from fraclog.prolog.engine.clauses import with_explicit_calls as with_explicit_calls
 from fraclog.prolog.engine.control import as_body
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import BUILTINS, builtin, control
