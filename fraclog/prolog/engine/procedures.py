@@ -111,10 +111,12 @@ class Definition:
             return None
         codes = self._codes
         if mode not in codes:
+            if predicate.fact_count > MOST_COMPILED_FACTS:
+                return None
             # Reading the clauses costs about one interpreted call for each.
             size = 1 + (predicate.fact_count + predicate.rule_count) / 20
             is_hot = self._calls >= CALLS_BEFORE_COMPILING * size * self._patience
-            if not (is_hot or self._may_run_long) or predicate.fact_count > MOST_COMPILED_FACTS:
+            if not (is_hot or self._may_run_long):
                 return None
             codes[mode] = self._compile(mode)
         return codes[mode]

@@ -56,7 +56,7 @@ class TermSource(FunctionSource):
             self.scope.locals[term] = self.assign("Ref()")
         if type(term) is Ref:
             return self.scope.locals[term]
-        if is_ground(term):
+        if type(term) is not tuple or is_ground(term):
             return self.constant(term)
         if is_small(term):
             return f"({', '.join(map(self.build, term))})"

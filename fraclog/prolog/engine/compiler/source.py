@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, Literal
@@ -67,13 +67,17 @@ class Scope:
 
     def copy(self) -> "Scope":
         """A scope for one branch, which may change without changing this one."""
-        return replace(
-            self,
-            locals=self.locals.copy(),
-            kinds=self.kinds.copy(),
-            recognised=self.recognised.copy(),
-            dereferenced=self.dereferenced.copy(),
-            outputs=self.outputs.copy(),
+        return Scope(
+            self.locals.copy(),
+            self.kinds.copy(),
+            self.recognised.copy(),
+            self.dereferenced.copy(),
+            self.outputs.copy(),
+            self.at_top,
+            self.alternative,
+            self.mark,
+            self.may_have_bound,
+            self.count,
         )
 
 
