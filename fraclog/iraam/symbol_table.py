@@ -48,20 +48,15 @@ class SymbolTable:
     def intern(self, symbols: Sequence[Symbol]) -> Ints:
         """The code of each of `symbols`. Those that have none are given one."""
         keys = identities(symbols)
-        codes = self._codes_of(keys)
-        missing = np.flatnonzero(codes < 0)
-        if not len(missing):
-            return codes
-        if len(missing) < len(keys):
-            places = missing.tolist()
-            keys = [keys[place] for place in places]
-            symbols = [symbols[place] for place in places]
         new = dict(zip(keys, symbols, strict=True))
-        new_codes = self._enter(list(new.values()))
+        for key in new.keys() & self.codes.keys():
+            del new[key]
+        if not new:
+            return self._codes_of(keys)
+        codes = self._enter(list(new.values()))
         # The dictionary comes last, so that an interruption leaves no code without its symbol.
-        self.codes.update(zip(new, new_codes.tolist(), strict=True))
-        codes[missing] = new_codes if len(new) == len(keys) else self._codes_of(keys)
-        return codes
+        self.codes.update(zip(new, codes.tolist(), strict=True))
+        return codes if len(new) == len(keys) else self._codes_of(keys)
 
     def families(self, codes: Ints) -> Ints:
         """`codes`, with all variables as one symbol, and all lists and list cells as another."""
@@ -92,7 +87,8 @@ class SymbolTable:
         self.values.array[codes] = np.fromiter(symbols, object, len(symbols))
         self.kinds.array[codes] = CONSTANT
         self.sizes.array[codes] = 0
-        places = [place for place, symbol in enumerate(symbols) if type(symbol) is StructureSymbol]
-        self.kinds.array[codes[places]] = [symbols[place].kind for place in places]
-        self.sizes.array[codes[places]] = [symbols[place].size for place in places]
+        if StructureSymbol in set(map(type, symbols)):  # a quick test, for a million constants
+            places = [at for at, symbol in enumerate(symbols) if type(symbol) is StructureSymbol]
+            self.kinds.array[codes[places]] = [symbols[place].kind for place in places]
+            self.sizes.array[codes[places]] = [symbols[place].size for place in places]
         return codes

@@ -5,6 +5,7 @@ however they are bracketed and wherever links cut them.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from fraclog.iraam.symbols import (
@@ -21,6 +22,9 @@ from fraclog.iraam.symbols import (
 from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of, make_list
+
+_symbol = lru_cache(maxsize=1024)(StructureSymbol)
+"""A program has few structure symbols, and finding one is four times as quick as making it."""
 
 
 def is_rule(clause: Term) -> bool:
@@ -44,21 +48,21 @@ def flatten_clause(clause: Term) -> list[Symbol]:
     if type(clause) is not tuple:
         return [StructureSymbol(FACT, clause, 0), NIL]
     kind = RULE if is_rule(clause) else FACT
-    symbols: list[Symbol] = [StructureSymbol(kind, *predicate_of(clause))]
+    symbols: list[Symbol] = [_symbol(kind, *predicate_of(clause))]
     variables: dict[Ref, StructureSymbol] = {}
     pending = list(clause[:0:-1])  # a stack, so arguments go on it last first
     while pending:
         term = pending.pop()
-        if type(term) is Ref:
+        if type(term) is Ref and term.value is not None:
             term = deref(term)
         if type(term) is Ref:
-            symbols.append(variables.setdefault(term, StructureSymbol(VAR, len(variables))))
+            symbols.append(variables.setdefault(term, _symbol(VAR, len(variables))))
         elif type(term) is not tuple:
             symbols.append(term)
-        elif len(term) == 3 and term[0] == CONS:
+        elif term[0] == CONS and len(term) == 3:
             _flatten_list(term, symbols, pending)
         else:
-            symbols.append(StructureSymbol(FUNCTOR, term[0], len(term) - 1))
+            symbols.append(_symbol(FUNCTOR, term[0], len(term) - 1))
             pending += term[:0:-1]
     return symbols
 
@@ -70,7 +74,7 @@ def _flatten_list(term: Term, symbols: list[Symbol], pending: list[Term]) -> Non
         items.append(term[1])
         term = deref(term[2])
     if term is NIL:
-        symbols.append(StructureSymbol(LIST, None, len(items)))
+        symbols.append(_symbol(LIST, None, len(items)))
         pending += reversed(items)
     else:
         pending.append(term)
@@ -89,6 +93,8 @@ def unflatten(symbols: Sequence[Any]) -> list[Term]:
         kind, name, size = symbol
         if kind == VAR:
             stack.append(variables.get(name) or variables.setdefault(name, Ref()))
+        elif size == 2 and kind == FUNCTOR:  # most of a rule is operators
+            stack.append((name, stack.pop(), stack.pop()))
         else:
             items = stack[: -size - 1 : -1]
             stack[-size:] = [make_list(items) if kind == LIST else (name, *items)]

@@ -36,7 +36,7 @@ from fraclog.support.arrays import (
 FILL = 0.85
 """The share of its cell that an inverse image may span. The gap lets boxes tell them apart."""
 
-_ENCLOSED_AT_ONCE = 2048
+_ENCLOSED_AT_ONCE = 8192
 """So many cells that the temporaries of a step down a path just stay in the cache."""
 
 _TOO_SMALL = "these clauses need smaller discs than float64 can keep exact"
