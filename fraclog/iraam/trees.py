@@ -19,7 +19,7 @@ from fraclog.iraam.symbols import (
     StructureSymbol,
     Symbol,
 )
-from fraclog.prolog.store import Clauses, PrefixRun
+from fraclog.prolog.store import ANONYMOUS, Clauses, PrefixRun
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, Term, deref, key_of, make_list
 
@@ -138,7 +138,7 @@ def _facts_of(run: PrefixRun, constants: Sequence[Term]) -> list[Term]:
     # Read backwards, a functor finds its finished arguments on the stack, the first on top.
     stack: list[Term] = []
     for number, size in zip(run.symbols[::-1].tolist(), run.sizes[::-1].tolist(), strict=True):
-        name = constants[number]
+        name = Ref() if number == ANONYMOUS else constants[number]
         if size:
             items = stack[: -size - 1 : -1]
             stack[-size:] = [make_list(items) if name is NIL else (name, *items)]

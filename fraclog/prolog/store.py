@@ -27,8 +27,12 @@ class StoredRule:
     """Room for whatever the resolver compiles the rule to."""
 
 
+ANONYMOUS = -1
+"""As a symbol of a `PrefixRun`: a variable that occurs nowhere else."""
+
+
 class PrefixRun(NamedTuple):
-    """Consecutive ground facts, as the nodes of their terms in prefix order."""
+    """Consecutive facts with no named variables, as the nodes of their terms in prefix order."""
 
     symbols: Ints
     """Each node's constant or name, as an index into `Clauses.constants`. A list's name is `[]`."""

@@ -6,14 +6,15 @@ skeletons, but once each large subterm is a part of its own, the pieces have onl
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from fraclog.iraam.symbol_table import ANY_PART, SymbolTable
-from fraclog.iraam.symbols import FACT, FUNCTOR, LINK, LIST, RULE, StructureSymbol, Symbol
+from fraclog.iraam.symbols import FACT, FUNCTOR, LINK, LIST, RULE, VAR, StructureSymbol, Symbol
 from fraclog.iraam.trees import flatten_clause
-from fraclog.prolog.store import Clauses, PrefixRun
+from fraclog.prolog.store import ANONYMOUS, Clauses, PrefixRun
 from fraclog.prolog.terms import NIL, Term
 from fraclog.support.arrays import Ints, distinct, offsets, row_keys, sort_with_order
 from fraclog.support.progress import progress
@@ -120,10 +121,19 @@ def _end_to_end(parts: Sequence[PrefixRun | Spellings]) -> tuple[Ints, Ints, Int
 
 def _codes_of_run(run: PrefixRun, constants: list[Term], symbols: SymbolTable) -> Ints:
     # The list of constants may serve other runs too, so only those in use are entered.
-    used = np.flatnonzero(np.bincount(run.symbols[run.sizes == 0]))
+    is_variable = run.symbols == ANONYMOUS
+    is_used = np.zeros(len(constants), dtype=bool)
+    is_used[run.symbols[(run.sizes == 0) & ~is_variable]] = True
     code_of = np.zeros(len(constants), dtype=np.int32)
-    code_of[used] = symbols.intern([constants[number] for number in used.tolist()])
-    codes = code_of[run.symbols]
+    code_of[is_used] = symbols.intern(list(compress(constants, is_used.tolist())))
+    codes = code_of.take(run.symbols)
+
+    if is_variable.any():  # each clause numbers its own from 0
+        places = np.flatnonzero(is_variable)
+        clause_starts = run.starts[run.starts.searchsorted(places) - 1]
+        ranks = np.arange(len(places)) - places.searchsorted(clause_starts)
+        variables = [StructureSymbol(VAR, rank) for rank in range(ranks.max() + 1)]
+        codes[places] = symbols.intern(variables)[ranks]
 
     is_functor = run.sizes > 0
     is_functor[run.starts] = False

@@ -82,7 +82,8 @@ class FactBlock:
         fewest = len(self.trees)
         if self._unindexed_reads + fewest <= UNINDEXED_READS:
             self._unindexed_reads += fewest
-            return self._read_few(range(fewest), version)
+            _, clause_ids, trees = self.living(version)
+            return list(zip(clause_ids.tolist(), self._arguments(trees), strict=True))
         rarest = None
         for place, term in enumerate(arguments):
             while type(term) is Ref:

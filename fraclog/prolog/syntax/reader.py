@@ -15,7 +15,8 @@ from fraclog.prolog.syntax.parsing.empty_brackets import without_empty_brackets
 from fraclog.prolog.syntax.parsing.parser import terminal_pattern, token_pattern
 from fraclog.prolog.syntax.parsing.scanner import Scanner
 from fraclog.prolog.syntax.parsing.tokens import ParseError
-from fraclog.prolog.syntax.runs import ConstantTable, OperatorCutter, cut
+from fraclog.prolog.syntax.pieces import OperatorCutter, cut
+from fraclog.prolog.syntax.runs import ConstantTable
 from fraclog.prolog.terms import Ref, Term
 from fraclog.support.files import PathLike
 from fraclog.support.text import read_text, unify_newlines

@@ -1,41 +1,78 @@
-"""The bulk route: a run of ground facts as arrays, without a step of the parser for each token.
+"""The bulk route: a run of facts as arrays, without a step of the parser for each token.
 
-The grammar's FACTS terminal vouches for the text, so it can be cut into pieces by string methods:
-
-    car(1, [red, a-b]).    car(   1   [   red   '-'(   'a'   'b'   )   ]   .
-
-Each distinct piece is converted once, and numpy matches the brackets. An argument with operators,
-such as `a-b`, is read by the grammar, once for each spelling, and replaced by its term's pieces.
+pieces.py cuts the text. Each distinct piece is converted once, and numpy matches the brackets.
 """
 
 import itertools
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
-from fraclog.prolog.store import PrefixRun
-from fraclog.prolog.syntax.literals import constant_text, quote, unquote
+from fraclog.prolog.store import ANONYMOUS, PrefixRun
+from fraclog.prolog.syntax.literals import quote, unquote
 from fraclog.prolog.terms import NESTING, NIL, Key, String, Term
-from fraclog.support.arrays import Ints
+from fraclog.support.arrays import Growing, Ints
 
 # The kinds of piece. A closer's kind is its opener's negated, so the sign is the change of depth.
 _CONSTANT, _FUNCTOR, _OPEN_LIST, _CLOSE, _CLOSE_LIST = 0, 1, 2, -1, -2
-_PUNCTUATION = {".": _CLOSE, ")": _CLOSE, "]": _CLOSE_LIST, "[": _OPEN_LIST, "[]": _CONSTANT}
-_FULL_STOP = 0
-"""The number of the piece ".", which stands for the `).` that ends a fact."""
 
-# These need only find where each piece ends.
-_QUOTED = r"""(?:'[^'\\]*+(?:\\.[^'\\]*+)*')+|"[^"\\]*+(?:\\.[^"\\]*+)*\""""
-_UNBRACKETED = rf"""[^,()\[\]'"]++|{_QUOTED}"""
-_GROUP = rf"\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED})*\))*\))*\)"
-_PIECE = rf"""(?x)
-    (?: [\s,]++ | \)(?=\.) | %.*+ | /\*[\s\S]*?\*/ )*   # what lies between pieces
-    (   [^\s!-/:-@\[-^]++\( | '[^'\\]*+'\(              # a functor, bare or in quotes
-    |   \[\] | [.)\[\]]                                 # punctuation
-    |   (?: {_UNBRACKETED} | {_GROUP} )+                # a constant, or a term with operators
-    )"""
+_FIRST_PIECES = {
+    ".": _CLOSE,
+    "_": _CONSTANT,
+    ")": _CLOSE,
+    "]": _CLOSE_LIST,
+    "[": _OPEN_LIST,
+    "[]": _CONSTANT,
+}
+"""The pieces that are no names, and their kinds. As constants they are all `[]`, a list's name."""
+
+_FULL_STOP, _UNDERSCORE = 0, 1
+"""The numbers of the first two."""
+
+_MOST_IN_CACHE = 1 << 16
+"""With more different pieces than this, a dictionary of them outgrows the processor's cache."""
+
+_SLOTS = 1 << 22
+"""The places in the table of guesses. With fewer, too many pieces would share one."""
+
+
+class _PieceNumbers:
+    """Numbers pieces in the order in which they first come."""
+
+    def __init__(self) -> None:
+        self._known = defaultdict[str, int](itertools.count().__next__)
+        self._pieces = Growing(object)
+
+    def of(self, pieces: list[str]) -> Ints:
+        """The number of each of `pieces`."""
+        if len(self._known) <= _MOST_IN_CACHE:
+            return self._look_up(pieces)
+        # A large dictionary waits on memory several times for each piece in turn, where numpy waits
+        # for many at once. So guess the last piece that had the same hash, and check the guess.
+        slots = np.fromiter(map(hash, pieces), np.int64, len(pieces)) & (_SLOTS - 1)
+        numbers: Ints = self._guesses[slots]
+        texts = np.fromiter(pieces, object, len(pieces))
+        wrong = np.flatnonzero(self._pieces.array[numbers] != texts)
+        numbers[wrong] = self._guesses[slots[wrong]] = self._look_up(texts[wrong].tolist())
+        return numbers
+
+    def since(self, first: int) -> list[str]:
+        """The pieces whose numbers are `first` or more."""
+        pieces: list[str] = self._pieces.array[first : len(self._known)].tolist()
+        return pieces
+
+    @cached_property
+    def _guesses(self) -> Ints:
+        return np.zeros(_SLOTS, np.int32)
+
+    def _look_up(self, pieces: list[str]) -> Ints:
+        before = len(self._known)
+        numbers = np.fromiter(map(self._known.__getitem__, pieces), np.int32, len(pieces))
+        newest_first = np.fromiter(reversed(self._known), object, len(self._known) - before)
+        self._pieces.write(before, newest_first[::-1])
+        return numbers
 
 
 class ConstantTable:
@@ -57,10 +94,10 @@ class ConstantTable:
         return constants
 
     def _start(self) -> None:
-        self.constants: list[Term] = []
-        self._numbers: dict[str, int] = defaultdict(itertools.count(_FULL_STOP + 1).__next__)
-        self._numbers["."] = _FULL_STOP
-        self._kinds = bytearray()
+        self.constants: list[Term] = [NIL] * len(_FIRST_PIECES)
+        self._numbers = _PieceNumbers()
+        self._numbers.of(list(_FIRST_PIECES))
+        self._kinds = bytearray(kind % 256 for kind in _FIRST_PIECES.values())
 
     def convert(self, pieces: list[str]) -> PrefixRun | None:
         """The facts that some pieces spell, or None if their brackets do not match.
@@ -68,10 +105,10 @@ class ConstantTable:
         Args:
             pieces: What `cut` made of a FACTS token, with no operators left in it.
         """
-        numbers = np.fromiter(map(self._numbers.__getitem__, pieces), np.int32, len(pieces))
-        self._convert_new_pieces()
+        numbers = self._number(pieces)
         kinds = np.frombuffer(self._kinds, np.int8).take(numbers)
         stops = np.flatnonzero(numbers == _FULL_STOP)
+        numbers[numbers == _UNDERSCORE] = ANONYMOUS
         is_node = kinds >= _CONSTANT
         starts = np.append(0, stops[:-1] + 1)
         if np.count_nonzero(kinds) == 2 * len(stops):  # no brackets but each fact's own
@@ -101,90 +138,24 @@ class ConstantTable:
         heads = zip(run.symbols[run.starts].tolist(), run.sizes[run.starts].tolist(), strict=True)
         pieces = {key: quote(name, "'") + "(" for key, name in names.items()}
         symbols = run.symbols.copy()
-        symbols[run.starts] = [
-            self._numbers[pieces[self.constants[name], arity]] for name, arity in heads
-        ]
-        self._convert_new_pieces()
+        new_heads = [pieces[self.constants[name], arity] for name, arity in heads]
+        symbols[run.starts] = self._number(new_heads)
         return run._replace(symbols=symbols)
 
-    def _convert_new_pieces(self) -> None:
-        first = len(self.constants)
-        newest_first = itertools.islice(reversed(self._numbers.keys()), len(self._numbers) - first)
-        new = list(newest_first)[::-1]
+    def _number(self, pieces: list[str]) -> Ints:
+        """The number of each of `pieces`. Those that are new are converted."""
+        numbers = self._numbers.of(pieces)
+        new = self._numbers.since(len(self.constants))
         self._kinds.extend([piece[-1] == "(" for piece in new])  # _FUNCTOR, or else _CONSTANT
         # Most are atoms that start with a letter from a to z, and so stand for themselves.
         self.constants += [
             piece if "a" <= piece < "{" and piece[-1] != "(" else _constant(piece) for piece in new
         ]
-        for piece, kind in _PUNCTUATION.items():
-            if self._numbers.get(piece, -1) >= first:
-                self._kinds[self._numbers[piece]] = kind % 256
-
-
-def cut(run: str) -> list[str]:
-    """The pieces of a FACTS token that has no operators.
-
-    >>> cut("p(a, [1, 'B c']).")
-    ['p(', 'a', '[', '1', "'B c'", ']', '.']
-    """
-    parts = run.split("'")
-    outside = "'".join(parts[::2])  # with one quote in place of each quoted atom
-    if "\\'" in run or any(mark in outside for mark in ("''", '"', "%", "/")):
-        return [piece.strip() for piece in re.findall(_PIECE, run)]
-    # Each pair is of one length where it can be, since `replace` is then much faster.
-    outside = outside.replace("(", "( ").replace(").", " .").replace(",", " ")
-    if any(bracket in outside for bracket in ")[]"):
-        outside = outside.replace(")", " ) ").replace("[", "[ ").replace("]", " ] ")
-        outside = outside.replace("[  ]", "[]")
-    pieces = outside.split()
-    if len(parts) == 1:
-        return pieces
-    inside = iter(parts[1::2])
-    return [f"'{next(inside)}{piece}" if piece[0] == "'" else piece for piece in pieces]
-
-
-class OperatorCutter(dict[str, list[str]]):
-    """Cuts FACTS tokens that have operators, and remembers the pieces of each spelling.
-
-    Args:
-        read_argument: Gives the term that an argument spells.
-    """
-
-    def __init__(self, read_argument: Callable[[str], Term]) -> None:
-        self._read_argument = read_argument
-
-    def cut(self, run: str) -> list[str]:
-        """The pieces of the token `run`, with operators written as functors."""
-        return list(itertools.chain.from_iterable(map(self.__getitem__, re.findall(_PIECE, run))))
-
-    def __missing__(self, piece: str) -> list[str]:
-        self[piece] = [piece] if _is_plain(piece) else list(_pieces_of(self._read_argument(piece)))
-        return self[piece]
-
-
-def _is_plain(piece: str) -> bool:
-    if piece in _PUNCTUATION or piece[-1] == "(":
-        return True
-    return re.fullmatch(r"[a-z]\w*|-?\d{1,40}(?:\.\d+)?|'[^'\\]*'", piece, re.ASCII) is not None
-
-
-def _pieces_of(term: Term) -> Iterator[str]:
-    """The pieces of a term that has no lists or variables."""
-    closer = None
-    pending = [term]
-    while pending:
-        term = pending.pop()
-        if term is closer:
-            yield ")"
-        elif type(term) is tuple:
-            yield quote(term[0], "'") + "("
-            pending += [closer, *reversed(term[1:])]
-        else:
-            yield quote(term, "'") if type(term) is str else constant_text(term)
+        return numbers
 
 
 def _constant(piece: str) -> Term:
-    """What a piece stands for: a constant, a functor's name, or `[]` for a bracket."""
+    """What a piece stands for: a constant, or a functor's name."""
     if piece[-1] == "(":
         return unquote(piece[:-1]) if piece[0] == "'" else piece[:-1]
     if piece.isdecimal():
@@ -193,8 +164,6 @@ def _constant(piece: str) -> Term:
         return unquote(piece)
     if piece[0] == '"':
         return String(unquote(piece))
-    if piece in _PUNCTUATION:
-        return NIL
     if piece[0] != "-" and not piece[0].isdecimal():
         return piece
     return float(piece) if "." in piece else int(piece)

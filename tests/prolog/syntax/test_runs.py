@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+import fraclog
 from fraclog.iraam.trees import clause_terms
 from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.reader import PrologSyntaxError, Reader, read_clauses
@@ -12,6 +13,7 @@ from tests.prolog.syntax.helpers import canonical, listed, program
 from tests.seeds import seeds
 
 PLAIN = ["a", "b_1", "mod", "été", "é\u0301", "٤٢", "0", "007", "-12", "1.0", "-2.5e-3", "9" * 40]
+PLAIN += ["_"]
 QUOTED = [
     "'a'",
     "''",
@@ -29,7 +31,8 @@ STRINGS = ['"s"', '""', '"it\'s)."', r'"\"\\"']
 OTHER = [
     "X",
     "Été",
-    "_",
+    "_A",
+    "_1",
     "[]",
     "f(a)",
     "0'a",
@@ -54,12 +57,13 @@ EXPRESSIONS = [
     "(s:d*np)/'N P'",
     "x is (1)",
     "(a:-b)",
+    "_-_",
     "[]",
 ]
 SOUP = [
     "/* /* */ */",
     "\u0301",
-    *"aB1[](),,,-+/*:|. %é→",
+    *"aB1_[](),,,-+/*:|. %é→",
     "1.5",
     "'q'",
     '"s"',
@@ -148,8 +152,24 @@ def test_many_facts_come_in_a_few_runs_and_each_spelling_once():
     text = "".join(f"e(n{i % 50}, {i % 7}).\n" for i in range(10_000))
     items, table = items_of(text)
     assert len(items) == 3
-    assert len(table.constants) == 2 + 50 + 7  # with the name and the full stop
+    assert len(table.constants) == 7 + 50 + 7  # with the name, and six marks
     assert in_bulk(text) == ([f"e(n{i % 50},{i % 7})" for i in range(10_000)], 10_000)
+
+
+def test_pieces_are_told_apart_when_their_numbers_are_guessed(monkeypatch):
+    monkeypatch.setattr("fraclog.prolog.syntax.runs._MOST_IN_CACHE", 0)
+    monkeypatch.setattr("fraclog.prolog.syntax.runs._SLOTS", 64)  # so that many guesses are wrong
+    facts = [f"e(n{i * i % 211},{i % 97})" for i in range(9000)]
+    assert in_bulk(".\n".join(facts) + ".") == (facts, 9000)
+
+
+def test_each_underscore_is_stored_as_a_variable_of_its_own():
+    text = "p(_, a, f(_, [_, b]), _). q(c). p(d, _, _, e). " * 3
+    assert in_bulk(text)[1] == 9
+    kb = fraclog.loads(text)
+    assert kb.check().exact
+    assert kb.columns("p(1, A, f(2, [3, B]), 4)") == {"A": ["a"] * 3, "B": ["b"] * 3}
+    assert kb.columns("p(D, 1, 2, E)") == {"D": ["d"] * 3, "E": ["e"] * 3}
 
 
 @pytest.mark.parametrize("arity", [1000, 100_001])
