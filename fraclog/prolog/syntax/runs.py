@@ -164,7 +164,7 @@ def _constant(piece: str) -> Term:
         return unquote(piece)
     if piece[0] == '"':
         return String(unquote(piece))
-    if piece[0] != "-" and not piece[0].isdecimal():
+    if not piece.removeprefix("-")[:1].isdecimal():
         return piece
     return float(piece) if "." in piece else int(piece)
 

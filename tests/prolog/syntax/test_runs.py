@@ -13,7 +13,7 @@ from tests.prolog.syntax.helpers import canonical, listed, program
 from tests.seeds import seeds
 
 PLAIN = ["a", "b_1", "mod", "été", "é\u0301", "٤٢", "0", "007", "-12", "1.0", "-2.5e-3", "9" * 40]
-PLAIN += ["_"]
+PLAIN += ["_", "?", "-", "-->", "=<"]
 QUOTED = [
     "'a'",
     "''",
@@ -63,7 +63,7 @@ EXPRESSIONS = [
 SOUP = [
     "/* /* */ */",
     "\u0301",
-    *"aB1_[](),,,-+/*:|. %é→",
+    *"aB1_[](),,,?-+/*:|. %é→",
     "1.5",
     "'q'",
     '"s"',
