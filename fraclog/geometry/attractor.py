@@ -113,15 +113,12 @@ class Attractor:
             For each piece the enclosure that it came from, and the pieces.
         """
         rows = np.arange(len(enclosures))
-        for _ in range(self.depth if len(rows) else 0):
+        for _ in range(self.depth):
+            if not len(rows):
+                break
             boxes = enclosures.boxes
-            kept, pulled_back = [], []
-            for side in SIDES:
-                in_range = np.flatnonzero(boxes.meet(self._ranges[side]))
-                kept.append(rows[in_range])
-                pulled_back.append(enclosures[in_range].inverse(self.decoder, side))
-            rows = np.concatenate(kept)
-            enclosures = TaylorEnclosures.joined(pulled_back)
+            sides, kept = np.nonzero([boxes.meet(self._ranges[side]) for side in SIDES])
+            rows, enclosures = rows[kept], enclosures[kept].parents(self.decoder, sides)
         touching = enclosures.boxes.meet(SQUARE)
         return rows[touching], enclosures[touching]
 
@@ -129,7 +126,7 @@ class Attractor:
         """Which of `enclosures` lie certainly in the approximant, and which certainly outside."""
         if len(enclosures) < _FEWEST_GROUPED:
             return self._classify_each(enclosures)
-        inside, outside = self._classify_groups(enclosures.boxes)
+        inside, outside = self._classify_groups(enclosures.center, enclosures.reach.max(axis=0))
         rest = np.flatnonzero(~inside & ~outside)
         if len(rest):
             inside[rest], outside[rest] = self._classify_each(enclosures[rest])
@@ -143,22 +140,26 @@ class Attractor:
         outside[rows] = False
         return inside, outside
 
-    def _classify_groups(self, boxes: Boxes) -> tuple[Bools, Bools]:
-        """One verdict for all the small boxes that begin in a cell of a grid; none for a large box.
+    def _classify_groups(self, centers: Floats, reach: Floats) -> tuple[Bools, Bools]:
+        """One verdict for all the small squares centred in a cell of a grid; none for a large one.
 
         A model's discs crowd into few places, so this decides nearly all of them at little cost.
         """
-        steps = np.nan_to_num(boxes.low * _GRID).clip(0, _GRID - 1)
-        is_small = (boxes.low >= 0) & (boxes.high * _GRID <= steps + 1)  # False for NaN
-        column, row = steps.astype(np.int32)
-        # The other boxes go to one extra cell, which gets no verdict.
-        cell = np.where(is_small[0] & is_small[1], column * _GRID + row, _GRID * _GRID)
-        used = np.flatnonzero(np.bincount(cell)[: _GRID * _GRID])
-        corners = np.array(np.divmod(used, _GRID)) / _GRID
-        surroundings = TaylorEnclosures.of_boxes(Boxes(corners, corners + 2 / _GRID))
-        inside, outside = np.zeros((2, _GRID * _GRID + 1), dtype=bool)
+        no_cell = _GRID * _GRID
+        cells = np.empty(len(reach), dtype=np.int32)
+        is_used = np.zeros(no_cell + 1, dtype=bool)
+        for part in chunks(len(cells)):
+            column, row = steps = np.floor(centers[:, part] * _GRID)
+            # Each test is written so that NaN fails it.
+            is_small = ((steps >= 0) & (steps < _GRID)).all(axis=0) & (reach[part] < 0.5 / _GRID)
+            cells[part] = np.where(is_small, column * _GRID + row, no_cell)
+            is_used[cells[part]] = True
+        used = np.flatnonzero(is_used[:no_cell])
+        middles = (np.array(np.divmod(used, _GRID)) + 0.5) / _GRID
+        surroundings = TaylorEnclosures.of_boxes(Boxes.around(middles, 1 / _GRID))
+        inside, outside = np.zeros((2, no_cell + 1), dtype=bool)
         inside[used], outside[used] = self._classify_each(surroundings)
-        return inside[cell], outside[cell]
+        return inside.take(cells), outside.take(cells)
 
     def decode_boxes(self, windows: Boxes) -> dict[Path, NodeOutcomes]:
         """What each path may be in the trees whose roots lie in `windows`.
@@ -208,7 +209,7 @@ class Attractor:
 
     def _doubtful(self, discs: Discs) -> Ints:
         """The discs that are not plainly inside."""
-        inside, _ = self._classify_groups(discs.boxes)
+        inside, _ = self._classify_groups(discs.centers, discs.radii)
         rest = np.flatnonzero(~inside)
         inside, _ = self._classify_each(TaylorEnclosures.of_discs(discs[rest]))
         return rest[~inside]

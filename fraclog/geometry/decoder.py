@@ -3,6 +3,7 @@
 It puts out where a tree's children lie, given its root, and the root, given a child.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -58,14 +59,6 @@ class Decoder:
             for i, side in enumerate(SIDES)
         }
 
-    def maps_of(self, sides: Ints) -> Floats:
-        """For each of `sides`, 0 or 1, a column of the six numbers of its map."""
-        return self._columns.take(sides, axis=1)
-
-    @cached_property
-    def _columns(self) -> Floats:
-        return np.array(list(self.maps.values())).T.copy()
-
     @cached_property
     def inverse_maps(self) -> dict[str, Affine]:
         """Each side's inverse map after the logit."""
@@ -98,6 +91,11 @@ class Decoder:
                 u, v = logit(x), logit(y)
                 x, y = a * u + b * v + e, c * u + d * v + f
         return x, y
+
+
+def maps_by_side(maps: Mapping[str, Affine], sides: Ints) -> Floats:
+    """For each of `sides`, 0 for left or 1 for right, its one of `maps` as a column of six."""
+    return np.array([maps[side] for side in SIDES]).T.take(sides, axis=1)
 
 
 def sigmoid(z: Floats) -> Floats:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fraclog.geometry.decoder import Decoder, Path, logit, sigmoid
+from fraclog.geometry.decoder import Decoder, Path, logit, maps_by_side, sigmoid
 from fraclog.geometry.index.boxes import Boxes, pick
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.paths import follow
@@ -96,7 +96,7 @@ class TaylorEnclosures:
 
         def step(arrays: Floats, sides: Ints) -> tuple[Floats, ...]:
             parents = TaylorEnclosures._of_arrays(arrays, self.is_disc)
-            return parents._affine(decoder.maps_of(sides))._sigmoid()._arrays()
+            return parents._affine(maps_by_side(decoder.maps, sides))._sigmoid()._arrays()
 
         images = follow(paths, np.array(self._arrays()), step)
         return TaylorEnclosures._of_arrays(images, self.is_disc)
@@ -108,6 +108,11 @@ class TaylorEnclosures:
             for side in reversed(path):
                 enclosures = enclosures._logit()._affine(np.array(decoder.inverse_maps[side]))
         return enclosures
+
+    def parents(self, decoder: Decoder, sides: Ints) -> "TaylorEnclosures":
+        """As `inverse` under `decoder` for one step, which for each is its own of `sides`."""
+        with np.errstate(all="ignore"):
+            return self._logit()._affine(maps_by_side(decoder.inverse_maps, sides))
 
     def inverse_jacobian(self) -> Floats:
         """The inverse of each Jacobian, of shape (2, 2, n); not finite where that is singular."""

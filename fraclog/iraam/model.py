@@ -1,11 +1,12 @@
 """A model, which is a decoder, a depth and labelled discs, and the .npz file that holds one."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -133,7 +134,8 @@ class Model:
     @cached_property
     def structure_symbols(self) -> dict[int, StructureSymbol]:
         """The symbols that are not constants, by their places."""
-        return {place: s for place, s in enumerate(self.symbols) if type(s) is StructureSymbol}
+        places = _places(StructureSymbol, list(map(type, self.symbols)))
+        return {place: cast(StructureSymbol, self.symbols[place]) for place in places}
 
     @cached_property
     def kinds(self) -> Ints:
@@ -157,9 +159,12 @@ class Model:
 
     def discs_of(self, symbol: Symbol) -> Ints:
         """The numbers of the discs that carry `symbol`."""
-        wanted = identity(symbol)
-        labels = [label for label, key in enumerate(identities(self.symbols)) if key == wanted]
+        labels = _places(identity(symbol), self._identities)
         return np.flatnonzero(np.isin(self.labels, labels))
+
+    @cached_property
+    def _identities(self) -> Sequence[Hashable]:
+        return identities(self.symbols)
 
     def check_discs(self) -> None:
         """Raise ModelError unless the maps invert and the discs lie apart on the attractor."""
@@ -200,6 +205,15 @@ class Model:
 
 
 EMPTY_MODEL = Model.empty(DRAGON)
+
+
+def _places(item: object, items: Sequence[object]) -> list[int]:
+    """Everywhere that `item` is. Among many items, `index` is far quicker than a loop."""
+    places = [-1]
+    with suppress(ValueError):
+        while True:
+            places.append(items.index(item, places[-1] + 1))
+    return places[1:]
 
 
 def read_model(path: PathLike) -> Model:

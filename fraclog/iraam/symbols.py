@@ -1,7 +1,7 @@
 """What a disc can carry: a constant, or a symbol that gives a clause its structure."""
 
 import json
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from fraclog.prolog.terms import CONS, NIL, Nil, String
@@ -13,6 +13,8 @@ CONSTANT, VAR, FUNCTOR, LIST, LINK, FACT, RULE, PART = range(8)
 """The kinds of symbol. Those from FACT on are heads."""
 
 KIND_NAMES: Final = ("constant", "var", "functor", "list", "link", "fact", "rule", "part")
+
+_STRETCH_BYTES = 1 << 15
 
 
 class StructureSymbol(NamedTuple):
@@ -55,9 +57,6 @@ def symbols_to_json(symbols: Sequence[Symbol]) -> bytes:
 def symbols_from_json(data: bytes) -> list[Symbol]:
     """The symbols in `data`, the JSON list of a model's file. Raises ModelError if it is bad."""
     try:
-        entries = json.loads(data)
-        if type(entries) is not list:
-            raise ModelError("its symbols are not a list")
         # Most symbols of a large model are atoms, and a call for each would double the time.
         return [
             entry[1]
@@ -66,10 +65,24 @@ def symbols_from_json(data: bytes) -> list[Symbol]:
             and entry[0] == "atom"
             and type(entry[1]) is str
             else _symbol(entry)
+            for entries in _stretches(data)
             for entry in entries
         ]
     except (ValueError, RecursionError) as error:
         raise ModelError(f"its symbols cannot be read ({error})") from None
+
+
+def _stretches(data: bytes) -> Iterator[list[Any]]:
+    """The entries of a JSON list, a few thousand at a time, so that they reuse their memory."""
+    start, opening = 0, b""
+    # In valid JSON this cannot lie inside a string, where its quotes would be escaped.
+    while (end := data.find(b'],["atom",', start + _STRETCH_BYTES) + 1) > 0:
+        yield json.loads(opening + data[start:end] + b"]")
+        start, opening = end + 1, b"["
+    entries = json.loads(opening + data[start:])
+    if type(entries) is not list:
+        raise ModelError("its symbols are not a list")
+    yield entries
 
 
 def _entry(symbol: Symbol) -> tuple[object, ...]:

@@ -62,18 +62,27 @@ def sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
     Args:
         keys: Non-negative integers.
     """
-    bits = len(keys).bit_length()
+    return sort_carrying(keys.astype(np.int64), np.arange(len(keys)))
+
+
+def sort_carrying(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
+    """The keys in order, and their values in that order. Both arrays are overwritten.
+
+    Args:
+        keys: Non-negative integers of 64 bits.
+        values: A non-negative integer for each, ascending.
+    """
+    bits = int(values[-1]).bit_length() if len(values) else 0
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         order = np.argsort(keys, kind="stable")
-        return keys[order], order
-    # numpy sorts integers many times faster than it argsorts them, so let each carry its index.
-    order = np.arange(len(keys))
-    packed = np.left_shift(keys, bits, dtype=np.int64)
-    packed |= order
-    packed.sort()
-    np.bitwise_and(packed, (1 << bits) - 1, out=order)
-    packed >>= bits
-    return packed, order
+        return keys[order], values[order]
+    # numpy sorts integers many times faster than it argsorts them, so let each carry its value.
+    keys <<= bits
+    keys |= values
+    keys.sort()
+    np.bitwise_and(keys, (1 << bits) - 1, out=values, casting="unsafe")
+    keys >>= bits
+    return keys, values
 
 
 def run_starts(ordered: Ints) -> Bools:

@@ -20,11 +20,14 @@ from fraclog.support.arrays import (
     Ints,
     chunks,
     search,
-    sort_with_order,
+    sort_carrying,
     spans,
 )
 
 GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+_SAMPLES_PER_STRIP = 48
+"""The strips' edges are found from a sample, of a size that makes them even to about a seventh."""
 
 
 class Quantizer:
@@ -56,25 +59,19 @@ class BoxIndex:
     def __init__(self, boxes: Boxes) -> None:
         count = len(boxes)
         self.y = Quantizer(boxes.low[1], boxes.high[1], count + 256)
-        sample = self.y(boxes.low[1][_sample(count, 4 * CHUNK)])
-        boxes_below = np.bincount(sample, minlength=self.y.last + 1).cumsum(dtype=np.int32)
+        sample = self.y(boxes.low[1][_sample(count, _SAMPLES_PER_STRIP * isqrt(count))])
         per_strip = len(sample) // (isqrt(count) + 1) + 1
-        self.strip_at = (boxes_below // per_strip).astype(np.int16)
+        edges = np.sort(sample)[per_strip - 1 :: per_strip]
+        heights = np.diff(edges, prepend=0, append=self.y.last + 1)
+        self.strip_at = np.arange(len(heights), dtype=np.int16).repeat(heights)
         """The strip that each step of y lies in."""
-        # As many bits of x as leave `sort_with_order` room for the entry's number.
+        # As many bits of x as leave `sort_carrying` room for the item.
         self.bits = min(48, 60 - count.bit_length() - isqrt(count).bit_length())
         self._coarser = max(self.bits - 30, 0)
         self.x = Quantizer(boxes.low[0], boxes.high[0], 1 << self.bits)
-        item, left, right, lowest = self._cut(boxes)
-        self.keys, order = sort_with_order(left)
-        self.items: Ints = item[order]
-        self.reach: Ints = self.keys
+        self.items, self.keys, right, self._lowest = self._cut(boxes)
+        self.reach = right if right is self.keys else np.maximum.accumulate(right, out=right)
         """The furthest right that any entry up to this one extends."""
-        self._lowest: Bools | None = None
-        """Whether an entry is in its box's lowest strip. None if all are."""
-        if lowest is not None:
-            self.reach, self._lowest = right[order], lowest[order]
-            np.maximum.accumulate(self.reach, out=self.reach)
 
     @cached_property
     def strip_tables(self) -> tuple[list[int], Ints, float]:
@@ -113,33 +110,27 @@ class BoxIndex:
     def entries_near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
         """As `near` does for `boxes`, but with each item's entry in place of the item."""
         query, left, right, lowest = self._cut(boxes)
-        order = sort_with_order(left)[1]  # searching in order stays in the cache
-        first = np.searchsorted(self.reach, left[order])
-        counts = np.searchsorted(self.keys, right[order], side="right") - first
+        first = np.searchsorted(self.reach, left)
+        counts = np.searchsorted(self.keys, right, side="right") - first
         for piece, entry in _bounded_spans(first, counts.clip(min=0)):
-            piece, entry = self._deduplicate(order[piece], lowest, entry)
-            yield query[piece], entry
+            # Two boxes may share several strips. Keep their pair only in the lowest of those.
+            if lowest is not None and self._lowest is not None:
+                keep = np.flatnonzero(lowest[piece] | self._lowest[entry])
+                piece, entry = piece[keep], entry[keep]
+            yield query[piece].astype(np.int64), entry
 
     def neighbours(self) -> Iterator[tuple[Ints, Ints]]:
-        """Batches of pairs of different items. They include every pair that meets."""
+        """Batches of pairs of different items. Every pair that meets comes at least once."""
         count = len(self.keys)
-        for part in chunks(count, 4 * CHUNK):
+        for part in chunks(count, 2 * CHUNK):
             entries = np.arange(part.start, min(part.stop, count))
             # Pair each entry with the next, then the one after, while those begin within its reach.
             for step in range(1, count):
                 entries = entries[: entries.searchsorted(count - step)]
-                entries = entries[self.keys[entries + step] <= self.reach[entries]]
+                entries = entries.compress(self.keys[step:][entries] <= self.reach[entries])
                 if not len(entries):
                     break
-                first, second = self._deduplicate(entries, self._lowest, entries + step)
-                yield self.items[first], self.items[second]
-
-    def _deduplicate(self, piece: Ints, lowest: Bools | None, entry: Ints) -> tuple[Ints, Ints]:
-        """Two boxes may share several strips. Keep their pair only in the lowest of those."""
-        if lowest is None or self._lowest is None:
-            return piece, entry
-        keep = np.flatnonzero(lowest[piece] | self._lowest[entry])
-        return piece[keep], entry[keep]
+                yield self.items[entries], self.items[step:][entries]
 
     def point_keys(self, x: Floats, y: Floats) -> Ints:
         """The key of each point (`x`, `y`)."""
@@ -147,24 +138,33 @@ class BoxIndex:
         return strips << self.bits | self.x(x)
 
     def _cut(self, boxes: Boxes) -> tuple[Ints, Ints, Ints, Bools | None]:
-        """A piece for each strip that a box crosses.
+        """A piece for each strip that a box crosses, in the order of their keys.
 
-        Returns each one's box, the keys of its two ends, and whether it is its box's lowest.
+        Returns:
+            Each one's box, the keys of its two ends, and whether it is its box's lowest. For
+            points, each of which lies in one strip, the last is None.
         """
-        if boxes.high is boxes.low:  # points, each of which lies in one strip
-            keys = np.hstack([self.point_keys(*boxes.low[:, part]) for part in chunks(len(boxes))])
-            return np.arange(len(keys), dtype=np.int32), keys, keys, None
-        pieces = []
-        for part in chunks(len(boxes)):
-            low, high = boxes.low[:, part], boxes.high[:, part]
-            bottom = self.strip_at[self.y(low[1])].astype(np.int64)
-            top = self.strip_at[self.y(high[1])]
-            box, strip = spans(bottom, top - bottom + 1)
-            left = strip << self.bits | self.x(low[0])[box]
-            right = strip << self.bits | self.x(high[0])[box]
-            is_lowest = strip == bottom[box]
-            pieces.append(((box + part.start).astype(np.int32), left, right, is_lowest))
-        box, left, right, lowest = map(np.concatenate, zip(*pieces, strict=True))
+        parts = list(chunks(len(boxes)))
+        if boxes.high is boxes.low:
+            keys = np.hstack([self.point_keys(*boxes.low[:, part]) for part in parts])
+            keys, point = sort_carrying(keys, np.arange(len(keys), dtype=np.int32))
+            return point, keys, keys, None
+        bottom, top = (
+            np.hstack([self.strip_at[self.y(ys[part])] for part in parts])
+            for ys in (boxes.low[1], boxes.high[1])
+        )
+
+        def lefts(part: slice) -> Ints:
+            box, strip = spans(bottom[part], top[part] - bottom[part] + 1)
+            return strip << self.bits | self.x(boxes.low[0, part])[box]
+
+        owners = np.arange(len(boxes), dtype=np.int32).repeat(top - bottom + 1)
+        left, box = sort_carrying(np.hstack([lefts(part) for part in parts]), owners)
+        right, lowest = np.empty_like(left), np.empty(len(left), dtype=bool)
+        for part in chunks(len(left)):
+            strip = left[part] >> self.bits
+            right[part] = strip << self.bits | self.x(boxes.high[0].take(box[part]))
+            lowest[part] = strip == bottom.take(box[part])
         return box, left, right, lowest
 
 

@@ -38,8 +38,8 @@ class Discs:
 
     def contain(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:
         """Whether each point (`x`, `y`) lies at least `slack` inside its partner in `discs`."""
-        dx, dy = x - self.centers[0][discs], y - self.centers[1][discs]
-        inside: Bools = dx * dx + dy * dy < (self.radii[discs] - slack) ** 2
+        dx, dy = x - self.centers[0].take(discs), y - self.centers[1].take(discs)
+        inside: Bools = dx * dx + dy * dy < (self.radii.take(discs) - slack) ** 2
         return inside
 
     def locate(self, x: Floats, y: Floats) -> Ints:
@@ -80,8 +80,8 @@ class Discs:
         """Two discs that overlap, if any do."""
         x, y = self.centers
         for a, b in self.index.neighbours():
-            dx, dy = x[a] - x[b], y[a] - y[b]
-            reach = self.radii[a] + self.radii[b]
+            dx, dy = x.take(a) - x.take(b), y.take(a) - y.take(b)
+            reach = self.radii.take(a) + self.radii.take(b)
             overlapping = dx * dx + dy * dy < reach * reach
             if overlapping.any():
                 pair = overlapping.argmax()

@@ -36,6 +36,10 @@ from fraclog.support.arrays import (
 FILL = 0.85
 """The share of its cell that an inverse image may span. The gap lets boxes tell them apart."""
 
+_WORTH_SHARING = 0.95
+"""A later leaf is shared only if it needs less than this share of the discs. The trees of a shared
+disc lie together and are read sooner, and goals bind the first argument most often."""
+
 _ENCLOSED_AT_ONCE = 8192
 """So many cells that the temporaries of a step down a path just stay in the cache."""
 
@@ -123,7 +127,7 @@ class _Packing:
             keys, order = sort_with_order(row_keys([self._cell_of[rest], labels]))
             first = rest[order[run_starts(keys)]]
             discs = np.bincount(self._shape_of[first], minlength=len(widths))
-            is_better = (discs > 0) & (discs < fewest)
+            is_better = (discs > 0) & (discs < _WORTH_SHARING * fewest)
             fewest[is_better], best_place[is_better] = discs[is_better], place
         places = best_place[shape_of]
         return trees[places > 0], places[places > 0]
