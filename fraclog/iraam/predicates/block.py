@@ -203,7 +203,7 @@ class FactBlock:
         if pattern not in self._hashed:
             tried = self._candidates_tried.get(pattern, 0) + candidates
             self._candidates_tried[pattern] = tried
-            if tried <= 4 * len(self.trees):
+            if tried <= 2 * len(self.trees):
                 return None
             rows = self._arguments(self.trees)
             self._hashed[pattern] = HashedRows(parts_of(row, pattern) for row in rows)
