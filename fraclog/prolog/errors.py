@@ -74,9 +74,15 @@ class IsoError(PrologError):
 
     def blame(self, culprit: Key) -> "IsoError":
         """Name the predicate `culprit` in the context, unless one is named already."""
+        return self._with_context((":", "system", indicator(culprit)))
+
+    def blame_function(self, culprit: Key) -> "IsoError":
+        """As `blame`, for an arithmetic function, which belongs to no module."""
+        return self._with_context(indicator(culprit))
+
+    def _with_context(self, culprit: Term) -> "IsoError":
         if type(self.ball[2]) is Ref:
-            context = ("context", (":", "system", indicator(culprit)), Ref())
-            self.ball = ("error", self.ball[1], context)
+            self.ball = ("error", self.ball[1], ("context", culprit, Ref()))
         return self
 
 

@@ -107,13 +107,13 @@ def _checked(function: Callable[..., Number], key: Key) -> Callable[..., Number]
         try:
             result = function(*numbers)
         except ZeroDivisionError:
-            raise evaluation_error("zero_divisor").blame(key) from None
+            raise evaluation_error("zero_divisor").blame_function(key) from None
         except OverflowError:
             raise evaluation_error("float_overflow").blame(_IS) from None
         except ValueError:
             raise evaluation_error("undefined").blame(_IS) from None
         except IsoError as fault:
-            raise fault.blame(key) from None
+            raise fault.blame_function(key) from None
         if not -ORDINARY < result < ORDINARY:
             _check_large(result, numbers)
         return result

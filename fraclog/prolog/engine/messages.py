@@ -43,6 +43,9 @@ _ABSENT = {
     "freeze when put_attr get_attr": "the only constraint that fraclog has is dif/2",
     "label labeling all_different all_distinct": "fraclog has no library(clpfd)",
     "setarg nb_setarg": "terms cannot be changed in place; use nb_setval/2 or assertz/1",
+    "edit emacs": "there is no built-in editor; change the file in your own, and then call make/0",
+    "ls cd pwd": "paths start from the folder in which fraclog was started, and that cannot change",
+    "rb_new rb_empty list_to_rbtree": "fraclog has no library(rbtrees); use library(assoc)",
     "^": "Var^Goal has a meaning only at the start of the goal of bagof/3, setof/3 and the like",
 }
 """What to tell a program that calls one of these predicates of SWI-Prolog."""
@@ -97,10 +100,9 @@ def _sentence(engine: EngineState, formal: Term) -> str:
             return _unknown_predicate(engine, (name, arity))
         case ("existence_error", "matching_rule", goal):
             name = _name(engine, key_of(unqualified(goal)))
-            return (
-                f"no rule of {name} matches {_show(engine, goal)}; "
-                "is an argument unbound, or not a list?"
-            )
+            # The library names its goals by module, and raises this for a faulty list.
+            hint = "; is an argument unbound, or not a list?" if is_compound(goal, ":", 2) else ""
+            return f"no rule of {name} matches {_show(engine, goal)}{hint}"
         case ("existence_error", "source_sink", culprit):
             return f"there is no file {_show(engine, culprit)}"
         case ("existence_error", kind, culprit):
