@@ -20,6 +20,8 @@ ANSWERS = {
     "numlist(1, 20, L).": "L = [1, 2, 3, 4, 5, 6, 7, 8, 9|...].",
     'X = (a:-b), Y = (a, b), Z = (-), S = "s".': 'X = (a:-b),\nY = (a, b),\nZ = (-),\nS = "s".',
     "X = '+++'.": "X = +++ .",
+    "X = f(X), Y = g(X).": "X = f(X),\nY = g(X).",
+    "X = [a|X], Y = X.": "X = Y, Y = [a|Y].",
     "write(hi).": "hi\ntrue.",
     "write(hi), fail.": "hi\nfalse.",
 }
@@ -47,6 +49,7 @@ def test_those_answers_are_swi_prologs():
     ("text", "answers"),
     [
         ("female(W).\n;\nmale(albert).", ["W = alice ;\nW = victoria.", "true."]),
+        ("findall(_C, _C = f(_C, V), L).", ["L = [_S1],\n_S1 = f(_S1, _)."]),
         ("X = 1. Y = 2.\n", ["X = 1.", "Y = 2."]),
         ("% note\n/* a. b\n*/ X =\n\n 1\n.\n", ["X = 1."]),
         ("X = 'a.\n'.\n", ["X = 'a.\\n'."]),
@@ -74,7 +77,7 @@ def test_input(text, answers):
         ("femal(X).", "did you mean female/1?"),
         ("male(albert.", "syntax error"),
         ("X is 1 / 0.", "division by zero"),
-        ("X = f(X).", "cyclic"),
+        ("X = f(X), assertz(p(X)).", "cyclic"),
         ("a :- b.", "type [user]."),
         ("[nowhere].", "there is no file nowhere"),
         ("[user].\np(1).\np(.\nend_of_file.", "<text>:2:"),

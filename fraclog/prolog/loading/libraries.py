@@ -3,10 +3,10 @@
 from fraclog.prolog.syntax.parsing.diagnosis import NO_CLPFD
 
 _NAMES = """
-aggregate ansi_term apply apply_macros arithmetic assoc backcomp between csv ctypes date
-dcg/basics debug dif edinburgh error gensym heaps help listing lists main occurs
-option ordsets pairs pio plunit prolog_stack pure_input quintus random readln
-readutil solution_sequences sort statistics strings system tabling terms time varnumbers
+aggregate ansi_term apply apply_macros arithmetic assoc backcomp between charsio codesio csv
+ctypes date dcg/basics dcg/high_order debug dif edinburgh error gensym heaps help listing lists
+main occurs option ordsets pairs pio plunit pprint prolog_stack pure_input quintus random readln
+readutil solution_sequences sort statistics strings system tabling terms time ugraphs varnumbers
 writef yall
 """
 

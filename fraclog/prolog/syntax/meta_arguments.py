@@ -28,7 +28,10 @@ _NAMES_BY_SPECIFICATION = {
     "2??": "maplist map_assoc convlist max_member min_member map_list_to_pairs mapargs mapsubterms",
     "2????": "partition",
     "3??": "predsort",
-    "3???": "maplist foldl scanl",
+    "3???": "maplist foldl scanl sequence",
+    "3/???": "sequence",
+    "/3//???": "sequence",
+    "//??": "optional",
     "4????": "maplist foldl",
     "5?????": "maplist foldl",
     "6??????": "maplist foldl",
@@ -43,6 +46,7 @@ _NAMES_BY_SPECIFICATION = {
 META_ARGUMENTS: dict[Key, str] = {
     **{("call", extra + 1): str(extra) + "?" * extra for extra in range(1, 10)},
     **{(">>", extra + 2): "?:" + "?" * extra for extra in range(8)},
+    **{("/", extra + 2): f"?{extra}" + "?" * extra for extra in range(8)},
     **{
         (name, len(specification)): specification
         for specification, names in _NAMES_BY_SPECIFICATION.items()

@@ -7,8 +7,9 @@ from itertools import count, pairwise
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Ref, Term, deref, make_list
+from fraclog.prolog.terms.cycles import factorize
 from fraclog.prolog.terms.unify import identical
-from fraclog.prolog.terms.walks import is_compound, occurrences, unroll
+from fraclog.prolog.terms.walks import is_acyclic, is_compound, occurrences, unroll
 from fraclog.shell.formats import RIGHT_OF_EQUALS
 
 SHORT, WHOLE = 10, 0
@@ -24,7 +25,8 @@ def bindings_text(engine: Engine, variables: Mapping[str, Term], residuals: Sequ
         variables: The query's variables, by name.
         residuals: The constraints that are still open.
     """
-    names = _variable_names(variables, residuals)
+    variables, residuals, cycles = _cut_cycles(variables, residuals)
+    names = _variable_names(variables, [*cycles.values(), *residuals])
 
     def write(term: Term, priority: int) -> str:
         return write_term(
@@ -39,11 +41,26 @@ def bindings_text(engine: Engine, variables: Mapping[str, Term], residuals: Sequ
 
     lines = []
     for value, sides in _by_value(variables):
+        if type(value) is Ref:
+            value = cycles.get(value, value)
         if type(value) is not Ref:
             sides.append(write(value, RIGHT_OF_EQUALS))
         lines.append(", ".join(f"{left} = {right}" for left, right in pairwise(sides)))
     lines += [write(goal, _CONJUNCT) for goal in residuals]
     return ",\n".join(filter(None, lines)) or "true"
+
+
+def _cut_cycles(
+    variables: Mapping[str, Term], residuals: Sequence[Term]
+) -> tuple[Mapping[str, Term], Sequence[Term], dict[Ref, Term]]:
+    """The same with a variable for each term that contains itself, and what those stand for."""
+    whole = ("shown", ("values", *variables.values()), *residuals)
+    if is_acyclic(whole):
+        return variables, residuals, {}
+    (_, (_, *values), *goals), cycles = factorize(whole)
+    unnamed = (variable for variable in cycles if variable not in values)
+    added = {f"_S{number}": variable for number, variable in enumerate(unnamed, 1)}
+    return dict(zip(variables, values, strict=True)) | added, goals, cycles
 
 
 def _by_value(variables: Mapping[str, Term]) -> list[tuple[Term, list[str]]]:
@@ -57,9 +74,9 @@ def _by_value(variables: Mapping[str, Term]) -> list[tuple[Term, list[str]]]:
     return groups
 
 
-def _variable_names(variables: Mapping[str, Term], residuals: Sequence[Term]) -> dict[Ref, str]:
+def _variable_names(variables: Mapping[str, Term], others: Sequence[Term]) -> dict[Ref, str]:
     """The query's names; for other variables _A, _B and so on, or _ if they occur once."""
-    counts = Counter(occurrences(("shown", *variables.values(), *residuals)))
+    counts = Counter(occurrences(("shown", *variables.values(), *others)))
     values = {name: deref(variable) for name, variable in variables.items()}
     own = {value: name for name, value in values.items() if type(value) is Ref}
     shared = (variable for variable, uses in counts.items() if uses > 1 and variable not in own)
