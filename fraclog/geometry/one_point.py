@@ -10,9 +10,12 @@ from functools import lru_cache
 from math import floor, hypot, tanh
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from fraclog.geometry.decoder import Decoder, Path
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.index.points import PointIndex
+from fraclog.support.arrays import CHUNK, Floats, Ints, chunks
 
 LeafFinder: TypeAlias = Callable[[float, float], list[int]]
 
@@ -35,28 +38,29 @@ _LOCATE = """
         strip = strip_at[floor((y_{path} - bottom) * y_scale)]
         key = floor((x_{path} - left) * x_scale)
         entry = bisect_right(keys, key, starts[strip], starts[strip + 1]) - 1
-        disc = items[entry]
-        while hypot(x_{path} - xs[disc], y_{path} - ys[disc]) >= radii[disc]:
+        while hypot(x_{path} - xs[entry], y_{path} - ys[entry]) >= radii[entry]:
             entry -= 1
-            disc = items[entry]
-        disc_{path} = disc
+        disc_{path} = items[entry]
 """
 """`Discs.locate` for one point. A witness's leaf is in some disc, so the walk to the left ends."""
 
 
-def leaf_finder(decoder: Decoder, paths: Iterable[Path], discs: Discs) -> LeafFinder:
+def leaf_finder(
+    decoder: Decoder, paths: Iterable[Path], discs: Discs, tags: Ints | None = None
+) -> LeafFinder:
     """A function from a witness's x and y to the disc at each of some leaves of its tree.
 
     Args:
         decoder: The two maps.
         paths: The leaves to find, in the order in which their discs are wanted.
         discs: The labels. Each of those leaves must lie in one.
+        tags: For each entry of the discs' index, a number to give in place of its disc's.
     """
     index = discs.index
     starts, entry_xs, x_scale = index.strip_tables
-    tables = starts, entry_xs.data, index.items.data, index.strip_at.data
+    tables = starts, *_views(entry_xs, index.items if tags is None else tags, index.strip_at)
     scales = index.x.origin, index.y.origin, x_scale, index.y.scale
-    return _finder_maker(decoder, tuple(paths))(*_views(discs), *tables, *scales)
+    return _finder_maker(decoder, tuple(paths))(*_views(*discs.entries.T), *tables, *scales)
 
 
 @lru_cache(maxsize=256)
@@ -80,12 +84,14 @@ def _finder_maker(decoder: Decoder, leaves: tuple[Path, ...]) -> Callable[..., L
 
 def point_finder(discs: Discs, points: PointIndex) -> Callable[[Iterable[int]], list[int]]:
     """A function from positions in `discs` to the numbers of the `points` in those discs."""
-    xs, ys, radii = _views(discs)
-    point_xs, point_ys = points.pairs[:, 0].data, points.pairs[:, 1].data
+    xs, ys, radii = _views(*discs.centers, discs.radii)
+    point_xs, point_ys = _views(*points.pairs.T)
     numbers = points.numbers.data
     starts, entry_xs, _ = points.index.strip_tables
     keys = entry_xs.data
-    ranges = points.index.strip_ranges(discs.boxes)
+    ranges = np.empty((len(discs), 5), dtype=np.int32)
+    for part in chunks(len(discs), 2 * CHUNK):
+        ranges[part] = points.index.strip_ranges(discs[part].boxes)
     lefts, rights, first_strips, last_strips, first_entries = (column.data for column in ranges.T)
 
     def find(chosen: Iterable[int]) -> list[int]:
@@ -108,6 +114,6 @@ def point_finder(discs: Discs, points: PointIndex) -> Callable[[Iterable[int]], 
     return find
 
 
-def _views(discs: Discs) -> tuple[Any, Any, Any]:
+def _views(*arrays: Floats | Ints) -> list[Any]:
     """Items come out of a memoryview as plain numbers, twice as fast as out of an array."""
-    return discs.centers[0].data, discs.centers[1].data, discs.radii.data
+    return [array.data for array in arrays]

@@ -92,16 +92,11 @@ class BoxIndex:
             A row for each box: its left, its right, its first strip, its last strip, and the first
             entry of its first strip that is not left of it.
         """
-        rows = np.empty((len(boxes), 5), dtype=np.int32)
-        corner_keys = np.empty(len(boxes), dtype=np.int64)
-        for part in chunks(len(boxes)):
-            for side, (x, y) in enumerate([boxes.low[:, part], boxes.high[:, part]]):
-                rows[part, side] = self.x(x) >> self._coarser
-                rows[part, side + 2] = self.strip_at[self.y(y)]
-            corner_keys[part] = rows[part, 2].astype(np.int64) << self.bits
-            corner_keys[part] |= self.x(boxes.low[0, part])
-        rows[:, 4] = search(self.keys, corner_keys)  # all at once, to go through memory once
-        return rows
+        left, right = self.x(boxes.low[0]), self.x(boxes.high[0])
+        bottom, top = self.strip_at[self.y(boxes.low[1])], self.strip_at[self.y(boxes.high[1])]
+        first_entries = search(self.keys, bottom.astype(np.int64) << self.bits | left)
+        columns = left >> self._coarser, right >> self._coarser, bottom, top, first_entries
+        return np.stack(columns, axis=1, dtype=np.int32)
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
         """Batches of pairs (one of `boxes`, an item). They include every pair that meets."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from fraclog.geometry.index.box_index import BoxIndex
 from fraclog.geometry.index.boxes import Boxes, pick
-from fraclog.support.arrays import Bools, Floats, Ints, search
+from fraclog.support.arrays import Bools, Floats, Ints, chunks, search
 
 SMALLEST_RADIUS = 1e-13
 """Below this, float64's rounding along a path is no longer negligible beside a disc."""
@@ -36,6 +36,19 @@ class Discs:
         """The spatial index of the discs' boxes, which is made when it is first needed."""
         return BoxIndex(self.boxes)
 
+    @cached_property
+    def entries(self) -> Floats:
+        """A row of x, y and radius for each entry of the index.
+
+        Trying a disc and then its neighbours is thus one wait for memory, and not three for each.
+        """
+        rows = np.empty((len(self.index.items), 3))
+        for part in chunks(len(rows)):
+            discs = self.index.items[part]
+            rows[part, :2] = self.centers.take(discs, axis=1).T
+            rows[part, 2] = self.radii.take(discs)
+        return rows
+
     def contain(self, discs: Ints, x: Floats, y: Floats, slack: float = 0.0) -> Bools:
         """Whether each point (`x`, `y`) lies at least `slack` inside its partner in `discs`."""
         dx, dy = x - self.centers[0].take(discs), y - self.centers[1].take(discs)
@@ -53,9 +66,9 @@ class Discs:
         # Start at the last disc that begins left of the point, which is nearly always the one.
         entry = search(index.keys, keys + 1) - 1
         while len(rows):
-            discs = index.items[entry]
-            inside = self.contain(discs, x, y)
-            found[rows] = np.where(inside, discs, -1)
+            disc_x, disc_y, radii = self.entries.take(entry, axis=0).T
+            inside = (x - disc_x) ** 2 + (y - disc_y) ** 2 < radii**2
+            found[rows] = np.where(inside, index.items[entry], -1)
             # The other points walk left along their strips, until no disc reaches them.
             rest = np.flatnonzero(~inside & (entry > 0))
             rest = rest[index.reach[entry[rest] - 1] >= keys[rest]]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fraclog.geometry.index.box_index import BoxIndex
-from fraclog.geometry.index.boxes import Boxes, pick
+from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import Discs
 from fraclog.support.arrays import Floats, Ints
 
@@ -17,7 +17,7 @@ class PointIndex:
 
     def __init__(self, points: Floats, numbers: Ints) -> None:
         self.index = BoxIndex(Boxes(points, points))
-        self.pairs = pick(points, self.index.items).T.copy()
+        self.pairs = points.T[self.index.items]
         self.numbers = numbers[self.index.items].astype(np.int32)
 
     def inside(self, discs: Discs) -> tuple[Ints, Ints]:

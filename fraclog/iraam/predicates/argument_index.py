@@ -10,6 +10,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.index.points import PointIndex
 from fraclog.geometry.one_point import point_finder
 from fraclog.iraam.symbol_table import ANY_VARIABLE
@@ -37,18 +38,7 @@ class ArgumentIndex:
 
     def __init__(self, table: WitnessTable, leaves: Leaves) -> None:
         self._symbols = table.symbols
-        first, disc_of_leaf = distinct(leaves.discs)
-        numbers = leaves.discs[first]
-        labels, by_label = sort_with_order(table.symbols.families(table.labels[numbers]))
-        self._discs = table.discs[numbers[by_label]]
-
-        starts = np.flatnonzero(run_starts(labels))
-        self._labels = labels[starts].astype(np.int32)
-        self._starts = np.append(starts, len(labels)).astype(np.int32)
-        """Where each label's discs start, and where the last one's end."""
-        leaves_before = np.append(0, np.bincount(disc_of_leaf)[by_label].cumsum())
-        self._cumulative_counts = leaves_before[self._starts].astype(np.int32)
-        """How many leaves lie in the discs before each label's."""
+        self._discs, self._labels, self._starts, self._cumulative_counts = _by_label(table, leaves)
         self._views = self._labels.data, self._starts.data, self._cumulative_counts.data
 
         self._points = PointIndex(np.array([leaves.x, leaves.y]), leaves.trees)
@@ -64,9 +54,10 @@ class ArgumentIndex:
 
         Such a fact has that symbol, or a variable, at some leaf of this argument.
         """
-        code_of = self._symbols.codes.get
         if type(term) is not tuple:
-            return self._probe_code(code_of(term if type(term) is str else identity(term)))
+            key = term if type(term) is str else identity(term)
+            return self._probe_code(self._symbols.codes.get(key))
+        code_of = self._symbols.codes.get
         rarest = self._probe_code(code_of(_functor(term)))
         subterms = list(term[1 : _MOST_PROBES + 1])
         for place, subterm in enumerate(subterms):  # breadth first: the list grows
@@ -124,6 +115,27 @@ class ArgumentIndex:
                 count = cumulative_counts[at + 1] - cumulative_counts[at]
                 return count + self._variable_count, range(starts[at], starts[at + 1])
         return self._variable_count, _NO_DISCS
+
+
+def _by_label(table: WitnessTable, leaves: Leaves) -> tuple[Discs, Ints, Ints, Ints]:
+    """The discs that `leaves` lie in, sorted by label.
+
+    Returns:
+        The discs; their different labels; where each label's discs start; and how many leaves lie
+        in the discs before those. The last two have one more entry, for the end.
+    """
+    numbers = np.sort(leaves.discs.astype(np.int32))
+    firsts = np.flatnonzero(run_starts(numbers))
+    numbers, counts = numbers[firsts], np.diff(firsts, append=len(numbers))
+    labels, order = sort_with_order(table.symbols.families(table.labels[numbers]))
+    starts = np.append(np.flatnonzero(run_starts(labels)), len(labels))
+    leaves_before = np.append(0, counts[order].cumsum())
+    return (
+        table.discs[numbers[order]],
+        labels[starts[:-1]].astype(np.int32),
+        starts.astype(np.int32),
+        leaves_before[starts].astype(np.int32),
+    )
 
 
 def _functor(term: Term) -> Hashable:

@@ -11,6 +11,7 @@ from fraclog.iraam.predicates.entries import ALIVE, MOST_KEPT, DecodedFact
 from fraclog.iraam.predicates.holdings import PackedClauses
 from fraclog.iraam.predicates.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
 from fraclog.iraam.trees import unflatten
+from fraclog.iraam.witnesses.arguments import argument_leaves
 from fraclog.iraam.witnesses.table import DIRECT, FEWEST_FOR_NUMPY, NESTED, FactReader, WitnessTable
 from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Ref, Term
@@ -139,7 +140,7 @@ class FactBlock:
 
     def _index(self, place: int) -> ArgumentIndex:
         if place not in self._indexes:
-            (leaves,) = self.table.arguments(self.trees, self.arity, [place])
+            (leaves,) = argument_leaves(self.table, self.trees, self.arity, [place])
             self._indexes[place] = ArgumentIndex(self.table, leaves)
         return self._indexes[place]
 
@@ -255,7 +256,7 @@ class FactBlock:
         return zip(*columns, strict=True)
 
     def _codes(self, trees: Ints, places: Sequence[int]) -> list[Ints]:
-        found = self.table.arguments(trees, self.arity, places) if places else []
+        found = argument_leaves(self.table, trees, self.arity, places) if places else []
         return [self.table.labels[leaves.discs] for leaves in found]
 
 

@@ -24,14 +24,11 @@ from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Term
 from fraclog.support.arrays import (
     CHUNK,
-    Bools,
     Floats,
     Ints,
     chunks,
     groups,
     offsets,
-    run_starts,
-    sort_with_order,
 )
 
 DIRECT, LINKED, NESTED = range(3)
@@ -89,7 +86,7 @@ class WitnessTable:
     """Of shape (trees, 2), since x beside y is one wait for memory and not two."""
     nesting: Ints
     clause_count: int
-    _finders: dict[tuple[int, int | None], LeafFinder] = field(default_factory=dict)
+    _finders: dict[int, LeafFinder] = field(default_factory=dict)
 
     def read(self, tree: int) -> list[Symbol]:
         """The symbols of the body of `tree`, through its links."""
@@ -119,22 +116,23 @@ class WitnessTable:
         finders: list[Any] = [None] * len(self.shapes)
         shapes = np.flatnonzero(np.bincount(self.shape_of[trees])).tolist()
         for shape in shapes:
-            finders[shape] = self._finder(shape, known)
+            paths = [path for place, path in enumerate(self.shapes[shape][1:]) if place != known]
+            finders[shape] = leaf_finder(self.attractor.decoder, paths, self.discs, self._tags)
         only_finder = finders[shapes[0]] if len(shapes) == 1 else None
         xs, ys = self.witnesses[:, 0].data, self.witnesses[:, 1].data
-        shape_of, labels = self.shape_of.data, self.labels.data
+        shape_of = self.shape_of.data
         tree_at, id_at = _quick_to_index(trees), _quick_to_index(clause_ids)
         values = self.symbols.values
 
         def read(rows: Iterable[int], symbol: Symbol) -> list[Fact]:
-            value = values.item
+            symbol_of = values.array
             facts: list[Fact] = []
             for row in rows:
                 tree = tree_at[row]
                 arguments = []
                 find = only_finder or finders[shape_of[tree]]
-                for disc in find(xs[tree], ys[tree]):
-                    arguments.append(value(labels[disc]))
+                for code in find(xs[tree], ys[tree]):
+                    arguments.append(symbol_of[code])
                 arguments.insert(known, symbol)
                 facts.append((id_at[row], arguments))
             return facts
@@ -155,51 +153,27 @@ class WitnessTable:
     def clauses(self, trees: Ints) -> Iterator[Term]:
         """The clause that each of `trees` spells."""
         for part in chunks(len(trees)):
-            (heads,) = self._leaves_at(trees[part], [0])
+            (heads,) = self.leaves_at(trees[part], [0])
             symbols = self.symbols.values.array[self.labels[heads.discs]]
             yield from map(clause_of, symbols, map(unflatten, self.read_all(trees[part])))
 
-    def arguments(self, trees: Ints, arity: int, wanted: Sequence[int]) -> list[Leaves]:
-        """For each of some arguments of some facts, the leaves that spell it.
+    def leaves_of(self, trees: Ints, first: int) -> Leaves:
+        """The leaves of each of `trees` from the place `first` on, whatever their shapes."""
+        owners, paths = self._paths.of_trees(self.shape_of[trees], first)
+        leaves = Leaves.empty(owners)
+        for part in chunks(len(owners), CHUNK // 2):
+            roots = self.witnesses.take(trees[owners[part]], axis=0).T
+            x, y = forward_each(self.attractor.decoder, paths[part], roots)
+            leaves.put(part, self.discs.locate(x, y), x, y)
+        return leaves
 
-        Args:
-            trees: The facts' trees.
-            arity: How many arguments each fact has.
-            wanted: The arguments' positions, from 0.
-        """
-        if self.nesting[trees].max(initial=DIRECT) == DIRECT:
-            return self._leaves_at(trees, [place + 1 for place in wanted])
-        found: list[tuple[Leaves, Ints]] = []
-        for part in chunks(len(trees)):
-            found += self._argument_leaves(trees, np.arange(len(trees))[part], arity, wanted)
-        fields = map(np.concatenate, zip(*(leaves for leaves, _ in found), strict=True))
-        leaves, places = Leaves(*fields), np.concatenate([places for _, places in found])
-        _, by_fact = sort_with_order(leaves.trees)
-        return [leaves.take(by_fact[places[by_fact] == place]) for place in wanted]
-
-    def _argument_leaves(
-        self, trees: Ints, facts: Ints, arity: int, wanted: Sequence[int]
-    ) -> Iterator[tuple[Leaves, Ints]]:
-        """Level by level, leaves of the facts `trees[facts]`, and the argument that each is in.
-
-        Only the links that lead into a `wanted` argument are followed.
-        """
-        wanted_before = np.bincount(np.add(wanted, 1), minlength=arity + 1).cumsum()
-        # The trees of the present level, and the first and last argument that each lies in.
-        trees, first, last = trees[facts], np.zeros_like(facts), np.full_like(facts, arity - 1)
-        while len(trees):
-            leaves = self._leaves_of(trees, first=1)
-            codes, owners = self.labels[leaves.discs], leaves.trees
-            is_link = self.symbols.kinds.array[codes] == LINK
-            before, after = _items_finished(owners, self.symbols.sizes.array[codes], is_link)
-            facts, limit = facts[owners], last[owners]
-            last = np.minimum(first[owners] + np.maximum(before, after - 1), limit)
-            first = np.minimum(first[owners] + before, limit)
-            is_wanted = wanted_before[last + 1] > wanted_before[first]
-            ends, links = np.flatnonzero(is_wanted & ~is_link), np.flatnonzero(is_wanted & is_link)
-            yield leaves._replace(trees=facts).take(ends), first[ends]
-            trees = self.parts[leaves.discs[links]]
-            facts, first, last = facts[links], first[links], last[links]
+    def leaves_at(self, trees: Ints, places: Sequence[int]) -> list[Leaves]:
+        """For each of `places`, counted from the head, the leaf there of each of `trees`."""
+        found = [Leaves.empty(np.arange(len(trees))) for _ in places]
+        for shape, rows, x, y in self.by_shape(trees):
+            for leaves, place in zip(found, places, strict=True):
+                leaves.put(rows, *self._leaf(shape[place], x, y))
+        return found
 
     def descend(self, trees: Ints, first: int = 0) -> Iterator[tuple[Leaves, Ints]]:
         """The leaves of some trees, then those of the parts that they link to, and so on.
@@ -212,7 +186,7 @@ class WitnessTable:
             A level's leaves, and which of them are links. Those lead to the next level's trees.
         """
         while len(trees):
-            leaves = self._leaves_of(trees, first)
+            leaves = self.leaves_of(trees, first)
             links = np.flatnonzero(self.symbols.kinds.array[self.labels[leaves.discs]] == LINK)
             yield leaves, links
             trees = self.parts[leaves.discs[links]]
@@ -237,46 +211,27 @@ class WitnessTable:
             self.attractor, shape, discs.tolist(), self.discs[discs], symbols, witness
         )
 
-    def _finder(self, shape: int, skipped: int | None) -> LeafFinder:
-        """A function from a witness to the discs of its body, but for the leaf `skipped`."""
-        finder = self._finders.get((shape, skipped))
-        if finder is None:
-            body = self.shapes[shape][1:]
-            paths = [path for place, path in enumerate(body) if place != skipped]
-            finder = leaf_finder(self.attractor.decoder, paths, self.discs)
-            self._finders[shape, skipped] = finder
-        return finder
+    @cached_property
+    def _paths(self) -> LeafPaths:
+        return LeafPaths(self.shapes)
+
+    @cached_property
+    def _tags(self) -> Ints:
+        """The discs' labels in the order of their index, which saves a wait for memory."""
+        return self.labels[self.discs.index.items]
 
     def _body_discs(self, tree: int) -> list[int]:
-        find = self._finder(self.shape_of.item(tree), None)
+        shape = self.shape_of.item(tree)
+        find = self._finders.get(shape)
+        if find is None:
+            find = leaf_finder(self.attractor.decoder, self.shapes[shape][1:], self.discs)
+            self._finders[shape] = find
         return find(self.witnesses.item(tree, 0), self.witnesses.item(tree, 1))
 
     def _leaf(self, path: str, x: Floats, y: Floats) -> tuple[Ints, Floats, Floats]:
         """The disc at one leaf of each root, and where in it the leaf lies."""
         x, y = self.attractor.decoder.forward(path, x, y)
         return self.discs.locate(x, y), x, y
-
-    @cached_property
-    def _paths(self) -> LeafPaths:
-        return LeafPaths(self.shapes)
-
-    def _leaves_of(self, trees: Ints, first: int) -> Leaves:
-        """Each tree's leaves from the place `first` on, whatever their shapes."""
-        owners, paths = self._paths.of_trees(self.shape_of[trees], first)
-        leaves = Leaves.empty(owners)
-        for part in chunks(len(owners), CHUNK // 2):
-            roots = self.witnesses.take(trees[owners[part]], axis=0).T
-            x, y = forward_each(self.attractor.decoder, paths[part], roots)
-            leaves.put(part, self.discs.locate(x, y), x, y)
-        return leaves
-
-    def _leaves_at(self, trees: Ints, places: Sequence[int]) -> list[Leaves]:
-        """For each place, counted from the head, every tree's leaf there."""
-        found = [Leaves.empty(np.arange(len(trees))) for _ in places]
-        for shape, rows, x, y in self.by_shape(trees):
-            for leaves, place in zip(found, places, strict=True):
-                leaves.put(rows, *self._leaf(shape[place], x, y))
-        return found
 
     def _flattened(self, trees: Ints) -> Leaves:
         """The leaves of the trees' bodies in prefix order, with each link replaced by its part."""
@@ -300,16 +255,6 @@ class WitnessTable:
             found.put(places, leaves.discs, leaves.x, leaves.y)
             starts = places[links]
         return found
-
-
-def _items_finished(owners: Ints, sizes: Ints, is_link: Bools) -> tuple[Ints, Ints]:
-    """How many items of its tree's body are finished before each leaf, and how many after it."""
-    # A link supplies its size in items. Any other symbol supplies one, and asks for its size. An
-    # item is finished whenever the running surplus reaches a new high.
-    after = np.maximum.accumulate(np.cumsum(np.where(is_link, sizes, 1 - sizes)).clip(min=0))
-    before = np.append(0, after[:-1])
-    in_earlier_trees = before[run_starts(owners)][owners]
-    return before - in_earlier_trees, after - in_earlier_trees
 
 
 def _quick_to_index(ascending: Ints) -> Sequence[int]:

@@ -58,6 +58,8 @@ class Plan:
             for goal, _, _ in conjuncts
         ]
         """For each conjunct, the first argument that each of its variables is."""
+        self._shown = [(name, ref, self._places[-1].get(ref)) for name, ref in outputs.items()]
+        """Each output's name, its variable, and any argument of the last conjunct that it is."""
 
     @staticmethod
     def of(query: Term, outputs: Mapping[str, Ref], tabled: TabledDatalog) -> "Plan | None":
@@ -125,8 +127,8 @@ class Plan:
             matches += 1
             if is_last:
                 answer = {}
-                for name, ref in self._outputs.items():
-                    constant = row[places[ref]] if ref in places else values[ref]
+                for name, ref, place in self._shown:
+                    constant = values[ref] if place is None else row[place]
                     answer[name] = [] if constant is NIL else constant
                 yield answer
             else:
