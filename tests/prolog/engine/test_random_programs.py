@@ -57,7 +57,9 @@ def simple_goal(rng, level):
             *["!", "!", "true", f"n({x})", f"n({u})", f"write({rng.randrange(10)})"],
             *[f"(number({u}), {comparison})", f"(i({u}), {y} is {expression(rng, u)})"],
             *[f"(nonvar({u}), functor({u}, {v}, {y}))", f"functor({u}, f, 2)"],
-            *[f"arg({rng.choice([v, '1', '3'])}, f({x}, {y}), {z})", f"dif({u}, {y})"],
+            # SWI-Prolog misses answers if an unbound place is also in the term, so none is.
+            *[f"arg({rng.choice('_13')}, f({x}, {y}), {z})", f"dif({u}, {y})"],
+            f"(between(0, 2, {v}), arg({v}, f({x}, {y}), {z}))",
             *[f"total([1, a, 2], {x})", f"app({x}, {y}, [1, 2])", f"app([{u}], {y}, {v})"],
             *[f"call(app({x}), {u}, [1, 2])", f"({u} = total([1]), call({u}, {v}))"],
             *[f"call(n, {x})", f"call(=, {u}, {y})", f"clause(d({x}, {u}), {v})"],

@@ -194,6 +194,13 @@ def test_constraints_pass_through_tables():
     assert answers(engine, "reach(X)") == [0, 1]
 
 
+def test_tables_that_are_out_of_date_do_not_pile_up():
+    engine = engine_of(":- table seen/2. :- dynamic now/1. seen(_, X) :- now(X).")
+    goal = "forall(between(1, 500, I), (assertz(now(I)), seen(I, I), retract(now(I)))), X = done"
+    assert answers(engine, goal) == ["done"]
+    assert len(engine.tables) < 100
+
+
 def test_the_mode_last_ends_on_any_graph():
     edges = "".join(f"e({x}, {y}). " for x in range(5) for y in range(5) if x != y)
     engine = unaided(f":- table l(_, last). l(Y, X) :- l(X, _), e(X, Y). l(0, root). {edges}")

@@ -21,6 +21,8 @@ from fraclog.prolog.terms import Key, Ref, Term, deref, make_term
 from fraclog.prolog.terms.order import FlatKey
 from fraclog.prolog.terms.walks import copy, resolve, variables
 
+_FEWEST_FILLS = 20
+
 
 class Tabled:
     """A tabled predicate.
@@ -40,6 +42,8 @@ class Tabled:
         self._moded = [place for place, mode in enumerate(modes) if mode != "_"]
         self._modes = [_mode(modes[place]) for place in self._moded]
         self._tables = tables
+        self._fills = 0
+        """The tables that it has filled since those which are out of date were last dropped."""
 
     def enter(self, m: PrologMachine, frame: Frame) -> Frame | None:
         """The step that runs a call."""
@@ -63,7 +67,9 @@ class Tabled:
         for place in self._moded:
             own.insert(place, Ref())
         answer = self._template(own, () if is_flat else self._plain(own))
+        self._fills += 1
         if m.reads is None:
+            self._drop_stale_tables_if_due(m)
             m.reads = {}
         if open_tables is None:
             open_tables = m.state[OpenTables] = OpenTables(m)
@@ -71,6 +77,14 @@ class Tabled:
         table = Table(key, make_term(self._key[0], own), self._modes, m.reads, self._tables)
         subgoal = open_tables.start(table, k, template)
         return (self._clauses, (_file_moded if self._moded else _file, None, subgoal, answer), *own)
+
+    def _drop_stale_tables_if_due(self, m: PrologMachine) -> None:
+        """A table whose goal is never asked again would otherwise keep its answers for ever."""
+        if self._fills > len(self._tables) // 2 + _FEWEST_FILLS:
+            self._fills = 0
+            for key, table in list(self._tables.items()):
+                if not table.is_current(m.engine.store.version):
+                    self._tables.pop(key, None)
 
     def _plain(self, arguments: Sequence[Term]) -> Sequence[Term]:
         if not self._moded:
