@@ -31,6 +31,8 @@ class Streams:
         self.keyboard = StandardInput(self.output)
         self.input: Input = self.keyboard
         self.folder = Folder(None)
+        self.rehearses = False
+        """Whether changes to files are only pretended, as they are while a source is checked."""
         self.redirections = _Redirections()
         self.opened: dict[str, Stream] = {}
         """Every other stream, by its name."""

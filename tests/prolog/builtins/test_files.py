@@ -185,3 +185,16 @@ def test_a_faulty_call_empties_no_file(engine, folder):
 def test_a_missing_file_can_be_caught(engine):
     goal = "catch(open(nowhere, read, _), error(existence_error(source_sink, X), _), true)"
     assert answers(engine, goal) == ["nowhere"]
+
+
+def test_a_rehearsal_reads_files_and_changes_none(tmp_path):
+    (tmp_path / "own").write_text("kept.")
+    (tmp_path / "empty").mkdir()
+    engine = engine_of("")
+    engine.streams.allow_files(tmp_path)
+    engine.streams.rehearses = True
+    goal = """tell(own), write(lost), told, append(new), nl, told, copy_file(own, copied),
+        rename_file(own, moved), delete_file(own), make_directory(made), delete_directory(empty),
+        read_file_to_terms(own, [X], [])"""
+    assert answers(engine, goal) == ["kept"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["empty", "own"]

@@ -4,7 +4,7 @@ import csv
 import errno
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import IsoError, domain_error, existence_error, permission_error
 from fraclog.prolog.streams.inputs import Input
-from fraclog.prolog.streams.outputs import FileOutput
+from fraclog.prolog.streams.outputs import FileOutput, Output
 from fraclog.prolog.streams.stream import Stream
 from fraclog.prolog.terms import NIL, Ref, Term, make_list
 from fraclog.support.budget import paced, reserve
@@ -86,6 +86,8 @@ def _opened(m: PrologMachine, name: Term, mode: str, settings: dict[str, str]) -
     with _file(m, name, "source_sink") as path:
         if mode == "read":
             stream = Input(_contents(path, encoding))
+        elif m.engine.streams.rehearses:
+            stream = Output()
         else:
             file = path.open("ab") if mode == "append" else path.open("wb")
             stream = FileOutput(file, _ENCODINGS[encoding])
@@ -201,11 +203,16 @@ def _directory_files(m: PrologMachine, name: Term, entries: Term) -> bool:
     return m.unify(entries, make_list([".", "..", *names]))
 
 
+def _change(m: PrologMachine, action: Callable[[], object]) -> None:
+    if not m.engine.streams.rehearses:
+        action()
+
+
 @builtin("delete_file/1")
 def _delete_file(m: PrologMachine, name: Term) -> bool:
     """delete_file(+File): removes File."""
     with _file(m, name, follow=False) as path:
-        path.unlink()
+        _change(m, path.unlink)
     return True
 
 
@@ -213,7 +220,7 @@ def _delete_file(m: PrologMachine, name: Term) -> bool:
 def _rename_file(m: PrologMachine, old: Term, new: Term) -> bool:
     """rename_file(+Old, +New): gives a file a New name, in place of any file of that name."""
     with _file(m, new, follow=False) as target, _file(m, old, follow=False) as source:
-        source.replace(target)
+        _change(m, lambda: source.replace(target))
     return True
 
 
@@ -221,7 +228,7 @@ def _rename_file(m: PrologMachine, old: Term, new: Term) -> bool:
 def _make_directory(m: PrologMachine, name: Term) -> bool:
     """make_directory(+Directory): makes a folder."""
     with _file(m, name, "directory") as path:
-        path.mkdir()
+        _change(m, path.mkdir)
     return True
 
 
@@ -231,7 +238,7 @@ def _delete_directory(m: PrologMachine, name: Term) -> bool:
     with _file(m, name, "directory", follow=False) as path:
         if path == m.engine.streams.folder.root:
             raise PermissionError
-        path.rmdir()
+        _change(m, path.rmdir)
     return True
 
 

@@ -134,17 +134,18 @@ max_assoc(Tree, Key, Value) :-
 %! assoc_to_keys(+Assoc, -Keys): lists the keys in order.
 %! assoc_to_values(+Assoc, -Values): lists the values in the order of their keys.
 %! gen_assoc(?Key, +Assoc, ?Value): each Key and Value of Assoc in turn.
-assoc_to_list(Tree, Pairs) :- must_be(assoc, Tree), assoc_pairs(Tree, Pairs, []).
+assoc_to_list(Tree, Pairs) :- must_be(nonvar, Tree), assoc_pairs(Tree, Pairs, []).
 assoc_to_keys(Tree, Keys) :- assoc_to_list(Tree, Pairs), pairs_keys(Pairs, Keys).
 assoc_to_values(Tree, Values) :- assoc_to_list(Tree, Pairs), pairs_values(Pairs, Values).
-gen_assoc(Key, Tree, Value) :- assoc_to_list(Tree, Pairs), member(Key-Value, Pairs).
+gen_assoc(Key, Tree, Value) :-
+    must_be(assoc, Tree), assoc_to_list(Tree, Pairs), member(Key-Value, Pairs).
 
 assoc_pairs(t) --> [].
 assoc_pairs(t(K, V, _, Left, Right)) --> assoc_pairs(Left), [K-V], assoc_pairs(Right).
 
 %! map_assoc(:Goal, +Assoc): call(Goal, Value) holds for each value.
 %! map_assoc(:Goal, +Assoc, -New): New has the keys of Assoc, and values by call(Goal, Old, New).
-map_assoc(Goal, Tree) :- assoc_to_values(Tree, Values), maplist(Goal, Values).
+map_assoc(Goal, Tree) :- must_be(assoc, Tree), assoc_to_values(Tree, Values), maplist(Goal, Values).
 
 map_assoc(Goal, Tree, New) :- must_be(assoc, Tree), assoc_map(Tree, Goal, New).
 

@@ -41,7 +41,7 @@ ugraph_union(Graph, Other, Both) :-
 
 graph_with(Graph, MoreVertices, MoreEdges, New) :-
     vertices(Graph, Vertices), append(Vertices, MoreVertices, AllVertices),
-    edges(Graph, Edges), append(Edges, MoreEdges, AllEdges),
+    edges(Graph, Edges), append(Edges, MoreEdges, AllEdges), must_be(list, AllVertices),
     vertices_edges_to_ugraph(AllVertices, AllEdges, New).
 
 del_vertices(Graph, Vertices, New) :-
