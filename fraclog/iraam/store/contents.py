@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from threading import RLock
 from typing import TypeVar
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -51,8 +51,9 @@ class StoreContents:
         self.cached_model: Model | None = None
         """The model as it stands, or None if it has changed since it was last put together."""
         self.savepoints: list[Savepoint] = []
-        self._tables = WeakSet[WitnessTable]()
-        """Every table that a predicate, an open call or a transaction still refers to."""
+        self._tables = WeakKeyDictionary[WitnessTable, ref[Packer]]()
+        """Every table that a predicate, an open call or a transaction still refers to, with the
+        packer that keeps other discs clear of it."""
         self.uncoded: set[FractalPredicate] = set()
         """The predicates whose asserted constants may have no codes yet."""
         self._code_keepers: set[object] = set()
@@ -142,7 +143,7 @@ class StoreContents:
             clause_ids: The id to give each.
             replaced: The clauses that go as these come.
         """
-        self._tables.add(registered.table)
+        self._tables[registered.table] = ref(self.packer)
         rules = {rule.clause_id: rule for key in replaced for rule in self.predicates[key].rules}
         found = by_predicate(registered, clause_ids, rules)
         for key in found | dict.fromkeys(replaced):
@@ -151,14 +152,18 @@ class StoreContents:
         self.version += 1
         return list(found)
 
+    def has_room_for(self, table: WitnessTable) -> bool:
+        """Whether the discs of a table that it once took in are still clear of all others."""
+        return table.discs is self.packer.base.discs or self._tables[table]() is self.packer
+
     def _move(self, moving: Mapping[Key, Holdings], packer: Packer) -> None:
         """Pack clauses anew with `packer`, which becomes the store's. Each keeps its id."""
         holdings = Holdings.joined(moving.values())
         with self.transaction(), collector_paused():
             clauses = Clauses(list(holdings.clauses()))
+            self.packer, self.cached_model = packer, None
             if clauses.items:
                 self.take_in(packer.pack(clauses, self.symbols), holdings.clause_ids(), moving)
-            self.packer, self.cached_model = packer, None
 
     def start_afresh(self, action: Callable[[], T]) -> T:
         """Move every clause to a model with no other discs, and then do `action`."""

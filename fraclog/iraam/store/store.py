@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ from fraclog.iraam.model import EMPTY_MODEL, Model
 from fraclog.iraam.pack.free_space import NoRoomError
 from fraclog.iraam.pack.packer import Packer
 from fraclog.iraam.predicates.entries import ClauseEntry
+from fraclog.iraam.predicates.holdings import NO_IDS, PackedClauses
 from fraclog.iraam.store.contents import StoreContents
 from fraclog.iraam.store.intake import carry_ids_over
 from fraclog.iraam.symbols import RULE, StructureSymbol
-from fraclog.iraam.trees import clause_terms, count_clauses, flatten_clause, unflatten
+from fraclog.iraam.trees import clause_terms, count_clauses, flatten_clause, is_rule, unflatten
 from fraclog.iraam.witnesses.registration import register_model
 from fraclog.prolog.store import Clauses, StoredRule
 from fraclog.prolog.terms import Key, Term, arguments_of, deref
@@ -84,7 +86,7 @@ class FractalStore:
         with self.transaction(), collector_paused():
             registered = register_model(self._contents.symbols, model)
             old = {key: predicate.holdings() for key, predicate in self.predicates.items()}
-            clause_ids = self._new_ids(len(registered.trees))
+            clause_ids = self.new_ids(len(registered.trees))
             renumbered: dict[Key, tuple[Ints, Ints]] = {}
             if old:
                 is_packed = model.provenance.get("method") == "pack"
@@ -177,6 +179,40 @@ class FractalStore:
                 if entry.spares:
                     entry.wipe(self._contents.packer.spares)
 
+    def put_back(self, key: Key, removed: PackedClauses, clause_ids: Ints) -> bool:
+        """Add again, on the same discs, clauses that were `removed` from the predicate `key`.
+
+        Returns:
+            False, with nothing done, unless they are facts whose discs can still give them the
+            order of their new `clause_ids`.
+        """
+        with self.lock:
+            contents, (table, old_ids, trees) = self._contents, removed
+            others = self.predicates[key].clause_ids()
+            # A model's clauses come in the order of their discs, and the base's come first.
+            is_base = table.discs is contents.packer.base.discs
+            is_late = is_base and clause_ids[0] != old_ids[0] and np.any(others < clause_ids[0])
+            is_in_order = not is_late and np.all(np.diff(clause_ids) > 0)
+            if not (is_in_order and contents.has_room_for(table)) or is_rule(
+                next(table.clauses(trees[:1]))
+            ):
+                return False
+            contents.changing(key).exchange(NO_IDS, [PackedClauses(table, clause_ids, trees)])
+            contents.version += 1
+            return True
+
+    def pack_again(self, clauses: Iterable[tuple[int, Term]]) -> None:
+        """Add `clauses` that were removed, each with its old id or one from `new_ids`."""
+        if in_order := sorted(clauses, key=itemgetter(0)):
+            clause_ids, terms = zip(*in_order, strict=True)
+            with self.transaction(), collector_paused():
+                self._pack(Clauses(list(terms)), np.array(clause_ids))
+
+    def make_known(self, key: Key) -> None:
+        """Have the predicate `key` among `predicates`, even with no clauses."""
+        with self.lock:
+            self._contents.changing(key)
+
     def forget(self, key: Key) -> None:
         """Take the predicate `key`, which must have no clauses, out of `predicates`."""
         with self.lock:
@@ -226,11 +262,12 @@ class FractalStore:
                     return table.decoded(trees.item())
             return asserted[0].spares[-1].decoded()
 
-    def _new_ids(self, count: int) -> Ints:
+    def new_ids(self, count: int) -> Ints:
+        """So many ids, `count`, that no clause has had."""
         self.next_id += count
         return np.arange(self.next_id - count, self.next_id)
 
-    def _pack(self, clauses: Clauses) -> None:
+    def _pack(self, clauses: Clauses, clause_ids: Ints | None = None) -> None:
         try:
             registered = self._contents.packer.pack(clauses, self._contents.symbols)
         except NoRoomError:
@@ -239,7 +276,9 @@ class FractalStore:
             )
         if self.next_id > 1:  # it may stand in for an earlier load, however few its clauses
             self._contents.until_collection -= len(registered.table.witnesses)
-        keys = self._contents.take_in(registered, self._new_ids(len(registered.trees)), replaced={})
+        if clause_ids is None:
+            clause_ids = self.new_ids(len(registered.trees))
+        keys = self._contents.take_in(registered, clause_ids, replaced={})
         self._contents.merge_blocks(keys)
 
     def _add(self, clause: Term, first: bool) -> Key:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fraclog.iraam.model import Model
 from fraclog.kb.loading.ledger.records import Record
-from fraclog.kb.loading.load import Load, LoadOptions
+from fraclog.kb.loading.load import Load
 from fraclog.kb.loading.origins import place_of, written_clauses
 from fraclog.kb.loading.predicates import define_loading
 from fraclog.kb.loading.program import LoadedProgram
@@ -19,6 +19,7 @@ from fraclog.kb.loading.sources import (
     Source,
     find_named,
 )
+from fraclog.kb.loading.visits import LoadOptions
 from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import PrologError, existence_error
@@ -69,14 +70,12 @@ class Consulter:
                 raise LimitError("there is not enough memory to hold this program") from None
             finally:
                 self._load = None
-                load.cursor.close_part()
                 self.program.engine.refresh()
 
     def file_being_loaded(self) -> Record | None:
         """The innermost file that this thread is reading or initializing."""
         with self.program.store.lock:
-            records = self._load.cursor.records if self._load else []
-            return records[-1] if records else None
+            return self._load.innermost if self._load else None
 
     def find(self, name: str) -> Source:
         """The file that a running goal means by `name`.
@@ -89,7 +88,7 @@ class Consulter:
             homes = [loading.source.folder]
             places = [*homes, Path()]
         else:  # which file's clause is asking is not known, so it may be any that the user named
-            sources = [record.absolute_source for record in ledger.records.values()]
+            sources = [record.absolute_source for record in ledger.records().values()]
             homes = [source.folder for source in sources if not source.by_program] or [Path()]
             places = [Path(), *homes]
         is_users = not loading and self._is_in_last_goal(name)
@@ -102,7 +101,7 @@ class Consulter:
             formal = ("permission_error", "load", "source_sink", name)
             raise PrologError(("error", formal, ("context", Ref(), OUTSIDE_ITS_FOLDER))) from None
         # It is read as it was the last time, or else as the file that names it was.
-        like = ledger.records.get(ledger.identify(Source(path))) or loading
+        like = ledger.records().get(ledger.identify(Source(path))) or loading
         source = like.source if like else Source(None)
         return source._replace(path=path, text="", by_program=not is_users)
 

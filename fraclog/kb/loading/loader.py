@@ -11,12 +11,12 @@ from fraclog.iraam.planes import Planes
 from fraclog.iraam.store.excerpt import excerpt, has_excerpts
 from fraclog.iraam.store.store import FractalStore
 from fraclog.kb.loading.consulter import Consulter
-from fraclog.kb.loading.load import LoadOptions
 from fraclog.kb.loading.models import SavedModel, open_model
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.rehearsal import clauses_of_own_sources, clauses_of_sources
 from fraclog.kb.loading.settings import declarations_json
 from fraclog.kb.loading.sources import Source, stamp_of
+from fraclog.kb.loading.visits import LoadOptions
 from fraclog.kb.queries import Goal
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import Halt
@@ -119,6 +119,7 @@ class Loader:
         initialize: bool = True,
         timeout: float | None = None,
         unattended: bool = False,
+        may_halt: bool = False,
     ) -> None:
         """Load the sources of a new knowledge base, in order.
 
@@ -127,13 +128,14 @@ class Loader:
             initialize: Whether to run their directives and initialization goals.
             timeout: The most seconds that each such goal may take.
             unattended: Whether those goals get no input, and have their output dropped.
+            may_halt: Whether halt/1 raises `Halt`, or only ends the loading of its own source.
         """
         if len(sources) == 1 and sources[0].path and sources[0].is_model:
             self.open(sources[0].path)
             return
         with self.engine.streams.silenced() if unattended else nullcontext():
             for source in sources:
-                with suppress(Halt):  # a script's halt/0 ends its loading, and not Python
+                with nullcontext() if may_halt else suppress(Halt):
                     self.load(source, initialize=initialize, timeout=timeout)
 
     def load(
@@ -193,11 +195,9 @@ class Loader:
 
     def refit(self, fitter: Callable[[list[Term]], Model]) -> None:
         """Hold the clauses in the model that `fitter` makes of them."""
-        store = self.store
-        with store.lock:
-            renumbered = store.adopt(fitter(list(store.clauses())))
-            self._program.ledger.renumber(renumbered)
-            self.engine.refresh()
+        self._surveyed()
+        with self._consulter.loading() as load:
+            load.refit(fitter)
 
     def model(self) -> Model:
         """The weights and discs as they now stand, with the declarations and the planes."""
@@ -209,7 +209,7 @@ class Loader:
     def save(self, path: PathLike) -> None:
         """Write the model to `path`, and remember that the file is this program's own."""
         self.model().save(path)
-        self._program.saves[real_path(Path(path))] = stamp_of(Path(path))
+        self._program.ledger.saves[real_path(Path(path))] = stamp_of(Path(path))
 
     def source_clauses(self, sources: Sequence[Source] = ()) -> Iterator[Term] | None:
         """The clauses that `sources` give, or else this program's own; None if it has no source.

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from fraclog.kb.loading.ledger.records import Record
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.prolog.terms.order import variant_key
@@ -23,10 +20,12 @@ def place_of(program: LoadedProgram, key: Key, clause_id: int) -> str | None:
     if not rules:
         return None
     wanted = variant_key((":-", rules[0].head, rules[0].body))
+    handle, timeline = program.ledger.shelf.handle_of(key, clause_id), program.ledger.timeline()
+    owners = [part.source_id for part in timeline.parts if handle in part.added.get(key, ())]
     # While a file is being read its clauses have no owner yet, so then any file will do.
-    held = program.ledger.held.get(key, {})
-    owners = [part.record for part, ids in held.items() if part.record and np.any(ids == clause_id)]
-    for record in owners or list(program.ledger.records.values())[::-1]:
+    for source_id, record in reversed(timeline.records.items()):
+        if owners and source_id not in owners:
+            continue
         for written in record.summary.written.get(key, ()):
             if variant_key(written.clause) == wanted:
                 return written.place
@@ -35,7 +34,6 @@ def place_of(program: LoadedProgram, key: Key, clause_id: int) -> str | None:
 
 def written_clauses(program: LoadedProgram, key: Key) -> Iterator[tuple[Term, dict[str, Ref]]]:
     """The clauses of the predicate `key` in the program's texts, each with its named variables."""
-    for record in program.ledger.walk():
-        if isinstance(record, Record):
-            for written in record.summary.written.get(key, ()):
-                yield written.clause, written.variables
+    for record in program.ledger.records().values():
+        for written in record.summary.written.get(key, ()):
+            yield written.clause, written.variables

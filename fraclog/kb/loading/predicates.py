@@ -86,7 +86,7 @@ def define_loading(engine: Engine, loader: LoadsFiles) -> None:
         record = loader.file_being_loaded()
         if record is None or type(key) is not str:
             return None
-        values = {"module": record.summary.module or record.request.module}
+        values = {"module": record.summary.module or record.importer.module}
         if path := record.absolute_source.path:
             values |= {"source": str(path), "file": str(path), "directory": str(path.parent)}
         return (key, values[key]) if key in values else None

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from fraclog.iraam.model import Model
 from fraclog.iraam.planes import Planes
 from fraclog.iraam.store.store import FractalStore
-from fraclog.kb.loading.ledger.records import Ledger, Part, Record
+from fraclog.kb.loading.ledger.ledger import Ledger
+from fraclog.kb.loading.ledger.records import Part, Record, Root
 from fraclog.kb.loading.models import declared_in
-from fraclog.kb.loading.sources import Source, Stamp
+from fraclog.kb.loading.sources import Source
 from fraclog.prolog import library
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.loading.host import Import
@@ -28,7 +29,6 @@ class LoadedProgram:
     Attributes:
         planes: The learned planes, if any, which no change to the clauses touches.
         keeps_decoder: Whether a saved model's clauses are packed afresh on this store's decoder.
-        saves: The models that have been saved from this program, each with its file's stamp.
         transcript: If set, loading is only a rehearsal for a certificate. It gives no warnings,
             and notes here the clauses as they were read.
     """
@@ -36,29 +36,28 @@ class LoadedProgram:
     store: FractalStore
     engine: Engine
     planes: Planes | None
-    ledger: Ledger = field(default_factory=Ledger)
+    ledger: Ledger
     keeps_decoder: bool = False
-    saves: dict[Path, Stamp] = field(default_factory=dict)
     transcript: list[Clauses] | None = None
 
     @staticmethod
     def starting_from(model: Model) -> "LoadedProgram":
         """The program that `model` holds."""
         store, declarations = FractalStore(model), Declarations()
-        declarations.reset(declared_in(model))
-        program = LoadedProgram(store, Engine(store, declarations, library), model.planes)
-        record = Record(Source(None), _FIRST_MODEL, Import(), runs_goals=False, turn=0)
-        record.is_ready_made = True
-        part = Part(record, declarations.declared, set(store.predicates))
-        for key, predicate in store.predicates.items():
-            program.ledger.held[key] = {part: predicate.clause_ids()}
-            part.with_rules |= {key} if predicate.rules else set()
-        record.entries.append(part)
-        record.summary.defines.update(part.keys)
-        if part.keys:
-            program.ledger.records[_FIRST_MODEL] = record
-        program.ledger.roots.append(_FIRST_MODEL if part.keys else Part(None, part.declared))
-        return program
+        declarations.update(declared_in(model))
+        ledger = Ledger(store)
+        if store.predicates:
+            part = Part(_FIRST_MODEL, declarations.take_recent())
+            for key, added, removed in ledger.shelf.changes(store.predicates):
+                part.note(key, added, removed)
+            part.with_rules = {key for key, found in store.predicates.items() if found.rule_count}
+            part.defines = frozenset(store.predicates)
+            root = Root(Source(None), _FIRST_MODEL, Import(), runs_goals=False, turn=0)
+            ledger.roots.append(root)
+            record = Record(root.source, root.source, _FIRST_MODEL, Import(), False, turn=0)
+            record.text, record.is_ready_made = [part], True
+            ledger.steps += record, part
+        return LoadedProgram(store, Engine(store, declarations, library), model.planes, ledger)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -8,13 +8,11 @@ from contextlib import suppress
 from itertools import chain
 
 from fraclog.iraam.model import EMPTY_MODEL
-from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import clause_terms, predicate_of
 from fraclog.kb.loading.consulter import Consulter
-from fraclog.kb.loading.ledger.records import Record
-from fraclog.kb.loading.load import LoadOptions
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.sources import Source
+from fraclog.kb.loading.visits import LoadOptions
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import Halt
 from fraclog.prolog.loading.host import Import
@@ -37,7 +35,7 @@ def clauses_of_sources(
     _rehearse(
         twin, [(source, Import()) for source in sources], LoadOptions(timeout=UNATTENDED_SECONDS)
     )
-    return _clauses(twin.program, twin.program.store)
+    return _clauses(twin.program, twin.program)
 
 
 def clauses_of_own_sources(
@@ -52,17 +50,15 @@ def clauses_of_own_sources(
         define_more: Adds the knowledge base's own predicates to an engine.
         program: The program.
     """
-    records = [entry for entry in program.ledger.walk() if isinstance(entry, Record)]
+    records = list(program.ledger.records().values())
     if any(record.is_ready_made for record in records):
         return None
     twin = Consulter(EMPTY_MODEL, define_more)
-    twin.program.saves = program.saves
+    twin.program.ledger.saves = program.ledger.saves
     is_rewritten = any(record.is_rewritten and record.runs_goals for record in records)
     options = LoadOptions(is_rewritten, runs_initialization=False, timeout=UNATTENDED_SECONDS)
-    _rehearse(twin, [(record.absolute_source, record.request) for record in records], options)
-    # Which file's rules prevail depends on the order in which the user consulted them.
-    twin.program.ledger.released |= {key for key, parts in program.ledger.replaced.items() if parts}
-    return _clauses(twin.program, program.store)
+    _rehearse(twin, [(record.absolute_source, record.importer) for record in records], options)
+    return _clauses(twin.program, program)
 
 
 def _rehearse(
@@ -75,10 +71,10 @@ def _rehearse(
                 load.consult(source, request, again=False)
 
 
-def _clauses(twin: LoadedProgram, store: FractalStore) -> Iterator[Term]:
-    """The clauses as they were read, but from `store` where the text is not the whole story."""
-    replaced = {key for key, parts in twin.ledger.replaced.items() if parts}
-    changed = store.edited | twin.ledger.released | replaced
+def _clauses(twin: LoadedProgram, program: LoadedProgram) -> Iterator[Term]:
+    """The clauses as they were read, but from `program` where the text is not the whole story."""
+    store = program.store
+    changed = store.edited | twin.ledger.unlike_their_text() | program.ledger.unlike_their_text()
     read = chain.from_iterable(map(clause_terms, twin.transcript or ()))
     unchanged = (clause for clause in read if predicate_of(clause) not in changed)
     return chain(unchanged, store.clauses(changed & store.predicates.keys()))

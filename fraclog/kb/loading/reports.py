@@ -1,6 +1,7 @@
 """The warnings and the errors of one load."""
 
 import warnings
+from collections.abc import Iterable
 
 from fraclog.prolog.syntax.parsing.diagnosis import NO_CLPFD, PrologSyntaxError, SyntaxProblem
 from fraclog.support.errors import FraclogWarning
@@ -21,6 +22,7 @@ class Reports:
         self._quiet = quiet
         self._waiting: list[str] = []
         self._count = 0
+        self._overlaps: set[str] = set()
         self._about_clpfd: str | None = None
 
     def warn(self, message: str) -> None:
@@ -51,8 +53,12 @@ class Reports:
             self._waiting, self._about_clpfd = [], None
             raise PrologSyntaxError(problems)
 
-    def finish(self) -> None:
-        """Give the last warnings."""
+    def finish(self, overlaps: Iterable[str]) -> None:
+        """Give the last warnings, with those of `overlaps` that have not been given."""
+        for message in overlaps:
+            if message not in self._overlaps:
+                self._overlaps.add(message)
+                self.warn(message)
         if self._about_clpfd:
             self._waiting.append(self._about_clpfd)
         if self._count > MOST_WARNINGS:

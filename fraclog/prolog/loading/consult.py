@@ -1,6 +1,7 @@
 """Consulting one file: its terms in order, each a clause to store or a directive to obey."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 
 from fraclog.prolog.errors import PrologError, TermError
 from fraclog.prolog.loading.admission import ClauseError, as_clause, brief
@@ -14,7 +15,6 @@ from fraclog.prolog.loading.imports import (
     declare_module,
     file_name,
     requested_files,
-    take_imports,
 )
 from fraclog.prolog.loading.libraries import missing_library
 from fraclog.prolog.loading.plunit import Unit
@@ -23,6 +23,7 @@ from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.reader import Reader, SourceTerm
 from fraclog.prolog.terms import CONS, NIL, Term, key_of
 from fraclog.prolog.terms.walks import is_compound, unroll
+from fraclog.support.collector import collector_paused
 from fraclog.support.errors import FileError
 from fraclog.support.progress import progress
 from fraclog.support.text import printable
@@ -46,6 +47,8 @@ class Consultation:
         self._texts: list[SourceText] = []
         """The file's text, then those that are being included."""
         self._line = 1
+        self._collector = ExitStack()
+        """Keeps the cycle collector paused while clauses pile up, but not while a goal runs."""
         self._definitions = Definitions(host, summary, self._warn)
         self._declarer = Declarer(host.engine, self._warn)
         self._expansion = Expansion(host, self._definitions.flush)
@@ -53,8 +56,10 @@ class Consultation:
     def read(self, source: SourceText) -> None:
         """Consult the file whose text is `source`."""
         self._expansion.look_for_hooks(self._module)
-        self._read_text(source)
-        self._definitions.finish()
+        with self._collector:
+            self._collector.enter_context(collector_paused())
+            self._read_text(source)
+            self._definitions.finish()
         self._declarer.finish(set(self._definitions.stored_keys.values()))
 
     @property
@@ -81,7 +86,7 @@ class Consultation:
         self._texts.pop()
 
     def _single_terms(self, reader: Reader, conditions: Conditions) -> Iterator[SourceTerm]:
-        """The terms of a text, but for runs of ground facts, which go straight on to be stored."""
+        """The terms of a text, but for runs of facts, which go straight on to be stored."""
         problems, definitions = self._host.problems, self._definitions
         known, done = len(problems), 0
         with progress(f"reading {printable(reader.name)}", len(reader.text), "B") as advance:
@@ -154,7 +159,9 @@ class Consultation:
             if not self._declare(*split_module(module, first)) and self._host.runs_goals:
                 self._definitions.flush()
                 what = f"{self._place}: the directive {brief(rest)}"
+                self._collector.close()
                 self._host.run(_qualified(module, rest), what)
+                self._collector.enter_context(collector_paused())
                 break
             rest = after
         self._expansion.look_for_hooks(self._module)
@@ -191,9 +198,10 @@ class Consultation:
                     self._warn(message)
                 continue
             self._definitions.flush()
-            loaded = self._host.load(file_name(spec), self._texts[-1].path, request)
-            imported = take_imports(self._host, loaded, request)
-            if goal[0] == "reexport":
+            self._collector.close()
+            imported = self._host.load(file_name(spec), self._texts[-1].path, request)
+            self._collector.enter_context(collector_paused())
+            if goal[0] == "reexport" and self._summary.module:
                 self._summary.exports.update(imported)
 
     def _include(self, name: str) -> None:

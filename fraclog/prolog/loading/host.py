@@ -80,7 +80,7 @@ class Summary:
 
 
 class Host(Protocol):
-    """The program into which a text is consulted. `fraclog.kb.loading.load.Load` is one."""
+    """The program into which a text is consulted. `kb.loading.host.SourceHost` is one."""
 
     engine: Engine
     problems: list[SyntaxProblem]
@@ -109,13 +109,16 @@ class Host(Protocol):
             what: How the warning starts, such as "family.pl:3: the directive main".
         """
 
-    def load(self, name: str, beside: Path | None, request: Import) -> Summary:
-        """Load a file, unless it is loaded and has not changed.
+    def load(self, name: str, beside: Path | None, request: Import) -> dict[Key, str]:
+        """Load a file, unless it is loaded and has not changed, and import from it.
 
         Args:
             name: The file, as the program names it.
             beside: The file that names it.
             request: Who loads it.
+
+        Returns:
+            The exports that were imported, with their stored names.
         """
 
     def include(self, name: str, beside: Path | None) -> SourceText:

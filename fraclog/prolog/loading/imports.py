@@ -1,11 +1,11 @@
 """The directives that declare a module, and those that load files and import from them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from fraclog.prolog.errors import TermError
 from fraclog.prolog.loading.admission import brief
 from fraclog.prolog.loading.host import Host, Import, Summary
-from fraclog.prolog.syntax.declarations import GLOBAL_MODULES
+from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, Declarations
 from fraclog.prolog.syntax.indicators import indicated_key, split_module
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term
 from fraclog.prolog.terms.walks import is_compound, unroll
@@ -51,22 +51,27 @@ def declare_module(host: Host, summary: Summary, request: Import, directive: Ter
     return module
 
 
-def take_imports(host: Host, summary: Summary, request: Import) -> dict[Key, str]:
+def take_imports(
+    declarations: Declarations,
+    user_defines: Callable[[Key], bool],
+    summary: Summary,
+    request: Import,
+) -> dict[Key, str]:
     """Give an importer the exports that it asks for, and return them with their stored names.
 
     Args:
-        host: The program that is being loaded.
+        declarations: Hold the modules' predicates.
+        user_defines: Tells the predicates to which some file gives clauses in `user`.
         summary: That of the file that was loaded.
         request: Who loaded it.
     """
-    declarations = host.engine.declarations
     taken = {}
     for export, stored in summary.exports.items():
         name = request.name_for(export)
         if name is None:
             continue
         key = name, export[1]
-        if request.module == "user" and host.user_defines(key):
+        if request.module == "user" and user_defines(key):
             continue
         # What the importer has already, by definition or from another module, it keeps.
         if declarations.names.get((request.module, key), stored) == stored:

@@ -10,6 +10,7 @@ import pytest
 
 import fraclog
 from fraclog.iraam.planes import Planes
+from fraclog.iraam.store.store import FractalStore
 
 pytestmark = pytest.mark.filterwarnings("ignore::fraclog.FraclogWarning")
 
@@ -90,6 +91,40 @@ EDITS = {
         {"a": ":- module(a, [p/1]). p(1).", "b": "p(2)."},
         {"b": ""},
     ),
+    "a directive before the clauses that it asks for": (
+        {"a": "", "b": "s(2)."},
+        {"a": "s(1). :- forall(s(N), assertz(p(N)))."},
+    ),
+    "a directive that did nothing before": (
+        {"a": "s(1).", "b": ":- s(2) -> assertz(p(1)) ; true."},
+        {"a": "s(2)."},
+    ),
+    "what a directive reaches through a rule and a closure": (
+        {"a": "s(1).", "b": "t(N) :- s(N). :- include(t, [1, 2], L), assertz(p(L))."},
+        {"a": "s(2)."},
+    ),
+    "what a directive reaches through a variable": (
+        {"a": "s(1).", "b": "g(s). :- g(G), call(G, N), assertz(p(N))."},
+        {"a": "s(2)."},
+    ),
+    "a record": (
+        {"a": ":- recordz(k, 1).", "b": ":- recorded(k, N), assertz(p(N))."},
+        {"a": ":- recordz(k, 2)."},
+    ),
+    "a counter": (
+        {"a": "", "b": ":- flag(n, N, N + 1), assertz(p(N))."},
+        {"a": ":- flag(n, _, 5)."},
+    ),
+    "another file's retraction": ({"a": "p(1). p(2).", "b": ":- retract(p(1))."}, {"b": ""}),
+    "what another file retracts": (
+        {"a": "p(1). p(2).", "b": ":- retract(p(_))."},
+        {"a": "p(3). p(1)."},
+    ),
+    "an overridden export that becomes multifile": (
+        {"a": ":- module(a, [p/1]). p(1).", "b": "p(2)."},
+        {"b": ":- multifile p/1. p(2)."},
+    ),
+    "a loaded file that halted": ({"a": ":- [y]. p(2).", "y": "p(1). :- halt."}, {"y": "p(1)."}),
 }
 
 
@@ -123,6 +158,92 @@ def test_what_queries_did_outlasts_a_reload(write):
     kb.make()
     assert list(map(str, ask(kb, "p(X)"))) == ["0", "on(2,3)", "9"]
     assert (ask(kb, "q(X)"), ask(kb, "d(X)")) == ([2], [])
+
+
+def test_only_the_goals_that_may_depend_on_an_edit_run_again(write, capsys):
+    write("main.pl", ":- write(main). :- [lib]. :- initialization((s(N), write(N))).")
+    write("lib.pl", "s(1). t(1). :- write(lib).")
+    write("b.pl", ":- t(N), write(b), assertz(p(N)). :- initialization(write(end)).")
+    kb = fraclog.load("main", "b")
+    assert capsys.readouterr().out == "mainlib1bend"
+    for lib, printed in ("s(1). t(1). u.", ""), ("s(2). t(1).", "2"), ("s(2). t(2).", "bend"):
+        write("lib.pl", f"{lib} :- write(lib).")
+        kb.make()
+        assert capsys.readouterr().out == f"lib{printed}"
+    assert ask(kb, "p(X)") == [2]
+
+
+def test_a_directive_sees_what_was_asserted_before_its_file_first_loaded(write):
+    write("a.pl", ":- forall(s(N), assertz(p(N))).")
+    kb = fraclog.loads("s(0).")
+    kb.add_table("s", [1])
+    kb.consult("a")
+    kb.holds("retract(s(0)), retract(s(1)), assertz(s(2))")
+    kb.consult("a")
+    assert (ask(kb, "p(X)"), ask(kb, "s(X)")) == ([0, 1], [2])
+
+
+def test_a_retraction_lasts_until_its_own_file_is_edited_or_consulted(write):
+    write("a.pl", "s(1).")
+    write("b.pl", "count(0). :- s(N), assertz(p(N)).")
+    kb = fraclog.load("a", "b")
+    kb.holds("retract(count(0)), assertz(count(1))")
+    write("a.pl", "s(2).")
+    kb.make()
+    assert (ask(kb, "p(X)"), ask(kb, "count(X)")) == ([2], [1])
+    kb.consult("b")
+    assert ask(kb, "count(X)") == [0, 1]
+
+
+def test_a_new_file_that_loads_an_edited_one_has_it_read_at_its_place(write):
+    for name, text in {"a": ":- [y]. p(2).", "y": "p(0).", "b": ":- [y]. p(3)."}.items():
+        write(f"{name}.pl", text)
+    kb = fraclog.load("a")
+    write("y.pl", "p(1).")
+    kb.consult("b")
+    assert ask(kb, "p(X)") == [1, 2, 3]
+
+
+def test_an_initialization_goal_that_is_stopped_loses_no_later_file(write):
+    write("a.pl", "p(1).")
+    write("b.pl", "p(2).")
+    kb = fraclog.load("a", "b")
+    kb.add("p(3)")
+    write("a.pl", "p(0). :- initialization(halt(4)).")
+    with pytest.raises(fraclog.Halt):
+        kb.make()
+    assert ask(kb, "p(X)") == [0, 2, 3]
+
+
+def test_a_file_that_has_gone_keeps_its_clauses_when_another_is_consulted(write):
+    write("a.pl", "s(1).")
+    write("b.pl", ":- s(N), assertz(p(N)).")
+    kb = fraclog.load("a", "b")
+    Path("b.pl").unlink()
+    write("a.pl", "s(2).")
+    kb.consult("a")
+    assert ask(kb, "p(X)") == [1]
+
+
+@pytest.mark.parametrize("start", ["text", "model", "fit"])
+def test_many_unchanged_facts_are_neither_read_nor_packed_again(start, write, monkeypatch):
+    write("a.pl", "")
+    write("b.pl", "".join(f"p({n}).\n" for n in range(2000)))
+    fraclog.load("b").save("b.npz")
+    kb = fraclog.load("a", "b.npz" if start == "model" else "b")
+    if start == "fit":
+        kb.fit("pack")
+    kb.retract("p(1500)")
+    loads, load = [], FractalStore.load
+    monkeypatch.setattr(FractalStore, "load", lambda store, c: load(store, c) or loads.append(c))
+    write("a.pl", ":- op(200, xfy, on). :- G = p(_), \\+ catch(G, _, fail), assertz(unseen).")
+    kb.make()
+    assert kb.holds("unseen")
+    assert not any(clauses.items for clauses in loads)
+    write("a.pl", "p(first).")
+    kb.make()
+    expected = ["first", *range(1500), *range(1501, 2000)]
+    assert ask(kb, "p(X)") == ask(pickle.loads(pickle.dumps(kb)), "p(X)") == expected
 
 
 def test_a_file_with_a_directive_can_be_loaded_again_and_again(write):

@@ -6,124 +6,155 @@ import shutil
 import tempfile
 import warnings
 from pathlib import Path
+from typing import NamedTuple
 
+import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
 
 import fraclog
 
-NUMBERS = st.integers(0, 4)
+NUMBERS = st.integers(0, 3)
 TEXT_OF_LINE = {
     "p": "p({}).",
     "q": "q({}).",
     "r": "r(X) :- X = {}.",
     "m": "m({}).",
+    "e": "e({}).",
     "asserts": ":- assertz(p({})).",
-    "runs": ":- ignore(fail).",
+    "copies": ":- forall(clause(p(X), true), assertz(q(X))).",
+    "retracts": ":- ignore(retract(q({}))).",
+    "tests": ":- if(catch(r({0}), _, fail)). p({0}). :- endif.",
+    "initializes": ":- initialization(forall(clause(q(X), true), assertz(m(X)))).",
     "tables": ":- table m(max).",
-    "loads": ":- ensure_loaded(lib).",
+    "shares r": ":- multifile r/1.",
+    "shares e": ":- multifile e/1.",
+    "lib": ":- ensure_loaded(lib).",
+    "mod": ":- use_module(mod).",
 }
-# A file with an asserting directive is read again when an earlier one changes, which brings back
-# what was retracted from it. So only q is retracted, and that file has none.
 KINDS = {
-    "a": ["p", "r", "m", "asserts", "tables", "loads", "runs"],
-    "b": ["p", "q", "q", "r", "m", "tables", "loads", "runs"],
-    "lib": ["p", "q", "q", "r", "m", "tables", "runs"],
+    "a": list(TEXT_OF_LINE),
+    "b": list(TEXT_OF_LINE),
+    "lib": [kind for kind in TEXT_OF_LINE if kind != "lib"],
+    "mod": ["e"],
 }
 EDITS = st.sampled_from(list(KINDS)).flatmap(
     lambda name: st.tuples(
-        st.just(name), st.lists(st.tuples(st.sampled_from(KINDS[name]), NUMBERS), max_size=6)
+        st.just(name), st.lists(st.tuples(st.sampled_from(KINDS[name]), NUMBERS), max_size=8)
     )
 )
 
 
-class PlainProgram:
-    """Lists of lines, and no geometry, ids or ledger."""
+class Clause(NamedTuple):
+    owner: str
+    name: str
+    number: int
 
-    def __init__(self, disk, saved=()):
-        self.disk = disk
-        self.roots, self.loaded, self.turns = ["saved"], {"saved": list(saved)}, {"saved": 0}
-        self.front, self.back = [], []
 
-    def read(self, name, turn):
-        self.loaded[name], self.turns[name] = list(self.disk[name]), turn
-        if "lib" not in self.loaded and any(kind == "loads" for kind, _ in self.disk[name]):
-            self.read("lib", turn)
+class FreshLoad:
+    """The program that a session's events give, worked out from nothing each time."""
 
-    def consult(self, name):
-        self.roots += [] if name in self.roots else [name]
-        self.read(name, max(self.turns.values()) + 1)
-        self.drop_unused_library()
+    def __init__(self, disk, events, turns):
+        self.disk, self.given_turns = disk, turns
+        self.clauses, self.declared, self.turns, self.rule_givers = [], set(), {}, []
+        self.meaning_of_e = None
+        for kind, subject in list(events):
+            if kind == "load":
+                self.load(subject, turn=0)
+            elif kind == "retract" and subject in self.clauses:
+                self.clauses.remove(subject)
+            elif kind == "retract":  # its file has lost it, so it is forgotten
+                events.remove((kind, subject))
+            else:
+                self.clauses.insert(0 if kind == "asserta" else len(self.clauses), subject)
+        rank = {"query": 1, "front": -1}
+        self.clauses.sort(key=lambda clause: rank.get(clause.owner.rstrip("0123456789"), 0))
 
-    def make(self, edited):
-        for name in self.files():
-            if name in edited:
-                self.read(name, self.turns[name])
-        self.drop_unused_library()
+    def load(self, file, turn):
+        if file in self.turns:
+            return
+        self.turns[file] = max(turn, self.given_turns.get(file, 0))
+        for kind, number in self.disk[file]:
+            self.obey(file, kind, number)
+        for _ in [kind for kind, _ in self.disk[file] if kind == "initializes"]:
+            self.clauses += [Clause(file, "m", number) for number in self.numbers("q")]
 
-    def drop_unused_library(self):
-        if "lib" not in self.files():
-            self.loaded.pop("lib", None)
+    def obey(self, file, kind, number):
+        if kind in ("lib", "mod"):
+            self.load(kind, self.turns[file])
+        elif kind == "copies":
+            self.clauses += [Clause(file, "q", number) for number in self.numbers("p")]
+        elif kind == "retracts" and (found := self.first("q", number)):
+            self.clauses.remove(found)
+        elif kind == "asserts" or (kind == "tests" and number in self.numbers("r")):
+            self.clauses.append(Clause(file, "p", number))
+        elif kind == "e" and file == "mod":
+            self.clauses.append(Clause(file, "mod:e", number))
+        elif kind == "e":  # a plain file's first clause overrides the import, unless it is shared
+            is_shared = "mod" in self.turns and "shares e" in self.declared
+            self.meaning_of_e = self.meaning_of_e or ("mod:e" if is_shared else "e")
+            self.clauses.append(Clause(file, self.meaning_of_e, number))
+        elif kind in "pqrm":
+            self.clauses.append(Clause(file, kind, number))
+            self.rule_givers += [file] * (kind == "r")
+        else:
+            self.declared.add(kind)
 
-    def files(self):
-        return list(dict.fromkeys(name for name, _ in self.lines()))
+    def first(self, name, number):
+        return next((clause for clause in self.clauses if clause[1:] == (name, number)), None)
 
-    def lines(self):
-        """Each file's name with each of its lines, in the order of a fresh load."""
-        seen = set()
-
-        def visit(name):
-            if name not in seen:
-                seen.add(name)
-                yield name, ("start", 0)
-                for line in self.loaded[name]:
-                    yield from visit("lib") if line[0] == "loads" else [(name, line)]
-
-        return [line for root in self.roots for line in visit(root)]
-
-    def rules(self):
-        """The rules for r that the last file gave since any other file gave one."""
-        given = [(name, number) for name, (kind, number) in self.lines() if kind == "r"]
-        given.sort(key=lambda entry: self.turns[entry[0]])
-        while any(name != given[-1][0] for name, _ in given):
-            del given[0]
-        return [("r", number) for _, number in given]
-
-    def clauses(self):
-        lines = [line for _, line in self.lines() if line[0] not in ("start", "r")]
-        lines = [("p" if kind == "asserts" else kind, number) for kind, number in lines]
-        return self.front + lines + self.rules() + self.back
+    def numbers(self, name):
+        clauses = [clause for clause in self.clauses if clause.name == name]
+        if name == "r" and clauses and "shares r" not in self.declared:
+            last = sorted(self.rule_givers, key=self.turns.get)[-1]
+            clauses = [clause for clause in clauses if clause.owner == last]
+        return [clause.number for clause in clauses]
 
     def answers(self, name):
-        clauses = self.clauses()
-        numbers = [number for kind, number in clauses if kind == name]
-        is_tabled = name == "m" and any(kind == "tables" for kind, _ in clauses)
+        numbers = self.numbers((self.meaning_of_e or "mod:e") if name == "e" else name)
+        is_tabled = name == "m" and "tables" in self.declared
         return [max(numbers)] if is_tabled and numbers else numbers
-
-    def retract(self, line):
-        files = [self.loaded[name] for name, held in self.lines() if held == line]
-        holders = [lines for lines in (self.front, *files, self.back) if line in lines]
-        if holders:
-            holders[0].remove(line)
 
 
 class Session(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder, self.disk, self.clock = Path(tempfile.mkdtemp()), {}, 10**9
-        for name in KINDS:
-            self.write(name, [])
-        self.kb, self.plain = fraclog.KnowledgeBase(), PlainProgram(self.disk)
+        self.kb, self.events, self.turns = fraclog.KnowledgeBase(), [], {}
 
     def teardown(self):
         shutil.rmtree(self.folder)
 
+    @initialize(data=st.data())
+    def start(self, data):
+        for name, kinds in KINDS.items():
+            lines = st.lists(st.tuples(st.sampled_from(kinds), NUMBERS), min_size=3, max_size=8)
+            self.write(name, data.draw(lines))
+        self.consult("a", by_goal=False)
+
     def write(self, name, lines):
+        text = "\n".join(TEXT_OF_LINE[kind].format(number) for kind, number in lines)
+        if name == "mod":
+            text, lines = f":- module(mod, [e/1]). e(9).\n{text}", [("e", 9), *lines]
         self.disk[name], self.clock = lines, self.clock + 5
         path = self.folder / f"{name}.pl"
-        path.write_text("\n".join(TEXT_OF_LINE[kind].format(number) for kind, number in lines))
+        path.write_text(text)
         os.utime(path, (self.clock, self.clock))
+        self.renew(name)
+
+    def renew(self, name):
+        """What queries retracted from a file comes back when it is edited or consulted."""
+        self.events = [e for e in self.events if e[0] != "retract" or e[1].owner != name]
+
+    def fresh(self):
+        return FreshLoad(self.disk, self.events, self.turns)
 
     @rule(edit=EDITS)
     def edit_and_consult(self, edit):
@@ -136,61 +167,69 @@ class Session(RuleBasedStateMachine):
             assert self.kb.holds("consult(File)", File=str(self.folder / name))
         else:
             self.kb.consult(self.folder / name)
-        self.plain.consult(name)
+        self.renew(name)
+        self.events += [] if name in self.turns else [("load", name)]
+        self.turns[name] = max(self.turns.values(), default=0) + 1
 
     @rule(edits=st.lists(EDITS, max_size=2))
     def edit_and_make(self, edits):
         for edit in edits:
             self.write(*edit)
         self.kb.make()
-        self.plain.make(dict(edits))
 
     @rule(number=NUMBERS)
     def fail_to_load(self, number):
         text = f":- table m(min). p({number}). r(9) :- true. :- retractall(q(_)). :- [lib]. oops("
         (self.folder / "bad.pl").write_text(text)
-        try:
+        with pytest.raises(fraclog.PrologSyntaxError):
             self.kb.consult(self.folder / "bad.pl")
-        except fraclog.PrologSyntaxError:
-            return
-        raise AssertionError("it loaded")
 
     @rule(name=st.sampled_from("pqm"), number=NUMBERS, first=st.booleans())
     def add(self, name, number, first):
-        assert self.kb.holds(f"assert{'a' if first else 'z'}({name}({number}))")
-        if first:
-            self.plain.front.insert(0, (name, number))
-        else:
-            self.plain.back.append((name, number))
+        kind, owner = ("asserta", "front") if first else ("assertz", "query")
+        assert self.kb.holds(f"{kind}({name}({number}))")
+        self.clock += 1
+        self.events.append((kind, Clause(f"{owner}{self.clock}", name, number)))
 
-    @rule(number=NUMBERS)
-    def retract(self, number):
-        assert self.kb.retract(f"q({number})") == (number in self.plain.answers("q"))
-        self.plain.retract(("q", number))
+    @rule(name=st.sampled_from("pq"), number=NUMBERS)
+    def retract(self, name, number):
+        found = self.fresh().first(name, number)
+        assert self.kb.retract(f"{name}({number})") == bool(found)
+        self.events += [("retract", found)] if found else []
 
     @rule()
     def fit(self):
         self.kb.fit("pack")
 
-    @rule(by_pickle=st.booleans())
-    def save_and_load(self, by_pickle):
+    @rule(by_pickle=st.booleans(), goes_on=st.booleans())
+    def save_and_load(self, by_pickle, goes_on):
         if by_pickle:
-            self.kb = pickle.loads(pickle.dumps(self.kb))
+            twin = pickle.loads(pickle.dumps(self.kb))
         else:
-            self.kb.save(self.folder / "model.npz")
-            self.kb = fraclog.load(self.folder / "model.npz")
-        self.plain = PlainProgram(self.disk, self.plain.clauses())
+            self.clock += 1
+            self.kb.save(self.folder / f"{self.clock}.npz")
+            twin = fraclog.load(self.folder / f"{self.clock}.npz")
+        self.check(twin)
+        fresh = self.fresh()
+        if goes_on and "mod" not in fresh.turns:  # the model is then a file that is never edited
+            lines = [(name, number) for name in "pqrme" for number in fresh.numbers(name)]
+            self.disk["saved"] = lines + [(kind, 0) for kind in fresh.declared]
+            self.kb, self.events, self.turns = twin, [("load", "saved")], {"saved": 0}
 
     @invariant()
     def answers_agree(self):
-        for name in "pqrm":
+        self.check(self.kb)
+
+    def check(self, kb):
+        fresh = self.fresh()
+        for name in [*"pqrme", *["mod:e"] * ("mod" in fresh.turns)]:
             goal = f"catch({name}(X), error(existence_error(_, _), _), fail)"
-            assert [answer["X"] for answer in self.kb.query(goal)] == self.plain.answers(name)
+            assert [answer["X"] for answer in kb.query(goal)] == fresh.answers(name), name
 
 
 def test_any_session_agrees_with_a_plain_model():
     options = settings(
-        max_examples=150 if os.environ.get("FRACLOG_LONG_TESTS") else 8,
+        max_examples=400 if os.environ.get("FRACLOG_LONG_TESTS") else 20,
         stateful_step_count=25,
         deadline=None,
         database=None,

@@ -1,102 +1,164 @@
-"""The place in the ledger at which a load stands."""
+"""Recording what is done to a program, and showing it to goals as a fresh load would have it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 
 from fraclog.iraam.store.store import FractalStore
-from fraclog.kb.loading.ledger.ownership import Ownership
-from fraclog.kb.loading.ledger.records import Ledger, Part, Record, SourceId
-from fraclog.kb.loading.ledger.staleness import Staleness
-from fraclog.prolog.syntax.declarations import Declarations
+from fraclog.kb.loading.ledger.ledger import Ledger
+from fraclog.kb.loading.ledger.memo import Memo
+from fraclog.kb.loading.ledger.reach import Reach, bare_name
+from fraclog.kb.loading.ledger.records import Entry, Part, Record, Request
+from fraclog.kb.loading.ledger.staleness import HOOKS
+from fraclog.kb.loading.ledger.timeline import Timeline
+from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.syntax.declarations import Declared
+from fraclog.prolog.terms import Key, Ref, Term
 
 
 class Cursor:
-    """Keeps one part open, which is given whatever is added or declared until it is closed.
+    """The end of the ledger, where one load adds its steps.
+
+    While a reload is under way, the store has clauses that belong to later steps or to none. A
+    predicate is set right only when a goal may use it, so most are never touched.
 
     Args:
-        ledger: The program's sources.
+        ledger: The program's history.
         store: Its clauses.
-        declarations: Its declarations.
+        engine: Its declarations and settings.
+        memo: What this load has taken back.
 
     Attributes:
-        records: The files that are being read or initialized, innermost last.
-        part: The open part, of the last of those or else of the user's queries.
+        part: The open part, which is given whatever is done to the program.
+        presumed: Declarations that are in force although no step so far has made them.
     """
 
-    def __init__(self, ledger: Ledger, store: FractalStore, declarations: Declarations) -> None:
-        self._ledger, self._store, self._declarations = ledger, store, declarations
-        self.ownership = Ownership(store, ledger)
-        self.staleness = Staleness(ledger)
-        self.records: list[Record] = []
-        self._outdated: list[Record] = []
-        self._rewinds = False
-        """Until a file is read again, the cursor is at the ledger's end and needs no rewinding."""
+    def __init__(self, ledger: Ledger, store: FractalStore, engine: Engine, memo: Memo) -> None:
+        self._ledger, self._store, self._engine, self._memo = ledger, store, engine, memo
+        self.presumed: Declared = {}
         self.part = Part(None)
-        self._entries.append(self.part)
+        self._owner: tuple[Record | None, list[Entry]] | None = None
+        """The open part's reading and the list that it is in, or None if no part is open."""
+        self._before = self._timeline = Timeline(())
+        self._reach = Reach(engine, self.show)
+        self._multifile: Set[Key] = frozenset()
 
-    @property
-    def _entries(self) -> list[Part | SourceId]:
-        return self.records[-1].entries if self.records else self._ledger.roots
-
-    def note_loading(self, source_id: SourceId) -> None:
-        """Note that a source is loaded at this place."""
-        with self.between_parts():
-            if source_id not in self._entries:
-                self._entries.append(source_id)
-
-    @contextmanager
-    def inside(self, record: Record, replacing: Record | None = None) -> Iterator[None]:
-        """Stand at the end of a record.
-
-        Args:
-            record: The record.
-            replacing: Its source's old record. That stays until `release_outdated`, so that other
-                threads' queries do not go without it all the time that a large file is read.
-        """
-        with self.between_parts():
-            self.records.append(record)
-            self._outdated += [replacing] if replacing else []
-            try:
-                self.open_part()
-                yield
-            finally:
-                try:
-                    self.close_part()
-                finally:
-                    self.records.pop()
+    def record_queries(self) -> None:
+        """Note what queries have done since the last load. They share a part until a new root."""
+        roots, steps = self._ledger.roots, self._ledger.steps
+        self._before = self._ledger.timeline()
+        last = roots[-1] if roots else None
+        self.part = last.copy() if isinstance(last, Part) else Part(None)
+        # A failed load forgets which declarations were recent.
+        self.part.declared.update(
+            self._engine.declarations.declared.items() - self._before.declared.items()
+        )
+        self._fill()
+        if isinstance(last, Part):
+            roots[-1] = steps[-1] = self.part
+        else:
+            roots.append(self.part)
+            steps.append(self.part)
 
     @contextmanager
-    def between_parts(self) -> Iterator[None]:
-        """Have no part open."""
-        self.close_part()
+    def recording(self, record: Record | None, entries: list[Entry]) -> Iterator[None]:
+        """Add to `entries` what is done inside it, as the doing of `record` if there is one."""
+        self._open(record, entries)
         try:
             yield
         finally:
-            self.open_part()
+            self._close()
 
-    def release_outdated(self) -> None:
-        """Take out the clauses of the records that are being replaced."""
-        while self._outdated:
-            self.ownership.release(self._outdated.pop())
+    @contextmanager
+    def paused(self, request: Request) -> Iterator[None]:
+        """End the open part at a request for another source, and open a new one afterwards."""
+        assert self._owner
+        record, entries = self._owner
+        self._close()
+        entries.append(request)
+        try:
+            yield
+        finally:
+            self._open(record, entries)
 
-    def open_part(self) -> None:
-        """Open a part, with the declarations that a fresh load would have at this place."""
-        self.part = Part(self.records[-1] if self.records else None)
-        self._entries.append(self.part)
-        if self.records:
-            self.ownership.watch()
-        self._rewinds = self._rewinds or self.staleness.is_reloading
-        if self._rewinds:
-            self._declarations.reset(self._ledger.declared(before=self.part))
+    def _open(self, record: Record | None, entries: list[Entry]) -> None:
+        self.rewind()
+        self.part = Part(record.source_id if record else None)
+        entries.append(self.part)
+        self._ledger.steps.append(self.part)
+        self._owner, self._timeline = (record, entries), self._ledger.timeline()
+        self._reach = Reach(self._engine, self.show)
+        self._multifile = frozenset(self._engine.declarations.multifile)
+        if record:
+            self.show({key for key in self._all_keys() if bare_name(key[0]) in HOOKS})
 
-    def close_part(self) -> None:
-        """Give the open part what has been added and declared since it was opened."""
-        part = self.part
-        part.declared |= self._declarations.take_recent()
-        if part.record:
-            self.release_outdated()
-            changed = self.ownership.claim(part)
-            if part.is_computed:
-                self.staleness.edited_by_goals |= changed & self._store.edited
-        if not (part.declared or part.keys or part.is_computed) and part in self._entries:
-            self._entries.remove(part)
+    def _close(self) -> None:
+        if self._owner is None:  # Ctrl-C came between two parts
+            return
+        (record, _), self._owner = self._owner, None
+        self._fill()
+        self.part.reads = {bare_name(name) for name, _ in self._reach.keys}
+        self.part.reads_all = self._reach.is_everything
+        if record:
+            self.part.defines = frozenset(record.summary.defines)
+            self._memo.recognise(self.part, self._timeline)
+
+    def _fill(self) -> None:
+        part, settings, old = self.part, self._engine.settings, self._before.settings
+        part.declared |= self._engine.declarations.take_recent()
+        for name in [*settings, *old]:
+            if settings.get(name) is not old.get(name):
+                part.settings[name] = settings.get(name)
+        self._note_changes(self._store.predicates.keys())
+
+    def _note_changes(self, keys: Set[Key]) -> None:
+        for key, added, removed in self._ledger.shelf.changes(keys):
+            self.part.note(key, added, removed)
+            if key in self._store.edited:
+                self.part.edited.add(key)
+
+    def rewind(self) -> None:
+        """Put in force the declarations and the settings of the steps so far."""
+        self._before = self._timeline = self._ledger.timeline()
+        self._engine.declarations.reset(self.presumed | self._before.declared)
+        settings = self._engine.settings
+        for name in settings.keys() - self._before.settings.keys():
+            del settings[name]
+        settings.update(self._before.settings)
+
+    def show(self, keys: Set[Key] | None = None) -> None:
+        """Give the predicates `keys`, or all, the clauses of the steps so far."""
+        keys = self._all_keys() if keys is None else keys
+        self._note_changes(keys)
+        multifile, version = self._engine.declarations.multifile, self._store.version
+        wanted = {
+            key: self._timeline.clauses(key, history, key in multifile, is_final=not self._owner)
+            for key, history in self._timeline.histories(keys).items()
+        }
+        self._ledger.shelf.arrange(wanted)
+        if self._store.version != version:
+            self._engine.refresh()
+
+    def _all_keys(self) -> set[Key]:
+        return self._timeline.keys() | self._store.predicates.keys()
+
+    def note_rules(self, keys: Set[Key]) -> None:
+        """Note that the open part's text gives rules to these predicates."""
+        self.part.with_rules |= keys
+        self._reach.note_rules(keys)
+
+    def prepare(self, goal: Term = None) -> None:
+        """Set right whatever `goal` may use, and note it. By default that is everything."""
+        reach, multifile = self._reach, self._engine.declarations.multifile
+        if len(multifile) != len(self._multifile):  # rules that were replaced may be back
+            reach.note_rules(multifile - self._multifile)
+            self._multifile = frozenset(multifile)
+        was_everything = reach.is_everything
+        reach.add(Ref() if goal is None else goal)
+        if reach.is_everything and not was_everything:
+            self.show()
+
+    def user_defines(self, key: Key) -> bool:
+        """Whether the text so far of some file gives clauses to this predicate in `user`."""
+        record = self._owner[0] if self._owner else None
+        is_own = record is not None and key in record.summary.defines
+        return is_own or any(key in part.defines for part in self._timeline.parts)

@@ -1,107 +1,132 @@
-"""Which files must be read again, so that the program is what a fresh load would give."""
+"""Whether a part of an unchanged source would do the same again, now that others have changed."""
 
-from collections.abc import Hashable
+import re
+from collections.abc import Iterable, Set
+from typing import Any
 
-from fraclog.kb.loading.ledger.records import Ledger, Part, Record
+import numpy as np
+
+from fraclog.kb.loading.ledger.reach import bare_name
+from fraclog.kb.loading.ledger.records import Part, Record
+from fraclog.kb.loading.ledger.timeline import Timeline
 from fraclog.prolog.loading.expansion import GOAL_HOOK, TERM_HOOK
 from fraclog.prolog.terms import Key
 
-_OF_SYNTAX = ("operator", "flag", "meta", "multifile")
-_HOOKS = {(TERM_HOOK, 2), (GOAL_HOOK, 2)}
+HOOKS = frozenset({TERM_HOOK, GOAL_HOOK})
+"""The predicates that bear on every text, whether or not there are any."""
+
+_READERS = {"global": {"nb_getval", "b_getval", "nb_current", "nb_delete"}, "counter": {"flag"}}
+"""For each kind of setting, the built-ins that depend on it. Any goal may depend on a flag."""
+
+_USING_SYNTAX = {
+    *("current_op", "current_prolog_flag", "with_output_to", "sformat", "read", "read_term"),
+    *("term_to_atom", "term_string", "atom_to_term", "read_term_from_atom"),
+}
+"""The built-ins by which operators and quotes can bear on a goal's answers."""
 
 
-class Staleness:
-    """Follows one load, and finds what it has put out of date.
-
-    A file that has not changed is left alone, with whatever has been retracted from it, unless what
-    it holds depends on a file before it that has changed.
+def is_stale(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
+    """Whether anything that a part depended on has changed.
 
     Args:
-        ledger: The program's sources.
-
-    Attributes:
-        just_read: The records that this load has made.
-        edited_by_goals: The predicates whose clauses a directive of this load may have retracted.
-        is_reloading: Whether this load has replaced an older record.
-        checks_every_file: Whether any edited file is stale, as for make/0.
+        part: The part.
+        record: Its source's reading.
+        then: The program before it, when it was last known to hold.
+        now: The program before it now.
     """
-
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self.just_read: set[Record] = set()
-        self.edited_by_goals: set[Key] = set()
-        self.is_reloading = self.checks_every_file = False
-        self._changed: set[Record] = set()
-        self._once_defined: set[Key] = set()
-        self._syntax_before: dict[Part, frozenset[Hashable]] = {}
-
-    def note_reading(self, record: Record, old: Record | None, *, is_stale: bool) -> None:
-        """Take note of a reading before it starts.
-
-        Args:
-            record: The new reading.
-            old: The one that it replaces, if any.
-            is_stale: Whether `next_stale` asked for it.
-        """
-        self.just_read.add(record)
-        if old is None:
-            return
-        self._once_defined |= old.summary.defines
-        if not self.is_reloading:
-            self.is_reloading, self._syntax_before = True, self._syntax()
-        was, now = old.source, record.source
-        is_read_another_way = (was.encoding, was.table) != (now.encoding, now.table)
-        if is_stale or is_read_another_way or old.has_changed():
-            self._changed.add(record)
-
-    def next_stale(self) -> Record | None:
-        """The first record that is out of date, if there is one."""
-        if not (self.is_reloading or self.checks_every_file):
-            return None
-        syntax = self._syntax() if self._changed else {}
-        after_reading = after_change = False
-        for entry in self._ledger.walk():
-            record = entry if isinstance(entry, Record) else entry.record
-            if record is None:
-                continue
-            if record in self.just_read:
-                after_reading, after_change = True, after_change or record in self._changed
-            elif isinstance(entry, Record):
-                is_edited = self.checks_every_file and record.has_changed()
-                if is_edited or self._has_its_name_back(record):
-                    return record
-            elif after_reading and entry.keys & self.edited_by_goals:
-                return record
-            elif after_change:
-                reads_differently = syntax[entry] != self._syntax_before.get(entry, syntax[entry])
-                if entry.is_computed or (reads_differently and _is_prolog(record)):
-                    return record
-        return None
-
-    def _has_its_name_back(self, record: Record) -> bool:
-        """Whether a definition that overrode one of a module's exports has gone."""
-        exports, records = record.summary.exports, self._ledger.records.values()
-        return any(
-            exports[key] != key[0] and not any(key in other.summary.defines for other in records)
-            for key in self._once_defined & exports.keys()
-        )
-
-    def _syntax(self) -> dict[Part, frozenset[Hashable]]:
-        """For each part, all that decides which clauses its text yields, other than by goals."""
-        in_force: dict[Hashable, Hashable] = {}
-        syntax: dict[Part, frozenset[Hashable]] = {}
-        for entry in self._ledger.walk():
-            if isinstance(entry, Record):
-                summary = entry.summary
-                in_force |= {(summary.module, key): name for key, name in summary.exports.items()}
-                in_force |= dict.fromkeys(summary.defines & _HOOKS)
-            elif entry.record:
-                syntax[entry] = frozenset(in_force.items())
-                for (kind, subject), value in entry.declared.items():
-                    if kind in _OF_SYNTAX:
-                        in_force[kind, subject] = value
-        return syntax
+    source = record.absolute_source
+    if record.is_ready_made or source.is_model or source.is_table or not _can_be_read(record):
+        return False
+    declarations = {
+        subject
+        for subject, _ in then.declared.items() ^ now.declared.items()  # values are hashable
+    }
+    if part.has_goals and _bears_on_goals(part, declarations, then, now):
+        return True
+    reads = part.reads | HOOKS if record.runs_goals else part.reads
+    keys = then.keys_that_may_differ(now)
+    keys = {key for key in keys if part.reads_all or bare_name(key[0]) in reads}
+    return _clauses_differ(keys, then, now) or _mentions(
+        record, _words_that_read_differently(part, declarations, then, now)
+    )
 
 
-def _is_prolog(record: Record) -> bool:
-    return not (record.source.is_model or record.source.is_table or record.is_ready_made)
+def _can_be_read(record: Record) -> bool:
+    """A pipe cannot be read twice, nor a file that has gone, so what they gave must stand."""
+    return all(stamp is not None and path.is_file() for path, stamp in record.stamps.items())
+
+
+def _bears_on_goals(
+    part: Part, declarations: Set[tuple[str, object]], then: Timeline, now: Timeline
+) -> bool:
+    """Whether a declaration or a setting has changed that a part's goals may have met."""
+    names: set[str] = set()
+    for kind, subject in declarations:
+        if (kind, subject) == ("flag", "unknown"):
+            return True
+        names |= _USING_SYNTAX if kind in ("operator", "flag") else {_name_in(kind, subject)}
+    for setting in then.settings.keys() | now.settings.keys():
+        if then.settings.get(setting) is not now.settings.get(setting):
+            if setting[0] == "flag":
+                return True
+            names |= _READERS.get(setting[0], set())
+    return bool(names) if part.reads_all else not names.isdisjoint(part.reads)
+
+
+def _clauses_differ(keys: Set[Key], then: Timeline, now: Timeline) -> bool:
+    old_histories, new_histories = then.histories(keys), now.histories(keys)
+    for key in keys:
+        old = then.clauses(key, old_histories[key], ("multifile", key) in then.declared)
+        new = now.clauses(key, new_histories[key], ("multifile", key) in now.declared)
+        if old is not new and (old is None or new is None or not np.array_equal(old, new)):
+            return True
+    return False
+
+
+def _words_that_read_differently(
+    part: Part, declarations: Set[tuple[str, object]], then: Timeline, now: Timeline
+) -> set[str]:
+    """The names, or the double quote, that would now give other clauses in a text."""
+    words = set()
+    contested = {key[0] for key in _defined(then) ^ _defined(now)}
+    for kind, subject in declarations:
+        if (kind, subject) == ("flag", "double_quotes"):
+            words.add('"')
+        elif kind in ("operator", "meta", "name"):
+            words.add(_name_in(kind, subject))
+        elif kind == "multifile":
+            contested.add(_name_in(kind, subject))
+    # Who else defines a predicate matters to a text only if a module has one of that name.
+    subjects = [*now.declared, *part.declared] if contested else []
+    of_modules = {_name_in(kind, subject) for kind, subject in subjects if kind == "name"}
+    return words | (contested & of_modules)
+
+
+def _defined(timeline: Timeline) -> set[Key]:
+    return {key for part in timeline.parts for key in part.defines}
+
+
+def _name_in(kind: str, subject: Any) -> str:
+    """The name of the operator or the predicate that a declaration is about."""
+    if kind == "operator":
+        return str(subject[0])
+    return bare_name(subject[1][0] if kind == "name" else subject[0])
+
+
+def _mentions(record: Record, words: Iterable[str]) -> bool:
+    """Whether a source's text may have any of some words in it."""
+    if not (words := list(words)):
+        return False
+    source = record.absolute_source
+    for text in (source._replace(path=path).read_text().text for path in record.stamps or [None]):
+        if any(_has_word(text, word) for word in words):
+            return True
+    return False
+
+
+def _has_word(text: str, word: str) -> bool:
+    if not word.isidentifier():
+        return word in text or "'" in word or "\\" in word  # in quotes these are spelt otherwise
+    spelt = re.escape(word)
+    # The word comes first in the pattern, since `re` is far quicker to find a literal.
+    return re.search(rf"{spelt}(?<![^\W\d]{spelt})(?!\w)", text) is not None

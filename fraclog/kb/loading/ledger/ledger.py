@@ -1,0 +1,106 @@
+"""The history of a program: what the user has loaded and changed, and what came of it."""
+
+import unicodedata
+from copy import copy
+from functools import partial
+from pathlib import Path
+
+from fraclog.iraam.store.store import FractalStore
+from fraclog.kb.loading.ledger.records import Part, Record, Root, SourceId, added_by
+from fraclog.kb.loading.ledger.shelf import Shelf
+from fraclog.kb.loading.ledger.timeline import Step, Timeline
+from fraclog.kb.loading.sources import Source, Stamp, stamp_of
+from fraclog.prolog.terms import Key
+from fraclog.support.files import real_path
+
+
+class Ledger:
+    """All that is needed to load a program afresh, or to replay most of that.
+
+    Args:
+        store: Holds the clauses.
+
+    Attributes:
+        roots: In order, the sources that the user has loaded, and what queries did between them.
+        steps: Every reading and part that those have led to, in order.
+        shelf: Has the clauses that the parts name.
+        saves: The models that have been saved from this program, each with its file's stamp.
+    """
+
+    def __init__(self, store: FractalStore) -> None:
+        self.roots: list[Root | Part] = []
+        self.steps: list[Step] = []
+        self.shelf = Shelf(store)
+        self.saves: dict[Path, Stamp] = {}
+        self._by_folded_name: dict[str, set[Path]] = {}
+
+    def copy(self) -> "Ledger":
+        """A ledger that later loads leave as it is."""
+        twin = copy(self)
+        twin.roots, twin.steps, twin.shelf = list(self.roots), list(self.steps), self.shelf.copy()
+        return twin
+
+    def timeline(self) -> Timeline:
+        """The program after the steps so far."""
+        return Timeline(self.steps)
+
+    def records(self) -> dict[SourceId, Record]:
+        """The latest reading of each source."""
+        return {step.source_id: step for step in self.steps if isinstance(step, Record)}
+
+    def identify(self, source: Source) -> SourceId:
+        """The key of a source, which is the same by whatever name its file is reached."""
+        if source.path is None:
+            return source.text
+        path = real_path(source.path)
+        # Windows and macOS take names that differ in case or in accents' encoding for the same.
+        folded = unicodedata.normalize("NFC", str(path)).casefold()
+        namesakes = self._by_folded_name.setdefault(folded, set())
+        if path not in namesakes:
+            path = next((other for other in namesakes if _is_same_file(path, other)), path)
+        namesakes.add(path)
+        return path
+
+    def includers(self, source: Source) -> list[Record]:
+        """The records of the files that include this one."""
+        return [
+            record
+            for record in self.records().values()
+            if source.path and any(_is_same_file(source.path, path) for path in record.included)
+        ]
+
+    def is_own_model(self, path: Path | None) -> bool:
+        """Whether a file is a model that was saved from this program."""
+        if path is None or not self.saves:
+            return False
+        return self.saves.get(real_path(path), ()) == stamp_of(path)
+
+    def has_changed(self, record: Record) -> bool:
+        """Whether a source's file, or one that it includes, has been edited since it was read."""
+        stamps = record.stamps.items()
+        return any(stamp_of(path) != then and not self.is_own_model(path) for path, then in stamps)
+
+    def unlike_their_text(self) -> set[Key]:
+        """The predicates whose clauses are not simply those of their sources' texts, in order."""
+        timeline = self.timeline()
+        standing = set(timeline.parts)
+        keys = {key for part in timeline.parts for key in part.edited}
+        for step in self.steps:
+            if isinstance(step, Part) and step not in standing:
+                keys.update(step.added)
+        for key, history in timeline.histories(timeline.keys()).items():
+            if ("multifile", key) not in timeline.declared and timeline.superseded(key, history):
+                keys.add(key)
+        return keys
+
+    def drop_unneeded_clauses(self) -> None:
+        """Let go of the clauses that are neither in the store nor any part's."""
+        parts = [step for step in self.steps if isinstance(step, Part)]
+        self.shelf.keep_only(partial(added_by, parts))
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False

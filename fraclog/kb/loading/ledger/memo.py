@@ -1,0 +1,140 @@
+"""The earlier readings that one load may replay, and their clauses."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from fraclog.kb.loading.ledger.ledger import Ledger
+from fraclog.kb.loading.ledger.reach import bare_name
+from fraclog.kb.loading.ledger.records import Part, Record, SourceId, added_by, without
+from fraclog.kb.loading.ledger.timeline import Step, Timeline
+from fraclog.prolog.terms import Key
+from fraclog.prolog.terms.order import variant_key
+from fraclog.support.arrays import Ints
+
+_MOST_COMPARED = 5000
+"""Comparing more clauses than this costs more than running again the goals that read them."""
+
+
+class Remembered(NamedTuple):
+    """An earlier reading, and the steps among which it held."""
+
+    record: Record
+    steps: Sequence[Step]
+
+    def before(self, part: Part) -> Timeline:
+        """The program as it was before one of its parts."""
+        return Timeline(self.steps[: self.steps.index(part)])
+
+
+class Memo:
+    """What one load remembers of the steps that it has taken back.
+
+    Args:
+        ledger: The program's history.
+
+    Attributes:
+        renewed: The sources that the user consults, or that have been edited. What queries have
+            retracted from them comes back.
+    """
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self.renewed: set[SourceId] = set()
+        self._outdated: set[Record] = set()
+        self._readings: defaultdict[SourceId, list[Remembered]] = defaultdict(list)
+        self._parts: list[Part] = []
+
+    def copy(self) -> "Memo":
+        """A memo that later changes leave as it is."""
+        twin = copy(self)
+        twin._parts = list(self._parts)
+        twin._readings = defaultdict(list, {key: list(v) for key, v in self._readings.items()})
+        return twin
+
+    def renew(self, records: Iterable[Record]) -> None:
+        """Have the sources of some readings read again, and not replayed."""
+        for record in records:
+            self.renewed.add(record.source_id)
+            self._outdated.add(record)
+
+    def take_back(self, start: int) -> None:
+        """Take the steps from `start` on out of the ledger, and remember them."""
+        steps = list(self._ledger.steps)
+        for step in reversed(steps[start:]):
+            if isinstance(step, Part):
+                self._parts.append(step)
+            elif step not in self._outdated:
+                self._readings[step.source_id].insert(0, Remembered(step, steps))
+        del self._ledger.steps[start:]
+
+    def has(self, source_id: SourceId) -> bool:
+        """Whether a reading of this source is remembered."""
+        return bool(self._readings[source_id])
+
+    def recall(self, like: Record, *, if_unchanged: bool) -> Remembered | None:
+        """The next remembered reading of a source, if it was read in the same way.
+
+        Args:
+            like: The reading that is about to be made.
+            if_unchanged: Whether to pass over a reading of a file that has been edited since.
+        """
+        readings = self._readings[like.source_id]
+        while readings:
+            old = readings[0].record
+            if if_unchanged and self._ledger.has_changed(old):
+                self.renewed.add(old.source_id)
+            elif _manner(old) == _manner(like):
+                return readings.pop(0)
+            del readings[0]
+        return None
+
+    def recognise(self, part: Part, timeline: Timeline) -> None:
+        """Give a new part's clauses the handles that the same clauses of its source had.
+
+        A goal that read them then need not run again, and one that was retracted stays so.
+
+        Args:
+            part: The part, which is about to be closed.
+            timeline: The program up to its end.
+        """
+        earlier = [old for old in self._parts if old.source_id == part.source_id]
+        if not earlier:
+            return
+        reads = {name for old in self._parts for name in old.reads}
+        reads_all = any(old.reads_all for old in self._parts)
+        for key, handles in part.added.items():
+            retracted = [old.removed[key] for old in self._parts if key in old.removed]
+            is_read = len(handles) <= _MOST_COMPARED and (reads_all or bare_name(key[0]) in reads)
+            if not is_read and not (retracted and part.source_id not in self.renewed):
+                continue
+            known = without(added_by(reversed(earlier), key), added_by(timeline.parts, key))
+            is_compared = np.ones(len(handles), dtype=bool)
+            if len(handles) > _MOST_COMPARED:
+                known = known[np.isin(known, np.concatenate(retracted))]
+                is_compared = np.isin(handles, self._ledger.shelf.like(key, known))
+            part.added[key] = handles = handles.copy()
+            handles[is_compared] = self._matched(key, handles[is_compared], known)
+
+    def _matched(self, key: Key, handles: Ints, known: Ints) -> Ints:
+        """`handles`, with one of those `known` in place of each whose clause is the same."""
+        if not len(known):
+            return handles
+        shelf = self._ledger.shelf
+        twins = defaultdict[object, deque[int]](deque)
+        for handle, clause in dict(
+            zip(known.tolist(), shelf.read(key, known), strict=True)
+        ).items():
+            twins[handle < 0, variant_key(clause)].append(handle)
+        matched = handles.copy()
+        for place, clause in enumerate(shelf.read(key, handles)):
+            if same := twins[handles.item(place) < 0, variant_key(clause)]:
+                matched[place] = same.popleft()
+        return matched
+
+
+def _manner(record: Record) -> object:
+    return record.source.encoding, record.source.table, record.importer, record.runs_goals

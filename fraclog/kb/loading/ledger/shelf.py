@@ -1,0 +1,217 @@
+"""Where each clause that the ledger names is, in the store or out of it.
+
+A clause that has left the store still has its trees, so it can be read, and often put back as it
+is. It is kept while a part names it, since a directive that runs again must see it again.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from fraclog.iraam.predicates.holdings import NO_IDS, Holdings
+from fraclog.iraam.store.store import FractalStore
+from fraclog.iraam.trees import is_rule
+from fraclog.prolog.engine.clauses import clauses_of
+from fraclog.prolog.store import Clauses
+from fraclog.prolog.terms import Key, Term, arguments_of, make_term
+from fraclog.support.arrays import Bools, Ints
+
+_FEWEST_PUT_BACK = 1000
+"""Fewer facts than this are packed again, since a predicate is slowed by each block that it has."""
+
+
+class _Lot(NamedTuple):
+    """Some clauses of one predicate: their trees, their ids, ascending, and the handle of each."""
+
+    holdings: Holdings
+    ids: Ints
+    handles: Ints
+
+    def only(self, is_wanted: Bools) -> "_Lot":
+        if is_wanted.all():
+            return self
+        packed, asserted = self.holdings.only(self.ids[is_wanted])
+        holdings = Holdings([clauses for clauses in packed if len(clauses.trees)], asserted)
+        return _Lot(holdings, self.ids[is_wanted], self.handles[is_wanted])
+
+    def among(self, handles: Ints) -> "_Lot":
+        return self.only(np.isin(self.handles, handles))
+
+
+_EMPTY = _Lot(Holdings([], []), NO_IDS, NO_IDS)
+
+
+class Shelf:
+    """Watches a store, and makes its predicates have the clauses that the ledger says.
+
+    Args:
+        store: Holds the clauses.
+    """
+
+    def __init__(self, store: FractalStore) -> None:
+        self._store = store
+        self._held: dict[Key, _Lot] = {}
+        """Each predicate of the store, as it was when last looked at."""
+        self._versions: dict[Key, object] = {}
+        self._out: dict[Key, list[_Lot]] = {}
+
+    def copy(self) -> "Shelf":
+        """A shelf that later changes leave as it is."""
+        twin = copy(self)
+        twin._held, twin._versions, twin._out = dict(self._held), {}, dict(self._out)
+        return twin
+
+    def changes(self, keys: Iterable[Key]) -> Iterator[tuple[Key, Ints, Ints]]:
+        """Those of `keys` that changed since the last look, with the handles gained and lost."""
+        for key in list(keys):
+            predicate = self._store.predicates.get(key)
+            if predicate and self._versions.get(key) != (predicate, predicate.version):
+                is_new = key not in self._held
+                added, removed = self._look(key)
+                if is_new or len(added) or len(removed):
+                    yield key, added, removed
+
+    def _look(self, key: Key, new_handles: Ints | None = None) -> tuple[Ints, Ints]:
+        """Take stock of a predicate. Its new clauses have `new_handles`, or else their own ids."""
+        predicate = self._store.predicates[key]
+        holdings = predicate.holdings()
+        old, ids = self._held.get(key, _EMPTY), holdings.clause_ids()
+        handles = added = ids if new_handles is None else new_handles
+        gone = _EMPTY
+        if len(old.ids):
+            stays, is_old = np.isin(old.ids, ids), np.isin(ids, old.ids)
+            added, gone = ids[~is_old] if new_handles is None else new_handles, old.only(~stays)
+            handles = np.empty_like(ids)
+            handles[is_old], handles[~is_old] = old.handles[stays], added
+        if len(gone.ids):
+            self._out[key] = [*self._out.get(key, ()), gone]
+        self._held[key] = _Lot(holdings, ids, handles)
+        self._versions[key] = predicate, predicate.version
+        return added, gone.handles
+
+    def read(self, key: Key, handles: Ints) -> list[Term]:
+        """The clauses of the predicate `key` that have these `handles`, in that order."""
+        clauses: dict[int, Term] = {}
+        for lot in self._lots(key):
+            found = lot.among(handles)
+            clauses.update(zip(found.handles.tolist(), found.holdings.clauses(), strict=True))
+        return [clauses[handle] for handle in handles.tolist()]
+
+    def handle_of(self, key: Key, clause_id: int) -> int:
+        """The handle of the clause of the predicate `key` that has `clause_id` in the store."""
+        lot = self._held.get(key, _EMPTY)
+        return int(next(iter(lot.handles[lot.ids == clause_id]), clause_id))
+
+    def arrange(self, wanted: Mapping[Key, Ints | None]) -> None:
+        """Give predicates just the clauses `wanted`, in order, and forget those that have None.
+
+        The store must not have changed since the last look at them.
+        """
+        missing: dict[Key, Ints] = {}
+        to_pack: list[tuple[int, Term]] = []
+        for key, handles in wanted.items():
+            if handles is None:
+                self._forget(key)
+                continue
+            if key not in self._held:
+                self._store.make_known(key)
+                self._look(key)
+            held = self._held[key].handles
+            if handles is not held and not np.array_equal(handles, held):
+                ids = self._ids_in_order(key, handles)
+                self._remove(key, np.setdiff1d(self._held[key].ids, ids, assume_unique=True))
+                is_missing = ~np.isin(ids, self._held[key].ids)
+                missing[key] = handles[is_missing]
+                to_pack += self._put_back(key, missing[key], ids[is_missing])
+        self._store.pack_again(to_pack)
+        for key, handles in missing.items():
+            if len(handles):
+                self._look(key, handles)
+                self._sift(key, handles, keep=False)
+
+    def _lots(self, key: Key) -> list[_Lot]:
+        return [self._held.get(key, _EMPTY), *self._out.get(key, ())]
+
+    def _ids_in_order(self, key: Key, handles: Ints) -> Ints:
+        """Ascending ids for some clauses: their own for as long as those ascend, then new ones."""
+        lots = self._lots(key)
+        known = np.concatenate([lot.handles for lot in lots])
+        ids = np.concatenate([lot.ids for lot in lots])[_places(handles, known)]
+        falls = np.flatnonzero(np.diff(ids) < 0) + 1
+        if len(falls):
+            ids[falls[0] :] = self._store.new_ids(len(ids) - falls.item(0))
+        return ids
+
+    def _remove(self, key: Key, ids: Ints) -> None:
+        if len(ids):
+            self._store.remove(key, ids)
+            self._look(key)
+
+    def _forget(self, key: Key) -> None:
+        if key in self._held:
+            self._remove(key, self._held[key].ids)
+            self._store.forget(key)
+            del self._held[key]
+            self._versions.pop(key, None)
+
+    def _put_back(self, key: Key, handles: Ints, ids: Ints) -> Iterator[tuple[int, Term]]:
+        """Add clauses that are out, with these ids. Yield instead those that need new discs."""
+        for lot in self._out.get(key, ()) if len(handles) else ():
+            lot = lot.among(handles)
+            new_ids = ids[_places(lot.handles, handles)]
+            left = []
+            for clauses in lot.holdings.packed:
+                own_ids = new_ids[np.searchsorted(lot.ids, clauses.clause_ids)]
+                if len(own_ids) < _FEWEST_PUT_BACK or not self._store.put_back(
+                    key, clauses, own_ids
+                ):
+                    left.append(clauses)
+            rest = Holdings(left, lot.holdings.asserted)
+            rest_ids = new_ids[np.searchsorted(lot.ids, rest.clause_ids())]
+            yield from zip(rest_ids.tolist(), rest.clauses(), strict=True)
+
+    def like(self, key: Key, handles: Ints) -> Ints:
+        """The clauses in the store whose heads may unify with those of the clauses `handles`."""
+        predicate, lot = self._store.predicates[key], self._held[key]
+        heads = (clause[1] if is_rule(clause) else clause for clause in self.read(key, handles))
+        ids = {
+            found.clause_id for head in heads for found in clauses_of(predicate, arguments_of(head))
+        }
+        return lot.handles[np.isin(lot.ids, list(ids))]
+
+    def rename(self, key: Key, handles: Ints, name: str) -> None:
+        """Add the clauses of `key` that have `handles` to the predicate `name`, with the same."""
+        renamed = []
+        for clause in self.read(key, handles):
+            head = make_term(name, arguments_of(clause[1] if is_rule(clause) else clause))
+            renamed.append((":-", head, clause[2]) if is_rule(clause) else head)
+        if renamed:
+            self._store.load(Clauses(renamed))
+            self._look((name, key[1]), handles)
+
+    def follow(self, renumbered: Mapping[Key, tuple[Ints, Ints]]) -> None:
+        """Follow clauses to new discs, given the old and the new ids of any that have changed."""
+        for key, lot in self._held.items():
+            old_ids, new_ids = renumbered.get(key, (lot.ids, lot.ids))
+            order = np.argsort(new_ids, kind="stable")
+            handles = lot.handles[np.searchsorted(lot.ids, old_ids[order])]
+            self._held[key] = _Lot(self._store.predicates[key].holdings(), new_ids[order], handles)
+
+    def keep_only(self, needed: Callable[[Key], Ints]) -> None:
+        """Let go of the clauses that are out, but for the handles `needed` of each predicate."""
+        for key in list(self._out):
+            self._sift(key, needed(key), keep=True)
+
+    def _sift(self, key: Key, handles: Ints, *, keep: bool) -> None:
+        """Of the clauses that are out, keep just those that have `handles`, or just the others."""
+        lots = [lot.only(np.isin(lot.handles, handles) == keep) for lot in self._out.pop(key, ())]
+        if kept := [lot for lot in lots if len(lot.ids)]:
+            self._out[key] = kept
+
+
+def _places(handles: Ints, among: Ints) -> Ints:
+    """Where each of `handles` stands `among` others."""
+    order = np.argsort(among, kind="stable")
+    return order[np.searchsorted(among[order], handles)]
