@@ -22,6 +22,9 @@ Value: TypeAlias = Any
 _SHARED_TYPES = frozenset({str, int, float, String})
 """A constant of one of these types is the same object as a term and as a value."""
 
+_PLAIN_LEVELS = 50
+"""Among nested lists, one level in so many is a `_DeepList`."""
+
 _Build: TypeAlias = Callable[[list[Value]], Value]
 
 
@@ -81,26 +84,53 @@ class Compound:
         return write_term(term, names={ref: var.name for var, ref in variables.items()})
 
     def __repr__(self) -> str:
-        pieces, comma = [], ""
-        for part, closing in _walk(self):
-            if closing:
-                pieces.append(_closing_text(part))
-            else:
-                pieces.append(comma + _opening_text(part))
-            has_just_opened = not closing and _parts(part) is not None
-            comma = "" if has_just_opened else ", "
-        return "".join(pieces)
+        return _repr(self)
 
 
-def _postfix(value: Value) -> list[tuple[str | None, int] | tuple[Value]]:
-    """The parts, each after its own: (leaf,), (name, arity), or (None, length) for a list."""
-    steps: list[tuple[str | None, int] | tuple[Value]] = []
+class _DeepList(list[Value]):
+    """A list that lies far inside others.
+
+    Python recurses to print, compare, copy or pickle a list. This one is where that stops.
+    """
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list) and _comparison_key(self) == _comparison_key(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __reduce_ex__(self, _protocol: object) -> tuple[Any, ...]:
+        return _from_postfix, (_postfix(self),)
+
+    def __repr__(self) -> str:
+        return _repr(self)
+
+
+def _repr(value: Value) -> str:
+    pieces, comma = [], ""
+    for part, closing in _walk(value):
+        if closing:
+            pieces.append(_closing_text(part))
+        else:
+            pieces.append(comma + _opening_text(part))
+        has_just_opened = not closing and _parts(part) is not None
+        comma = "" if has_just_opened else ", "
+    return "".join(pieces)
+
+
+def _postfix(value: Value) -> list[tuple[Any, ...]]:
+    """The parts, each after its own: (leaf,), (name, arity), or (type, length) for a list."""
+    steps: list[tuple[Any, ...]] = []
     for part, closing in _walk(value):
         parts = _parts(part)
         if parts is None:
             steps.append((part,))
+        elif closing and isinstance(part, Compound):
+            steps.append((part.name, len(parts)))
         elif closing:
-            steps.append((part.name if isinstance(part, Compound) else None, len(parts)))
+            steps.append((_DeepList if type(part) is _DeepList else list, len(parts)))
     return steps
 
 
@@ -110,9 +140,10 @@ def _from_postfix(steps: Iterable[tuple[Any, ...]]) -> Value:
         if len(step) == 1:
             stack.append(step[0])
         else:
-            name, count = step
+            kind, count = step
             start = len(stack) - count
-            stack[start:] = [stack[start:] if name is None else Compound(name, stack[start:])]
+            parts = stack[start:]
+            stack[start:] = [Compound(kind, parts) if isinstance(kind, str) else kind(parts)]
     return stack[0]
 
 
@@ -163,6 +194,8 @@ def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
                 # A walk this long may be going round a cycle.
                 if steps > next_check:
                     next_check = check_long_walk(term, next_check)
+                if build_inner is list and not len(path) % _PLAIN_LEVELS:
+                    build_inner = _DeepList
                 path.append((build_inner, iter(inner), []))
                 break
         else:

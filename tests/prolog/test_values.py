@@ -7,6 +7,7 @@ import random
 import numpy as np
 import pytest
 
+import fraclog
 from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.terms import Ref
 from fraclog.prolog.values import Compound, String, Var, from_python, to_python
@@ -82,3 +83,14 @@ def test_depth_needs_no_stack():
     assert hash(value) == hash(nested("a"))
     assert repr(value) == "Compound('s', ([" * 5000 + "'a'" + "],))" * 5000
     assert str(value) == "s([" * 5000 + "a" + "])" * 5000
+
+
+@pytest.mark.parametrize("around", ["[{}]", "[1, {}, a]", "[[[f({})]]]"])
+def test_deeply_nested_lists_need_no_stack(around):
+    nest = f"nest(0, z). nest(N, {around.format('T')}) :- N > 0, M is N - 1, nest(M, T)."
+    kb = fraclog.loads(nest)
+    answer, shallower = kb.once("nest(3000, X)"), kb.once("nest(2999, X)")
+    twin = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(answer))))
+    assert answer == twin == copy.deepcopy(answer) != shallower
+    assert repr(twin).count("[") == 3000 * around.count("[")
+    assert kb.holds("nest(3000, X)", **twin)
