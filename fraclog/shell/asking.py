@@ -10,7 +10,7 @@ from typing import TextIO
 import click
 
 from fraclog.kb.knowledge_base import KnowledgeBase, loader_of
-from fraclog.kb.opening import load
+from fraclog.kb.opening import prepare
 from fraclog.prolog.engine.engine import Engine
 from fraclog.shell import options, output
 from fraclog.shell.formats import answer_json, answer_text, csv_row
@@ -51,7 +51,7 @@ def query(
     for_programs = as_json or as_csv
     results = sys.stdout
     with output.flushing_often(), redirect_stdout(sys.stderr if for_programs else results):
-        kb = load(*files, timeout=timeout, **reading)
+        kb = _load_script(files, timeout, reading)
         program = loader_of(kb).excerpt_for(goal, {})
         question, declarations = program.goal(goal), program.engine.declarations
         answers = islice(question.ask({}, timeout), limit)
@@ -69,6 +69,15 @@ def query(
     if not found and not for_programs:
         output.show("false")
     sys.exit(0 if found else 1)
+
+
+def _load_script(
+    files: Iterable[Path], timeout: float | None, reading: options.Reading
+) -> KnowledgeBase:
+    """Load files whose halt/1 ends the command, as it ends SWI-Prolog."""
+    kb, sources = prepare(files, **reading)
+    loader_of(kb).load_all(sources, timeout=timeout, may_halt=True)
+    return kb
 
 
 def _print_lines(lines: Iterable[str], results: TextIO, engine: Engine) -> bool:
@@ -101,7 +110,7 @@ def why(
     Example:
       fraclog why family.pl -g "female(alice)"
     """
-    kb = load(*files, timeout=timeout, **reading)
+    kb = _load_script(files, timeout, reading)
     sys.exit(0 if explain(kb, goal, limit, timeout) else 1)
 
 

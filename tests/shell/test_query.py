@@ -46,6 +46,16 @@ def test_limit_stops_an_endless_query():
     assert run("query", "-g", "between(1, inf, X)", "--limit", 2).stdout == "X = 1\nX = 2\n"
 
 
+@pytest.mark.parametrize("command", [["query", "-g", "write(late)"], ["why", "-g", "p"], []])
+@pytest.mark.parametrize("directive", ["main", "initialization(main)", "[inner]"])
+def test_halt_in_a_file_ends_the_command_with_its_status(command, directive, tmp_path):
+    (tmp_path / "a.pl").write_text(f"p. main :- write(hi), halt(3). :- {directive}.")
+    (tmp_path / "inner.pl").write_text(":- initialization(main).")
+    (tmp_path / "b.pl").write_text(":- write(late).")
+    result = run(*command, tmp_path / "a.pl", tmp_path / "b.pl", stdin="write(late).")
+    assert (result.exit_code, result.stdout.strip()) == (3, "hi")
+
+
 def test_halt_gives_its_status():
     assert run("query", "-g", "halt(7)").exit_code == 7
 
