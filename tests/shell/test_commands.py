@@ -147,3 +147,16 @@ def test_reproduce_prints_and_saves_each_report(folder, monkeypatch, names):
     saved = {file.stem: file.read_text() for file in (folder / "new/figures").iterdir()}
     assert saved == {name: f"{name} in figures\n" for name in names or EXPERIMENTS}
     assert all(report in result.stdout for report in saved.values())
+
+
+def test_check_lets_directives_read_files_but_change_none(tmp_path):
+    (tmp_path / "data.txt").write_text("p(1).")
+    source, model = tmp_path / "a.pl", tmp_path / "a.npz"
+    source.write_text(
+        ":- append('log.txt'), write(ran), told, see('data.txt'), read(F), seen, assertz(F)."
+    )
+    assert run("embed", source, "-o", model, "--files", tmp_path).exit_code == 0
+    assert run("check", model, source, "--files", tmp_path).exit_code == 0
+    assert (tmp_path / "log.txt").read_text() == "ran"
+    (tmp_path / "data.txt").write_text("p(2).")
+    assert run("check", model, source, "--files", tmp_path).exit_code == 1

@@ -67,5 +67,7 @@ class GoalRunner:
             raise
         finally:
             self._declarations_seen = declarations.count
-            if syntax_before != declarations.version:
+            # A module's rules are stored before a directive, with the names known by then.
+            is_among_modules = bool(declarations.names) and record.initialization is None
+            if is_among_modules or syntax_before != declarations.version:
                 record.is_rewritten = True

@@ -217,7 +217,7 @@ class Loader:
         A predicate that has been asserted to or retracted from has no source but the store.
         """
         if sources:
-            return clauses_of_sources(self._define_more, sources)
+            return clauses_of_sources(self._define_more, self._program, sources)
         return clauses_of_own_sources(self._define_more, self._surveyed())
 
     def _surveyed(self) -> LoadedProgram:

@@ -1,6 +1,6 @@
 """Reading sources again, apart from the program, so that a certificate can compare the two.
 
-Their goals get no input and no files, and their output and warnings are dropped.
+Their goals get no input and change no file, and their output and warnings are dropped.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,15 +23,16 @@ UNATTENDED_SECONDS = 60.0
 
 
 def clauses_of_sources(
-    define_more: Callable[[Engine], None], sources: Sequence[Source]
+    define_more: Callable[[Engine], None], program: LoadedProgram, sources: Sequence[Source]
 ) -> Iterator[Term]:
     """The clauses that loading some sources gives, with those that their goals assert.
 
     Args:
         define_more: Adds the knowledge base's own predicates to an engine.
+        program: Its leave to read files is theirs.
         sources: The sources, in order.
     """
-    twin = Consulter(EMPTY_MODEL, define_more)
+    twin = _twin(define_more, program)
     _rehearse(
         twin, [(source, Import()) for source in sources], LoadOptions(timeout=UNATTENDED_SECONDS)
     )
@@ -53,7 +54,7 @@ def clauses_of_own_sources(
     records = list(program.ledger.records().values())
     if any(record.is_ready_made for record in records):
         return None
-    twin = Consulter(EMPTY_MODEL, define_more)
+    twin = _twin(define_more, program)
     twin.program.ledger.saves = program.ledger.saves
     is_rewritten = any(record.is_rewritten and record.runs_goals for record in records)
     options = LoadOptions(is_rewritten, runs_initialization=False, timeout=UNATTENDED_SECONDS)
@@ -61,10 +62,17 @@ def clauses_of_own_sources(
     return _clauses(twin.program, program)
 
 
+def _twin(define_more: Callable[[Engine], None], program: LoadedProgram) -> Consulter:
+    twin = Consulter(EMPTY_MODEL, define_more)
+    twin.program.transcript = []
+    streams = twin.program.engine.streams
+    streams.folder, streams.rehearses = program.engine.streams.folder, True
+    return twin
+
+
 def _rehearse(
     twin: Consulter, requests: Iterable[tuple[Source, Import]], options: LoadOptions
 ) -> None:
-    twin.program.transcript = []
     with twin.program.engine.streams.silenced():
         for source, request in requests:
             with suppress(Halt), twin.loading(options) as load:

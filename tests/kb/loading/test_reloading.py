@@ -345,6 +345,10 @@ def test_a_file_that_halts_is_certified_as_far_as_it_loads():
     assert fraclog.loads("p(1). :- halt. p(2).").check()
 
 
+def test_a_module_with_a_directive_between_its_rules_is_certified():
+    assert fraclog.loads(":- module(m, []). p :- q. :- succ(1, _). q.").check()
+
+
 def test_an_emptied_predicate_stays_known(write):
     kb = fraclog.loads("p(1). ok(yes) :- \\+ p(_).")
     kb.retract("p(1)")
