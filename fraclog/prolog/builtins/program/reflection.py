@@ -20,7 +20,8 @@ _BUILT_INTO_SWI_PROLOG = frozenset(
 )
 # These are in Python for speed, but SWI-Prolog has them in its library.
 _IN_SWI_PROLOGS_LIBRARY = frozenset({"numlist", "list_to_set", "list_to_ord_set"})
-# So it has these, which a program may well ask after as its own. A meta-interpreter can call them.
+# These are in SWI-Prolog's library too, and programs use the names for predicates of their own.
+# They stay built_in to predicate_property/2, so that a meta-interpreter calls them.
 _UNSEEN_BY_CURRENT_PREDICATE = frozenset(
     {"date", "debug", "display", "distinct", "help", "listing", "mode", "otherwise", "spy"}
 )
