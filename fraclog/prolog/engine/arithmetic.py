@@ -6,15 +6,13 @@ import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cached_property, partial
-from typing import Any, TypeAlias
+from typing import Any
 
+from fraclog.prolog.engine.evaluables import BINARY, TERNARY, UNARY, Number, check_bits, on_integers
 from fraclog.prolog.errors import IsoError, domain_error, evaluation_error, indicator, type_error
-from fraclog.prolog.terms import CONS, INTEGER_DIGITS, NIL, Key, Ref, String, Term, deref, key_of
+from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term, deref, key_of
 from fraclog.prolog.terms.walks import check_long_walk
-from fraclog.support.budget import LONG, check_budget
-
-Number: TypeAlias = Any
-"""int | float"""
+from fraclog.support.budget import LONG
 
 _IS = ("is", 2)
 _SUMS = ("+", "-")
@@ -25,7 +23,6 @@ recursion, which checks no budget, can do on a term whose parts are shared."""
 
 ORDINARY = 1e300
 """A result nearer to zero than this is finite and cheap, and needs no further check."""
-_DIGITS_PER_BIT = math.log10(2)
 
 
 def evaluate(expression: Term, depth: int = 0) -> Number:
@@ -125,123 +122,19 @@ def checked_result(result: Number, expression: Term) -> Number:
     """The value of an expression for which compiled code got a `result` that is not `ORDINARY`."""
     if type(result) is not int:
         return evaluate(expression)  # which can tell an overflow from an infinite operand
-    _check_bits(result.bit_length())
+    check_bits(result.bit_length())
     return result
 
 
 def _check_large(result: Number, operands: tuple[Number, ...]) -> None:
     """Refuse an integer past the limit, and an infinity or NaN that no operand brought."""
     if type(result) is int:
-        _check_bits(result.bit_length())
+        check_bits(result.bit_length())
     elif operands and not math.isfinite(result):
         if math.isnan(result) and all(x == x for x in operands):
             raise evaluation_error("undefined").blame(_IS)
         if all(abs(x) < math.inf for x in operands):
             raise evaluation_error("float_overflow").blame(_IS)
-
-
-def _check_bits(bits: float) -> None:
-    INTEGER_DIGITS.check(min(bits, 1e18) * _DIGITS_PER_BIT)
-    check_budget()
-
-
-def _on_integers(function: Callable[..., int]) -> Callable[..., int]:
-    def on_integers(*numbers: Number) -> int:
-        for number in numbers:
-            if type(number) is not int:
-                raise type_error("integer", number)
-        return function(*numbers)
-
-    return on_integers
-
-
-def _divide(x: Number, y: Number) -> Number:
-    if type(x) is int and type(y) is int:
-        return x // y if x % y == 0 else x / y
-    if x == 0 and y == 0:
-        raise ValueError
-    return x / y
-
-
-def _quotient(x: int, y: int) -> int:
-    """Division that rounds toward zero, where Python's rounds down."""
-    return x // y if (x < 0) == (y < 0) else -(-x // y)
-
-
-def _power(x: Number, y: Number) -> Number:
-    if y == 0 or (x == 1 and type(x) is int):
-        return 1  # SWI-Prolog gives the integer even for 2.0 ** 0
-    if x == 0 and y < 0:
-        raise ZeroDivisionError
-    if type(x) is not int or type(y) is not int:
-        return math.pow(x, y)
-    if abs(x) <= 1:
-        # The powers of 0 and -1 depend only on whether the exponent is odd or even.
-        return x ** (2 - y % 2)
-    if y < 0:
-        return math.pow(x, y)
-    if y * x.bit_length() > 256:
-        _check_bits(min(y, 1 << 62) * math.log2(abs(x)))
-    return x**y
-
-
-def _shift_left(x: int, places: int) -> int:
-    if places < 0 or x == 0:
-        return x >> abs(places)
-    if places > 256:
-        _check_bits(places)
-    return x << places
-
-
-def _round(x: Number) -> int:
-    """Halves go away from zero, where Python's go to the even neighbour."""
-    whole: int = math.trunc(x)
-    if abs(x - whole) < 0.5:
-        return whole
-    return whole + 1 if x > 0 else whole - 1
-
-
-def _to_whole(function: Callable[[float], int]) -> Callable[[Number], Number]:
-    """As in SWI-Prolog, rounding leaves an infinity or NaN as it is."""
-    return lambda x: function(x) if type(x) is float and math.isfinite(x) else x
-
-
-def _sign(x: Number) -> Number:
-    return x if x != x else type(x)((x > 0) - (x < 0))  # NaN is its own sign
-
-
-def _with_sign_of(x: Number, y: Number) -> Number:
-    return abs(x) if math.copysign(1, y) > 0 else -abs(x)
-
-
-def _logarithm(function: Callable[[Number], float]) -> Callable[[Number], float]:
-    return lambda x: -math.inf if x == 0 else function(x)
-
-
-def _most_significant_bit(x: int) -> int:
-    if x < 1:
-        raise domain_error("not_less_than_one", x)
-    return x.bit_length() - 1
-
-
-def _not_negative(x: int) -> int:
-    if x < 0:
-        raise domain_error("not_less_than_zero", x)
-    return x
-
-
-def _modular_power(base: int, exponent: int, modulus: int) -> int:
-    """Python's own `pow` would not look at the clock, however long the numbers."""
-    base, result = _not_negative(base) % _not_negative(modulus), 1
-    for digit in f"{_not_negative(exponent):b}":
-        result = result * result * (base if digit == "1" else 1) % modulus
-        check_budget()
-    return result
-
-
-def _gcd(x: int, y: int) -> int:
-    check_budget()  # the one function that may work long for a small result
-    return math.gcd(x, y)
 
 
 def _random_below(bound: int) -> int:
@@ -287,69 +180,11 @@ _CONSTANTS: dict[str, Callable[[], Number]] = {
     "realtime": lambda: int(time.time()),
 }
 
-_FROM_MATH = "sqrt exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc lgamma"
-
-_UNARY: dict[str, Callable[..., Number]] = {
-    **{name: getattr(math, name) for name in _FROM_MATH.split()},
-    "-": operator.neg,
-    "+": operator.pos,
-    "abs": abs,
-    "sign": _sign,
-    "log": _logarithm(math.log),
-    "log2": _logarithm(math.log2),
-    "log10": _logarithm(math.log10),
-    "cot": lambda x: 1 / math.tan(x),
-    "float": float,
-    "integer": _to_whole(_round),
-    "round": _to_whole(_round),
-    "truncate": _to_whole(math.trunc),
-    "floor": _to_whole(math.floor),
-    "ceiling": _to_whole(math.ceil),
-    "ceil": _to_whole(math.ceil),
-    "float_integer_part": lambda x: x if type(x) is int else math.modf(x)[1],
-    "float_fractional_part": lambda x: 0 if type(x) is int else math.modf(x)[0],
-    "\\": _on_integers(operator.invert),
-    "msb": _on_integers(_most_significant_bit),
-    "lsb": _on_integers(lambda x: _most_significant_bit(x & -x if x > 0 else x)),
-    "eval": lambda x: x,
-    "popcount": _on_integers(lambda x: _not_negative(x).bit_count()),
-    "succ": _on_integers(lambda x: x + 1),
-    "random": _on_integers(_random_below),
-}
-
-_BINARY: dict[str, Callable[..., Number]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": _divide,
-    "**": _power,
-    "^": _power,
-    "min": lambda x, y: x if x < y or (x == y and type(x) is float) else y,
-    "max": lambda x, y: x if x > y or (x == y and type(x) is float) else y,
-    "atan": math.atan2,
-    "atan2": math.atan2,
-    "copysign": _with_sign_of,
-    "nexttoward": math.nextafter,
-    "log": lambda base, x: math.log(x) / math.log(base),
-    "//": _on_integers(_quotient),
-    "div": _on_integers(operator.floordiv),
-    "mod": _on_integers(operator.mod),
-    "rem": _on_integers(lambda x, y: x - y * _quotient(x, y)),
-    "gcd": _on_integers(_gcd),
-    "lcm": _on_integers(math.lcm),
-    "<<": _on_integers(_shift_left),
-    ">>": _on_integers(lambda x, places: _shift_left(x, -places)),
-    "/\\": _on_integers(operator.and_),
-    "\\/": _on_integers(operator.or_),
-    "getbit": _on_integers(lambda x, place: (_not_negative(x) >> _not_negative(place)) & 1),
-    "xor": _on_integers(operator.xor),
-}
-
-_TERNARY: dict[str, Callable[..., Number]] = {"powm": _on_integers(_modular_power)}
+_RANDOM = {"random": on_integers(_random_below)}
 
 FUNCTIONS: dict[Key, Callable[..., Number]] = {
     (name, arity): _checked(function, (name, arity))
-    for arity, table in enumerate((_CONSTANTS, _UNARY, _BINARY, _TERNARY))
+    for arity, table in enumerate((_CONSTANTS, UNARY | _RANDOM, BINARY, TERNARY))
     for name, function in table.items()
 }
 
