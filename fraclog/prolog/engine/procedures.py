@@ -27,6 +27,10 @@ CALLS_BEFORE_COMPILING: float = 20
 MOST_COMPILED_FACTS = 500
 """More facts than this are a table, which is read from the geometry and never held as code."""
 
+_SHARE_OF_A_CALL = 0.1
+"""What each rule that is tried adds to the count of calls, so that a predicate whose rules only
+the compiler can tell apart is soon compiled."""
+
 _MOST_PATIENCE = 256
 
 _LOOPS = frozenset(
@@ -67,7 +71,7 @@ class Definition:
         """Those that hold its code, and must let go of it when the clauses change."""
         self._patience = 1
         """Doubles whenever compiled code is wasted by a change."""
-        self._calls = 0
+        self._calls = 0.0
         """The calls that were interpreted since the last change."""
         self._may_run_long = not is_library and _may_run_long(predicate)
 
@@ -198,6 +202,7 @@ class Definition:
             m.choices.append((len(m.trail), (self._try, k, call, following, candidates)))
         if rule is None:
             return k if unify_all(row, arguments, m.record) else None
+        self._calls += _SHARE_OF_A_CALL
         if not m.monitors and (code := self._rule_code(rule, () if m.reads is None else None)):
             return code(m, call, cut)
         _, head, body = copy((":-", rule.head, rule.body))

@@ -9,6 +9,7 @@ import pytest
 import fraclog
 from fraclog.prolog.engine import procedures
 from fraclog.prolog.engine.compiler import source
+from fraclog.prolog.terms import NIL, Ref, make_list
 from tests.prolog.engines import answers, engine_of, solve
 
 HEAT = "forall(between(1, 100, _), ignore({}))"
@@ -99,6 +100,14 @@ def test_a_programs_text_never_becomes_python(written, eagerly):
 def test_no_choice_point_is_left_where_an_argument_or_a_guard_decides(program, goal, eagerly):
     solutions, _ = solve(engine_of(program), goal)
     assert [solutions.more for _ in solutions] == [False]
+
+
+def test_a_lexicon_is_not_tried_word_by_word():
+    engine = engine_of("".join(f"noun({n}) --> [word{n}]. " for n in range(600)))
+    answers(engine, HEAT.format("noun(_, [word599], _)"))
+    solutions = engine.solve(("noun", Ref(), make_list(["word0"]), NIL))
+    next(solutions)
+    assert not solutions.more
 
 
 def test_a_guard_on_what_a_head_may_yet_bind_decides_nothing(eagerly):

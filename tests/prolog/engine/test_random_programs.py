@@ -80,7 +80,13 @@ def body(rng, level, depth=3):
 
 def clause(rng, level):
     head = f"p{level}({', '.join(term(rng, 'ABC') for _ in range(3))})"
-    return f"{head}." if rng.random() < 0.25 else f"{head} :- {body(rng, level)}."
+    if rng.random() < 0.25:
+        return f"{head}."
+    # A switch looks at the unifications that a body starts with.
+    first = [
+        f"{rng.choice('ABC')} = {term(rng, 'ABCD')}, " for _ in range(rng.choice([0, 0, 1, 2]))
+    ]
+    return f"{head} :- {''.join(first)}{body(rng, level)}."
 
 
 def program(seed):

@@ -12,7 +12,7 @@ from fraclog.prolog.engine.compiler.matching import principal_functor
 from fraclog.prolog.engine.linking import Linker
 from fraclog.prolog.store import StoredRule
 from fraclog.prolog.terms import Ref, Term
-from fraclog.prolog.terms.walks import variables
+from fraclog.prolog.terms.walks import is_compound, substitute, variables
 
 Path: TypeAlias = tuple[int, ...]
 """A place in a head: an argument's position, from 1, then positions within that argument."""
@@ -53,9 +53,28 @@ class ClauseToCompile:
         others = (goal for goal in self.goals if type(goal) not in (Test, Unify, Evaluate))
         return type(next(others, None)) is Cut
 
+    @cached_property
+    def _wanted(self) -> Term:
+        """The head with what the body's first unifications ask of its arguments.
+
+        A grammar rule has its terminals there, so a lexicon would otherwise be tried word by word.
+        """
+        wanted: dict[Ref, Term] = {}
+        body = self._body
+        while body is not None:
+            goal, body = body[1:] if is_compound(body, ",", 2) else (body, None)
+            if not is_compound(goal, "=", 2):
+                break
+            variable, value = goal[1:] if type(goal[1]) is Ref else goal[:0:-1]
+            if type(variable) is Ref and type(value) is not Ref:
+                wanted.setdefault(variable, value)
+        if not wanted:
+            return self.head
+        return substitute(self.head, lambda variable: wanted.get(variable, variable))
+
     def at(self, path: Path) -> Term | None:
-        """What the head has at `path`, or None if it has a variable further up."""
-        term = self.head
+        """What a call must have at `path`, or None if the clause has a variable further up."""
+        term = self._wanted
         for position in path:
             if type(term) is not tuple:
                 return None
