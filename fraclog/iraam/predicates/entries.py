@@ -93,7 +93,7 @@ class ClauseEntry:
     def kept_arguments(self) -> Sequence[Term]:
         """`arguments` for a fact of a small predicate, which stays decoded."""
         if self._decoded is None:
-            if not self._was_read:  # a counter, or a job in a queue, is read only once
+            if self.is_flat and not self._was_read:  # a counter is read only once
                 self._was_read = True
                 return self.arguments()
             self._decoded = DecodedFact(self.body())
