@@ -3,7 +3,6 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress
 from operator import attrgetter, itemgetter
 from threading import RLock
 from typing import NamedTuple
@@ -237,14 +236,14 @@ class FractalPredicate:
         kept_blocks: list[FactBlock] = []
         for block in blocks:
             table, clause_ids, trees = block.living()
-            stays = ~np.isin(clause_ids, gone)
+            stays = ~np.isin(clause_ids, gone, assume_unique=True)
             rest = PackedClauses(table, clause_ids[stays], trees[stays])
             kept_blocks += [block] if stays.all() else self._blocks_of([rest])
         entries = self._entries()
-        is_gone = np.isin([entry.clause_id for entry in entries], gone)
-        kept = list(compress(entries, ~is_gone))
+        gone_ids = set(gone.tolist()) if entries else set()
+        kept = [entry for entry in entries if entry.clause_id not in gone_ids]
         self.replace((*kept_blocks, *self._blocks_of(facts)), [*kept, *rules])
-        return list(compress(entries, is_gone))
+        return [entry for entry in entries if entry.clause_id in gone_ids]
 
     def state(self) -> PredicateState:
         """Its clauses as they are now."""

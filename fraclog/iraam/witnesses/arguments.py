@@ -23,8 +23,9 @@ def argument_leaves(
     if table.nesting[trees].max(initial=DIRECT) == DIRECT:
         return table.leaves_at(trees, [place + 1 for place in wanted])
     found: list[tuple[Leaves, Ints]] = []
+    facts = np.arange(len(trees))
     for part in chunks(len(trees)):
-        found += _by_level(table, trees, np.arange(len(trees))[part], arity, wanted)
+        found += _by_level(table, trees, facts[part], arity, wanted)
     fields = map(np.concatenate, zip(*(leaves for leaves, _ in found), strict=True))
     leaves, places = Leaves(*fields), np.concatenate([places for _, places in found])
     _, by_fact = sort_with_order(leaves.trees)

@@ -1,11 +1,9 @@
-"""Taking discs in: survey what they hold, check that it spells clauses, and keep the witnesses."""
+"""Taking a model in: survey what it holds, check that it spells clauses, and keep the witnesses."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from fraclog.geometry.attractor import Attractor
-from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import LEAF, Shape, bracket, children
 from fraclog.geometry.survey import survey
 from fraclog.iraam.model import Model
@@ -34,37 +32,14 @@ class Registered(NamedTuple):
 
 
 def register_model(symbols: SymbolTable, model: Model) -> Registered:
-    """Survey `model`, entering its symbols in `symbols`. Raises ModelError if it is not valid."""
-    model.check_discs()
-    unnumbered = list(model.symbols)
-    numbers = np.zeros(len(unnumbered), dtype=np.int64)
-    has_links = False
-    for place, symbol in model.structure_symbols.items():
-        if symbol.kind in (LINK, PART):
-            numbers[place] = symbol.name
-            unnumbered[place] = type(symbol)(symbol.kind, None, symbol.size)
-            has_links = True
-    labels = symbols.intern(unnumbered).astype(np.int32)[model.labels]
-    link_numbers = numbers[model.labels] if has_links else _NONE
-    return register_discs(symbols, model.attractor, model.discs, labels, link_numbers)
-
-
-def register_discs(
-    symbols: SymbolTable, attractor: Attractor, discs: Discs, labels: Ints, link_numbers: Ints
-) -> Registered:
-    """Survey some discs, and keep a witness for each tree that they hold.
-
-    Args:
-        symbols: What the codes stand for.
-        attractor: The terminal test.
-        discs: The discs, which must be disjoint and on the attractor.
-        labels: The code that each disc carries.
-        link_numbers: For each disc, the number of the link or part that it carries, if it does.
-            Empty if none does.
+    """Survey `model`, keep a witness for each tree, and enter its symbols in `symbols`.
 
     Raises:
-        ModelError: If a tree under a head is not a clause, or a link is broken.
+        ModelError: If its discs are unsound, a tree under a head is no clause, or a link is broken.
     """
+    model.check_discs()
+    attractor, discs = model.attractor, model.discs
+    labels, link_numbers = _codes_and_link_numbers(symbols, model)
     head_discs = np.flatnonzero(symbols.kinds.array[labels] >= FACT)
     held = survey(attractor, discs, head_discs) if len(discs) else []
     for trees in held:
@@ -94,6 +69,21 @@ def register_discs(
         clause_count=len(clauses),
     )
     return Registered(table, clauses.astype(np.int32), heads[clauses])
+
+
+def _codes_and_link_numbers(symbols: SymbolTable, model: Model) -> tuple[Ints, Ints]:
+    """Each disc's code, and the number of its link or part; no numbers if no disc has one."""
+    unnumbered = list(model.symbols)
+    numbers = np.zeros(len(unnumbered), dtype=np.int64)
+    has_links = False
+    for place, symbol in model.structure_symbols.items():
+        if symbol.kind in (LINK, PART):
+            numbers[place] = symbol.name
+            unnumbered[place] = type(symbol)(symbol.kind, None, symbol.size)
+            has_links = True
+    labels = symbols.intern(unnumbered).astype(np.int32)[model.labels]
+    link_numbers = numbers[model.labels] if has_links else _NONE
+    return labels, link_numbers
 
 
 def _check_items(symbols: SymbolTable, shape: Shape, codes: Ints) -> None:
