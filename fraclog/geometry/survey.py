@@ -84,7 +84,7 @@ def reachable_boxes(attractor: Attractor, discs: Discs, heads: Ints) -> Iterator
     """
     for part in chunks(len(heads)):
         _, windows = head_windows(attractor.decoder, discs[heads[part]])
-        yield from _leaf_boxes(attractor, windows)
+        yield from (node.image for path, node in attractor.decode_boxes(windows).items() if path)
 
 
 def discs_sharing_trees(attractor: Attractor, discs: Discs, heads: Ints, chosen: Ints) -> Ints:
@@ -101,14 +101,13 @@ def discs_sharing_trees(attractor: Attractor, discs: Discs, heads: Ints, chosen:
     search = _Search(attractor, discs[np.hstack([heads, chosen])], np.arange(len(heads)))
     body = [path for path, node in search.nodes.items() if path[:1] == "R" and len(node.leaf)]
     roots = [batch.boxes for path in body for batch in search.pull_back(path) if len(batch)]
-    images = _leaf_boxes(attractor, Boxes.joined(roots)) if roots else ()
-    met = [numbers for image in images for _, numbers, _ in discs.meeting(image)]
+    met = []
+    if roots:
+        enclosures = TaylorEnclosures.of_boxes(Boxes.joined(roots))
+        images = Boxes.joined(enclosures.forward(attractor.decoder, path).boxes for path in body)
+        met = [numbers for _, numbers, _ in discs.meeting(images & SQUARE)]
     found = np.sort(np.hstack([heads, *met]))
     return found[run_starts(found)]  # np.unique would spend longer on importing numpy.ma
-
-
-def _leaf_boxes(attractor: Attractor, roots: Boxes) -> Iterator[Boxes]:
-    return (node.image for path, node in attractor.decode_boxes(roots).items() if path)
 
 
 def pull_back(decoder: Decoder, path: Path, discs: Discs) -> Boxes:

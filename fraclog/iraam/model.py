@@ -3,7 +3,7 @@
 import json
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, cast
@@ -165,6 +165,19 @@ class Model:
     @cached_property
     def _identities(self) -> Sequence[Hashable]:
         return identities(self.symbols)
+
+    def only(self, discs: Ints) -> "Model":
+        """The model that has just the discs with the numbers `discs`, and their symbols."""
+        part = replace(
+            self,
+            centers=self.centers[discs],
+            radii=self.radii[discs],
+            labels=np.arange(len(discs)),
+            symbols=[self.symbols[label] for label in self.labels[discs].tolist()],
+        )
+        if self._fault is None:  # so is it for any of the discs, which saves checking them again
+            vars(part)["_fault"] = None
+        return part
 
     def check_discs(self) -> None:
         """Raise ModelError unless the maps invert and the discs lie apart on the attractor."""

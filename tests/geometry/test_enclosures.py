@@ -3,6 +3,7 @@ import pytest
 
 from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
+from fraclog.geometry.paths import forward_each, path_number
 from tests.geometry.models import random_decoder
 from tests.seeds import seeds
 
@@ -21,3 +22,17 @@ def test_an_enclosure_encloses_the_true_image(seed, direction):
     miss = np.abs(true - (enclosures.center + enclosures.du * u + enclosures.dv * v))
     assert np.isfinite(enclosures.error).any()
     assert not (miss > enclosures.error).any()
+
+
+def test_each_point_or_box_goes_down_its_own_path():
+    rng = np.random.default_rng(0)
+    decoder, roots = random_decoder(rng), rng.random((2, 60))
+    paths = ["".join(rng.choice(["L", "R"], rng.integers(11))) for _ in range(60)]
+    numbers = np.array([path_number(path) for path in paths], dtype=np.int16)
+    boxes = TaylorEnclosures.of_boxes(Boxes.around(roots, 1e-3))
+    points, images = forward_each(decoder, numbers, roots), boxes.forward_each(decoder, numbers)
+    for row, path in enumerate(paths):
+        assert points[:, row] == pytest.approx(decoder.forward(path, *roots[:, row]), abs=1e-12)
+        alone = boxes[np.array([row])].forward(decoder, path)
+        assert images.center[:, [row]] == pytest.approx(alone.center, abs=1e-12)
+        assert images.reach[:, [row]] == pytest.approx(alone.reach, rel=1e-9)

@@ -15,6 +15,7 @@ from fraclog.iraam.decoders import empty_model
 from fraclog.iraam.model import read_model
 from fraclog.iraam.planes import Planes
 from fraclog.iraam.store.store import packed
+from fraclog.iraam.symbols import symbols_from_json, symbols_to_json
 from fraclog.prolog.terms import make_list
 from fraclog.raam import GALAXY, PixelDecoder
 from tests.seeds import seeds
@@ -105,3 +106,20 @@ def test_the_first_line_says_when_only_the_order_differs():
 def test_a_dropped_duplicate_is_missing_whatever_made_the_model(method):
     model = replace(packed([("p", "a")]), provenance={"method": method})
     assert certify(model, [("p", "a"), ("p", "a")]).missing == ["p(a)."]
+
+
+def test_a_long_list_of_symbols_is_read_whole():
+    symbols = [s for n in range(3000) for s in (f"a{n}", '"],["atom","', n, '],["atom",\\', "é")]
+    data = symbols_to_json(symbols)
+    assert symbols_from_json(data) == symbols
+    for damaged in data[:-1], b"[" + data + b"]", data.replace(b'"a2000"', b'"a","b"'):
+        with pytest.raises(ModelError):
+            symbols_from_json(damaged)
+
+
+def test_some_discs_of_an_unsound_model_are_checked_again():
+    model = packed([("p", "a"), ("p", "b")])
+    overlapping = replace(model, centers=model.centers[[0, 1, 1]])
+    overlapping.only(np.array([0, 1])).check_discs()
+    with pytest.raises(ModelError, match="overlap"):
+        overlapping.only(np.array([1, 2])).check_discs()

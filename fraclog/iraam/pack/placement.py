@@ -14,12 +14,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import Decoder
 from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.intersection import CLEARANCE
 from fraclog.geometry.paths import LeafPaths, forward_each
+from fraclog.geometry.presets import PRESETS
+from fraclog.geometry.survey import OVERLAPS, survey
 from fraclog.iraam.pack.free_space import FreeSpace, NoRoomError
 from fraclog.iraam.pack.layout import LabelledTrees
 from fraclog.support.arrays import (
@@ -32,6 +35,7 @@ from fraclog.support.arrays import (
     run_starts,
     sort_with_order,
 )
+from fraclog.support.errors import ModelError
 
 FILL = 0.85
 """The share of its cell that an inverse image may span. The gap lets boxes tell them apart."""
@@ -71,11 +75,26 @@ def pack(space: FreeSpace, trees: LabelledTrees) -> Placement:
 
     A tree's highest-numbered disc is its own, so the trees keep their order.
     """
+    OVERLAPS.check(np.bincount(trees.shape_of).max())  # or the model could not be opened again
     packing = _Packing(space, trees)
     everything = np.arange(len(trees.shape_of))
-    packing.share(everything, np.zeros_like(everything))
+    heads = packing.share(everything, np.zeros_like(everything))
     packing.share(*packing.best_shared_leaves())
-    return packing.finish()
+    placed = packing.finish()
+    if space.attractor not in PRESETS.values():
+        _check_by_survey(space.attractor, placed.discs, heads, len(everything))
+    return placed
+
+
+def _check_by_survey(attractor: Attractor, discs: Discs, heads: int, trees: int) -> None:
+    """Raise unless the model could be opened again, given its number of heads and of trees.
+
+    The presets' maps are nearly rotations. Others may stretch an inverse image into a sliver, which
+    is exact but too thin for a survey to tell from its neighbours.
+    """
+    held = survey(attractor, discs, np.arange(heads))
+    if sum(found.leaves.shape[1] for found in held) != trees:
+        raise ModelError("float64 cannot keep these clauses exact on this decoder")
 
 
 class _Packing:
@@ -92,10 +111,14 @@ class _Packing:
         self._has_disc = np.zeros(len(trees.labels), dtype=bool)
         self._shared: list[_SharedDiscs] = []
 
-    def share(self, trees: Ints, places: Ints) -> None:
-        """Split the cells of `trees` by the labels of their leaves at `places`, a disc to each."""
+    def share(self, trees: Ints, places: Ints) -> int:
+        """Split the cells of `trees` by the labels of their leaves at `places`, a disc to each.
+
+        Returns:
+            The number of discs.
+        """
         if not len(trees):
-            return
+            return 0
         leaves = self._starts[trees] + places
         parents, labels = self._cell_of[trees], self._labels[leaves]
         first, child_of = distinct(row_keys([parents, labels]))
@@ -107,6 +130,7 @@ class _Packing:
         self._cell_of[trees] = len(self._cells) + child_of
         covered_cells = Boxes.around(cells.centers, cells.reach * covered)
         self._cells = Boxes.joined([self._cells, covered_cells])
+        return len(discs)
 
     def best_shared_leaves(self) -> tuple[Ints, Ints]:
         """The trees that should share a leaf of their bodies, and that leaf's place in each.
@@ -202,7 +226,8 @@ def _discs(decoder: Decoder, paths: Ints, cells: Boxes) -> tuple[Discs, Floats]:
         # A disc of radius r pulls back to within r * stretch + nonlinearity of the cell's
         # middle, along each axis, where the cell's edge is at 1.
         stretch = np.sqrt((image.inverse_jacobian() ** 2).sum(axis=1))
-        radius = FILL * ((1 - image.nonlinearity()) / stretch).min(axis=0)
+        with np.errstate(invalid="ignore"):  # a cell that has shrunk to nothing is refused later
+            radius = FILL * ((1 - image.nonlinearity()) / stretch).min(axis=0)
         # The cell's image reaches furthest at a corner. 0.95 keeps the next level off the rim.
         corner = np.maximum(_length(image.du + image.dv), _length(image.du - image.dv))
         centers.append(image.center)

@@ -5,7 +5,6 @@ spend. Some of a model's discs are a model too, and hold exactly the trees that 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -33,16 +32,12 @@ def excerpt(model: Model, name: str, arguments: Sequence[Term]) -> Model | None:
         name: The goal's predicate.
         arguments: The goal's arguments.
     """
-    head = StructureSymbol(FACT, name, len(arguments))
+    heads = model.discs_of(StructureSymbol(FACT, name, len(arguments)))
     constants = [argument for argument in arguments if type(argument) in (str, int)]
-    if not constants or head not in model.structure_symbols.values():
+    if not constants or not len(heads):
         return None
     # Discs have about the area of the clauses that share them.
     rarest = min(map(model.discs_of, constants), key=lambda discs: np.sum(model.radii[discs] ** 2))
-    heads = model.discs_of(head)
     if len(heads) + len(rarest) > len(model.radii) // 100:  # the survey would be as quick
         return None
-    kept = discs_sharing_trees(model.attractor, model.discs, heads, rarest)
-    symbols = [model.symbols[label] for label in model.labels[kept].tolist()]
-    centers, radii, labels = model.centers[kept], model.radii[kept], np.arange(len(kept))
-    return replace(model, centers=centers, radii=radii, labels=labels, symbols=[*symbols, head])
+    return model.only(discs_sharing_trees(model.attractor, model.discs, heads, rarest))

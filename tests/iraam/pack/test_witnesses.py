@@ -1,11 +1,15 @@
 """`pack` hands on its own witnesses. They are what a survey of its discs, from nothing, finds."""
 
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
 
 import fraclog
+from fraclog.geometry.decoder import Decoder
+from fraclog.geometry.index.discs import SMALLEST_RADIUS
+from fraclog.geometry.presets import DRAGON
 from fraclog.geometry.survey import survey
 from fraclog.iraam.decoders import empty_model
 from fraclog.iraam.pack import placement
@@ -14,6 +18,8 @@ from fraclog.iraam.pack.packer import Packer
 from fraclog.iraam.store.store import FractalStore, packed
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import FACT
+from fraclog.iraam.trees import flatten_clause
+from fraclog.iraam.witnesses.arguments import argument_leaves
 from fraclog.iraam.witnesses.registration import register_model
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.syntax.reader import read_clauses
@@ -42,6 +48,13 @@ def trees_of_discs(table):
     return sorted(tuple(table.decoded(tree).discs) for tree in range(len(table.witnesses)))
 
 
+def surveyed(table):
+    """Each tree's discs, found from the discs alone."""
+    heads = np.flatnonzero(table.symbols.kinds.array[table.labels] >= FACT)
+    held = survey(table.attractor, table.discs, heads)
+    return sorted(tuple(discs) for found in held for discs in found.leaves.T.tolist())
+
+
 @pytest.mark.parametrize("seed", seeds(6))
 def test_a_survey_finds_the_trees_that_pack_placed_and_no_others(seed):
     rng = random.Random(seed)
@@ -52,10 +65,29 @@ def test_a_survey_finds_the_trees_that_pack_placed_and_no_others(seed):
     table, trees, _ = Packer(base).pack(Clauses(clauses), symbols)
     assert list(map(canonical, table.clauses(trees))) == list(map(canonical, clauses))
 
-    heads = np.flatnonzero(symbols.kinds.array[table.labels] >= FACT)
-    held = survey(table.attractor, table.discs, heads)
-    surveyed = sorted(tuple(discs) for found in held for discs in found.leaves.T.tolist())
-    assert trees_of_discs(table) == surveyed
+    assert trees_of_discs(table) == surveyed(table)
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_they_agree_down_to_the_smallest_discs_that_pack_allows(seed):
+    base = empty_model(["dragon", "fern", "pebble"][seed % 3])
+    clauses, packer = Clauses(random_clauses(random.Random(seed), 8)), Packer(base)
+    with pytest.raises(NoRoomError, match="smaller discs"):
+        while True:
+            table, _, _ = packer.pack(clauses, SymbolTable())
+            plots = packer._space._plots
+            plots.update({shape: 2 * number for shape, number in plots.items()})
+    assert table.discs.radii.min() < 4 * SMALLEST_RADIUS
+    assert trees_of_discs(table) == surveyed(table)
+
+
+def test_on_a_decoder_that_is_no_preset_the_discs_are_surveyed_too(monkeypatch):
+    base = empty_model(Decoder(DRAGON.decoder.weights * 1.001, DRAGON.decoder.biases))
+    clauses = Clauses([("p", "a", "b")])
+    assert len(Packer(base).pack(clauses, SymbolTable()).trees) == 1
+    monkeypatch.setattr(placement, "survey", lambda *_: [])
+    with pytest.raises(fraclog.ModelError, match="exact on this decoder"):
+        Packer(base).pack(clauses, SymbolTable())
 
 
 @pytest.mark.parametrize("seed", seeds(2))
@@ -89,3 +121,18 @@ def test_pack_refuses_a_clause_that_could_not_be_opened_again(monkeypatch):
     for take_in in (lambda: packed([clause]), lambda: FractalStore(model)):
         with pytest.raises(fraclog.LimitError, match="CLAUSE_SYMBOLS"):
             take_in()
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_an_arguments_leaves_are_the_symbols_that_spell_it(seed):
+    rng = random.Random(seed)
+    arity = [3, 12, 60][seed % 3]
+    texts = [f"p({','.join(term_text(rng, 3) for _ in range(arity))})." for _ in range(12)]
+    facts = [clause.term for clause in read_clauses(" ".join(texts))]
+    table, trees, _ = Packer(empty_model("dragon")).pack(Clauses(facts), SymbolTable())
+    wanted = rng.sample(range(arity), 3)
+    for place, leaves in zip(wanted, argument_leaves(table, trees, arity, wanted), strict=True):
+        symbols = table.symbols.values.array[table.labels[leaves.discs]]
+        for row, fact in enumerate(facts):
+            start, end = (len(flatten_clause(fact[: n + 1])) for n in (place, place + 1))
+            assert Counter(symbols[leaves.trees == row]) == Counter(flatten_clause(fact)[start:end])
