@@ -63,6 +63,15 @@ def leaf_finder(
     return _finder_maker(decoder, tuple(paths))(*_views(*discs.entries.T), *tables, *scales)
 
 
+def node_at(decoder: Decoder, path: Path, x: float, y: float) -> tuple[float, float]:
+    """`decoder.forward` along `path`, for the one point (`x`, `y`)."""
+    for side in path:
+        a, b, c, d, e, f = decoder.maps[side]
+        u, v = a * x + b * y + e, c * x + d * y + f
+        x, y = 0.5 + 0.5 * tanh(u / 2), 0.5 + 0.5 * tanh(v / 2)
+    return x, y
+
+
 @lru_cache(maxsize=256)
 def _finder_maker(decoder: Decoder, leaves: tuple[Path, ...]) -> Callable[..., LeafFinder]:
     """Write the walk down the tree as straight-line code, which is twice as quick as a loop.

@@ -123,6 +123,8 @@ def _broadcast(values: Mapping[str, Any]) -> tuple[int, dict[str, Sequence[Value
 
 
 def _is_column(value: Any) -> bool:
+    if hasattr(type(value), "columns"):  # iterating over a frame gives its columns' names
+        raise FraclogError("a variable cannot take a whole table; give it one of the columns")
     if getattr(value, "ndim", None) == 0:  # numpy's array of one number claims to be iterable
         return False
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)

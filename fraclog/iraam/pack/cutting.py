@@ -94,8 +94,8 @@ def cut_of(skeleton: Skeleton, bodies: frozenset[Shape]) -> ClauseCut:
 
 
 def _cut(skeleton: Skeleton, bodies: frozenset[Shape]) -> ClauseCut:
-    # Any shape is worth having if it holds a clause whole. But each costs milliseconds to bring
-    # into use, so clauses that need links in any case are cut into only a few.
+    # Any shape is worth having if it holds a clause whole. But each may cost a search for its
+    # home, and code to read it, so clauses that need links in any case are cut into only a few.
     if len(skeleton) <= max(map(len, bodies)):
         cut = ClauseCut(skeleton, bodies)
         if not cut.links:

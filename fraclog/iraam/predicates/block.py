@@ -12,7 +12,14 @@ from fraclog.iraam.predicates.holdings import PackedClauses
 from fraclog.iraam.predicates.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
 from fraclog.iraam.trees import unflatten
 from fraclog.iraam.witnesses.arguments import argument_leaves
-from fraclog.iraam.witnesses.table import DIRECT, FEWEST_FOR_NUMPY, NESTED, FactReader, WitnessTable
+from fraclog.iraam.witnesses.table import (
+    DIRECT,
+    FEWEST_FOR_NUMPY,
+    NESTED,
+    READS_BEFORE_COMPILING,
+    FactReader,
+    WitnessTable,
+)
 from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Ref, Term
 from fraclog.support.arrays import CHUNK, Ints, distinct, join_rows
@@ -83,8 +90,7 @@ class FactBlock:
         fewest = len(self.trees)
         if self._unindexed_reads + fewest <= UNINDEXED_READS:
             self._unindexed_reads += fewest
-            _, clause_ids, trees = self.living(version)
-            return list(zip(clause_ids.tolist(), self._arguments(trees), strict=True))
+            return self._read(range(fewest), version)
         rarest = None
         for place, term in enumerate(arguments):
             while type(term) is Ref:
@@ -98,20 +104,19 @@ class FactBlock:
                     fewest, rarest = count, (index, discs, place, term)
                     if count <= FEW:
                         break
-        rows: RowNumbers
         if fewest > SHORT:
-            rows = self._rows_among_many(arguments, fewest, rarest, version)
-            return self._read(rows, version) if len(rows) > SHORT else self._read_few(rows, version)
+            return self._read(self._rows_among_many(arguments, fewest, rarest, version), version)
         if rarest is None:
             return self._read_few(range(fewest), version)
         index, discs, place, term = rarest
         rows = index.few_rows(discs)
-        if self.nesting != DIRECT:
+        read = self._readers.get(place) or self._reader(place)
+        if read is None:
             return self._read_few(rows, version)
         if self.died is not None:
             rows = [row for row in rows if self.died[row] > version]
         # The leaf at `place` has just been found in a disc of `term`, so only the others are read.
-        return (self._readers.get(place) or self._reader(place))(rows, term)
+        return read(rows, term)
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
         """As `Predicate.select` for `count`, `bound` and `wanted`, with the facts' ids second."""
@@ -144,7 +149,10 @@ class FactBlock:
             self._indexes[place] = ArgumentIndex(self.table, leaves)
         return self._indexes[place]
 
-    def _reader(self, place: int) -> FactReader:
+    def _reader(self, place: int) -> FactReader | None:
+        """The quick reader for facts that are found by `place`, if they can have and repay one."""
+        if self.nesting != DIRECT or self._single_reads < READS_BEFORE_COMPILING:
+            return None
         self._readers[place] = self.table.reader(place, self.trees, self.clause_ids)
         return self._readers[place]
 
@@ -227,7 +235,10 @@ class FactBlock:
             self._decoded[row] = DecodedFact(symbols)
         return unflatten(symbols)
 
-    def _read(self, rows: RowNumbers, version: int) -> Iterator[Fact]:
+    def _read(self, rows: RowNumbers, version: int) -> Iterable[Fact]:
+        return (self._read_lazily if len(rows) > SHORT else self._read_few)(rows, version)
+
+    def _read_lazily(self, rows: RowNumbers, version: int) -> Iterator[Fact]:
         """The facts singly, then in growing chunks: the first of a million comes at once."""
         start, size = 0, SHORT
         singly = SHORT

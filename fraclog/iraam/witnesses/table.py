@@ -4,6 +4,7 @@ The table does not know what a tree says. To read one is to run the decoder on i
 look at which discs the leaves fall in, and that is done again for every answer.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,10 +13,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from fraclog.geometry.attractor import Attractor
+from fraclog.geometry.decoder import Path
 from fraclog.geometry.index.discs import Discs
-from fraclog.geometry.one_point import LeafFinder, leaf_finder
+from fraclog.geometry.one_point import LeafFinder, leaf_finder, node_at
 from fraclog.geometry.paths import LeafPaths, forward_each
-from fraclog.geometry.shapes import Shape
+from fraclog.geometry.shapes import LEAF, Shape
 from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import LINK, StructureSymbol, Symbol
@@ -37,6 +39,9 @@ some are behind links, or anything else."""
 
 FEWEST_FOR_NUMPY = 32
 """Fewer trees than this are read sooner one by one, in plain Python."""
+
+READS_BEFORE_COMPILING = 32
+"""To compile the walk down a shape costs about as much as this many walks without it."""
 
 FactReader: TypeAlias = Callable[[Iterable[int], Symbol], list[Fact]]
 
@@ -87,6 +92,7 @@ class WitnessTable:
     nesting: Ints
     clause_count: int
     _finders: dict[int, LeafFinder] = field(default_factory=dict)
+    _slow_reads: Counter[int] = field(default_factory=Counter)
 
     def read(self, tree: int) -> list[Symbol]:
         """The symbols of the body of `tree`, through its links."""
@@ -220,15 +226,27 @@ class WitnessTable:
         """The discs' labels in the order of their index, which saves a wait for memory."""
         return self.labels[self.discs.index.items]
 
+    @cached_property
+    def _locate(self) -> LeafFinder:
+        """Gives the disc that a point itself lies in."""
+        return leaf_finder(self.attractor.decoder, LEAF, self.discs)
+
     def _body_discs(self, tree: int) -> list[int]:
         shape = self.shape_of.item(tree)
-        find = self._finders.get(shape)
-        if find is None:
-            find = leaf_finder(self.attractor.decoder, self.shapes[shape][1:], self.discs)
-            self._finders[shape] = find
-        return find(self.witnesses.item(tree, 0), self.witnesses.item(tree, 1))
+        x, y = self.witnesses.item(tree, 0), self.witnesses.item(tree, 1)
+        if shape not in self._finders:
+            body = self.shapes[shape][1:]
+            self._slow_reads[shape] += 1
+            if self._slow_reads[shape] <= READS_BEFORE_COMPILING:
+                return self._walk(body, x, y)
+            self._finders[shape] = leaf_finder(self.attractor.decoder, body, self.discs)
+        return self._finders[shape](x, y)
 
-    def _leaf(self, path: str, x: Floats, y: Floats) -> tuple[Ints, Floats, Floats]:
+    def _walk(self, paths: Sequence[Path], x: float, y: float) -> list[int]:
+        leaves = (node_at(self.attractor.decoder, path, x, y) for path in paths)
+        return [disc for leaf in leaves for disc in self._locate(*leaf)]
+
+    def _leaf(self, path: Path, x: Floats, y: Floats) -> tuple[Ints, Floats, Floats]:
         """The disc at one leaf of each root, and where in it the leaf lies."""
         x, y = self.attractor.decoder.forward(path, x, y)
         return self.discs.locate(x, y), x, y

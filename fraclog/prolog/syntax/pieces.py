@@ -15,7 +15,7 @@ from fraclog.prolog.syntax.literals import constant_text, quote
 from fraclog.prolog.terms import Ref, Term
 
 # These need only find where each piece ends.
-_QUOTED = r"""(?:'[^'\\]*+(?:\\.[^'\\]*+)*')+|"[^"\\]*+(?:\\.[^"\\]*+)*\""""
+_QUOTED = r"""'(?:[^'\\]++|\\.|'')*+'|"(?:[^"\\]++|\\.)*+\""""
 _COMMENT = r"%.*+|/\*[\s\S]*?\*/"
 _UNBRACKETED = rf"""[^,()\[\]'"]++|{_QUOTED}"""
 _GROUP = rf"\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED})*\))*\))*\)"
@@ -52,10 +52,10 @@ def _set_quotes_aside(run: str) -> tuple[str, list[str]]:
     outside = "'".join(parts[::2])
     if "\\'" not in run and not any(mark in outside for mark in ("''", '"', "%", "/")):
         return outside, [f"'{inside}'" for inside in parts[1::2]]
-    parts = re.split(f"({_QUOTED})|{_COMMENT}", run)
-    quoted = parts[1::2]  # with None for each comment
-    parts[1::2] = ["'" if token else " " for token in quoted]
-    return "".join(parts), list(filter(None, quoted))
+    parts = re.split(f"({_QUOTED}|{_COMMENT})", run)
+    tokens = parts[1::2]
+    parts[1::2] = [" " if token[0] in "%/" else "'" for token in tokens]
+    return "".join(parts), [token for token in tokens if token[0] not in "%/"]
 
 
 class OperatorCutter(dict[str, list[str]]):

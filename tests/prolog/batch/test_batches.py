@@ -3,6 +3,7 @@
 import random
 from itertools import product
 
+import pandas as pd
 import pytest
 
 import fraclog
@@ -127,3 +128,10 @@ def test_same_generation():
     kb = fraclog.loads(facts("e", edges) + rules)
     assert sorted(rows(kb.query("same(40, Y)"))) == [(y,) for x, y in truth if x == 40]
     assert sorted(rows(kb.query("same(X, Y)"))) == truth
+
+
+def test_a_whole_frame_is_not_taken_for_a_column_of_its_names():
+    kb, frame = fraclog.loads("p(a). p(name)."), pd.DataFrame({"name": ["a"]})
+    assert kb.columns("p(X)", X=frame["name"]) == {"X": ["a"]}
+    with pytest.raises(fraclog.FraclogError, match="one of the columns"):
+        kb.columns("p(X)", X=frame)
