@@ -47,7 +47,8 @@ def read_text(
         path: The file.
         encoding: One of Python's names for an encoding, or one of SWI-Prolog's.
         tolerate: Is given a text in which each byte that did not fit stands as a lone surrogate,
-            and finds the first that matters, or None. By default they all matter.
+            and finds the first such byte or NUL that matters, or None.
+            By default they all matter.
     """
     data = _read_bytes(path)
     name = _declared_encoding(data) or encoding or "utf-8"
@@ -65,13 +66,14 @@ def read_text(
             f"cannot read {path}: {name!r} is not a known encoding; "
             "try utf8, iso_latin_1, cp1252 or utf-16-le"
         ) from None
-    if "\0" in text:
+    text = unify_newlines(text)
+    position = tolerate(text) if tolerate else None
+    if "\0" in text and (position is not None or not tolerate):
         raise FileError(
             f"{path} holds NUL bytes, so it is not {name} text; if it is UTF-16 without a byte "
             "order mark, pass --encoding utf-16-le or save it as UTF-8"
         )
-    text = unify_newlines(text)
-    if tolerate and (position := tolerate(text)) is not None:
+    if position is not None:
         raise _undecodable(path, used.name, text[:position], ord(text[position]) & 0xFF)
     return text
 

@@ -14,7 +14,7 @@ from fraclog.kb.loading.reports import Reports
 from fraclog.kb.loading.sources import Source, find_named, stamp_of
 from fraclog.prolog.errors import PrologError
 from fraclog.prolog.loading.consult import Consultation
-from fraclog.prolog.loading.host import Import, SourceText
+from fraclog.prolog.loading.host import Import, Imported, SourceText
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key, Term
 from fraclog.support.budget import OverBudgetError
@@ -34,7 +34,7 @@ class LoadsSources(Protocol):
     def passes_on_limits(self) -> bool:
         """Whether a goal that passes a limit is an error, and not a warning."""
 
-    def load(self, source: Source, importer: Import, *, again: bool) -> dict[Key, str]:
+    def load(self, source: Source, importer: Import, *, again: bool) -> Imported:
         """Load a source at this place, and return the exports that the importer takes."""
 
     def count_file(self) -> None:
@@ -110,7 +110,7 @@ class SourceHost:
             self.warn(f"{what} raised an error: {error}")
         self._visits.reports.show_waiting()
 
-    def load(self, name: str, beside: Path | None, request: Import) -> dict[Key, str]:
+    def load(self, name: str, beside: Path | None, request: Import) -> Imported:
         """Load a file, unless it is loaded and has not changed, and import from it."""
         return self._visits.load(self._find(name, beside), request, again=False)
 

@@ -17,9 +17,8 @@ from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.reports import Reports
 from fraclog.kb.loading.sources import Source
 from fraclog.prolog.errors import Halt
-from fraclog.prolog.loading.host import LOAD_DEPTH, Import
+from fraclog.prolog.loading.host import LOAD_DEPTH, Import, Imported
 from fraclog.prolog.loading.imports import take_imports
-from fraclog.prolog.terms import Key
 from fraclog.support.limits import Limit
 
 SOURCE_FILES = Limit("SOURCE_FILES", 10_000, "the number of files that one program brings in")
@@ -95,7 +94,7 @@ class Visits:
         except Halt as halt:
             self.interruption = self.interruption or halt
 
-    def load(self, source: Source, importer: Import, *, again: bool) -> dict[Key, str]:
+    def load(self, source: Source, importer: Import, *, again: bool) -> Imported:
         """Load a source for the one that is being read, or for one of its goals.
 
         Args:
@@ -104,18 +103,18 @@ class Visits:
             again: Whether to read it even if it is loaded and has not changed.
 
         Returns:
-            The exports that the importer takes, with their stored names.
+            The exports that the importer takes.
         """
         source_id = self._ledger.identify(source)
         is_replayed = self.memo.has(source_id) and not again
         if source.path and self._ledger.is_own_model(source.path) and not is_replayed:
             self.cursor.prepare()
             add_own_model(self.program, source.path)
-            return {}
+            return Imported()
         request = Request(source.absolute(), source_id, importer, again)
         with self.cursor.paused(request):
             self._visit(request, source, may_replay=not again)
-        return request.taken or {}
+        return request.taken or Imported()
 
     def _visit(
         self, request: Request, as_named: Source | None = None, *, may_replay: bool = True
@@ -125,7 +124,7 @@ class Visits:
             for record in includers if request.again else ():  # its clauses are theirs
                 again = Request(record.absolute_source, record.source_id, record.importer, True)
                 self._visit(again, may_replay=may_replay)
-            request.taken = {}
+            request.taken = Imported()
         elif loaded and (loaded in self.records or not self._is_due(loaded, request)):
             request.taken = self._import(loaded, request.importer, self._asker)
         else:
@@ -264,10 +263,10 @@ class Visits:
         # A module may export what it takes.
         return old.taken is not None and (not record.summary.module or request.taken == old.taken)
 
-    def _import(self, loaded: Record, importer: Import, asker: SourceId | None) -> dict[Key, str]:
+    def _import(self, loaded: Record, importer: Import, asker: SourceId | None) -> Imported:
         """Import from a source if it is a module. This is never replayed, as it takes no text."""
-        if not loaded.summary.exports:
-            return {}
+        if not loaded.summary.module:
+            return Imported()
         with self.cursor.recording(None, []):
             self.cursor.part.source_id = asker
             self.cursor.part.imported = loaded.source_id, importer

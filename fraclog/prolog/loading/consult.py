@@ -56,10 +56,16 @@ class Consultation:
     def read(self, source: SourceText) -> None:
         """Consult the file whose text is `source`."""
         self._expansion.look_for_hooks(self._module)
-        with self._collector:
+        declarations = self._host.engine.declarations
+        outer_module = declarations.source_module
+        try:
+            declarations.read_in(self._module)
             self._collector.enter_context(collector_paused())
             self._read_text(source)
             self._definitions.finish()
+        finally:
+            self._collector.close()
+            declarations.read_in(outer_module)
         self._declarer.finish(set(self._definitions.stored_keys.values()))
 
     @property
@@ -202,7 +208,8 @@ class Consultation:
             imported = self._host.load(file_name(spec), self._texts[-1].path, request)
             self._collector.enter_context(collector_paused())
             if goal[0] == "reexport" and self._summary.module:
-                self._summary.exports.update(imported)
+                self._summary.exports.update(imported.predicates)
+                self._summary.operators += imported.operators
 
     def _include(self, name: str) -> None:
         included = self._host.include(name, self._texts[-1].path)

@@ -1,12 +1,13 @@
 """What a text that is being consulted needs from outside, and what it leaves behind."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.store import Clauses
+from fraclog.prolog.syntax.operators import OperatorRow
 from fraclog.prolog.syntax.parsing.diagnosis import SyntaxProblem
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.support.limits import Limit
@@ -38,11 +39,13 @@ class Import(NamedTuple):
         module: The module that loads it. A file that is no module is loaded into this one.
         wanted: The exports to take, each with the name to know it by; None for all.
         unwanted: The exports to leave.
+        takes_operators: Whether to take the exported operators.
     """
 
     module: str = "user"
     wanted: dict[Key, str] | None = None
     unwanted: Set[Key] = frozenset()
+    takes_operators: bool = True
 
     def name_for(self, key: Key) -> str | None:
         """The name by which the importer knows an export, or None if it does not take it."""
@@ -50,6 +53,13 @@ class Import(NamedTuple):
             return self.wanted[key]
         takes_the_rest = self.wanted is None or bool(self.unwanted)
         return key[0] if takes_the_rest and key not in self.unwanted else None
+
+
+class Imported(NamedTuple):
+    """The predicates that an importer has taken, each with its stored name, and the operators."""
+
+    predicates: Mapping[Key, str] = {}
+    operators: Sequence[OperatorRow] = ()
 
 
 class WrittenClause(NamedTuple):
@@ -67,6 +77,7 @@ class Summary:
     Attributes:
         module: The module that it declares, if any.
         exports: That module's public predicates, each with the name that it is stored by.
+        operators: The operators that it exports.
         defines: The predicates of `user` that it gives clauses to.
         written: Its rules and its facts with variables, for messages and listings only.
         initialization: The goals to run once it has loaded, each with its `file:line`.
@@ -74,6 +85,7 @@ class Summary:
 
     module: str | None = None
     exports: dict[Key, str] = field(default_factory=dict)
+    operators: list[OperatorRow] = field(default_factory=list)
     defines: set[Key] = field(default_factory=set)
     written: dict[Key, list[WrittenClause]] = field(default_factory=dict)
     initialization: list[tuple[Term, str]] = field(default_factory=list)
@@ -109,16 +121,13 @@ class Host(Protocol):
             what: How the warning starts, such as "family.pl:3: the directive main".
         """
 
-    def load(self, name: str, beside: Path | None, request: Import) -> dict[Key, str]:
+    def load(self, name: str, beside: Path | None, request: Import) -> Imported:
         """Load a file, unless it is loaded and has not changed, and import from it.
 
         Args:
             name: The file, as the program names it.
             beside: The file that names it.
             request: Who loads it.
-
-        Returns:
-            The exports that were imported, with their stored names.
         """
 
     def include(self, name: str, beside: Path | None) -> SourceText:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from fraclog.prolog.errors import TermError
 from fraclog.prolog.loading.admission import brief
-from fraclog.prolog.loading.host import Host, Import, Summary
+from fraclog.prolog.loading.host import Host, Import, Imported, Summary
 from fraclog.prolog.syntax.declarations import GLOBAL_MODULES, Declarations
 from fraclog.prolog.syntax.indicators import indicated_key, split_module
 from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term
@@ -37,9 +37,11 @@ def declare_module(host: Host, summary: Summary, request: Import, directive: Ter
     if type(module) is not str or tail is not NIL:
         raise TermError("a module needs a name and a list, as in module(shop, [price/1])")
     summary.module = module
+    declarations.read_in(module)
     for export in exports:
         if is_compound(export, "op", 3):
             declarations.declare_op(*export[1:])
+            summary.operators = declarations.operators_of(module)
             continue
         key = indicated_key(export)
         if module in GLOBAL_MODULES or host.engine.is_reserved(key):
@@ -56,8 +58,8 @@ def take_imports(
     user_defines: Callable[[Key], bool],
     summary: Summary,
     request: Import,
-) -> dict[Key, str]:
-    """Give an importer the exports that it asks for, and return them with their stored names.
+) -> Imported:
+    """Give an importer the exports that it asks for, and return them.
 
     Args:
         declarations: Hold the modules' predicates.
@@ -77,7 +79,10 @@ def take_imports(
         if declarations.names.get((request.module, key), stored) == stored:
             declarations.declare("name", (request.module, key), stored)
             taken[key] = stored
-    return taken
+    operators = tuple(summary.operators) if request.takes_operators else ()
+    for operator in operators:
+        declarations.declare_operator(request.module, operator)
+    return Imported(taken, operators)
 
 
 def requested_files(module: str, goal: Term) -> Iterator[tuple[Term, Import]]:
@@ -115,8 +120,10 @@ def _import_list(module: str, imports: Term) -> Import:
     is_except = is_compound(imports, "except", 1)
     wanted: dict[Key, str] = {}
     unwanted: set[Key] = set()
+    names_operators = False
     for item in unroll(imports[1] if is_except else imports)[0]:
         if is_compound(item, "op", 3):
+            names_operators = True
             continue
         is_renamed = is_compound(item, "as", 2) and type(item[2]) is str
         key = indicated_key(item[1] if is_renamed else item)
@@ -124,4 +131,6 @@ def _import_list(module: str, imports: Term) -> Import:
             unwanted.add(key)
         if is_renamed or not is_except:
             wanted[key] = item[2] if is_renamed else key[0]
-    return Import(module, wanted or None, unwanted) if is_except else Import(module, wanted)
+    if is_except:
+        return Import(module, wanted or None, unwanted, not names_operators)
+    return Import(module, wanted, takes_operators=names_operators)

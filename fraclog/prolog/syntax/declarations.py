@@ -10,12 +10,13 @@ from fraclog.prolog.syntax.indicators import (
     indicated_key,
     meta_character,
     parts_of,
+    split_module,
     table_entry,
     wrong_type,
 )
-from fraclog.prolog.syntax.operators import FIXITY, Operators
+from fraclog.prolog.syntax.operators import FIXITY, OperatorRow, Operators, check_operator
 from fraclog.prolog.terms import NIL, Key, Term, deref, key_of
-from fraclog.prolog.terms.walks import unqualified, unroll
+from fraclog.prolog.terms.walks import unroll
 from fraclog.support.errors import FileError, FraclogError
 
 FLAGS = {
@@ -36,7 +37,8 @@ class Declarations:
     """The declarations in force. Its attributes are for reading; `declare` changes them.
 
     Attributes:
-        operators: The operator table.
+        operators: The operator table: that of `user`, with that of `source_module` laid over it.
+        source_module: The module whose text is being read, or else `user`.
         dynamic: The predicates that fail, and are not unknown, while they have no clauses.
         multifile: The predicates to which several files may give rules.
         tabled: Each tabled predicate's modes, such as `("_", "_", "min")`, or None if it has none.
@@ -53,6 +55,7 @@ class Declarations:
 
     def __init__(self) -> None:
         self.operators = Operators()
+        self.source_module = "user"
         self.dynamic: set[Key] = set()
         self.multifile: set[Key] = set()
         self.tabled: dict[Key, tuple[str, ...] | None] = {}
@@ -72,7 +75,8 @@ class Declarations:
             value: What it says, for the kinds that say more than that the subject is such.
         """
         if kind == "operator":
-            self.operators.define(*value)
+            if subject[2] in ("user", self.source_module):
+                self.operators.define(*value)
         elif kind == "dynamic":
             self.dynamic.add(subject)
         elif kind == "multifile":
@@ -113,6 +117,27 @@ class Declarations:
             self.update(declared)
         self._recent = {}
 
+    def read_in(self, module: str) -> None:
+        """Make `module` the source module, whose own operators and double_quotes are in force."""
+        module, old = _scope(module), self.source_module
+        self.source_module = module
+        if module != old and (self.operators_of(module) or self.operators_of(old)):
+            self.operators = Operators()
+            for operator in *self.operators_of("user"), *self.operators_of(module):
+                self.operators.define(*operator)
+        self.version += module != old
+
+    def operators_of(self, module: str) -> list[OperatorRow]:
+        """The operators that have been declared in `module`, in order."""
+        declared = self._declared.items()
+        return [row for (kind, about), row in declared if kind == "operator" and about[2] == module]
+
+    def declare_operator(self, module: str, operator: OperatorRow) -> None:
+        """Declare one `operator` in `module`."""
+        _, kind, name = operator
+        check_operator(*operator)
+        self.declare("operator", (name, FIXITY[kind], _scope(module)), operator)
+
     def copy(self) -> "Declarations":
         """The same declarations, to be changed without changing these."""
         twin = Declarations()
@@ -140,8 +165,12 @@ class Declarations:
         self._set_flag("unknown", value)
 
     def _flag(self, flag: str) -> str:
-        value: str = self._declared.get(("flag", flag), FLAGS[flag][0])
+        value: str = self._declared.get(("flag", self._flag_subject(flag)), FLAGS[flag][0])
         return value
+
+    def _flag_subject(self, flag: str) -> object:
+        is_local = flag == "double_quotes" and self.source_module != "user"
+        return (self.source_module, flag) if is_local else flag
 
     def _set_flag(self, flag: str, value: Term) -> None:
         if type(value) is not str or value not in FLAGS[flag]:
@@ -149,7 +178,7 @@ class Declarations:
                 f"{flag} must be one of {', '.join(FLAGS[flag])}",
                 ("domain_error", "flag_value", ("+", flag, value)),
             )
-        self.declare("flag", flag, value)
+        self.declare("flag", self._flag_subject(flag), value)
 
     def declare_op(self, priority: Term, kind: Term, names: Term) -> None:
         """Do as op/3 does.
@@ -157,16 +186,19 @@ class Declarations:
         Args:
             priority: An integer from 0 to 1200.
             kind: An atom such as `xfy`.
-            names: An atom, or a list of them.
+            names: An atom, or a list of them, which are the source module's unless they name one.
         """
         priority = expect(priority, int, "an operator's priority")
         kind = expect(kind, str, "an operator's type")
-        items, tail = unroll(unqualified(names))
+        module, names = split_module(self.source_module, names)
+        items, tail = unroll(names)
         if tail is not NIL:  # a single name, and no list
             items.append(tail)
-        checked = [expect(unqualified(item), str, "an operator's name") for item in items]
-        for name in checked:
-            self.declare("operator", (name, FIXITY.get(kind)), (priority, kind, name))
+        scoped = [split_module(module, item) for item in items]
+        for _, name in scoped:
+            expect(name, str, "an operator's name")
+        for module, name in scoped:
+            self.declare_operator(module, (priority, kind, name))
 
     def declare_dynamic(self, spec: Term) -> None:
         """Do as dynamic/1 does with `spec`: predicate indicators, with commas or in a list."""
@@ -221,10 +253,9 @@ class Declarations:
 
     def to_json(self) -> str:
         """The declarations as a saved model keeps them."""
-        operators = [value for (kind, _), value in self._declared.items() if kind == "operator"]
         return json.dumps(
             {
-                "operators": operators,
+                "operators": self.operators_of("user"),
                 "double_quotes": self.double_quotes,
                 "unknown": self.unknown,
                 "dynamic": sorted(self.dynamic),
@@ -267,3 +298,7 @@ class Declarations:
         for module, name, arity, stored in saved.get("modules", ()):
             subject = expect(module, str, "a module"), indicated_key(("/", name, arity))
             self.declare("name", subject, expect(stored, str, "a predicate's name"))
+
+
+def _scope(module: str) -> str:
+    return "user" if module in GLOBAL_MODULES else module

@@ -1,7 +1,7 @@
 """The operator table (ISO 13211-1, section 6.3.4), which starts as SWI-Prolog's."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from fraclog.prolog.errors import TermError
 from fraclog.prolog.terms import Term
@@ -31,6 +31,9 @@ FIXITY = {
     **dict.fromkeys(["xfx", "xfy", "yfx"], "infix"),
     **dict.fromkeys(["xf", "yf"], "postfix"),
 }
+
+OperatorRow: TypeAlias = tuple[int, str, str]
+"""A priority, a kind and a name, as op/3 takes them."""
 
 
 class Operator(NamedTuple):
@@ -69,7 +72,7 @@ class Operators:
         self.uses = dict(_DEFAULT_USES)
         """For each name that is an operator, the ways in which it is one."""
 
-    def __iter__(self) -> Iterator[tuple[int, str, str]]:
+    def __iter__(self) -> Iterator[OperatorRow]:
         # A list, since op/3 may be called while current_op/3 is still going through it.
         operators = [operator for uses in self.uses.values() for operator in uses if operator]
         return ((operator.priority, operator.kind, operator.name) for operator in operators)
@@ -82,11 +85,12 @@ class Operators:
             kind: Such as "xfy", where f is the operator and x and y are its operands.
             name: The operator.
         """
-        _check(priority, kind, name)
+        check_operator(priority, kind, name)
         _enter(self.uses, priority, kind, name)
 
 
-def _check(priority: int, kind: str, name: str) -> None:
+def check_operator(priority: int, kind: str, name: str) -> None:
+    """Raise op/3's error unless there may be an operator of this `priority`, `kind` and `name`."""
     if not 0 <= priority <= 1200:
         formal: Term = ("domain_error", "operator_priority", priority)
         raise TermError("an operator's priority must be from 0 to 1200", formal)

@@ -35,11 +35,11 @@ __all__ = [
 MOST_PROBLEMS = 100
 """A text with this many errors is probably not Prolog at all, and reading stops."""
 
-SHORTEST_RUN = 60
+SHORTEST_RUN = 250
 """Fewer characters of facts than this are quicker read one by one than handed to numpy."""
 
 _STANDARD = Declarations()
-_BAD_BYTE = re.compile("[\udc80-\udcff]")
+_BAD_BYTE = re.compile("[\0\udc80-\udcff]")
 
 
 class SourceTerm(NamedTuple):
@@ -134,7 +134,7 @@ def read_source(path: PathLike, encoding: str | None = None) -> str:
 
 
 def _bad_byte_in_a_token(text: str) -> int | None:
-    bad_byte = None if text.isascii() else _BAD_BYTE.search(text)
+    bad_byte = None if text.isascii() and "\0" not in text else _BAD_BYTE.search(text)
     if bad_byte is None:
         return None
     for match in Scanner(text, _STANDARD).matches(0):

@@ -124,6 +124,10 @@ EDITS = {
         {"a": ":- module(a, [p/1]). p(1).", "b": "p(2)."},
         {"b": ":- multifile p/1. p(2)."},
     ),
+    "an exported operator": (
+        {"a": ":- use_module(y). p(1 on 2 on 3).", "y": ":- module(y, [op(200, xfy, on)])."},
+        {"y": ":- module(y, [op(200, yfx, on)])."},
+    ),
     "a loaded file that halted": ({"a": ":- [y]. p(2).", "y": "p(1). :- halt."}, {"y": "p(1)."}),
 }
 

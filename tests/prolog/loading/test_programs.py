@@ -164,6 +164,27 @@ PROGRAMS = {
         :- module(odd, [odd/1]). :- use_module(even). odd(s(N)) :- even(N).""",
         "yes no ",
     ),
+    "a module's operators are its own unless it exports them": (
+        """:- op(200, xfy, mine). :- use_module(a). :- use_module(b, [q/1]).
+        go :- p(X), q(Y), writeq([X, Y, passed(1, 2), shared(1, 2), unasked(1, 2)]).
+        %% a
+        :- module(a, [p/1, op(200, xfy, public_op)]). :- op(200, xfy, own).
+        :- op(200, xfy, user:shared). :- reexport(c).
+        p(1 own 2 public_op 3 mine 4 passed 5).
+        %% b
+        :- module(b, [q/1, op(200, xfy, unasked)]). q(own(1, 2) unasked 3).
+        %% c
+        :- module(c, [op(200, xfy, passed)]). :- \\+ current_op(_, _, own) -> write(unseen).""",
+        "unseen[own(1,2 public_op 3 mine 4 passed 5),unasked(own(1,2),3),1 passed 2,1 shared 2,"
+        "unasked(1,2)]",
+    ),
+    "a module has its own double_quotes": (
+        """:- set_prolog_flag(double_quotes, codes). :- use_module(m).
+        go :- p(X), q(Y), writeq([X, Y, "c"]).
+        %% m
+        :- module(m, [p/1, q/1]). p("a"). :- set_prolog_flag(double_quotes, atom). q("b").""",
+        '["a",b,[99]]',
+    ),
     "test units keep their helpers": (
         """:- begin_tests(u). helper(1). test(a, X == 1) :- helper(X).
         test(b, [setup(helper(Y))]) :- Y == 1. :- end_tests(u). helper(2).

@@ -9,12 +9,18 @@ import pytest
 
 from fraclog.prolog.builtins.io.layout import portray_clause
 from fraclog.prolog.syntax.declarations import Declarations
-from fraclog.prolog.syntax.reader import PrologSyntaxError, clause_end, read_clauses, read_term
+from fraclog.prolog.syntax.reader import (
+    PrologSyntaxError,
+    clause_end,
+    read_clauses,
+    read_source,
+    read_term,
+)
 from fraclog.prolog.syntax.writer import letter_names, write_term
 from fraclog.prolog.terms import NIL, Ref, String, make_list
 from fraclog.prolog.terms.integers import integer_text, parse_integer
 from fraclog.prolog.terms.walks import CyclicTermError, unroll
-from fraclog.support.errors import LimitError
+from fraclog.support.errors import FileError, LimitError
 from tests.prolog.syntax.helpers import canonical, needs_swipl, swipl_on_each
 from tests.seeds import seeds
 
@@ -189,6 +195,18 @@ def test_empty_brackets_are_refused_as_data_in_a_goal():
     assert read_term("greet(), X is pi()")[0][1] == "greet"
     with pytest.raises(PrologSyntaxError, match="only as a head or a goal"):
         read_term("compound(f())")
+
+
+def test_empty_square_brackets_may_name_a_term():
+    assert read_term("[ ](a, [])")[0] == ("[]", "a", NIL)
+
+
+def test_a_nul_is_harmless_in_a_comment_alone(tmp_path):
+    (tmp_path / "a.pl").write_bytes(b"a. % \0\nb.")
+    assert len(read_clauses(read_source(tmp_path / "a.pl"))) == 2
+    (tmp_path / "a.pl").write_text("% a\nb.", encoding="utf-16-le")
+    with pytest.raises(FileError, match="UTF-16"):
+        read_source(tmp_path / "a.pl")
 
 
 def test_variables_come_in_order_and_underscores_are_distinct():

@@ -13,7 +13,7 @@ import numpy as np
 
 from fraclog.iraam.predicates.holdings import NO_IDS
 from fraclog.kb.loading.sources import Source, Stamp
-from fraclog.prolog.loading.host import Import, Summary
+from fraclog.prolog.loading.host import Import, Imported, Summary
 from fraclog.prolog.syntax.declarations import Declared
 from fraclog.prolog.terms import Key, Term
 from fraclog.support.arrays import Ints
@@ -101,7 +101,7 @@ class Request:
     source_id: SourceId
     importer: Import
     again: bool = False
-    taken: dict[Key, str] | None = None
+    taken: Imported | None = None
 
 
 Entry: TypeAlias = Part | Request

@@ -90,7 +90,7 @@ def _words_that_read_differently(
     words = set()
     contested = {key[0] for key in _defined(then) ^ _defined(now)}
     for kind, subject in declarations:
-        if (kind, subject) == ("flag", "double_quotes"):
+        if kind == "flag" and subject != "unknown":
             words.add('"')
         elif kind in ("operator", "meta", "name"):
             words.add(_name_in(kind, subject))

@@ -189,7 +189,7 @@ def _adjoining(before: _Token, token: _Token) -> ParseError | None:
         return ParseError(before.start, "not is not an operator; write \\+ Goal, or not(Goal)")
     if token.kind == "OPEN" and before.kind in ("NAME", "QUOTED") and not touching:
         return ParseError(before.end, f"remove the space between {before.text} and its (")
-    if token.kind == "OPEN_CURLY" and before.kind in ("NAME", "VARIABLE") and touching:
+    if token.kind == "OPEN_CURLY" and before.kind in ("NAME", "VARIABLE", "QUOTED") and touching:
         return ParseError(before.start, "dicts are not supported; use a list of Key-Value pairs")
     if before.kind == "NUMBER" and touching and token.text[0].isalpha():
         return ParseError(before.start, "a name that starts with a digit needs quotes, as in '3rd'")

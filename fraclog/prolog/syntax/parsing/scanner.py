@@ -24,6 +24,7 @@ from fraclog.support.errors import LimitError
 STRAY = "this character cannot stand outside quotes"
 UNFINISHED = "the text ends before this clause does; a full stop is missing"
 
+_PAIRS = {"{": "{}", "[": "[]"}
 _CONSTANT, _VARIABLE = token_kind("NAME", None), token_kind("VARIABLE", None)
 
 
@@ -162,7 +163,7 @@ class _Lexicon(dict[str, TokenKind]):
             minus = self._uses(spelling[0])
             return token_kind(terminal, minus) if minus else _CONSTANT, number_value(spelling)
         if terminal == "FUNCTOR":
-            spelling = "{}" if spelling[0] == "{" else spelling[:-1]
+            spelling = _PAIRS.get(spelling[0], spelling[:-1])
         if spelling[0] in '"`':
             return _CONSTANT, self._text(unquote(spelling), spelling[0])
         if spelling[0] != "'":
