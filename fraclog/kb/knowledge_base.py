@@ -1,14 +1,14 @@
 """The knowledge base that users hold: a resolver tied to a fractal store.
 
-Pictures, fitters, certificates and the chaotic backend are imported where they are first used,
-so that a plain query does not wait for them.
+Here are its methods that load, ask and change; methods/ has the others. Fitters, certificates and
+the chaotic backend are imported where they are first used, so that a plain query does not wait.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -19,37 +19,26 @@ from fraclog.kb.functions import Functions
 from fraclog.kb.generators import define_generate, saved_generator
 from fraclog.kb.loading.loader import Loader
 from fraclog.kb.loading.sources import Source
+from fraclog.kb.methods.geometry import GeometryMethods
 from fraclog.kb.queries import Answers, budget
 from fraclog.kb.tables.options import TableOptions, refuse_tables
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import indicator
-from fraclog.prolog.loading.modules import stored_clause
-from fraclog.prolog.store import Store
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term
 from fraclog.prolog.values import Value, to_python
 from fraclog.support.errors import FraclogError, ModelError
-from fraclog.support.files import PathLike, as_path
+from fraclog.support.files import PathLike
 from fraclog.support.language import LanguageGenerator
 from fraclog.support.notebook import html_table
 from fraclog.support.text import counted
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from fraclog.explanation import Explanation
     from fraclog.iraam.certificate import Certificate
-    from fraclog.iraam.decoding import DecodedTree
-    from fraclog.iraam.unification import Match
-    from fraclog.kb.suggestions.results import Reasons, SimilarSymbol, Suggestion, SymbolVectors
-    from fraclog.kb.suggestions.suggester import Suggester
-    from fraclog.planes.reports import Generalisation, RankingReport
-    from fraclog.plots.page import Page
 
 
-class KnowledgeBase:
+class KnowledgeBase(GeometryMethods):
     """A Prolog program held as discs on a fractal. `load` and `loads` make one.
 
     In every method that takes a goal, keyword arguments named like its variables are their values.
@@ -259,114 +248,6 @@ class KnowledgeBase:
         else:
             raise FraclogError(f"the method must be pack, climb or learn, not {method!r}")
 
-    def unify(self, goal: str, /, *, timeout: float | None = None, **values: Value) -> list[Match]:
-        """The facts that match a goal, found as Levy and Pollack find them: by inverse images.
-
-        Each match has its `bindings` and its `region`. No rule is run, and no index is read.
-
-        Args:
-            goal: One goal of a stored predicate, or `Head :- Body` to match its rules.
-            timeout: The most seconds to spend.
-            **values: Values for the variables of those names.
-        """
-        from fraclog.iraam.unification import unify
-
-        term, variables = self._loader.goal(goal).instance(values)
-        store, declarations = self._loader.store, self._loader.engine.declarations
-        defined = store.predicates.keys() | declarations.dynamic
-        with budget(timeout):
-            return unify(store.model(), stored_clause(declarations, term), variables, defined)
-
-    def explain(
-        self, goal: str, /, *, limit: int = 10, timeout: float | None = None, **values: Value
-    ) -> Explanation:
-        """Why a goal is true or false, as proofs and the geometry under them.
-
-        Args:
-            goal: Prolog text. Its full stop is optional.
-            limit: The most answers to explain.
-            timeout: The most seconds to spend finding answers.
-            **values: Values for the variables of those names.
-        """
-        from fraclog.explanation import explain
-
-        term, variables = self._loader.goal(goal).instance(values)
-        return explain(
-            self._loader.engine, self._loader.store, term, variables, limit=limit, timeout=timeout
-        )
-
-    def plot(
-        self,
-        goal: str | None = None,
-        /,
-        *,
-        view: str = "facts",
-        point: tuple[float, float] | None = None,
-        ax: Axes | None = None,
-        timeout: float | None = None,
-        **values: Value,
-    ) -> Figure:
-        """A picture of a query's steps, of a point's derivation, or of the whole model.
-
-        Args:
-            goal: The query to draw.
-            view: What to draw of the whole model: facts, labels, trees, regions, attractor, or
-                the symbols of its planes.
-            point: The (x, y) whose derivation to draw.
-            ax: The axes to draw on. By default a new figure is made.
-            timeout: The most seconds to spend finding answers.
-            **values: Values for the variables of those names.
-        """
-        from fraclog.plots import iraam
-
-        if goal is not None:
-            return iraam.plot_query(self.explain(goal, timeout=timeout, **values), ax=ax)
-        if point is not None:
-            return iraam.plot_derivation(self._loader.store.model(), point, ax=ax)
-        if view == "symbols":
-            return self.plot_symbols(ax=ax)
-        return iraam.plot_model(self._loader.store.model(), view, ax=ax)
-
-    def explore(
-        self, goal: str | None = None, /, *, timeout: float | None = None, **values: Value
-    ) -> Page:
-        """A page on which to pan, zoom and search the model. Save it, or let a notebook show it.
-
-        Args:
-            goal: A query for the page to open on.
-            timeout: The most seconds to spend finding its answers.
-            **values: Values for the variables of those names.
-        """
-        from fraclog.plots import page
-
-        if goal is None:
-            return page.explore(self._loader.store.model())
-        explanation = self.explain(goal, limit=page.ANSWERS, timeout=timeout, **values)
-        return page.explore(explanation.model, explanation)
-
-    def encode(self, clause: str, /, **values: Value) -> tuple[float, float]:
-        """The clause's distributed code: the point (x, y) that most firmly decodes to it.
-
-        Args:
-            clause: The text of a clause that is held.
-            **values: Values for the variables of those names.
-        """
-        from fraclog.iraam.encoding import encode
-
-        stored = stored_clause(self._loader.engine.declarations, self._term(clause, values))
-        return encode(self._loader.store, stored)
-
-    def decode(self, x: float, y: float) -> DecodedTree:
-        """The tree that a point of the unit square decodes to.
-
-        Args:
-            x: From 0 to 1.
-            y: From 0 to 1.
-        """
-        from fraclog.iraam.decoding import decode
-
-        return decode(self._loader.store.model(), x, y)
-
     def generate(self, n: int, seed: int = 0) -> list[Value]:
         """The first sentences that the geometry holds, which are its clauses.
 
@@ -376,112 +257,6 @@ class KnowledgeBase:
         """
         return [to_python(clause) for clause in islice(self._loader.store.clauses(), max(n, 0))]
 
-    def generalise(
-        self, *goals: str, planes: int | None = None, seed: int = 0, seconds: float = 600.0
-    ) -> Generalisation:
-        """Learn planes from the ground facts, and report how well they predict facts held back.
-
-        The planes only suggest: what is true does not change. Ctrl-C keeps what has been learned.
-
-        Args:
-            *goals: Goals whose answers are learned from too, such as "grandparent(X, Y)".
-            planes: How many planes. By default 128, or 256 for a large dense graph.
-            seed: Fixes everything that is random.
-            seconds: The time allowed. Training that would overrun it is shortened.
-        """
-        return self._suggester.generalise(goals, planes, seed, seconds)
-
-    def suggest(
-        self,
-        goal: str | None = None,
-        /,
-        k: int = 10,
-        *,
-        timeout: float | None = None,
-        **values: Value,
-    ) -> list[Suggestion]:
-        """The likeliest missing facts, best first. With no planes yet, it trains them and warns.
-
-        Args:
-            goal: A goal, whose further conjuncts are conditions that must hold; a predicate, as
-                "name/arity"; or None for the whole program.
-            k: How many, at most.
-            timeout: The most seconds to spend searching.
-            **values: Values for the variables of those names.
-        """
-        return self._suggester.suggest(goal, k, timeout, values)
-
-    def gap(self, fact: str, /, **values: Value) -> float:
-        """How far a ground fact is from being held in the planes. Smaller is more plausible.
-
-        Args:
-            fact: Prolog text.
-            **values: Values for the variables of those names.
-        """
-        return self._suggester.gap(fact, values)
-
-    def reasons(self, fact: str, /, k: int = 5, **values: Value) -> Reasons:
-        """The known facts that are most like a ground fact, which explain why it is suggested.
-
-        Args:
-            fact: Prolog text.
-            k: How many facts of each sort to give, at most.
-            **values: Values for the variables of those names.
-        """
-        return self._suggester.reasons(fact, k, values)
-
-    def similar(self, symbol: Value, k: int = 10) -> list[SimilarSymbol]:
-        """The symbols whose discs in the planes are most like one symbol's, nearest first.
-
-        Args:
-            symbol: A constant, or the name or "name/arity" of a predicate.
-            k: How many, at most.
-        """
-        return self._suggester.similar(symbol, k)
-
-    def vectors(self, *, predicates: bool = False) -> SymbolVectors:
-        """The constants, and an array with a row of each one's discs in the planes.
-
-        Args:
-            predicates: Give the predicates instead.
-        """
-        return self._suggester.vectors(predicates)
-
-    def evaluate(
-        self, test: PathLike | KnowledgeBase, known: Iterable[PathLike | KnowledgeBase] = ()
-    ) -> RankingReport:
-        """How well the planes rank some facts, and how well plain counting does.
-
-        Args:
-            test: The facts: a Prolog file, a table of triples, or a knowledge base.
-            known: Other true facts, which are left out of the rankings.
-        """
-        is_one = isinstance(known, str) or not isinstance(known, Iterable)
-        others = [self._facts_in(source) for source in ([known] if is_one else known)]
-        return self._suggester.evaluate(self._facts_in(test), others)
-
-    def plot_suggestion(self, goal: str | None = None, /, **values: Value) -> Figure:
-        """A picture of the disc that a goal's best suggestion must touch, in a few of the planes.
-
-        Args:
-            goal: What `suggest` takes, or any ground fact.
-            **values: Values for the variables of those names.
-        """
-        from fraclog.kb.suggestions.pictures import plot_suggestion
-
-        return plot_suggestion(self._suggester, goal, values)
-
-    def plot_symbols(self, *marked: Value, ax: Axes | None = None) -> Figure:
-        """A map on which symbols with like discs in the planes lie close together.
-
-        Args:
-            *marked: Constants to pick out. If they are predicates, the map is of the predicates.
-            ax: The axes to draw on. By default a new figure is made.
-        """
-        from fraclog.kb.suggestions.pictures import plot_map
-
-        return plot_map(self._suggester, marked, ax)
-
     def _decoder_for_packing(self) -> Model:
         """An empty model on the present weights, unless they were fitted or cannot be packed on."""
         model = self._loader.store.model()
@@ -489,25 +264,6 @@ class KnowledgeBase:
             with suppress(ModelError):
                 return empty_model(model)
         return EMPTY_MODEL
-
-    def _term(self, text: str, values: dict[str, Value]) -> Term:
-        term, _ = self._loader.goal(text).instance(values)
-        return term
-
-    def _facts_in(self, source: Any) -> Store:
-        from fraclog.kb.suggestions.facts import holds_triples
-
-        if isinstance(source, KnowledgeBase):
-            return source._loader.store
-        other = KnowledgeBase()
-        other.consult(source, triples=holds_triples(as_path(source), self._loader.store))
-        return other._loader.store
-
-    @cached_property
-    def _suggester(self) -> Suggester:
-        from fraclog.kb.suggestions.suggester import Suggester
-
-        return Suggester(self._loader)
 
     def _define_predicates(self, engine: Engine) -> None:
         define_generate(engine, lambda: self.backend, self._generator_in)

@@ -138,14 +138,6 @@ class Declarations:
         check_operator(*operator)
         self.declare("operator", (name, FIXITY[kind], _scope(module)), operator)
 
-    def copy(self) -> "Declarations":
-        """The same declarations, to be changed without changing these."""
-        twin = Declarations()
-        twin.reset(self._declared)
-        # A copy that takes its original's place must never repeat one of its versions.
-        twin.version = self.version
-        return twin
-
     @property
     def double_quotes(self) -> str:
         """What text in double quotes reads as."""
