@@ -6,6 +6,7 @@ the chaotic backend are imported where they are first used, so that a plain quer
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -28,6 +29,7 @@ from fraclog.prolog.errors import indicator
 from fraclog.prolog.syntax.writer import write_term
 from fraclog.prolog.terms import Term
 from fraclog.prolog.values import Value, to_python
+from fraclog.support.checks import whole_number
 from fraclog.support.errors import FraclogError, ModelError
 from fraclog.support.files import PathLike
 from fraclog.support.language import LanguageGenerator
@@ -255,7 +257,9 @@ class KnowledgeBase(GeometryMethods):
             n: How many.
             seed: Has no effect. It is there because every `LanguageGenerator` takes one.
         """
-        return [to_python(clause) for clause in islice(self._loader.store.clauses(), max(n, 0))]
+        count = whole_number(max(n, 0) if isinstance(n, int) else n, "the number of sentences")
+        clauses = islice(self._loader.store.clauses(), min(count, sys.maxsize))
+        return [to_python(clause) for clause in clauses]
 
     def _decoder_for_packing(self) -> Model:
         """An empty model on the present weights, unless they were fitted or cannot be packed on."""

@@ -40,6 +40,10 @@ def as_path(path: object, doing: str = "read") -> Path:
         raise FileError(f"a file's name must be a str or a Path, not {type(name).__name__}")
     if "\0" in name:
         raise FileError(f"cannot {doing} {name!r}: a file's name cannot hold a NUL character")
+    try:
+        os.fsencode(name)
+    except UnicodeError:
+        raise FileError(f"cannot {doing} {name!r}: no file can have that name here") from None
     return Path(name)
 
 

@@ -61,7 +61,7 @@ def read_text(
         name = error.encoding if error.encoding.startswith("utf") else name  # a mark may have won
         before = error.object[: error.start].decode(error.encoding, "replace")
         raise _undecodable(path, name, before, error.object[error.start]) from None
-    except (LookupError, ValueError):
+    except (LookupError, ValueError, TypeError):
         raise FileError(
             f"cannot read {path}: {name!r} is not a known encoding; "
             "try utf8, iso_latin_1, cp1252 or utf-16-le"

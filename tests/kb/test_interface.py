@@ -205,3 +205,19 @@ def test_a_modules_facts_can_be_encoded_and_unified():
     assert kb.decode(*kb.encode("m:hidden(b, x)")).symbols[1:] == ["b", "x"]
     assert [match.bindings for match in kb.unify("m:hidden(b, X)")] == [{"X": "x"}]
     assert [match.bindings for match in kb.unify("shown(X)")] == [{"X": 1}]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda kb: kb.generate("3"),
+        lambda kb: kb.generate(1.5),
+        lambda kb: kb.decode("a", 1),
+        lambda kb: kb.consult("\ud800"),
+        lambda kb: kb.consult(__file__, encoding=3),
+        lambda kb: fraclog.loads("p.", timeout="1"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_a_fraclog_error(slip):
+    with pytest.raises(fraclog.FraclogError):
+        slip(fraclog.loads("p."))

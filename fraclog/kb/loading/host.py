@@ -122,6 +122,10 @@ class SourceHost:
         self._record.included.append(source.path.absolute())
         return source.read_text()
 
+    def has_predicate(self, key: Key) -> bool:
+        """Whether the program so far has this stored predicate."""
+        return self._cursor.has_predicate(key)
+
     def user_defines(self, key: Key) -> bool:
         """Whether some file gives clauses to this predicate in `user`."""
         return self._cursor.user_defines(key)

@@ -20,14 +20,16 @@ from fraclog.kb.loading.visits import LoadOptions
 from fraclog.kb.queries import Goal
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import Halt
-from fraclog.prolog.loading.admission import as_clause, brief
+from fraclog.prolog.loading.admission import as_clause, brief, is_directive, listed_terms, qualified
 from fraclog.prolog.loading.host import Import
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.syntax.declarations import Declarations
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.terms import Key, Ref, Term
 from fraclog.prolog.terms.walks import is_compound
 from fraclog.prolog.values import Value
+from fraclog.support.checks import positive_seconds
 from fraclog.support.errors import FraclogError
 from fraclog.support.files import PathLike, real_path
 
@@ -149,6 +151,7 @@ class Loader:
             timeout: The most seconds that each such goal may take.
         """
         self._surveyed()
+        timeout = None if timeout is None else positive_seconds(timeout, "the timeout")
         with self._consulter.loading(LoadOptions(initialize, timeout=timeout)) as load:
             load.consult(source, Import(), again=True)
 
@@ -169,14 +172,12 @@ class Loader:
         return self._consulter.find(name)
 
     def add(self, term: Term) -> None:
-        """Add a clause or a grammar rule as the last of its predicate, or obey a directive."""
-        if is_compound(term, ":-", 1) or is_compound(term, "?-", 1):
-            if not self.engine.holds(term[1]):
-                raise FraclogError(f"the directive {brief(term[1])} failed")
-            return
-        if is_compound(term, "-->", 2) or is_compound(term, "=>", 2):
-            _, term = as_clause("user", term)
-        self.engine.holds(("assertz", term))
+        """Take a term as a file would: a clause to add last, a directive, or a list of those."""
+        for item in listed_terms(term):
+            if not is_directive(item):
+                self.engine.holds(("assertz", _translated(item)))
+            elif not self.engine.holds(item[1]):
+                raise FraclogError(f"the directive {brief(item[1])} failed")
 
     def add_clauses(self, clauses: Clauses, predicates: Set[Key]) -> None:
         """Assert clauses in bulk, all or none.
@@ -228,3 +229,9 @@ class Loader:
                         load.consult(Source(saved.path), Import(), again=True, saved=saved)
                     self._unsurveyed = None
         return self._program
+
+
+def _translated(term: Term) -> Term:
+    """The clause for a grammar rule. assertz/1 itself takes, or refuses, any other term."""
+    _, inner = split_module("user", term)
+    return qualified(*as_clause("user", term)) if is_compound(inner, "-->", 2) else term

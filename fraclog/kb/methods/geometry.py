@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from typing import TYPE_CHECKING
 
 from fraclog.kb.methods.suggestions import SuggestionMethods
@@ -9,6 +10,7 @@ from fraclog.kb.queries import budget
 from fraclog.prolog.loading.modules import stored_clause
 from fraclog.prolog.terms import Term
 from fraclog.prolog.values import Value
+from fraclog.support.errors import FraclogError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -129,6 +131,8 @@ class GeometryMethods(SuggestionMethods):
         """
         from fraclog.iraam.decoding import decode
 
+        if not (isinstance(x, Real) and isinstance(y, Real)):
+            raise FraclogError(f"a point is two numbers, such as (0.4, 0.2), not {(x, y)!r}")
         return decode(self._loader.store.model(), x, y)
 
     def _term(self, text: str, values: dict[str, Value]) -> Term:

@@ -2,11 +2,12 @@
 
 from fraclog.prolog.loading.dcg import translate_rule
 from fraclog.prolog.loading.single_sided import translate_single_sided
+from fraclog.prolog.syntax.declarations import GLOBAL_MODULES
 from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.literals import atom_text
 from fraclog.prolog.syntax.writer import write_term
-from fraclog.prolog.terms import CONS, Key, Ref, String, Term, key_of
-from fraclog.prolog.terms.walks import is_compound, occurrences, resolve
+from fraclog.prolog.terms import CONS, NIL, Key, Ref, String, Term, key_of
+from fraclog.prolog.terms.walks import is_compound, occurrences, resolve, unroll
 from fraclog.support.errors import FraclogError
 
 _CONTROL = {(",", 2), (";", 2), ("->", 2), ("*->", 2), ("\\+", 1)}
@@ -42,6 +43,26 @@ def as_clause(module: str, term: Term) -> tuple[str, Term]:
         return as_clause(module, inner)
     _check_head(term)
     return module, term
+
+
+def is_directive(term: Term) -> bool:
+    """Whether a term of a text is a goal to run, and no clause."""
+    return type(term) is tuple and len(term) == 2 and term[0] in (":-", "?-")
+
+
+def listed_terms(term: Term) -> list[Term]:
+    """A list stands for the terms in it, whether it was written or a hook made it."""
+    if term is not NIL and not is_compound(term, CONS, 2):
+        return [term]
+    terms, tail = unroll(term)
+    if tail is not NIL:
+        raise ClauseError("a list with a | in it cannot be a clause")
+    return terms
+
+
+def qualified(module: str, term: Term) -> Term:
+    """A goal or a clause, `term`, with `module` before it if that makes a difference."""
+    return term if module in GLOBAL_MODULES else (":", module, term)
 
 
 def indicator_text(key: Key) -> str:

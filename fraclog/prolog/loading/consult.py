@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from fraclog.prolog.errors import PrologError, TermError
-from fraclog.prolog.loading.admission import ClauseError, as_clause, brief
+from fraclog.prolog.loading.admission import (
+    ClauseError,
+    as_clause,
+    brief,
+    is_directive,
+    listed_terms,
+    qualified,
+)
 from fraclog.prolog.loading.conditions import Conditions
 from fraclog.prolog.loading.definitions import Definitions
 from fraclog.prolog.loading.directives import Declarer
@@ -18,11 +25,10 @@ from fraclog.prolog.loading.imports import (
 )
 from fraclog.prolog.loading.libraries import missing_library
 from fraclog.prolog.loading.plunit import Unit
-from fraclog.prolog.syntax.declarations import GLOBAL_MODULES
 from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.reader import Reader, SourceTerm
-from fraclog.prolog.terms import CONS, NIL, Term, key_of
-from fraclog.prolog.terms.walks import is_compound, unroll
+from fraclog.prolog.terms import CONS, Term, key_of
+from fraclog.prolog.terms.walks import is_compound
 from fraclog.support.collector import collector_paused
 from fraclog.support.errors import FileError
 from fraclog.support.progress import progress
@@ -114,29 +120,29 @@ class Consultation:
 
     def _take(self, read: SourceTerm, conditions: Conditions) -> None:
         term = read.term
-        is_directive = _is_directive(term)
-        if is_directive and conditions.follow(term[1], read.position):
+        is_command = is_directive(term)
+        if is_command and conditions.follow(term[1], read.position):
             return
         if conditions.skipping:
             return
-        self._check_style(read, is_directive)
+        self._check_style(read, is_command)
         try:
             expanded = self._expansion.expand_term(term)
         except PrologError as error:
             self._warn(f"{TERM_HOOK} raised an error, so this term is left out: {error}")
             return
-        for term in _listed(expanded):
-            if _is_directive(term):
+        for term in listed_terms(expanded):
+            if is_directive(term):
                 self._obey(term[1])
             elif term != "end_of_file":
                 self._add_clause(term, read)
 
-    def _check_style(self, read: SourceTerm, is_directive: bool) -> None:
+    def _check_style(self, read: SourceTerm, is_command: bool) -> None:
         for name in read.empty_data:
             self._warn(f"{name}() is read as the atom {name}, which SWI-Prolog would tell apart")
         if is_compound(read.term, CONS, 2) and type(read.term[1]) is str:
             self._warn(f"this list holds clauses; to load a file, write :- {brief(read.term)}.")
-        if read.singletons and self._declarer.check_singletons and not is_directive:
+        if read.singletons and self._declarer.check_singletons and not is_command:
             names = [name for name in read.singletons if name[0] != "_"]
             if names:
                 occur = f"{', '.join(names)} {'occurs' if len(names) == 1 else 'each occur'}"
@@ -166,7 +172,7 @@ class Consultation:
                 self._definitions.flush()
                 what = f"{self._place}: the directive {brief(rest)}"
                 self._collector.close()
-                self._host.run(_qualified(module, rest), what)
+                self._host.run(qualified(module, rest), what)
                 self._collector.enter_context(collector_paused())
                 break
             rest = after
@@ -182,7 +188,7 @@ class Consultation:
         elif key == ("include", 1):
             self._include(file_name(goal[1]))
         elif key == ("initialization", 1) or (key == ("initialization", 2) and goal[2] != "now"):
-            self._summary.initialization.append((_qualified(module, goal[1]), self._place))
+            self._summary.initialization.append((qualified(module, goal[1]), self._place))
         elif key in (("begin_tests", 1), ("begin_tests", 2), ("end_tests", 1)):
             self._change_unit(goal)
         else:
@@ -192,7 +198,7 @@ class Consultation:
     def _holds(self, condition: Term) -> bool:
         self._definitions.flush()
         try:
-            return self._host.ask(_qualified(self._module, condition)) is not None
+            return self._host.ask(qualified(self._module, condition)) is not None
         except PrologError as error:
             self._warn(f"the condition counts as false, as it raised an error: {error}")
             return False
@@ -229,21 +235,3 @@ class Consultation:
             self._unit = Unit(self._host.engine.declarations, self._module, directive)
             self._definitions.add("user", self._unit.fact, {}, self._place)
             self._module = self._unit.module
-
-
-def _is_directive(term: Term) -> bool:
-    return type(term) is tuple and len(term) == 2 and term[0] in (":-", "?-")
-
-
-def _listed(term: Term) -> list[Term]:
-    """A list stands for the terms in it, whether it was written or a hook made it."""
-    if term is not NIL and not is_compound(term, CONS, 2):
-        return [term]
-    terms, tail = unroll(term)
-    if tail is not NIL:
-        raise ClauseError("a list with a | in it cannot be a clause")
-    return terms
-
-
-def _qualified(module: str, goal: Term) -> Term:
-    return goal if module in GLOBAL_MODULES else (":", module, goal)

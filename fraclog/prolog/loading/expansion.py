@@ -34,7 +34,7 @@ class Expansion:
         self._hooks = {}
         for hook in (TERM_HOOK, GOAL_HOOK) if self._host.runs_goals else ():
             keys = [engine.declarations.stored_key(m, (hook, 2)) for m in (module, "user")]
-            names = [key[0] for key in dict.fromkeys(keys) if key in engine.store.predicates]
+            names = [key[0] for key in dict.fromkeys(keys) if self._host.has_predicate(key)]
             if names:
                 self._hooks[hook] = names
 

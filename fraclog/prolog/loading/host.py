@@ -133,6 +133,9 @@ class Host(Protocol):
     def include(self, name: str, beside: Path | None) -> SourceText:
         """The text of a file that the file `beside` includes as `name`."""
 
+    def has_predicate(self, key: Key) -> bool:
+        """Whether the program so far has this stored predicate. The store may have later ones."""
+
     def user_defines(self, key: Key) -> bool:
         """Whether some file gives clauses to this predicate in `user`."""
 

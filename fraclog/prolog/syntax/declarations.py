@@ -108,13 +108,16 @@ class Declarations:
 
     def reset(self, declared: Declared) -> None:
         """Put just these declarations in force. None of them counts as recent."""
-        if declared != self._declared:
+        if not self._declared.items() <= declared.items():
             self.operators = Operators()
             self.version, self.count = self.version + 1, self.count + 1
             for properties in self.dynamic, self.multifile, self.tabled, self.meta, self.names:
                 properties.clear()
             self._declared = {}
-            self.update(declared)
+        if len(declared) > len(self._declared):
+            self.update(
+                {key: value for key, value in declared.items() if key not in self._declared}
+            )
         self._recent = {}
 
     def read_in(self, module: str) -> None:

@@ -377,6 +377,8 @@ def test_add_obeys_a_directive_and_translates_a_grammar_rule():
     kb.add("reach(X, Y) :- reach(X, Z), link(Z, Y)")
     kb.add("reach(X, Y) :- link(X, Y)")
     kb.add("greeting --> [hi]")
+    kb.add("[one, m:(word --> [w])]")
+    assert kb.holds("one, m:phrase(word, [w])")
     assert sorted(ask(kb, "reach(a, X)")) == ["a", "b"]
     assert kb.holds("phrase(greeting, [hi])")
     with pytest.raises(fraclog.FraclogError, match="the directive fail failed"):

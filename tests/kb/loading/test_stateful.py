@@ -104,7 +104,7 @@ class FreshLoad:
         elif kind in "pqrm":
             self.clauses.append(Clause(file, kind, number))
             self.rule_givers += [file] * (kind == "r")
-        else:
+        elif kind in ("tables", "shares r", "shares e"):
             self.declared.add(kind)
 
     def first(self, name, number):
@@ -227,13 +227,18 @@ class Session(RuleBasedStateMachine):
             assert [answer["X"] for answer in kb.query(goal)] == fresh.answers(name), name
 
 
-def test_any_session_agrees_with_a_plain_model():
+@pytest.mark.parametrize("as_if_large", [False, True])
+def test_any_session_agrees_with_a_plain_model(as_if_large, monkeypatch):
+    if as_if_large:  # take the routes that are meant for large tables
+        monkeypatch.setattr("fraclog.kb.loading.ledger.shelf._FEWEST_PUT_BACK", 1)
+        monkeypatch.setattr("fraclog.kb.loading.ledger.memo._MOST_COMPARED", 1)
+        monkeypatch.setattr("fraclog.iraam.store.store._FEWEST_PACKED", 0)
     options = settings(
-        max_examples=400 if os.environ.get("FRACLOG_LONG_TESTS") else 20,
+        max_examples=240 if os.environ.get("FRACLOG_LONG_TESTS") else 12,
         stateful_step_count=25,
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
     )
     with warnings.catch_warnings(action="ignore", category=fraclog.FraclogWarning):
-        run_state_machine_as_test(seed(0)(Session), settings=options)
+        run_state_machine_as_test(seed(as_if_large)(Session), settings=options)

@@ -8,7 +8,6 @@ from fraclog.kb.loading.ledger.ledger import Ledger
 from fraclog.kb.loading.ledger.memo import Memo
 from fraclog.kb.loading.ledger.reach import Reach, bare_name
 from fraclog.kb.loading.ledger.records import Entry, Part, Record, Request
-from fraclog.kb.loading.ledger.staleness import HOOKS
 from fraclog.kb.loading.ledger.timeline import Timeline
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.syntax.declarations import Declared
@@ -41,6 +40,11 @@ class Cursor:
         self._before = self._timeline = Timeline(())
         self._reach = Reach(engine, self.show)
         self._multifile: Set[Key] = frozenset()
+        self._asked_for: set[Key] = set()
+        self._version_noted = -1
+        """The store's version when all its changes had last been noted."""
+        self._is_relinked = True
+        """Whether the engine knows of all that has been rearranged."""
 
     def record_queries(self) -> None:
         """Note what queries have done since the last load. They share a part until a new root."""
@@ -88,8 +92,7 @@ class Cursor:
         self._owner, self._timeline = (record, entries), self._ledger.timeline()
         self._reach = Reach(self._engine, self.show)
         self._multifile = frozenset(self._engine.declarations.multifile)
-        if record:
-            self.show({key for key in self._all_keys() if bare_name(key[0]) in HOOKS})
+        self._asked_for.clear()
 
     def _close(self) -> None:
         if self._owner is None:  # Ctrl-C came between two parts
@@ -108,7 +111,9 @@ class Cursor:
         for name in [*settings, *old]:
             if settings.get(name) is not old.get(name):
                 part.settings[name] = settings.get(name)
-        self._note_changes(self._store.predicates.keys())
+        if self._version_noted != self._store.version:
+            self._note_changes(self._store.predicates.keys())
+            self._version_noted = self._store.version
 
     def _note_changes(self, keys: Set[Key]) -> None:
         for key, added, removed in self._ledger.shelf.changes(keys):
@@ -127,7 +132,7 @@ class Cursor:
 
     def show(self, keys: Set[Key] | None = None) -> None:
         """Give the predicates `keys`, or all, the clauses of the steps so far."""
-        keys = self._all_keys() if keys is None else keys
+        keys = self._timeline.keys() | self._store.predicates.keys() if keys is None else keys
         self._note_changes(keys)
         multifile, version = self._engine.declarations.multifile, self._store.version
         wanted = {
@@ -135,11 +140,14 @@ class Cursor:
             for key, history in self._timeline.histories(keys).items()
         }
         self._ledger.shelf.arrange(wanted)
-        if self._store.version != version:
-            self._engine.refresh()
+        self._is_relinked &= self._store.version == version
 
-    def _all_keys(self) -> set[Key]:
-        return self._timeline.keys() | self._store.predicates.keys()
+    def has_predicate(self, key: Key) -> bool:
+        """Whether the steps so far, with the open part, make the predicate `key` known."""
+        if key not in self._asked_for:
+            self._asked_for.add(key)
+            self.show({key})
+        return key in self._store.predicates
 
     def note_rules(self, keys: Set[Key]) -> None:
         """Note that the open part's text gives rules to these predicates."""
@@ -156,6 +164,9 @@ class Cursor:
         reach.add(Ref() if goal is None else goal)
         if reach.is_everything and not was_everything:
             self.show()
+        if not self._is_relinked:
+            self._engine.refresh()
+            self._is_relinked = True
 
     def user_defines(self, key: Key) -> bool:
         """Whether the text so far of some file gives clauses to this predicate in `user`."""

@@ -9,11 +9,11 @@ import numpy as np
 
 from fraclog.kb.loading.ledger.ledger import Ledger
 from fraclog.kb.loading.ledger.reach import bare_name
-from fraclog.kb.loading.ledger.records import Part, Record, SourceId, added_by, without
+from fraclog.kb.loading.ledger.records import Part, Record, SourceId, added_by, is_among, without
 from fraclog.kb.loading.ledger.timeline import Step, Timeline
 from fraclog.prolog.terms import Key
 from fraclog.prolog.terms.order import variant_key
-from fraclog.support.arrays import Ints
+from fraclog.support.arrays import Ints, distinct
 
 _MOST_COMPARED = 5000
 """Comparing more clauses than this costs more than running again the goals that read them."""
@@ -104,18 +104,22 @@ class Memo:
         earlier = [old for old in self._parts if old.source_id == part.source_id]
         if not earlier:
             return
-        reads = {name for old in self._parts for name in old.reads}
-        reads_all = any(old.reads_all for old in self._parts)
+        others = [old for old in self._parts if old.source_id != part.source_id]
+        reads = {name for old in others for name in old.reads}
+        reads_all = any(old.reads_all for old in others)
+        removals = [old.removed for old in others if old.removed]
         for key, handles in part.added.items():
-            retracted = [old.removed[key] for old in self._parts if key in old.removed]
+            retracted = [removed[key] for removed in removals if key in removed]
             is_read = len(handles) <= _MOST_COMPARED and (reads_all or bare_name(key[0]) in reads)
             if not is_read and not (retracted and part.source_id not in self.renewed):
                 continue
-            known = without(added_by(reversed(earlier), key), added_by(timeline.parts, key))
+            known = added_by(reversed(earlier), key)
+            first_places, _ = distinct(np.abs(known))  # two earlier readings may share a handle
+            known = without(known[np.sort(first_places)], added_by(timeline.parts, key))
             is_compared = np.ones(len(handles), dtype=bool)
             if len(handles) > _MOST_COMPARED:
-                known = known[np.isin(known, np.concatenate(retracted))]
-                is_compared = np.isin(handles, self._ledger.shelf.like(key, known))
+                known = known[is_among(known, np.concatenate(retracted))]
+                is_compared = is_among(handles, self._ledger.shelf.like(key, known))
             part.added[key] = handles = handles.copy()
             handles[is_compared] = self._matched(key, handles[is_compared], known)
 
@@ -125,9 +129,7 @@ class Memo:
             return handles
         shelf = self._ledger.shelf
         twins = defaultdict[object, deque[int]](deque)
-        for handle, clause in dict(
-            zip(known.tolist(), shelf.read(key, known), strict=True)
-        ).items():
+        for handle, clause in zip(known.tolist(), shelf.read(key, known), strict=True):
             twins[handle < 0, variant_key(clause)].append(handle)
         matched = handles.copy()
         for place, clause in enumerate(shelf.read(key, handles)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from fraclog.iraam.predicates.holdings import NO_IDS
 from fraclog.kb.loading.ledger.ledger import Ledger
-from fraclog.kb.loading.ledger.records import Part, Root, SourceId, added_by
+from fraclog.kb.loading.ledger.records import Part, Root, SourceId, added_by, is_among
 from fraclog.kb.loading.ledger.timeline import Timeline
 from fraclog.prolog.syntax.declarations import Declared
 from fraclog.prolog.syntax.operators import Operators
@@ -24,7 +24,7 @@ def as_now_due(queries: Part, before: Timeline, renewed: Set[SourceId]) -> Part:
     due = queries.copy()
     standing = [part for part in before.parts if part.source_id not in renewed]
     for key, handles in queries.removed.items():
-        due.removed[key] = handles[np.isin(handles, added_by(standing, key))]
+        due.removed[key] = handles[is_among(handles, added_by(standing, key))]
         if not len(due.removed[key]):
             del due.removed[key]
     for part in before.parts:

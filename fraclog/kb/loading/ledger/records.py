@@ -16,13 +16,16 @@ from fraclog.kb.loading.sources import Source, Stamp
 from fraclog.prolog.loading.host import Import, Imported, Summary
 from fraclog.prolog.syntax.declarations import Declared
 from fraclog.prolog.terms import Key, Term
-from fraclog.support.arrays import Ints
+from fraclog.support.arrays import Bools, Ints
 
 SourceId: TypeAlias = Path | str
 """A file's real path, or a text itself."""
 
 Settings: TypeAlias = dict[tuple[str, object], Term]
 """As `Engine.settings`. In a part, None stands for one that was deleted."""
+
+_FEWEST_FOR_NUMPY = 200
+"""Most predicates are small, and for them a set is ten times as quick as `np.isin`."""
 
 
 @dataclass(eq=False)
@@ -164,6 +167,16 @@ def added_by(parts: Iterable[Part], key: Key) -> Ints:
     return np.concatenate([NO_IDS, *(part.added[key] for part in parts if key in part.added)])
 
 
+def is_among(handles: Ints, others: Ints) -> Bools:
+    """For each of `handles`, which are distinct, whether `others` has it."""
+    if not len(others):
+        return np.zeros(len(handles), dtype=bool)
+    if len(handles) + len(others) < _FEWEST_FOR_NUMPY:
+        members = set(others.tolist())
+        return np.array([handle in members for handle in handles.tolist()], dtype=bool)
+    return np.isin(handles, others, assume_unique=True)
+
+
 def without(handles: Ints, others: Ints) -> Ints:
     """Those of `handles` that are not among `others`, in their order."""
-    return handles[~np.isin(handles, others)] if len(handles) and len(others) else handles
+    return handles[~is_among(handles, others)] if len(others) else handles

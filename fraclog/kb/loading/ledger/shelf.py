@@ -13,6 +13,7 @@ import numpy as np
 from fraclog.iraam.predicates.holdings import NO_IDS, Holdings
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import is_rule
+from fraclog.kb.loading.ledger.records import is_among, without
 from fraclog.prolog.engine.clauses import clauses_of
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key, Term, arguments_of, make_term
@@ -32,12 +33,14 @@ class _Lot(NamedTuple):
     def only(self, is_wanted: Bools) -> "_Lot":
         if is_wanted.all():
             return self
+        if not is_wanted.any():
+            return _EMPTY
         packed, asserted = self.holdings.only(self.ids[is_wanted])
         holdings = Holdings([clauses for clauses in packed if len(clauses.trees)], asserted)
         return _Lot(holdings, self.ids[is_wanted], self.handles[is_wanted])
 
     def among(self, handles: Ints) -> "_Lot":
-        return self.only(np.isin(self.handles, handles))
+        return self.only(is_among(self.handles, handles))
 
 
 _EMPTY = _Lot(Holdings([], []), NO_IDS, NO_IDS)
@@ -81,7 +84,7 @@ class Shelf:
         handles = added = ids if new_handles is None else new_handles
         gone = _EMPTY
         if len(old.ids):
-            stays, is_old = np.isin(old.ids, ids), np.isin(ids, old.ids)
+            stays, is_old = is_among(old.ids, ids), is_among(ids, old.ids)
             added, gone = ids[~is_old] if new_handles is None else new_handles, old.only(~stays)
             handles = np.empty_like(ids)
             handles[is_old], handles[~is_old] = old.handles[stays], added
@@ -121,8 +124,8 @@ class Shelf:
             held = self._held[key].handles
             if handles is not held and not np.array_equal(handles, held):
                 ids = self._ids_in_order(key, handles)
-                self._remove(key, np.setdiff1d(self._held[key].ids, ids, assume_unique=True))
-                is_missing = ~np.isin(ids, self._held[key].ids)
+                self._remove(key, without(self._held[key].ids, ids))
+                is_missing = ~is_among(ids, self._held[key].ids)
                 missing[key] = handles[is_missing]
                 to_pack += self._put_back(key, missing[key], ids[is_missing])
         self._store.pack_again(to_pack)
@@ -179,7 +182,7 @@ class Shelf:
         ids = {
             found.clause_id for head in heads for found in clauses_of(predicate, arguments_of(head))
         }
-        return lot.handles[np.isin(lot.ids, list(ids))]
+        return lot.handles[is_among(lot.ids, np.fromiter(ids, np.int64))]
 
     def rename(self, key: Key, handles: Ints, name: str) -> None:
         """Add the clauses of `key` that have `handles` to the predicate `name`, with the same."""
@@ -206,7 +209,7 @@ class Shelf:
 
     def _sift(self, key: Key, handles: Ints, *, keep: bool) -> None:
         """Of the clauses that are out, keep just those that have `handles`, or just the others."""
-        lots = [lot.only(np.isin(lot.handles, handles) == keep) for lot in self._out.pop(key, ())]
+        lots = [lot.only(is_among(lot.handles, handles) == keep) for lot in self._out.pop(key, ())]
         if kept := [lot for lot in lots if len(lot.ids)]:
             self._out[key] = kept
 

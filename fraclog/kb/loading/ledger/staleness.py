@@ -12,7 +12,7 @@ from fraclog.kb.loading.ledger.timeline import Timeline
 from fraclog.prolog.loading.expansion import GOAL_HOOK, TERM_HOOK
 from fraclog.prolog.terms import Key
 
-HOOKS = frozenset({TERM_HOOK, GOAL_HOOK})
+_HOOKS = frozenset({TERM_HOOK, GOAL_HOOK})
 """The predicates that bear on every text, whether or not there are any."""
 
 _READERS = {"global": {"nb_getval", "b_getval", "nb_current", "nb_delete"}, "counter": {"flag"}}
@@ -43,7 +43,7 @@ def is_stale(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
     }
     if part.has_goals and _bears_on_goals(part, declarations, then, now):
         return True
-    reads = part.reads | HOOKS if record.runs_goals else part.reads
+    reads = part.reads | _HOOKS if record.runs_goals else part.reads
     keys = then.keys_that_may_differ(now)
     keys = {key for key in keys if part.reads_all or bare_name(key[0]) in reads}
     return _clauses_differ(keys, then, now) or _mentions(

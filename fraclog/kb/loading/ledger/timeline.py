@@ -57,8 +57,9 @@ class Timeline:
         """For each of some predicates, the parts that change it."""
         histories: dict[Key, list[Part]] = {key: [] for key in keys}
         for part in self.parts:
-            for key in (part.added.keys() & keys) | (part.removed.keys() & keys):
-                histories[key].append(part)
+            if part.added or part.removed:
+                for key in (part.added.keys() & keys) | (part.removed.keys() & keys):
+                    histories[key].append(part)
         return histories
 
     def keys_that_may_differ(self, other: "Timeline") -> set[Key]:
