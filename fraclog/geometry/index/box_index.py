@@ -19,12 +19,14 @@ from fraclog.support.arrays import (
     Floats,
     Ints,
     chunks,
-    search,
     sort_carrying,
     spans,
 )
 
 GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+_FEWEST_IN_STEP = 1000
+"""Fewer keys than this are found sooner one after another."""
 
 _SAMPLES_PER_STRIP = 48
 """The strips' edges are found from a sample, of a size that makes them even to about a seventh."""
@@ -74,16 +76,35 @@ class BoxIndex:
         """The furthest right that any entry up to this one extends."""
 
     @cached_property
+    def _strip_starts(self) -> Ints:
+        """Each strip's first entry, and then the number of entries."""
+        return self.keys.searchsorted(np.arange(int(self.strip_at[-1]) + 2) << self.bits)
+
+    def count_below(self, ordered: Ints, keys: Ints) -> Ints:
+        """`ordered.searchsorted(keys)`, where `ordered` is this index's `keys` or its `reach`.
+
+        Each key is sought in its own strip, and all take each step together. The processor can then
+        wait for many reads at once, which makes this twice as quick among a million entries.
+        """
+        if len(keys) < _FEWEST_IN_STEP or not len(ordered):
+            return ordered.searchsorted(keys)
+        found = self._strip_starts.take(keys >> self.bits)
+        steps = 1 << np.arange(int(np.diff(self._strip_starts).max()).bit_length())
+        for part in chunks(len(keys)):
+            for step in steps[::-1]:
+                is_below = ordered[step - 1 :].take(found[part], mode="clip") < keys[part]
+                found[part] += is_below * step
+        return found.clip(max=len(ordered))
+
+    @cached_property
     def strip_tables(self) -> tuple[list[int], Ints, float]:
         """For searching one strip at a time: where each starts, the entries' x, and its scale.
 
         x has only 30 bits here, which is the most that Python's quickest integers have.
         """
-        strips = np.arange(int(self.strip_at[-1]) + 2) << self.bits
-        starts = np.searchsorted(self.keys, strips).tolist()
         x_mask = (1 << self.bits) - 1
         xs = ((self.keys & x_mask) >> self._coarser).astype(np.int32)
-        return starts, xs, self.x.scale / (1 << self._coarser)
+        return self._strip_starts.tolist(), xs, self.x.scale / (1 << self._coarser)
 
     def strip_ranges(self, boxes: Boxes) -> Ints:
         """Where to search for each of `boxes`, in the units of `strip_tables`.
@@ -94,7 +115,7 @@ class BoxIndex:
         """
         left, right = self.x(boxes.low[0]), self.x(boxes.high[0])
         bottom, top = self.strip_at[self.y(boxes.low[1])], self.strip_at[self.y(boxes.high[1])]
-        first_entries = search(self.keys, bottom.astype(np.int64) << self.bits | left)
+        first_entries = self.count_below(self.keys, bottom.astype(np.int64) << self.bits | left)
         columns = left >> self._coarser, right >> self._coarser, bottom, top, first_entries
         return np.stack(columns, axis=1, dtype=np.int32)
 
@@ -105,8 +126,8 @@ class BoxIndex:
     def entries_near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
         """As `near` does for `boxes`, but with each item's entry in place of the item."""
         query, left, right, lowest = self._cut(boxes)
-        first = np.searchsorted(self.reach, left)
-        counts = np.searchsorted(self.keys, right, side="right") - first
+        first = self.count_below(self.reach, left)
+        counts = self.count_below(self.keys, right + 1) - first
         for piece, entry in _bounded_spans(first, counts.clip(min=0)):
             # Two boxes may share several strips. Keep their pair only in the lowest of those.
             if lowest is not None and self._lowest is not None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fraclog.geometry.index.box_index import BoxIndex
 from fraclog.geometry.index.boxes import Boxes, pick
-from fraclog.support.arrays import Bools, Floats, Ints, chunks, search
+from fraclog.support.arrays import Bools, Floats, Ints, chunks
 
 SMALLEST_RADIUS = 1e-13
 """Below this, float64's rounding along a path is no longer negligible beside a disc."""
@@ -64,7 +64,7 @@ class Discs:
         keys = index.point_keys(x, y)
         rows = np.arange(len(x))
         # Start at the last disc that begins left of the point, which is nearly always the one.
-        entry = search(index.keys, keys + 1) - 1
+        entry = index.count_below(index.keys, keys + 1) - 1
         while len(rows):
             disc_x, disc_y, radii = self.entries.take(entry, axis=0).T
             inside = (x - disc_x) ** 2 + (y - disc_y) ** 2 < radii**2

@@ -57,3 +57,15 @@ def test_strips_stay_even_where_clusters_take_turns(period):
     points[1] += np.arange(count) % period / period
     starts, _, _ = PointIndex(points, np.arange(count)).index.strip_tables
     assert np.diff(starts).max() < 3 * count**0.5
+
+
+@pytest.mark.parametrize("count", [1, 2, 64, 700])
+def test_many_keys_are_found_where_a_plain_search_finds_them(count):
+    rng = np.random.default_rng(count)
+    discs = scattered(rng, count)
+    index = discs.index
+    near = discs.centers[:, rng.integers(count, size=2000)] + rng.normal(size=(2, 2000)) * 1e-6
+    keys = np.hstack([index.point_keys(*near), index.point_keys(*rng.uniform(-9, 9, (2, 500))) + 1])
+    keys = np.hstack([keys, index.keys, index.reach])
+    for ordered in index.keys, index.reach:
+        assert index.count_below(ordered, keys).tolist() == ordered.searchsorted(keys).tolist()
