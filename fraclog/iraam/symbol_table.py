@@ -1,6 +1,7 @@
 """Numbering symbols, so that arrays can stand for them. A symbol's number is its *code*."""
 
-from collections.abc import Hashable, Sequence
+from collections import ChainMap
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -22,6 +23,8 @@ _PERMANENT = (StructureSymbol(VAR, 0), CELL, StructureSymbol(PART))
 ANY_VARIABLE, ANY_LIST, ANY_PART = range(len(_PERMANENT))
 """The codes that every table has. Each stands for a whole family of symbols."""
 
+_PLAIN = frozenset({str, int})
+
 
 class SymbolTable:
     """Each code's symbol, kind and size, and each symbol's code.
@@ -31,8 +34,9 @@ class SymbolTable:
     """
 
     def __init__(self) -> None:
-        self.codes: dict[Hashable, int] = {}
-        """By each symbol's `identity`."""
+        self.plain_codes: dict[Hashable, int] = {}
+        """Those of atoms and integers. The cycle collector skips a dict that has nothing else."""
+        self._other_codes: dict[Hashable, int] = {}
         self.values = Growing(object)
         self.kinds = Growing(np.int8)
         self.sizes = Growing(np.int64)
@@ -40,6 +44,15 @@ class SymbolTable:
         """One more than the highest code that has been given out."""
         self._freed: Ints = np.zeros(0, dtype=np.int64)
         self.intern(_PERMANENT)
+
+    @property
+    def codes(self) -> Mapping[Hashable, int]:
+        """Every code, by its symbol's `identity`."""
+        return ChainMap(self.plain_codes, self._other_codes)
+
+    def code_of(self, key: Hashable) -> int | None:
+        """The code of the symbol whose `identity` is `key`, if it has one."""
+        return self._codes_like(key).get(key)
 
     def look_up(self, symbols: Sequence[Symbol]) -> Ints:
         """The code of each of `symbols`, or -1 if it has none."""
@@ -49,13 +62,19 @@ class SymbolTable:
         """The code of each of `symbols`. Those that have none are given one."""
         keys = identities(symbols)
         new = dict(zip(keys, symbols, strict=True))
-        for key in new.keys() & self.codes.keys():
-            del new[key]
+        for known in self.plain_codes, self._other_codes:
+            for key in new.keys() & known.keys():
+                del new[key]
         if not new:
             return self._codes_of(keys)
         codes = self._enter(list(new.values()))
-        # The dictionary comes last, so that an interruption leaves no code without its symbol.
-        self.codes.update(zip(new, codes.tolist(), strict=True))
+        # The dictionaries come last, so that an interruption leaves no code without its symbol.
+        entries = zip(new, codes.tolist(), strict=True)
+        if _PLAIN.issuperset(map(type, new)):
+            self.plain_codes.update(entries)
+        else:
+            for key, code in entries:
+                self._codes_like(key)[key] = code
         return codes if len(new) == len(keys) else self._codes_of(keys)
 
     def families(self, codes: Ints) -> Ints:
@@ -68,12 +87,19 @@ class SymbolTable:
         """Forget every symbol whose code is not marked in `used`. Its code may be given again."""
         used[: len(_PERMANENT)] = True
         is_used = used.data
-        self.codes = {key: code for key, code in self.codes.items() if is_used[code]}
+        self.plain_codes, self._other_codes = (
+            {key: code for key, code in codes.items() if is_used[code]}
+            for codes in (self.plain_codes, self._other_codes)
+        )
         self._freed = np.flatnonzero(~used)
         self.values.array[self._freed] = None
 
+    def _codes_like(self, key: Hashable) -> dict[Hashable, int]:
+        return self.plain_codes if type(key) in _PLAIN else self._other_codes
+
     def _codes_of(self, keys: Sequence[Hashable]) -> Ints:
-        return np.fromiter(map(self.codes.get, keys, repeat(-1)), np.int64, len(keys))
+        otherwise = map(self._other_codes.get, keys, repeat(-1))
+        return np.fromiter(map(self.plain_codes.get, keys, otherwise), np.int64, len(keys))
 
     def _enter(self, symbols: list[Any]) -> Ints:
         reused, self._freed = self._freed[: len(symbols)], self._freed[len(symbols) :]

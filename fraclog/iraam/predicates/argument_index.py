@@ -54,10 +54,11 @@ class ArgumentIndex:
 
         Such a fact has that symbol, or a variable, at some leaf of this argument.
         """
+        if type(term) is str or type(term) is int:
+            return self._probe_code(self._symbols.plain_codes.get(term))
+        code_of = self._symbols.code_of
         if type(term) is not tuple:
-            key = term if type(term) is str else identity(term)
-            return self._probe_code(self._symbols.codes.get(key))
-        code_of = self._symbols.codes.get
+            return self._probe_code(code_of(identity(term)))
         rarest = self._probe_code(code_of(_functor(term)))
         subterms = list(term[1 : _MOST_PROBES + 1])
         for place, subterm in enumerate(subterms):  # breadth first: the list grows

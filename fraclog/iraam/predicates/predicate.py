@@ -136,13 +136,14 @@ class FractalPredicate:
         with self._lock:
             packed = [block.living() for block in self.blocks]
             entries = self._entries()
-        rules_of = defaultdict[WitnessTable, list[tuple[int, int]]](list)
+        # Flat lists, since a tuple for each of many rules would set the cycle collector going.
+        rules_of = defaultdict[WitnessTable, list[int]](list)
         for entry in entries:
             if entry.packed is not None:
                 table, tree = entry.packed
-                rules_of[table].append((entry.clause_id, tree))
+                rules_of[table] += entry.clause_id, tree
         for table, rules in rules_of.items():
-            clause_ids, trees = np.array(rules).T.copy()
+            clause_ids, trees = np.reshape(rules, (-1, 2)).T.copy()
             packed.append(PackedClauses(table, clause_ids, trees))
         return Holdings(packed, [entry for entry in entries if entry.packed is None])
 
