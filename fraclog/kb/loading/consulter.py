@@ -23,6 +23,7 @@ from fraclog.kb.loading.visits import LoadOptions
 from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import PrologError, existence_error
+from fraclog.prolog.loading.host import Import
 from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.terms import Ref, String
 from fraclog.prolog.terms.walks import subterms
@@ -71,6 +72,14 @@ class Consulter:
             finally:
                 self._load = None
                 self.program.engine.refresh()
+
+    def make(self) -> None:
+        """Load again each file that has changed, and then those that were refused and mended."""
+        with self.loading() as load:
+            load.make()
+        for source in self.program.ledger.take_mended():
+            with self.loading() as load:
+                load.consult(source, Import(), again=False)
 
     def file_being_loaded(self) -> Record | None:
         """The innermost file that this thread is reading or initializing."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from fraclog.iraam.model import Model
 from fraclog.kb.loading.data import add_own_model
@@ -9,9 +10,10 @@ from fraclog.kb.loading.ledger.queries import as_now_due, new_operators, rename_
 from fraclog.kb.loading.ledger.records import Part, Record, Root, SourceId
 from fraclog.kb.loading.models import SavedModel
 from fraclog.kb.loading.program import LoadedProgram
-from fraclog.kb.loading.sources import Source
+from fraclog.kb.loading.sources import Source, stamp_of
 from fraclog.kb.loading.visits import LoadOptions, Visits
 from fraclog.prolog.loading.host import Import
+from fraclog.prolog.syntax.reader import PrologSyntaxError
 from fraclog.prolog.terms import Term
 
 
@@ -55,7 +57,8 @@ class Load:
                 add_own_model(self._program, source.path)
         else:
             self._visits.opened = saved
-            self._consult_root(source, importer, again)
+            with self._noting_refusal(source):
+                self._consult_root(source, importer, again)
 
     def make(self) -> None:
         """Load again each file that has changed."""
@@ -79,6 +82,20 @@ class Load:
             self._ledger.shelf.follow(store.adopt(fitter(list(store.clauses()))))
             if not self.innermost:
                 self._ledger.drop_unneeded_clauses()
+
+    @contextmanager
+    def _noting_refusal(self, source: Source) -> Iterator[None]:
+        """Have `make` try a new file again, once the errors that keep it out have been edited."""
+        source_id = self._ledger.identify(source)
+        self._ledger.refused.pop(source_id, None)
+        try:
+            yield
+        except PrologSyntaxError as error:
+            if source.path and source_id not in self._ledger.records():
+                paths = {source.path, *(Path(problem.source) for problem in error.problems)}
+                stamps = {path.absolute(): stamp_of(path) for path in paths}
+                self._ledger.refused[source_id] = source.absolute(), stamps
+            raise
 
     def _readings(self) -> list[Record]:
         return [step for step in self._ledger.steps if isinstance(step, Record)]

@@ -164,8 +164,7 @@ class Loader:
     def make(self) -> None:
         """Load again each file that has changed."""
         self._surveyed()
-        with self._consulter.loading() as load:
-            load.make()
+        self._consulter.make()
 
     def find(self, name: str) -> Source:
         """The file that a running goal means by `name`, if the program may load it."""

@@ -27,6 +27,9 @@ class LoadsFiles(Protocol):
     def loading(self) -> AbstractContextManager[Load]:
         """The load whose goal is running, if there is one, or else a new load."""
 
+    def make(self) -> None:
+        """Load again each file that has changed."""
+
     def file_being_loaded(self) -> Record | None:
         """The innermost file that is being read or initialized."""
 
@@ -67,8 +70,7 @@ def define_loading(engine: Engine, loader: LoadsFiles) -> None:
 
     def make() -> Row:
         """make: loads again each file that has changed."""
-        with loader.loading() as current:
-            current.make()
+        loader.make()
         return ()
 
     def exists_source(spec: Term) -> Row:

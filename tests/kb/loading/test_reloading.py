@@ -219,6 +219,20 @@ def test_an_initialization_goal_that_is_stopped_loses_no_later_file(write):
     assert ask(kb, "p(X)") == [0, 2, 3]
 
 
+def test_make_loads_a_refused_file_once_it_is_mended(write):
+    write("a.pl", "p(1). :- [y].")
+    write("y.pl", "p(2")
+    kb = fraclog.KnowledgeBase()
+    with pytest.raises(fraclog.PrologSyntaxError):
+        kb.consult("a")
+    kb.make()
+    write("y.pl", "p(2)")
+    with pytest.raises(fraclog.PrologSyntaxError):
+        kb.make()
+    write("y.pl", "p(2).")
+    assert ask(kb, "make, p(X)") == [1, 2]
+
+
 def test_a_file_that_has_gone_keeps_its_clauses_when_another_is_consulted(write):
     write("a.pl", "s(1).")
     write("b.pl", ":- s(N), assertz(p(N)).")

@@ -1,6 +1,7 @@
 """The history of a program: what the user has loaded and changed, and what came of it."""
 
 import unicodedata
+from collections.abc import Iterator
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,8 @@ class Ledger:
         roots: In order, the sources that the user has loaded, and what queries did between them.
         steps: Every reading and part that those have led to, in order.
         shelf: Has the clauses that the parts name.
+        refused: The user's files that have never loaded for their errors, each with the stamps of
+            the files at fault.
         saves: The models that have been saved from this program, each with its file's stamp.
     """
 
@@ -32,6 +35,7 @@ class Ledger:
         self.steps: list[Step] = []
         self.shelf = Shelf(store)
         self.saves: dict[Path, Stamp] = {}
+        self.refused: dict[SourceId, tuple[Source, dict[Path, Stamp]]] = {}
         self._by_folded_name: dict[str, set[Path]] = {}
 
     def copy(self) -> "Ledger":
@@ -79,6 +83,13 @@ class Ledger:
         """Whether a source's file, or one that it includes, has been edited since it was read."""
         stamps = record.stamps.items()
         return any(stamp_of(path) != then and not self.is_own_model(path) for path, then in stamps)
+
+    def take_mended(self) -> Iterator[Source]:
+        """Each refused file whose errors may have been mended, which is then no longer noted."""
+        for source_id, (source, stamps) in list(self.refused.items()):
+            if any(stamp_of(path) not in (then, None) for path, then in stamps.items()):
+                del self.refused[source_id]
+                yield source
 
     def unlike_their_text(self) -> set[Key]:
         """The predicates whose clauses are not simply those of their sources' texts, in order."""
