@@ -1,7 +1,7 @@
 """Reading Prolog text: one term, or a clause at a time.
 
 There are two routes from text to terms. Any clause can go through the grammar, in parsing/. A run
-of ground facts goes through runs.py instead, in bulk.
+of facts with no named variables goes through runs.py instead, in bulk.
 """
 
 import re
@@ -209,7 +209,7 @@ class Reader:
 
         Args:
             problems: The list to which errors are added.
-            table: If given, ground facts come in runs, whose constants it numbers.
+            table: If given, plain facts come in runs, whose constants it numbers.
         """
         while len(problems) < MOST_PROBLEMS:
             if table and (run := self._read_run(table)):

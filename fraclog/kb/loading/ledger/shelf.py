@@ -167,9 +167,8 @@ class Shelf:
             left = []
             for clauses in lot.holdings.packed:
                 own_ids = new_ids[np.searchsorted(lot.ids, clauses.clause_ids)]
-                if len(own_ids) < _FEWEST_PUT_BACK or not self._store.put_back(
-                    key, clauses, own_ids
-                ):
+                is_large = len(own_ids) >= _FEWEST_PUT_BACK
+                if not (is_large and self._store.put_back(key, clauses, own_ids)):
                     left.append(clauses)
             rest = Holdings(left, lot.holdings.asserted)
             rest_ids = new_ids[np.searchsorted(lot.ids, rest.clause_ids())]
@@ -179,9 +178,9 @@ class Shelf:
         """The clauses in the store whose heads may unify with those of the clauses `handles`."""
         predicate, lot = self._store.predicates[key], self._held[key]
         heads = (clause[1] if is_rule(clause) else clause for clause in self.read(key, handles))
-        ids = {
-            found.clause_id for head in heads for found in clauses_of(predicate, arguments_of(head))
-        }
+        ids: set[int] = set()
+        for head in heads:
+            ids.update(found.clause_id for found in clauses_of(predicate, arguments_of(head)))
         return lot.handles[is_among(lot.ids, np.fromiter(ids, np.int64))]
 
     def rename(self, key: Key, handles: Ints, name: str) -> None:

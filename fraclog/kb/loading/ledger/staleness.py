@@ -1,7 +1,7 @@
 """Whether a part of an unchanged source would do the same again, now that others have changed."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -37,18 +37,15 @@ def is_stale(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
     source = record.absolute_source
     if record.is_ready_made or source.is_model or source.is_table or not _can_be_read(record):
         return False
-    declarations = {
-        subject
-        for subject, _ in then.declared.items() ^ now.declared.items()  # values are hashable
-    }
+    declarations = {subject for subject, _ in then.declared.items() ^ now.declared.items()}
     if part.has_goals and _bears_on_goals(part, declarations, then, now):
         return True
     reads = part.reads | _HOOKS if record.runs_goals else part.reads
     keys = then.keys_that_may_differ(now)
     keys = {key for key in keys if part.reads_all or bare_name(key[0]) in reads}
-    return _clauses_differ(keys, then, now) or _mentions(
-        record, _words_that_read_differently(part, declarations, then, now)
-    )
+    if _clauses_differ(keys, then, now):
+        return True
+    return _mentions(record, _words_that_read_differently(part, declarations, then, now))
 
 
 def _can_be_read(record: Record) -> bool:
@@ -113,9 +110,9 @@ def _name_in(kind: str, subject: Any) -> str:
     return bare_name(subject[1][0] if kind == "name" else subject[0])
 
 
-def _mentions(record: Record, words: Iterable[str]) -> bool:
+def _mentions(record: Record, words: Set[str]) -> bool:
     """Whether a source's text may have any of some words in it."""
-    if not (words := list(words)):
+    if not words:
         return False
     source = record.absolute_source
     for text in (source._replace(path=path).read_text().text for path in record.stamps or [None]):

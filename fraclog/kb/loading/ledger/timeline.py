@@ -65,9 +65,8 @@ class Timeline:
     def keys_that_may_differ(self, other: "Timeline") -> set[Key]:
         """The predicates that may have other clauses in the `other` program."""
         ours, theirs = set(self.parts), set(other.parts)
-        is_same_order = [p for p in self.parts if p in theirs] == [
-            p for p in other.parts if p in ours
-        ]
+        shared = [part for part in self.parts if part in theirs]
+        is_same_order = shared == [part for part in other.parts if part in ours]
         sources = self.records.keys() & other.records.keys()
         is_same_rank = all(self.records[s].turn == other.records[s].turn for s in sources)
         parts = ours ^ theirs if is_same_order else ours | theirs
