@@ -20,8 +20,8 @@ from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.box_index import BoxIndex
 from fraclog.geometry.index.boxes import SQUARE, Boxes, pick
 from fraclog.geometry.index.discs import Discs
-from fraclog.geometry.intersection import decodes_to, intersect
 from fraclog.geometry.shapes import Shape
+from fraclog.geometry.witness import decodes_to
 from fraclog.support.arrays import (
     CHUNK,
     Bools,
@@ -267,6 +267,9 @@ class _Search:
         undecided = np.flatnonzero(np.isnan(witnesses[0, of_doubtful]))
         context = self.attractor, self.discs, known.shape
         for start in range(0, len(undecided), 4096):
+            # It needs shapely, which is slow to import, and boxes alone decide most packed models.
+            from fraclog.geometry.intersection import intersect
+
             rows = undecided[start : start + 4096]
             held, points = intersect(*context, leaves, of_doubtful[rows], doubtful.boxes[rows])
             witnesses[:, held] = points

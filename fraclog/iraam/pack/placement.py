@@ -19,10 +19,10 @@ from fraclog.geometry.decoder import Decoder
 from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
-from fraclog.geometry.intersection import CLEARANCE
 from fraclog.geometry.paths import LeafPaths, forward_each
 from fraclog.geometry.presets import PRESETS
 from fraclog.geometry.survey import OVERLAPS, survey
+from fraclog.geometry.witness import CLEARANCE
 from fraclog.iraam.pack.free_space import FreeSpace, NoRoomError
 from fraclog.iraam.pack.layout import LabelledTrees
 from fraclog.support.arrays import (

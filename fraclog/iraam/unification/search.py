@@ -22,7 +22,7 @@ from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import SIDES, Path
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import Discs
-from fraclog.geometry.intersection import decodes_to, intersect
+from fraclog.geometry.intersection import intersect
 from fraclog.geometry.regions import (
     LONGEST_EDGE,
     UNIT_SQUARE,
@@ -33,6 +33,7 @@ from fraclog.geometry.regions import (
     only_areas,
 )
 from fraclog.geometry.shapes import Shape
+from fraclog.geometry.witness import decodes_to
 from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.model import Model
 from fraclog.support.arrays import Ints, chunks, groups

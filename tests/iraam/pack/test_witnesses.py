@@ -1,6 +1,8 @@
 """`pack` hands on its own witnesses. They are what a survey of its discs, from nothing, finds."""
 
 import random
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
@@ -136,3 +138,11 @@ def test_an_arguments_leaves_are_the_symbols_that_spell_it(seed):
         for row, fact in enumerate(facts):
             start, end = (len(flatten_clause(fact[: n + 1])) for n in (place, place + 1))
             assert Counter(symbols[leaves.trees == row]) == Counter(flatten_clause(fact)[start:end])
+
+
+def test_a_plain_query_draws_no_polygon():
+    script = (
+        "import sys, fraclog; assert fraclog.load('examples/family.pl').holds('parent(_, _)'); "
+        "assert 'shapely' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
