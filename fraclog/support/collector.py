@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from weakref import WeakSet
 
+_MANY_CONTAINERS = 100_000
+"""A program that has this many is large enough for `note_large` to see that it is freed."""
+
 _large: WeakSet[object] = WeakSet()
 
 
@@ -20,6 +23,10 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > _MANY_CONTAINERS and not gc.get_freeze_count():
+                # This makes them all old at once. Else each generation's turn would walk them.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 
