@@ -1,31 +1,23 @@
-"""Terms as Python users hold them, and the conversions to and from the resolver's terms."""
+"""The classes of values, and the term for a value. A value prints by way of its term."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fraclog.prolog.syntax.writer import write_term
-from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list, serial
+from fraclog.prolog.terms import Ref, String, Term, make_list
 from fraclog.prolog.terms.integers import integer_text
-from fraclog.prolog.terms.walks import TERM_SIZE, CyclicTermError, check_long_walk, unroll
+from fraclog.prolog.terms.walks import TERM_SIZE, CyclicTermError
 from fraclog.support.budget import LONG
 from fraclog.support.errors import FraclogError
-
-__all__ = ["Compound", "String", "Value", "Var", "from_python", "to_python"]
 
 Value: TypeAlias = Any
 """str | int | float | list | String | Var | Compound"""
 
-_SHARED_TYPES = frozenset({str, int, float, String})
+SHARED_TYPES = frozenset({str, int, float, String})
 """A constant of one of these types is the same object as a term and as a value."""
-
-_PLAIN_LEVELS = 50
-"""Among nested lists, one level in so many is a `_DeepList`."""
-
-_Build: TypeAlias = Callable[[list[Value]], Value]
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +79,7 @@ class Compound:
         return _repr(self)
 
 
-class _DeepList(list[Value]):
+class DeepList(list[Value]):
     """A list that lies far inside others.
 
     Python recurses to print, compare, copy or pickle a list. This one is where that stops.
@@ -130,7 +122,7 @@ def _postfix(value: Value) -> list[tuple[Any, ...]]:
         elif closing and isinstance(part, Compound):
             steps.append((part.name, len(parts)))
         elif closing:
-            steps.append((_DeepList if type(part) is _DeepList else list, len(parts)))
+            steps.append((DeepList if type(part) is DeepList else list, len(parts)))
     return steps
 
 
@@ -159,65 +151,6 @@ def _closing_text(part: Value) -> str:
     if not isinstance(part, Compound):
         return "]"
     return ",))" if len(part.args) == 1 else "))"
-
-
-def to_python(term: Term, variables: dict[Ref, Var] | None = None) -> Value:
-    """A term's value.
-
-    Args:
-        term: Any term that is not cyclic, however deep.
-        variables: The names of unbound variables. It gains those that it lacks.
-    """
-    term = deref(term)
-    if type(term) in _SHARED_TYPES:
-        return term
-    variables = {} if variables is None else variables
-    result: list[Value] = []
-    # Each frame holds what builds a value from its parts, the parts to come, and those so far.
-    path: list[tuple[_Build, Iterator[Term], list[Value]]] = [(list, iter([term]), result)]
-    steps, next_check = 0, LONG
-    while True:
-        build, parts, values = path[-1]
-        for part in parts:
-            part = deref(part)
-            if type(part) in _SHARED_TYPES:
-                values.append(part)
-            elif part is NIL:
-                values.append([])
-            elif type(part) is Ref:
-                if part not in variables:
-                    variables[part] = Var(f"_G{serial(part)}")
-                values.append(variables[part])
-            else:
-                build_inner, inner = _builder_and_parts(part)
-                steps += len(inner)
-                # A walk this long may be going round a cycle.
-                if steps > next_check:
-                    next_check = check_long_walk(term, next_check)
-                if build_inner is list and not len(path) % _PLAIN_LEVELS:
-                    build_inner = _DeepList
-                path.append((build_inner, iter(inner), []))
-                break
-        else:
-            path.pop()
-            if not path:
-                return result[0]
-            _, _, outer_values = path[-1]
-            outer_values.append(build(values))
-
-
-def _builder_and_parts(term: Term) -> tuple[_Build, Sequence[Term]]:
-    if term[0] != CONS or len(term) != 3:
-        return partial(Compound, term[0]), term[1:]
-    items, tail = unroll(term)
-    return (list, items) if tail is NIL else (_partial_list, [*items, tail])
-
-
-def _partial_list(values: list[Value]) -> Value:
-    tail = values.pop()
-    for value in reversed(values):
-        tail = Compound(CONS, (value, tail))
-    return tail
 
 
 def from_python(value: Value, variables: dict[Var, Ref] | None = None) -> Term:
@@ -283,7 +216,7 @@ def _is_sequence(value: Value) -> bool:
 
 def _parts(value: Value) -> Sequence[Value] | None:
     """A Compound's arguments or a list's items; None for anything else."""
-    if type(value) in _SHARED_TYPES:
+    if type(value) in SHARED_TYPES:
         return None
     if isinstance(value, Compound):
         return value.args
