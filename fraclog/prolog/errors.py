@@ -34,6 +34,10 @@ class PrologError(FraclogError):
     def __str__(self) -> str:
         return "\n  ".join([self.message, *self.where])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The ball and the rules are the resolver's own, and may be too deep for pickle.
+        return PrologError, (None, self.message), {"term": self.term, "where": self.where}
+
 
 class TermError(FraclogError):
     """A bad declaration or grammar rule.

@@ -348,6 +348,13 @@ def test_the_term_of_an_error_is_a_python_value():
     assert caught.value.term == pickle.loads(pickle.dumps(caught.value)).term == term
 
 
+def test_an_error_with_a_long_list_can_be_pickled():
+    with pytest.raises(PrologError) as caught:
+        answers(engine_of(""), "numlist(1, 5000, L), throw(late(L))")
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (str(copy), copy.term) == (str(caught.value), caught.value.term)
+
+
 def test_each_engine_has_its_own_random_numbers():
     draw = "between(1, 3, _), X is random(1000000)"
     one, other = engine_of(""), engine_of("")
