@@ -44,9 +44,11 @@ def atom(term: Term) -> str:
 
 
 def callable_term(term: Term) -> Term:
-    """The term without any `module:` before it. It must be an atom or a compound term."""
+    """The term without any `module:` before it. It must be an atom, [] or a compound term."""
     term = unqualified(term)
     if type(term) not in (str, tuple):
+        if term is NIL:
+            return NIL.value
         raise type_error("callable", term)
     return term
 

@@ -132,7 +132,7 @@ def _functor(m: PrologMachine, term: Term, name: Term, arity: Term) -> bool:
 def _build(name: Term, arguments: list[Term]) -> Term:
     """The term of this name and these arguments. With none, the name may be any constant."""
     if arguments:
-        return (atom(name), *arguments)
+        return (NIL.value if name is NIL else atom(name), *arguments)
     if type(name) not in _ATOMIC:
         raise type_error("atomic", name)
     return name
@@ -167,7 +167,7 @@ def _compound_name_arguments(m: PrologMachine, term: Term, name: Term, arguments
         return m.unify(name, own_name) and m.unify(arguments, make_list(own_arguments))
     if arguments is NIL:
         raise domain_error("non_empty_list", arguments)
-    return m.unify(term, (atom(name), *items(arguments)))
+    return m.unify(term, _build(name, items(arguments)))
 
 
 @builtin("compound_name_arity/3")
