@@ -29,8 +29,9 @@ tcp_connect/3 http_open/3 http_get/3 http_post/4 http_server/1 http_server/2
 WITHOUT_EFFECT = """
 garbage_collect/0 style_check/1 no_style_check/1 debug/1 debug/3 nodebug/1 prompt1/1 license/1
 mode/1 public/1 module_transparent/1 require/1 set_prolog_stack/2 trim_stacks/0
+set_test_options/1
 """
-"""These tune SWI-Prolog's compiler, debugger or terminal, and change no answer."""
+"""These tune SWI-Prolog's compiler, debugger, reports or terminal, and change no answer."""
 
 _FIXED_FLAGS = {
     "bounded": "false",

@@ -45,6 +45,7 @@ _ABSENT = {
     "setarg nb_setarg": "terms cannot be changed in place; use nb_setval/2 or assertz/1",
     "edit emacs": "there is no built-in editor; change the file in your own, and then call make/0",
     "ls cd pwd": "paths start from the folder in which fraclog was started, and that cannot change",
+    "load_test_files": "tests are not sought beside a program; consult their file by name",
     "rb_new rb_empty list_to_rbtree": "fraclog has no library(rbtrees); use library(assoc)",
     "^": "Var^Goal has a meaning only at the start of the goal of bagof/3, setof/3 and the like",
 }

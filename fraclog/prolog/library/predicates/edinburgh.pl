@@ -29,7 +29,7 @@ code_given(Char, Code) :-
     ).
 
 %! writef(+Template): writes Template, with \n or \l for a newline.
-%! writef(+Template, +Arguments): the same, with an argument for each %w, %d, %s or %10l.
+%! writef(+Template, +Arguments): the same, with an argument for each %w, %d, %s, %n or %10l.
 %! swritef(-String, +Template): String is what writef/1 would write.
 %! swritef(-String, +Template, +Arguments): String is what writef/2 would write.
 writef(Template) :- writef(Template, []).
@@ -40,9 +40,21 @@ swritef(String, Template, Arguments) :-
 
 writef_codes([First|Others]) -->
     `%`, writef_directive(Directive), !, { format(Directive, [First]) }, writef_codes(Others).
-writef_codes(Arguments) --> ( `\\n` ; `\\l` ), !, { nl }, writef_codes(Arguments).
+writef_codes([Code|Others]) --> `%n`, !, { put_code(Code) }, writef_codes(Others).
+writef_codes([Term, Times|Others]) -->
+    `%r`, !, { forall(between(1, Times, _), write(Term)) }, writef_codes(Others).
+writef_codes(Arguments) --> `%f`, !, { flush_output }, writef_codes(Arguments).
+writef_codes(Arguments) -->
+    `\\`, writef_escape(Code), !, { put_code(Code) }, writef_codes(Arguments).
 writef_codes(Arguments) --> [Code], !, { put_code(Code) }, writef_codes(Arguments).
 writef_codes(_) --> [].
+
+writef_escape(0'\n) --> `n` ; `l` ; `r`.
+writef_escape(0'\t) --> `t`.
+writef_escape(Code) --> [Code], { memberchk(Code, `%\\`) }.
+writef_escape(Code) -->
+    ( digit(A), digit(B), digit(C) -> { Digits = [A, B, C] } ; digits(Digits) ),
+    { Digits \== [], number_codes(Code, Digits) }.
 
 writef_directive(Directive) -->
     digits(Width), [Code],

@@ -215,6 +215,16 @@ union(Items, Set, Either) :-
     ;   existence_error(matching_rule, lists:union(Items, Set, Either))
     ).
 
+%! transpose(+Rows, -Columns): Columns are those of a matrix, whose Rows are all as long.
+transpose(Rows, Columns) :-
+    must_be(list(list), Rows),
+    (   maplist(==([]), Rows) -> Columns = []
+    ;   Columns = [Column|Others],
+        maplist(system:first_and_rest, Rows, Column, Rests), transpose(Rests, Others)
+    ).
+
+first_and_rest([First|Rest], First, Rest).
+
 %! predsort(:Order, +List, -Sorted): sorts by call(Order, Sign, X, Y), and drops items that are =.
 predsort(Order, List, Sorted) :-
     must_be(list, List), length(List, Length),
