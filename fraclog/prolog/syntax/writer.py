@@ -162,7 +162,8 @@ class _Writer:
             if operator := self.operator(name, arity):
                 parts = self.operation(operator, term, depth)
                 return ["(", *parts, ")"] if operator.priority > priority else parts
-        return [self.atom(name) + "(", *self.arguments(term[1:], depth), ")"]
+        functor = name if name == "[]" else self.atom(name)
+        return [functor + "(", *self.arguments(term[1:], depth), ")"]
 
     def operator(self, name: str, arity: int) -> Operator | None:
         uses = self.operators.uses.get(name)
