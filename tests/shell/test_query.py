@@ -171,9 +171,9 @@ def test_a_query_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "query", VICTORIA, "-g", "male(X)"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.split()[-1] for line in log.splitlines()}
-    assert "shapely" in imported
+    assert "numpy" in imported
     heavy = {"prompt_toolkit", "matplotlib", "numba", "scipy", "tqdm", "importlib.metadata"}
-    assert not imported & heavy
+    assert not imported & {*heavy, "shapely"}
 
 
 @pytest.mark.parametrize("value", ["(a:-b,c)", "(a,b)", "(a=b)", "(-)", "a+b", "[-]"])

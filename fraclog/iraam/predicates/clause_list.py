@@ -19,6 +19,7 @@ from fraclog.iraam.predicates.patterns import (
     pattern_of,
 )
 from fraclog.prolog.terms import Term
+from fraclog.support.collector import collector_paused
 
 _MOST_UNINDEXED = 2
 """So few clauses that trying each is quicker than working out a goal's key."""
@@ -128,6 +129,7 @@ class ClauseList:
         merged: Iterator[ClauseEntry] = heapq.merge(*found, key=by_clause_id)
         return list(merged) if all(type(entries) is list for entries in found) else merged
 
+    @collector_paused()
     def _index(self, pattern: Pattern) -> _Index:
         if len(self._indexes) >= _MOST_PATTERNS:
             del self._indexes[next(iter(self._indexes))]
@@ -157,7 +159,7 @@ def _file(index: _Index, entry: ClauseEntry, parts: Parts, first: bool) -> None:
 
 
 def _swept(buckets: dict[int, _Bucket]) -> dict[int, _Bucket]:
-    """The buckets without their dead entries, and without those that leaves empty."""
+    """The buckets without their dead entries, and without any that has no others."""
     kept: dict[int, _Bucket] = {}
     for key, bucket in buckets.items():
         if type(bucket) is tuple and len(bucket) == 1:  # as nearly all are
