@@ -18,6 +18,7 @@ from fraclog.geometry.decoder import SIDES, Decoder, Path
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.shapes import LEAF, Shape, children, inner_nodes
 from fraclog.support.arrays import Floats
+from fraclog.support.errors import ModelError
 
 Areas: TypeAlias = NDArray[np.object_]
 """Polygons and multipolygons in an array, which shapely works through in one call."""
@@ -34,6 +35,10 @@ LONGEST_EDGE = 0.02
 
 MOST_HALVINGS = 24
 """How often an edge may be split. Only an edge on which the logit blows up needs so many."""
+
+
+class TooThinError(ModelError):
+    """A region whose edges float64 cannot keep apart, as under maps that saturate."""
 
 
 def image(decoder: Decoder, path: Path, area: Geometry) -> Geometry:
@@ -184,7 +189,10 @@ def _warp(area: Geometry, move: Callable[[Floats, Floats], tuple[Floats, Floats]
         shapely.Polygon(warp_ring(part.exterior), [warp_ring(hole) for hole in part.interiors])
         for part in parts
     ]
-    return only_area(shapely.make_valid(shapely.MultiPolygon(warped), method="structure"))
+    try:
+        return only_area(shapely.make_valid(shapely.MultiPolygon(warped), method="structure"))
+    except shapely.errors.GEOSException:
+        raise TooThinError("this decoder squeezes its regions too thin to draw") from None
 
 
 def _rims(discs: Discs, vertices: int) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ import shapely
 
 from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
-from fraclog.geometry.regions import tree_region
+from fraclog.geometry.regions import TooThinError, tree_region
 from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.support.arrays import Floats, Ints
@@ -36,7 +36,10 @@ def margin(table: WitnessTable, facts: Ints) -> float | None:
 
 def best_point(tree: DecodedTree) -> tuple[tuple[float, float], float]:
     """The point of the region of `tree` that is furthest from its edge, and how far that is."""
-    area = tree_region(tree.attractor, tree.shape, tree.circles)
+    try:
+        area = tree_region(tree.attractor, tree.shape, tree.circles)
+    except TooThinError:
+        area = shapely.MultiPolygon()
     if not shapely.area(area):  # thinner than the polygons resolve
         return tree.witness, 0.0
     radius = shapely.maximum_inscribed_circle(area)

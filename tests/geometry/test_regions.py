@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
+import fraclog
 from fraclog.geometry.presets import PEBBLE
 from fraclog.geometry.regions import approximant, image, inverse_image, region, tree_region
 from fraclog.geometry.shapes import LEAF, pair
@@ -76,3 +77,15 @@ def test_a_labelled_trees_region():
             area = tree_region(model.attractor, grove.shape, model.discs[leaves])
             wanted = nested(grove.shape, leaves.tolist())
             assert agreement(area, np.array([tree == wanted for tree in trees])) == 0
+
+
+def test_a_check_outlasts_regions_that_are_too_thin_for_polygons(monkeypatch):
+    def fail(*_, **__):  # as GEOS does, after half a minute, on maps that saturate
+        raise shapely.errors.GEOSException("found non-noded intersection")
+
+    kb = fraclog.loads("likes(ann, bob).")
+    monkeypatch.setattr(shapely, "make_valid", fail)
+    certificate = kb.check()
+    assert (certificate.exact, certificate.margin) == (True, 0)
+    with pytest.raises(fraclog.ModelError, match="too thin"):
+        list(kb.unify("likes(ann, Who)"))
