@@ -13,7 +13,7 @@ from typing import Any, TypeAlias, cast
 
 from fraclog.prolog.engine.clauses import ClausesAsFacts, clashes
 from fraclog.prolog.engine.control import goals_of, solve
-from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, Procedure, unboxed
+from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, unboxed
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.runtime.callers import within
 from fraclog.prolog.store import Fact, Predicate, StoredRule
@@ -274,31 +274,3 @@ def _next_match(candidates: Iterator[_Candidate], arguments: Sequence[Term]) -> 
         if not clashes(candidate[1], arguments):
             return candidate
     return None
-
-
-@dataclass(eq=False)
-class _LibraryRules:
-    """As much of a `Predicate` as a definition uses when there are no facts and no changes."""
-
-    rules: list[StoredRule]
-    fact_count: int = 0
-    version: int = 0
-
-    @property
-    def rule_count(self) -> int:
-        return len(self.rules)
-
-    def rules_for(self, arguments: Sequence[Term]) -> list[StoredRule]:
-        return self.rules
-
-
-def library_procedure(key: Key, rules: list[StoredRule], link: Linker) -> Procedure:
-    """The procedure of a predicate of the library.
-
-    Args:
-        key: Its name and arity.
-        rules: Its clauses in order, with the body `true` for a fact.
-        link: Finds the procedures that they call.
-    """
-    definition = Definition(key, cast(Predicate, _LibraryRules(rules)), link, is_library=True)
-    return Procedure(definition.enter, definition)

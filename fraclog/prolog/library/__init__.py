@@ -4,7 +4,8 @@ A section of their source (see index.py) is parsed when one of its predicates is
 in a process. Its calls are to our predicates, whatever a program has redefined. A goal that it
 passes on as a closure needs `system:` to the same end.
 
-help.py and listing.py hold the built-ins that show the library to a user.
+rules.py hands the clauses to the resolver. help.py and listing.py hold the built-ins that show the
+library to a user.
 """
 
 import threading
@@ -13,10 +14,10 @@ from fraclog.prolog.builtins import BUILTINS, RESERVED
 from fraclog.prolog.builtins.system import FORBIDDEN
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, map_goals
 from fraclog.prolog.engine.linking import Procedure
-from fraclog.prolog.engine.procedures import library_procedure
 from fraclog.prolog.engine.registry import keys_in
 from fraclog.prolog.library import help, listing  # noqa: F401
 from fraclog.prolog.library.index import clauses_in, library_index
+from fraclog.prolog.library.rules import library_procedure
 from fraclog.prolog.store import StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound

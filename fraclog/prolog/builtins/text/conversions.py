@@ -84,9 +84,10 @@ def _atom_spelled(m: PrologMachine, atom: Term, spelling: Term, make: FromText) 
 def _string_spelled(m: PrologMachine, string: Term, spelling: Term, make: FromText) -> bool:
     if type(string) is Ref:
         return m.unify(string, String(_spelling(spelling)))
+    known = text_or_number(string)
     if is_ground(spelling):
         return _atom_string(m, string, spelling)
-    return m.unify(spelling, make(text_or_number(string)))
+    return m.unify(spelling, make(known))
 
 
 @builtin("atom_chars/2")
