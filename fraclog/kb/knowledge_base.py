@@ -165,7 +165,7 @@ class KnowledgeBase(GeometryMethods):
             clause: Prolog text.
             **values: Values for the variables of those names.
         """
-        return self._loader.engine.holds(("retract", self._term(clause, values)))
+        return self._loader.retract(self._term(clause, values))
 
     def define(
         self,

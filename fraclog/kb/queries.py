@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from copy import copy
 from itertools import tee
+from threading import get_ident
 from typing import Any
 
 from fraclog.prolog.batch.plan import Answer, Plan, answer_of
@@ -16,6 +17,7 @@ from fraclog.prolog.values import Compound, Value, Var, from_python
 from fraclog.support.budget import Budget
 from fraclog.support.checks import positive_seconds
 from fraclog.support.errors import FraclogError
+from fraclog.support.gate import Gate
 from fraclog.support.notebook import html_table
 
 CONSTANTS = frozenset({str, int, float, String})
@@ -24,9 +26,10 @@ CONSTANTS = frozenset({str, int, float, String})
 class Goal:
     """A goal that has been read once and may be asked many times, with different values."""
 
-    def __init__(self, text: str, tabled: TabledDatalog) -> None:
-        self._tabled, self._engine = tabled, tabled.engine
-        self._term, self._variables = read_term(text, self._engine.declarations)
+    def __init__(self, text: str, tabled: TabledDatalog, gate: Gate) -> None:
+        self._tabled, self._engine, self._gate = tabled, tabled.engine, gate
+        with gate:
+            self._term, self._variables = read_term(text, self._engine.declarations)
         self._outputs = {name: ref for name, ref in self._variables.items() if name[0] != "_"}
         self._planned: tuple[object, Plan | None] = None, None
 
@@ -54,7 +57,11 @@ class Goal:
             values: Values for the variables of those names.
             timeout: The most seconds to spend finding answers, or None.
         """
-        answers = self.answers(values)
+        if self._gate.only_thread == get_ident():
+            answers = self.answers(values)
+        else:
+            with self._gate:
+                answers = _behind(self._gate, self.answers(values))
         return Answers(answers if timeout is None else within(budget(timeout), answers))
 
     def answers(self, values: Mapping[str, Value]) -> Iterator[Answer]:
@@ -82,13 +89,14 @@ class Goal:
         count, given = _broadcast(values)
         refs = {self._variable(name): column for name, column in given.items()}
         constant = all(CONSTANTS.issuperset(map(type, column)) for column in given.values())
-        if constant and (plan := self._plan()):
-            return plan.columns(count, refs)
         found: dict[str, list[Value]] = {name: [] for name in self._outputs}
-        for row in range(count):
-            for answer in self.answers({name: column[row] for name, column in given.items()}):
-                for name, value in answer.items():
-                    found[name].append(value)
+        with self._gate:
+            if constant and (plan := self._plan()):
+                return plan.columns(count, refs)
+            for row in range(count):
+                for answer in self.answers({name: column[row] for name, column in given.items()}):
+                    for name, value in answer.items():
+                        found[name].append(value)
         return found
 
     def _resolved(self, term: Term, outputs: Mapping[str, Term]) -> Iterator[Answer]:
@@ -109,6 +117,16 @@ class Goal:
         if self._planned[0] != state:
             self._planned = state, Plan.of(self._term, self._outputs, self._tabled)
         return self._planned[1]
+
+
+def _behind(gate: Gate, answers: Iterator[Answer]) -> Iterator[Answer]:
+    """Yield `answers`, finding none while another thread is reloading the program."""
+    while True:
+        with gate:
+            answer = next(answers, None)
+        if answer is None:
+            return
+        yield answer
 
 
 def _broadcast(values: Mapping[str, Any]) -> tuple[int, dict[str, Sequence[Value]]]:

@@ -100,6 +100,13 @@ class Predicate(Protocol):
         """
 
 
+class Renumberings(Protocol):
+    """The changes to clauses' ids from some moment on. A load that reorders clauses makes them."""
+
+    def later_ids(self, key: Key, clause_id: int, /) -> Iterable[int]:
+        """The ids that the clause `clause_id` of the predicate `key` has been given since."""
+
+
 class Store(Protocol):
     """All the clauses of a program."""
 
@@ -110,6 +117,10 @@ class Store(Protocol):
     @property
     def predicates(self) -> Mapping[Key, Predicate]:
         """Every predicate that has, or has had, a clause, the newest last."""
+
+    @property
+    def renumberings(self) -> Renumberings:
+        """Will list the changes of id from now on."""
 
     def add(self, clause: Term, *, first: bool = False) -> None:
         """Add a copy of a clause.

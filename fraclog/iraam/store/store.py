@@ -15,6 +15,7 @@ from fraclog.iraam.predicates.entries import ClauseEntry
 from fraclog.iraam.predicates.holdings import NO_IDS, PackedClauses
 from fraclog.iraam.store.contents import StoreContents
 from fraclog.iraam.store.intake import carry_ids_over
+from fraclog.iraam.store.renumbering import RenumberingLog
 from fraclog.iraam.symbols import RULE, StructureSymbol
 from fraclog.iraam.trees import clause_terms, count_clauses, flatten_clause, is_rule, unflatten
 from fraclog.iraam.witnesses.registration import register_model
@@ -35,8 +36,8 @@ small loads, so after this many in one transaction, small loads are written on s
 class FractalStore:
     """Implements `fraclog.prolog.store.Store` on any valid `model`.
 
-    A clause keeps its id for as long as it lives, whatever discs it moves to. Ids count up from 1,
-    and that of a clause which was added first is negated.
+    A clause keeps its id whatever discs it moves to, unless its place in the order changes. Ids
+    count up from 1, and that of a clause which was added first is negated.
 
     >>> store = FractalStore()
     >>> store.add(("male", "albert"))
@@ -53,6 +54,8 @@ class FractalStore:
         """Held during every change. Hold it to keep other threads' changes out."""
         self.next_id = 1
         """Greater than the absolute value of every id that has been given."""
+        self.renumberings = RenumberingLog()
+        """Will list the changes of id from now on."""
         self.adopt(model)
 
     @property
@@ -91,6 +94,8 @@ class FractalStore:
             if old:
                 is_packed = model.provenance.get("method") == "pack"
                 clause_ids, renumbered = carry_ids_over(old, registered, clause_ids, is_packed)
+            for key, ids in renumbered.items():
+                self.note_renumbered(key, *ids)
             named = dict.fromkeys(model.predicates)
             for key in named:  # a head under which nothing is held is still known
                 self._contents.changing(key)
@@ -266,6 +271,10 @@ class FractalStore:
         """So many ids, `count`, that no clause has had."""
         self.next_id += count
         return np.arange(self.next_id - count, self.next_id)
+
+    def note_renumbered(self, key: Key, old_ids: Ints, new_ids: Ints) -> None:
+        """Tell open calls that the clauses `old_ids` of the predicate `key` become `new_ids`."""
+        self.renumberings = self.renumberings.add(key, old_ids, new_ids)
 
     def _pack(self, clauses: Clauses, clause_ids: Ints | None = None) -> None:
         try:

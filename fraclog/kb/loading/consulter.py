@@ -25,9 +25,10 @@ from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import PrologError, existence_error
 from fraclog.prolog.loading.host import Import
 from fraclog.prolog.syntax.reader import read_term
-from fraclog.prolog.terms import Ref, String
+from fraclog.prolog.terms import Ref, String, Term
 from fraclog.prolog.terms.walks import subterms
-from fraclog.support.errors import FraclogError, LimitError
+from fraclog.support.errors import FileError, FraclogError, LimitError
+from fraclog.support.gate import Gate
 
 
 class Consulter:
@@ -40,17 +41,20 @@ class Consulter:
     Attributes:
         program: The store, the engine and the ledger.
         tabled: The engine's batch evaluator.
+        gate: Keeps other threads' queries from seeing the stages that a load goes through.
         last_goal: The text of the user's latest query.
     """
 
     def __init__(self, model: Model, define_more: Callable[[Engine], None]) -> None:
         self.program = LoadedProgram.starting_from(model)
+        self.gate = Gate()
         self.last_goal = ""
         self._load: Load | None = None
         engine = self.program.engine
         self.tabled = engine.bottom_up = TabledDatalog(engine)
         engine.locate = partial(place_of, self.program)
         engine.source_clauses = partial(written_clauses, self.program)
+        engine.note_retractall = self._note_retractall
         define_loading(engine, self)
         define_more(engine)
         restore_settings(engine, model.declarations)
@@ -73,13 +77,32 @@ class Consulter:
                 self._load = None
                 self.program.engine.refresh()
 
+    def consult(
+        self, source: Source, importer: Import, *, again: bool, options: LoadOptions | None = None
+    ) -> None:
+        """Load a source, for the user or for a goal.
+
+        Args:
+            source: What to load.
+            importer: Who loads it.
+            again: Whether to read it even if it is loaded and has not changed.
+            options: Which of its goals to run, unless a load is under way.
+        """
+        with self.gate.closed(), self.loading(options) as load:
+            load.consult(source, importer, again=again)
+
     def make(self) -> None:
         """Load again each file that has changed, and then those that were refused and mended."""
-        with self.loading() as load:
+        with self.gate.closed(), self.loading() as load:
             load.make()
         for source in self.program.ledger.take_mended():
-            with self.loading() as load:
-                load.consult(source, Import(), again=False)
+            self.consult(source, Import(), again=False)
+        for record in self.program.ledger.records().values():
+            if record.is_deleted:
+                raise FileError(
+                    f"{record.absolute_source.name} has been deleted or moved; it keeps its "
+                    "clauses, and the other files are up to date"
+                )
 
     def file_being_loaded(self) -> Record | None:
         """The innermost file that this thread is reading or initializing."""
@@ -104,7 +127,9 @@ class Consulter:
         may_read = self.program.engine.streams.may_read
         try:
             path = find_named(name, places, homes, lambda path: is_users or may_read(path))
-        except MissingSourceError:
+        except MissingSourceError as error:
+            if loading:
+                loading.failed_loads.update(dict.fromkeys(error.sought))
             raise existence_error("source_sink", name) from None
         except ForbiddenSourceError:
             formal = ("permission_error", "load", "source_sink", name)
@@ -113,6 +138,12 @@ class Consulter:
         like = ledger.records().get(ledger.identify(Source(path))) or loading
         source = like.source if like else Source(None)
         return source._replace(path=path, text="", by_program=not is_users)
+
+    def _note_retractall(self, head: Term) -> None:
+        if self._load:
+            with self.program.store.lock:  # another thread's load is over by the time it is held
+                if self._load:
+                    self._load.note_retractall(head)
 
     def _is_in_last_goal(self, name: str) -> bool:
         """The user may load any file, and names one by typing it in a query."""

@@ -11,7 +11,7 @@ from fraclog.kb.loading.ledger.records import Record
 from fraclog.kb.loading.models import SavedModel, open_model
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.reports import Reports
-from fraclog.kb.loading.sources import Source, find_named, stamp_of
+from fraclog.kb.loading.sources import MissingSourceError, Source, Stamp, find_named, stamp_of
 from fraclog.prolog.errors import PrologError
 from fraclog.prolog.loading.consult import Consultation
 from fraclog.prolog.loading.host import Import, Imported, SourceText
@@ -29,6 +29,7 @@ class LoadsSources(Protocol):
     reports: Reports
     goals: GoalRunner
     records: list[Record]
+    at_fault: list[tuple[Path, Stamp]]
 
     @property
     def passes_on_limits(self) -> bool:
@@ -76,7 +77,11 @@ class SourceHost:
 
     def _find(self, name: str, beside: Path | None) -> Source:
         folder = beside.parent if beside else Path()
-        path = find_named(name, [folder], [folder], self.engine.streams.may_read)
+        try:
+            path = find_named(name, [folder], [folder], self.engine.streams.may_read)
+        except MissingSourceError as error:
+            self._visits.at_fault += [(missing, None) for missing in error.sought]
+            raise
         return self._record.source._replace(path=path, text="", by_program=True)
 
     # What follows is the protocol `Host`, which describes the arguments.

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 from fraclog.iraam.model import Model
 from fraclog.kb.loading.data import add_own_model
-from fraclog.kb.loading.ledger.queries import as_now_due, new_operators, rename_asserted
+from fraclog.kb.loading.ledger.queries import new_operators, rename_asserted, still_standing
 from fraclog.kb.loading.ledger.records import Part, Record, Root, SourceId
 from fraclog.kb.loading.models import SavedModel
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.sources import Source, stamp_of
 from fraclog.kb.loading.visits import LoadOptions, Visits
 from fraclog.prolog.loading.host import Import
-from fraclog.prolog.syntax.reader import PrologSyntaxError
 from fraclog.prolog.terms import Term
+from fraclog.support.errors import FraclogError
 
 
 class Load:
@@ -63,12 +62,17 @@ class Load:
     def make(self) -> None:
         """Load again each file that has changed."""
         if self.innermost:
-            for record in filter(self._ledger.has_changed, self._ledger.records().values()):
+            for record in filter(self._is_edited, self._ledger.records().values()):
                 self.consult(record.absolute_source, record.importer, again=True)
-        elif edited := list(filter(self._ledger.has_changed, self._readings())):
+        elif edited := list(filter(self._is_edited, self._readings())):
             with self._changing():
                 self._memo.renew(edited)
                 self._load_afresh()
+
+    def note_retractall(self, head: Term) -> None:
+        """Have retractall/1 of `head`, in a file that is loaded again, reach what queries added."""
+        if self.innermost and self.innermost.source_id in self._memo.renewed:
+            self._cursor.note_retractall(head)
 
     def refit(self, fitter: Callable[[list[Term]], Model]) -> None:
         """Hold the clauses in the model that `fitter` makes of them."""
@@ -90,12 +94,14 @@ class Load:
         self._ledger.refused.pop(source_id, None)
         try:
             yield
-        except PrologSyntaxError as error:
-            if source.path and source_id not in self._ledger.records():
-                paths = {source.path, *(Path(problem.source) for problem in error.problems)}
-                stamps = {path.absolute(): stamp_of(path) for path in paths}
-                self._ledger.refused[source_id] = source.absolute(), stamps
+        except FraclogError:
+            is_file = source.path is not None and stamp_of(source.path) is not None
+            if is_file and source_id not in self._ledger.records():
+                self._ledger.refused[source_id] = source.absolute(), dict(self._visits.at_fault)
             raise
+
+    def _is_edited(self, record: Record) -> bool:
+        return self._ledger.has_changed(record) and not record.is_deleted
 
     def _readings(self) -> list[Record]:
         return [step for step in self._ledger.steps if isinstance(step, Record)]
@@ -133,7 +139,7 @@ class Load:
             if isinstance(root, Root):
                 self._visits.visit_root(root)
             else:
-                roots[place] = part = as_now_due(root, self._ledger.timeline(), self._memo.renewed)
+                roots[place] = part = still_standing(root, self._ledger, self._memo)
                 self._ledger.steps.append(part)
 
     @contextmanager

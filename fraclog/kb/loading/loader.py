@@ -47,9 +47,9 @@ class Loader:
         self._consulter = Consulter(model, define_more)
         self._program = self._consulter.program
         self._unsurveyed: SavedModel | None = None
-        tabled = self._consulter.tabled
+        tabled, gate = self._consulter.tabled, self._consulter.gate
         # Goals are remembered by their text and the version of the syntax.
-        self._read_goal = lru_cache(1024)(lambda text, _: Goal(text, tabled))
+        self._read_goal = lru_cache(1024)(lambda text, _: Goal(text, tabled, gate))
 
     @property
     def store(self) -> FractalStore:
@@ -152,8 +152,8 @@ class Loader:
         """
         self._surveyed()
         timeout = None if timeout is None else positive_seconds(timeout, "the timeout")
-        with self._consulter.loading(LoadOptions(initialize, timeout=timeout)) as load:
-            load.consult(source, Import(), again=True)
+        options = LoadOptions(initialize, timeout=timeout)
+        self._consulter.consult(source, Import(), again=True, options=options)
 
     def open(self, path: Path) -> None:
         """Start from the model saved at `path`. If it is large, its survey waits until needed."""
@@ -172,11 +172,19 @@ class Loader:
 
     def add(self, term: Term) -> None:
         """Take a term as a file would: a clause to add last, a directive, or a list of those."""
-        for item in listed_terms(term):
-            if not is_directive(item):
-                self.engine.holds(("assertz", _translated(item)))
-            elif not self.engine.holds(item[1]):
-                raise FraclogError(f"the directive {brief(item[1])} failed")
+        engine = self.engine
+        with self._consulter.gate:
+            for item in listed_terms(term):
+                if not is_directive(item):
+                    engine.holds(("assertz", _translated(item)))
+                elif not engine.holds(item[1]):
+                    raise FraclogError(f"the directive {brief(item[1])} failed")
+
+    def retract(self, clause: Term) -> bool:
+        """Remove the first clause that unifies with `clause`, and say whether there was one."""
+        engine = self.engine
+        with self._consulter.gate:
+            return engine.holds(("retract", clause))
 
     def add_clauses(self, clauses: Clauses, predicates: Set[Key]) -> None:
         """Assert clauses in bulk, all or none.

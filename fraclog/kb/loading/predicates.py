@@ -1,14 +1,13 @@
 """The predicates by which a program loads files, and asks about its loading."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Protocol
 
 from fraclog.kb.loading.ledger.records import Record
-from fraclog.kb.loading.load import Load
 from fraclog.kb.loading.sources import Source
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import PrologError, existence_error
+from fraclog.prolog.loading.host import Import
 from fraclog.prolog.loading.imports import file_name, requested_files
 from fraclog.prolog.loading.libraries import LIBRARIES
 from fraclog.prolog.terms import CONS, Term
@@ -24,8 +23,8 @@ class LoadsFiles(Protocol):
     def find(self, name: str) -> Source:
         """The file that a running goal means by a name."""
 
-    def loading(self) -> AbstractContextManager[Load]:
-        """The load whose goal is running, if there is one, or else a new load."""
+    def consult(self, source: Source, importer: Import, *, again: bool) -> None:
+        """Load a source, unless it is loaded, has not changed, and is not wanted `again`."""
 
     def make(self) -> None:
         """Load again each file that has changed."""
@@ -43,9 +42,7 @@ def define_loading(engine: Engine, loader: LoadsFiles) -> None:
                 if file_name(spec[1]) not in LIBRARIES:
                     raise existence_error("library", spec[1])
                 continue
-            source = loader.find(file_name(spec))
-            with loader.loading() as current:
-                current.consult(source, request, again=again)
+            loader.consult(loader.find(file_name(spec)), request, again=again)
         return tuple(goal[1:])
 
     def consult(files: Term) -> Row:

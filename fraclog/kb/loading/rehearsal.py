@@ -75,8 +75,8 @@ def _rehearse(
 ) -> None:
     with twin.program.engine.streams.silenced():
         for source, request in requests:
-            with suppress(Halt), twin.loading(options) as load:
-                load.consult(source, request, again=False)
+            with suppress(Halt):
+                twin.consult(source, request, again=False, options=options)
 
 
 def _clauses(twin: LoadedProgram, program: LoadedProgram) -> Iterator[Term]:

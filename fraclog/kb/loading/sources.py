@@ -3,7 +3,7 @@
 import os
 import stat
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -30,6 +30,9 @@ Stamp: TypeAlias = tuple[int, ...] | None
 
 class MissingSourceError(FileError):
     """A file that a program names, and that is not there."""
+
+    sought: Sequence[Path] = ()
+    """The paths at which it would have been found."""
 
 
 class ForbiddenSourceError(FileError):
@@ -122,9 +125,10 @@ def find_named(
     candidates = [folder / spelling for folder in places for spelling in (f"{name}.pl", name)]
     path = next(filter(_is_file, candidates), None)
     if path is None:
-        raise MissingSourceError(
-            printable(f"there is no file {candidates[1]}, with or without .pl")
-        )
+        message = f"there is no file {candidates[1]}, with or without .pl"
+        error = MissingSourceError(printable(message))
+        error.sought = [candidate.absolute() for candidate in candidates]
+        raise error
     real = real_path(path)
     is_at_home = any(real.is_relative_to(real_path(home)) for home in homes)
     if not (is_at_home or _is_prolog(real) or is_archive(real) or has_leave(real)):
@@ -143,6 +147,11 @@ def stamp_of(path: Path) -> Stamp:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, zlib.crc32(content)
+
+
+def is_mended(stamps: Mapping[Path, Stamp]) -> bool:
+    """Whether any file has been edited or created since these `stamps` were taken."""
+    return any(stamp_of(path) not in (then, None) for path, then in stamps.items())
 
 
 def _is_prolog(path: Path) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from fraclog.kb.loading.data import add_own_model
@@ -15,10 +16,11 @@ from fraclog.kb.loading.ledger.staleness import is_stale
 from fraclog.kb.loading.models import SavedModel
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.reports import Reports
-from fraclog.kb.loading.sources import Source
+from fraclog.kb.loading.sources import Source, Stamp
 from fraclog.prolog.errors import Halt
 from fraclog.prolog.loading.host import LOAD_DEPTH, Import, Imported
 from fraclog.prolog.loading.imports import take_imports
+from fraclog.support.errors import FraclogError
 from fraclog.support.limits import Limit
 
 SOURCE_FILES = Limit("SOURCE_FILES", 10_000, "the number of files that one program brings in")
@@ -52,6 +54,7 @@ class Visits:
     Attributes:
         records: The sources that are being read, replayed or initialized, innermost last.
         roots: For each source that the user has loaded, how. It is read so wherever it comes.
+        at_fault: Each file that was missing, or whose reading met an error, with its stamp.
         opened: A model that has been opened already, if its file is to be loaded.
         interruption: What ended a root's goals, and is to be raised once the load stands.
         is_out_of_order: Whether an edited file was found too late to be read at its place.
@@ -65,6 +68,7 @@ class Visits:
         self.goals = GoalRunner(program.engine, self.cursor, self.reports, options.timeout)
         self.records: list[Record] = []
         self.roots: dict[SourceId, Root] = {}
+        self.at_fault: list[tuple[Path, Stamp]] = []
         self.opened: SavedModel | None = None
         self.interruption: BaseException | None = None
         self.is_out_of_order = False
@@ -112,14 +116,19 @@ class Visits:
             add_own_model(self.program, source.path)
             return Imported()
         request = Request(source.absolute(), source_id, importer, again)
-        with self.cursor.paused(request):
-            self._visit(request, source, may_replay=not again)
+        start = len(self.at_fault)
+        try:
+            with self.cursor.paused(request):
+                self._visit(request, source, may_replay=not again)
+        except FraclogError:  # a goal may go on without the file
+            self.records[-1].failed_loads.update(self.at_fault[start:])
+            raise
         return request.taken or Imported()
 
     def _visit(
         self, request: Request, as_named: Source | None = None, *, may_replay: bool = True
     ) -> None:
-        loaded = self._ledger.records().get(request.source_id)
+        loaded = self._ledger.timeline().records.get(request.source_id)
         if loaded is None and (includers := self._ledger.includers(request.source)):
             for record in includers if request.again else ():  # its clauses are theirs
                 again = Request(record.absolute_source, record.source_id, record.importer, True)
@@ -217,8 +226,14 @@ class Visits:
         self._ledger.steps.append(record)
         self._just_read.add(record.source_id)
         is_opened = self.opened is not None and self.opened.path == record.source.path
-        with self._inside(record), self.cursor.recording(record, record.text):
-            SourceHost(self, record).read(self.opened if is_opened else None)
+        problems_before, is_sound = len(self.reports.problems), False
+        try:
+            with self._inside(record), self.cursor.recording(record, record.text):
+                SourceHost(self, record).read(self.opened if is_opened else None)
+            is_sound = len(self.reports.problems) == problems_before
+        finally:
+            if not is_sound:
+                self.at_fault += record.stamps.items()
         return record
 
     def _replay_text(self, remembered: Remembered, turn: int) -> Record | None:

@@ -77,6 +77,8 @@ class EngineState(ABC):
         """Gives the file and line of a clause, if they are known."""
         self.source_clauses: Callable[[Key], Iterable[tuple[Term, dict[str, Ref]]]] = lambda key: ()
         """Gives a predicate's clauses as they were written, with the names of their variables."""
+        self.note_retractall: Callable[[Term], None] = lambda head: None
+        """Is told each head whose clauses are all about to be retracted."""
 
     def is_user_defined(self, key: Key) -> bool:
         """Whether the program defines or declares this predicate."""

@@ -11,7 +11,9 @@ from fraclog.kb.loading.ledger.records import Entry, Part, Record, Request
 from fraclog.kb.loading.ledger.timeline import Timeline
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.syntax.declarations import Declared
-from fraclog.prolog.terms import Key, Ref, Term
+from fraclog.prolog.terms import Key, Ref, Term, key_of
+from fraclog.prolog.terms.order import variant_key
+from fraclog.prolog.terms.walks import copy
 
 
 class Cursor:
@@ -37,7 +39,7 @@ class Cursor:
         self.part = Part(None)
         self._owner: tuple[Record | None, list[Entry]] | None = None
         """The open part's reading and the list that it is in, or None if no part is open."""
-        self._before = self._timeline = Timeline(())
+        self._before = self._timeline = Timeline()
         self._reach = Reach(engine, self.show)
         self._multifile: Set[Key] = frozenset()
         self._asked_for: set[Key] = set()
@@ -154,6 +156,12 @@ class Cursor:
         self.part.with_rules |= keys
         self._reach.note_rules(keys)
 
+    def note_retractall(self, head: Term) -> None:
+        """Note a `head` that a goal retracts all of, if queries may have asserted such clauses."""
+        key = key_of(head)
+        if any(isinstance(root, Part) and key in root.added for root in self._ledger.roots):
+            self.part.cleared.setdefault(key, {})[variant_key(head)] = copy(head)
+
     def prepare(self, goal: Term = None) -> None:
         """Set right whatever `goal` may use, and note it. By default that is everything."""
         reach, multifile = self._reach, self._engine.declarations.multifile
@@ -172,4 +180,4 @@ class Cursor:
         """Whether the text so far of some file gives clauses to this predicate in `user`."""
         record = self._owner[0] if self._owner else None
         is_own = record is not None and key in record.summary.defines
-        return is_own or any(key in part.defines for part in self._timeline.parts)
+        return is_own or key in self._timeline.defined

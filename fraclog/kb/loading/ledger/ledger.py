@@ -9,8 +9,8 @@ from pathlib import Path
 from fraclog.iraam.store.store import FractalStore
 from fraclog.kb.loading.ledger.records import Part, Record, Root, SourceId, added_by
 from fraclog.kb.loading.ledger.shelf import Shelf
-from fraclog.kb.loading.ledger.timeline import Step, Timeline
-from fraclog.kb.loading.sources import Source, Stamp, stamp_of
+from fraclog.kb.loading.ledger.timeline import Step, Timeline, TimelineCache
+from fraclog.kb.loading.sources import Source, Stamp, is_mended, stamp_of
 from fraclog.prolog.terms import Key
 from fraclog.support.files import real_path
 
@@ -36,6 +36,7 @@ class Ledger:
         self.shelf = Shelf(store)
         self.saves: dict[Path, Stamp] = {}
         self.refused: dict[SourceId, tuple[Source, dict[Path, Stamp]]] = {}
+        self._timelines = TimelineCache()
         self._by_folded_name: dict[str, set[Path]] = {}
 
     def copy(self) -> "Ledger":
@@ -46,7 +47,7 @@ class Ledger:
 
     def timeline(self) -> Timeline:
         """The program after the steps so far."""
-        return Timeline(self.steps)
+        return self._timelines.after(self.steps)
 
     def records(self) -> dict[SourceId, Record]:
         """The latest reading of each source."""
@@ -69,8 +70,10 @@ class Ledger:
         """The records of the files that include this one."""
         return [
             record
-            for record in self.records().values()
-            if source.path and any(_is_same_file(source.path, path) for path in record.included)
+            for record in self.timeline().records.values()
+            if source.path
+            and record.included
+            and any(_is_same_file(source.path, path) for path in record.included)
         ]
 
     def is_own_model(self, path: Path | None) -> bool:
@@ -80,14 +83,16 @@ class Ledger:
         return self.saves.get(real_path(path), ()) == stamp_of(path)
 
     def has_changed(self, record: Record) -> bool:
-        """Whether a source's file, or one that it includes, has been edited since it was read."""
-        stamps = record.stamps.items()
-        return any(stamp_of(path) != then and not self.is_own_model(path) for path, then in stamps)
+        """Whether a source's file, one that it includes, or one that it failed to load, differs."""
+        return is_mended(record.failed_loads) or any(
+            stamp_of(path) != then and not self.is_own_model(path)
+            for path, then in record.stamps.items()
+        )
 
     def take_mended(self) -> Iterator[Source]:
         """Each refused file whose errors may have been mended, which is then no longer noted."""
         for source_id, (source, stamps) in list(self.refused.items()):
-            if any(stamp_of(path) not in (then, None) for path, then in stamps.items()):
+            if is_mended(stamps):
                 del self.refused[source_id]
                 yield source
 

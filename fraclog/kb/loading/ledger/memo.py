@@ -1,7 +1,7 @@
 """The earlier readings that one load may replay, and their clauses."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 from fraclog.kb.loading.ledger.ledger import Ledger
 from fraclog.kb.loading.ledger.reach import bare_name
 from fraclog.kb.loading.ledger.records import Part, Record, SourceId, added_by, is_among, without
-from fraclog.kb.loading.ledger.timeline import Step, Timeline
+from fraclog.kb.loading.ledger.shelf import with_name
+from fraclog.kb.loading.ledger.timeline import Step, Timeline, TimelineCache
 from fraclog.prolog.terms import Key
 from fraclog.prolog.terms.order import variant_key
 from fraclog.support.arrays import Ints, distinct
@@ -23,11 +24,12 @@ class Remembered(NamedTuple):
     """An earlier reading, and the steps among which it held."""
 
     record: Record
-    steps: Sequence[Step]
+    steps: list[Step]
+    timelines: TimelineCache
 
     def before(self, part: Part) -> Timeline:
         """The program as it was before one of its parts."""
-        return Timeline(self.steps[: self.steps.index(part)])
+        return self.timelines.after(self.steps[: self.steps.index(part)])
 
 
 class Memo:
@@ -63,12 +65,12 @@ class Memo:
 
     def take_back(self, start: int) -> None:
         """Take the steps from `start` on out of the ledger, and remember them."""
-        steps = list(self._ledger.steps)
+        steps, timelines = list(self._ledger.steps), TimelineCache()
         for step in reversed(steps[start:]):
             if isinstance(step, Part):
                 self._parts.append(step)
             elif step not in self._outdated:
-                self._readings[step.source_id].insert(0, Remembered(step, steps))
+                self._readings[step.source_id].insert(0, Remembered(step, steps, timelines))
         del self._ledger.steps[start:]
 
     def has(self, source_id: SourceId) -> bool:
@@ -121,16 +123,32 @@ class Memo:
                 known = known[is_among(known, np.concatenate(retracted))]
                 is_compared = is_among(handles, self._ledger.shelf.like(key, known))
             part.added[key] = handles = handles.copy()
-            handles[is_compared] = self._matched(key, handles[is_compared], known)
+            handles[is_compared] = self._matched(key, handles[is_compared], key, known)
 
-    def _matched(self, key: Key, handles: Ints, known: Ints) -> Ints:
+    def renamed(self, key: Key, handles: Ints, parts: Iterable[Part]) -> Iterator[tuple[Key, Ints]]:
+        """Where clauses of a module are, now that their predicate is stored under another name.
+
+        Args:
+            key: The predicate as it was stored.
+            handles: The clauses.
+            parts: Those of the new parts among which to seek them.
+        """
+        earlier = self._parts if len(handles) else ()
+        owners = {p.source_id for p in earlier if is_among(handles, added_by([p], key)).any()}
+        parts = [part for part in parts if part.source_id and part.source_id in owners]
+        for new_key in {new_key for part in parts for new_key in part.added} - {key}:
+            if (bare_name(new_key[0]), new_key[1]) == (bare_name(key[0]), key[1]):
+                matched = self._matched(key, handles, new_key, added_by(parts, new_key))
+                yield new_key, matched[matched != handles]
+
+    def _matched(self, key: Key, handles: Ints, known_key: Key, known: Ints) -> Ints:
         """`handles`, with one of those `known` in place of each whose clause is the same."""
         if not len(known):
             return handles
         shelf = self._ledger.shelf
         twins = defaultdict[object, deque[int]](deque)
-        for handle, clause in zip(known.tolist(), shelf.read(key, known), strict=True):
-            twins[handle < 0, variant_key(clause)].append(handle)
+        for handle, clause in zip(known.tolist(), shelf.read(known_key, known), strict=True):
+            twins[handle < 0, variant_key(with_name(key[0], clause))].append(handle)
         matched = handles.copy()
         for place, clause in enumerate(shelf.read(key, handles)):
             if same := twins[handles.item(place) < 0, variant_key(clause)]:

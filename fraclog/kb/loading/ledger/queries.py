@@ -1,36 +1,57 @@
 """What a reload does to the changes that queries have made."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from fraclog.iraam.predicates.holdings import NO_IDS
 from fraclog.kb.loading.ledger.ledger import Ledger
-from fraclog.kb.loading.ledger.records import Part, Root, SourceId, added_by, is_among
-from fraclog.kb.loading.ledger.timeline import Timeline
+from fraclog.kb.loading.ledger.memo import Memo
+from fraclog.kb.loading.ledger.records import Part, Root, added_by, is_among
+from fraclog.kb.loading.ledger.shelf import Shelf, head_of
 from fraclog.prolog.syntax.declarations import Declared
 from fraclog.prolog.syntax.operators import Operators
-from fraclog.prolog.terms import Key
+from fraclog.prolog.terms import Key, Term
+from fraclog.prolog.terms.unify import unifier
+from fraclog.support.arrays import Ints
 
 
-def as_now_due(queries: Part, before: Timeline, renewed: Set[SourceId]) -> Part:
-    """Some queries' changes, less those that a source undoes by being loaded again.
+def still_standing(queries: Part, ledger: Ledger, memo: Memo) -> Part:
+    """Some queries' changes, less those that a source undoes by being consulted or edited.
 
     Args:
         queries: The changes.
-        before: The program before them.
-        renewed: The sources that the user consults, or that have been edited.
+        ledger: The program's history up to them.
+        memo: What this load has taken back.
     """
-    due = queries.copy()
-    standing = [part for part in before.parts if part.source_id not in renewed]
+    parts = ledger.timeline().parts
+    standing = queries.copy()
+    standing.removed = {}
+    untouched = [part for part in parts if part.source_id not in memo.renewed]
     for key, handles in queries.removed.items():
-        due.removed[key] = handles[is_among(handles, added_by(standing, key))]
-        if not len(due.removed[key]):
-            del due.removed[key]
-    for part in before.parts:
-        for setting in part.settings if part.source_id in renewed else ():
-            due.settings.pop(setting, None)
-    return due
+        is_there = is_among(handles, added_by(untouched, key))
+        found = [(key, handles[is_there]), *memo.renamed(key, handles[~is_there], untouched)]
+        for stored, retracted in found:
+            if len(retracted):
+                others = standing.removed.get(stored, NO_IDS)
+                standing.removed[stored] = np.union1d(others, retracted)
+    for part in parts:
+        if part.source_id in memo.renewed:
+            for setting in part.settings:
+                standing.settings.pop(setting, None)
+            for key in part.cleared.keys() & standing.added.keys():
+                heads = part.cleared[key].values()
+                standing.added[key] = _unmatched(ledger.shelf, key, standing.added[key], heads)
+    return standing
+
+
+def _unmatched(shelf: Shelf, key: Key, handles: Ints, patterns: Collection[Term]) -> Ints:
+    """Those of some clauses that retractall/1 of each pattern would leave."""
+    stays = [
+        all(unifier(head_of(clause), pattern) is None for pattern in patterns)
+        for clause in shelf.read(key, handles)
+    ]
+    return np.compress(stays, handles)
 
 
 def new_operators(roots: Sequence[Root | Part]) -> Declared:

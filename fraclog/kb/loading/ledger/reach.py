@@ -4,6 +4,7 @@ The answer errs on the safe side. A goal that calls a variable, or asks what pre
 may use any.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Set
 from functools import cache
 
@@ -11,7 +12,19 @@ from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.library.index import clauses_in, library_index
 from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
-from fraclog.prolog.terms import Key, Ref, String, Term, arguments_of, deref, key_of, make_term
+from fraclog.prolog.terms import (
+    CONS,
+    NIL,
+    Key,
+    Ref,
+    String,
+    Term,
+    arguments_of,
+    deref,
+    key_of,
+    make_term,
+)
+from fraclog.prolog.terms.walks import is_compound, subterms, unroll
 
 _OF_ONE_CLAUSE = frozenset({"assert", "asserta", "assertz", "retract", "retractall", "clause"})
 _READING_ALL = frozenset({"listing", "current_module"})
@@ -66,7 +79,8 @@ class Reach:
         if new := {key, stored, own} - self.keys:
             self.keys |= new
             yield from self._bodies(new)
-            if key not in META_ARGUMENTS and key in library_index():
+            is_library = key in library_index() and stored not in engine.store.predicates
+            if is_library and key not in META_ARGUMENTS:
                 yield from _library_bodies(key)
         is_hosted = key in engine.hosted and name not in _HOSTED_AND_READING_NONE
         has_modes = engine.declarations.tabled.get(stored) is not None  # which may name a lattice
@@ -87,6 +101,8 @@ def _goal_arguments(goal: Term) -> Iterator[Term]:
     (name, arity), arguments = key_of(goal), arguments_of(goal)
     if name == ":-":  # a clause that is asserted
         yield from arguments
+    elif name == ">>" and arity >= 2:
+        yield _lambda_body(arguments[0], arguments[1], arity - 2)
     elif name in _OF_ONE_CLAUSE and arity:
         yield arguments[0]
     elif name in ("print", "print_term", "write_term"):
@@ -105,20 +121,45 @@ def _goal_arguments(goal: Term) -> Iterator[Term]:
 
 def _completed(closure: Term, mode: str) -> Term:
     """The goal that an argument stands for, given its character in a meta specification."""
-    if mode in "0^":
+    if mode in ("0", "^"):
         return closure
     module, closure = split_module("user", closure)
-    is_plain = type(closure) in (str, tuple) and key_of(closure)[0].isidentifier()
-    if mode == ":" or not is_plain:
+    if module == "system" and type(closure) is Ref:  # as the library calls a type test
+        return "true"
+    if mode == "/" and (closure is NIL or is_compound(closure, CONS, 2)):
+        return "true"
+    if mode == ":" or type(closure) not in (str, tuple):
         return Ref()
-    extra = [Ref() for _ in range(2 if mode == "/" else int(mode))]
-    goal = make_term(key_of(closure)[0], [*arguments_of(closure), *extra])
+    name, _ = key_of(closure)
+    if mode == "/" and not name.isidentifier():  # a grammar body with control constructs
+        return Ref()
+    goal = _with_more_arguments(closure, 2 if mode == "/" else int(mode))
     return goal if module == "user" else (":", module, goal)
+
+
+def _with_more_arguments(closure: Term, count: int) -> Term:
+    extra = [Ref() for _ in range(count)]
+    return make_term(key_of(closure)[0], [*arguments_of(closure), *extra])
+
+
+def _lambda_body(parameters: Term, body: Term, given: int) -> Term:
+    """The goal that `Parameters>>Body` calls when it is `given` so many arguments."""
+    parameters = deref(parameters)
+    names, tail = unroll(parameters[2] if is_compound(parameters, "/", 2) else parameters)
+    return _completed(body, str(max(given - len(names), 0))) if tail is NIL else Ref()
 
 
 @cache
 def _library_bodies(key: Key) -> list[Term]:
-    """The bodies of a library predicate's clauses, and of the private ones beside it."""
-    index = library_index()
-    clauses = clauses_in(index[key].section)
-    return [body for head, body, _ in clauses if key_of(head) == key or key_of(head) not in index]
+    """The bodies of a library predicate's clauses, and of the private ones that they name."""
+    index, bodies = library_index(), []
+    private = defaultdict[str, list[Term]](list)
+    for head, body, _ in clauses_in(index[key].section):
+        if key_of(head) == key:
+            bodies.append(body)
+        elif key_of(head) not in index:
+            private[key_of(head)[0]].append(body)
+    for body in bodies:  # which grows as it is read
+        for name in [key_of(term)[0] for term in subterms(body) if type(term) in (str, tuple)]:
+            bodies += private.pop(name, ())
+    return bodies

@@ -38,6 +38,8 @@ class Part:
         settings: The global variables, counters and flags that it set.
         added: For each predicate, the handles of the clauses that it added, in order.
         removed: Those of the earlier clauses that it retracted.
+        cleared: For each predicate to which queries had asserted, the heads that its goals gave to
+            retractall/1, under their variant keys.
         with_rules: The predicates to which its text gives rules.
         edited: Those of its predicates that a goal has asserted to or retracted from.
         defines: The predicates of `user` that its source's text had given clauses by its end.
@@ -52,6 +54,7 @@ class Part:
     settings: Settings = field(default_factory=dict)
     added: dict[Key, Ints] = field(default_factory=dict)
     removed: dict[Key, Ints] = field(default_factory=dict)
+    cleared: dict[Key, dict[object, Term]] = field(default_factory=dict)
     with_rules: set[Key] = field(default_factory=set)
     edited: set[Key] = field(default_factory=set)
     defines: frozenset[Key] = frozenset()
@@ -125,6 +128,7 @@ class Record:
         initialization: What its initialization goals did, or None if they were not reached.
         stamps: Its file and those that it includes, as they were when read.
         included: The files that it includes.
+        failed_loads: The files that its goals could not find or load, as they were then.
         is_rewritten: Whether a goal, such as a condition, had a say in how its text was read.
         is_ready_made: Whether it is a model whose very discs were taken over.
     """
@@ -140,8 +144,15 @@ class Record:
     initialization: list[Entry] | None = None
     stamps: dict[Path, Stamp] = field(default_factory=dict)
     included: list[Path] = field(default_factory=list)
+    failed_loads: dict[Path, Stamp] = field(default_factory=dict)
     is_rewritten: bool = False
     is_ready_made: bool = False
+
+    @property
+    def is_deleted(self) -> bool:
+        """Whether it was read from a file that is not there any more."""
+        path = self.absolute_source.path
+        return path is not None and self.stamps.get(path) is not None and not path.exists()
 
 
 class Root(NamedTuple):

@@ -144,7 +144,9 @@ class Shelf:
         ids = np.concatenate([lot.ids for lot in lots])[_places(handles, known)]
         falls = np.flatnonzero(np.diff(ids) < 0) + 1
         if len(falls):
-            ids[falls[0] :] = self._store.new_ids(len(ids) - falls.item(0))
+            old_ids = ids[falls[0] :].copy()
+            ids[falls[0] :] = new_ids = self._store.new_ids(len(old_ids))
+            self._store.note_renumbered(key, old_ids, new_ids)
         return ids
 
     def _remove(self, key: Key, ids: Ints) -> None:
@@ -177,19 +179,14 @@ class Shelf:
     def like(self, key: Key, handles: Ints) -> Ints:
         """The clauses in the store whose heads may unify with those of the clauses `handles`."""
         predicate, lot = self._store.predicates[key], self._held[key]
-        heads = (clause[1] if is_rule(clause) else clause for clause in self.read(key, handles))
         ids: set[int] = set()
-        for head in heads:
+        for head in map(head_of, self.read(key, handles)):
             ids.update(found.clause_id for found in clauses_of(predicate, arguments_of(head)))
         return lot.handles[is_among(lot.ids, np.fromiter(ids, np.int64))]
 
     def rename(self, key: Key, handles: Ints, name: str) -> None:
         """Add the clauses of `key` that have `handles` to the predicate `name`, with the same."""
-        renamed = []
-        for clause in self.read(key, handles):
-            head = make_term(name, arguments_of(clause[1] if is_rule(clause) else clause))
-            renamed.append((":-", head, clause[2]) if is_rule(clause) else head)
-        if renamed:
+        if renamed := [with_name(name, clause) for clause in self.read(key, handles)]:
             self._store.load(Clauses(renamed))
             self._look((name, key[1]), handles)
 
@@ -211,6 +208,17 @@ class Shelf:
         lots = [lot.only(is_among(lot.handles, handles) == keep) for lot in self._out.pop(key, ())]
         if kept := [lot for lot in lots if len(lot.ids)]:
             self._out[key] = kept
+
+
+def head_of(clause: Term) -> Term:
+    """The head of a fact or a rule."""
+    return clause[1] if is_rule(clause) else clause
+
+
+def with_name(name: str, clause: Term) -> Term:
+    """A `clause` whose head has this `name` in place of its own."""
+    head = make_term(name, arguments_of(head_of(clause)))
+    return (":-", head, clause[2]) if is_rule(clause) else head
 
 
 def _places(handles: Ints, among: Ints) -> Ints:

@@ -10,7 +10,6 @@ from fraclog.kb.loading.ledger.reach import bare_name
 from fraclog.kb.loading.ledger.records import Part, Record
 from fraclog.kb.loading.ledger.timeline import Timeline
 from fraclog.prolog.loading.expansion import GOAL_HOOK, TERM_HOOK
-from fraclog.prolog.terms import Key
 
 _HOOKS = frozenset({TERM_HOOK, GOAL_HOOK})
 """The predicates that bear on every text, whether or not there are any."""
@@ -40,10 +39,7 @@ def is_stale(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
     declarations = {subject for subject, _ in then.declared.items() ^ now.declared.items()}
     if part.has_goals and _bears_on_goals(part, declarations, then, now):
         return True
-    reads = part.reads | _HOOKS if record.runs_goals else part.reads
-    keys = then.keys_that_may_differ(now)
-    keys = {key for key in keys if part.reads_all or bare_name(key[0]) in reads}
-    if _clauses_differ(keys, then, now):
+    if _reads_other_clauses(part, record, then, now):
         return True
     return _mentions(record, _words_that_read_differently(part, declarations, then, now))
 
@@ -70,7 +66,13 @@ def _bears_on_goals(
     return bool(names) if part.reads_all else not names.isdisjoint(part.reads)
 
 
-def _clauses_differ(keys: Set[Key], then: Timeline, now: Timeline) -> bool:
+def _reads_other_clauses(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
+    """Whether a predicate that a part's goals may have used, or a hook, has other clauses."""
+    reads = part.reads | _HOOKS if record.runs_goals else part.reads
+    if not (part.reads_all or reads & then.names or reads & now.names):
+        return False
+    keys = then.keys_that_may_differ(now)
+    keys = {key for key in keys if part.reads_all or bare_name(key[0]) in reads}
     old_histories, new_histories = then.histories(keys), now.histories(keys)
     for key in keys:
         old = then.clauses(key, old_histories[key], ("multifile", key) in then.declared)
@@ -85,7 +87,7 @@ def _words_that_read_differently(
 ) -> set[str]:
     """The names, or the double quote, that would now give other clauses in a text."""
     words = set()
-    contested = {key[0] for key in _defined(then) ^ _defined(now)}
+    contested = {key[0] for key in then.defined ^ now.defined}
     for kind, subject in declarations:
         if kind == "flag" and subject != "unknown":
             words.add('"')
@@ -97,10 +99,6 @@ def _words_that_read_differently(
     subjects = [*now.declared, *part.declared] if contested else []
     of_modules = {_name_in(kind, subject) for kind, subject in subjects if kind == "name"}
     return words | (contested & of_modules)
-
-
-def _defined(timeline: Timeline) -> set[Key]:
-    return {key for part in timeline.parts for key in part.defines}
 
 
 def _name_in(kind: str, subject: Any) -> str:

@@ -1,11 +1,12 @@
 """The program that some readings and parts make, in their order. Nothing here touches a store."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
-from functools import cached_property
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
 
+from fraclog.kb.loading.ledger.reach import bare_name
 from fraclog.kb.loading.ledger.records import Part, Record, Settings, SourceId, without
 from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.syntax.declarations import Declared
@@ -16,38 +17,61 @@ Step: TypeAlias = Record | Part
 """A record stands where its reading starts, and annuls any earlier reading of its source."""
 
 
+@dataclass(eq=False)
 class Timeline:
     """The program after some steps.
 
     Attributes:
         records: The latest reading of each source.
         parts: The parts of those readings and of the queries, in order.
+        declared: The declarations in force.
+        settings: The global variables, counters and flags.
+        names: The names, without modules, of the predicates to which any part adds.
+        defined: The predicates of `user` to which some text gives clauses.
     """
 
-    def __init__(self, steps: Iterable[Step]) -> None:
-        self.records: dict[SourceId, Record] = {}
-        self.parts: list[Part] = []
+    records: dict[SourceId, Record] = field(default_factory=dict)
+    parts: list[Part] = field(default_factory=list)
+    declared: Declared = field(default_factory=dict)
+    settings: Settings = field(default_factory=dict)
+    names: frozenset[str] = frozenset()
+    defined: frozenset[Key] = frozenset()
+
+    def followed_by(self, steps: Sequence[Step]) -> "Timeline":
+        """The program after these further `steps`."""
+        if not steps:
+            return self
+        records = self.records.copy()
+        later = replace(
+            self,
+            records=records,
+            parts=self.parts.copy(),
+            declared=self.declared.copy(),
+            settings=self.settings.copy(),
+        )
         for step in steps:
             if isinstance(step, Part):
-                self.parts.append(step)
+                later._add(step)
                 continue
-            if self.records.pop(step.source_id, None):
-                self.parts = [part for part in self.parts if not part.rests_on(step.source_id)]
-            self.records[step.source_id] = step
+            if records.pop(step.source_id, None):
+                standing = [part for part in later.parts if not part.rests_on(step.source_id)]
+                later = Timeline(records)
+                for part in standing:
+                    later._add(part)
+            records[step.source_id] = step
+        return later
 
-    @cached_property
-    def declared(self) -> Declared:
-        """The declarations in force."""
-        declared: Declared = {}
-        for part in self.parts:
-            declared.update(part.declared)
-        return declared
-
-    @cached_property
-    def settings(self) -> Settings:
-        """The global variables, counters and flags."""
-        settings = {name: value for part in self.parts for name, value in part.settings.items()}
-        return {name: value for name, value in settings.items() if value is not None}
+    def _add(self, part: Part) -> None:
+        self.parts.append(part)
+        self.declared.update(part.declared)
+        if part.added:
+            self.names |= {bare_name(name) for name, _ in part.added}
+        if not part.defines <= self.defined:
+            self.defined |= part.defines
+        for name, value in part.settings.items():
+            self.settings[name] = value
+            if value is None:
+                del self.settings[name]
 
     def keys(self) -> set[Key]:
         """The predicates to which any part adds."""
@@ -56,7 +80,7 @@ class Timeline:
     def histories(self, keys: Set[Key]) -> dict[Key, list[Part]]:
         """For each of some predicates, the parts that change it."""
         histories: dict[Key, list[Part]] = {key: [] for key in keys}
-        for part in self.parts:
+        for part in self.parts if keys else ():
             if part.added or part.removed:
                 for key in (part.added.keys() & keys) | (part.removed.keys() & keys):
                     histories[key].append(part)
@@ -142,3 +166,19 @@ class Timeline:
             if is_new and (is_replaced or (other.source.path and latest.source.path)):
                 return latest, other, is_replaced
         return None
+
+
+class TimelineCache:
+    """Builds each timeline on the one before, since a load asks for one after every step."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[list[Step], Timeline] = [], Timeline()
+
+    def after(self, steps: list[Step]) -> Timeline:
+        """The program after `steps`. The last may be a part that is still open, so is not kept."""
+        closed, (known, timeline) = steps[:-1], self._latest
+        if closed[: len(known)] != known:
+            known, timeline = [], Timeline()
+        timeline = timeline.followed_by(closed[len(known) :])
+        self._latest = closed, timeline
+        return timeline.followed_by(steps[-1:])

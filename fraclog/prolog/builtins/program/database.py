@@ -132,13 +132,14 @@ def _retract(m: PrologMachine, k: Frame, clause: Term) -> Frame | None:
         found = ClausesAsFacts(predicate).facts(wanted)
     if not found:
         return None
-    return _retract_next(m, (_retract_next, k, key, wanted, iter(found), _erased_by(m, key)))
+    erased, renumberings = _erased_by(m, key), m.engine.store.renumberings
+    return _retract_next(m, (_retract_next, k, key, wanted, iter(found), erased, renumberings))
 
 
 def _retract_next(m: PrologMachine, frame: Frame) -> Frame | None:
     k: Frame
     found: Iterator[Fact]
-    _, k, key, wanted, found, erased = frame
+    _, k, key, wanted, found, erased, renumberings = frame
     fact = next(found, None)
     if fact is None:
         return None
@@ -148,10 +149,13 @@ def _retract_next(m: PrologMachine, frame: Frame) -> Frame | None:
         if erased is None:
             erased = _Erased()
             m.state[_Erased, key] = weakref.ref(erased)
-        m.push((_retract_next, k, key, wanted, found, erased))
+        m.push((_retract_next, k, key, wanted, found, erased, renumberings))
     if not unify_all(row, wanted, m.record):
         return None
     is_taken = m.engine.store.erase(key, clause_id)
+    if not is_taken:  # a load may have moved it since this call began
+        for later_id in renumberings.later_ids(key, clause_id):
+            is_taken = is_taken or m.engine.store.erase(key, later_id)
     if is_taken and erased is not None:
         erased.add(clause_id)
     # By ISO's example, a clause that this query has erased meanwhile still counts. One that
@@ -173,6 +177,7 @@ def _retractall(m: PrologMachine, head: Term) -> bool:
 
 def _erase_all(m: PrologMachine, head: Term) -> None:
     key, wanted = key_of(head), ("", *arguments_of(head))
+    m.engine.note_retractall(head)
     erased = _erased_by(m, key)
     # A head whose arguments are all different variables matches every clause.
     is_general = len({each for each in map(deref, wanted) if type(each) is Ref}) == key[1]
