@@ -140,8 +140,9 @@ class Visits:
             self._load(request, self._new_record(request, as_named or request.source), may_replay)
 
     def _load(self, request: Request, blank: Record, may_replay: bool) -> None:
-        looks = self._is_reading()
-        remembered = self.memo.recall(blank, if_unchanged=looks) if may_replay else None
+        remembered = None
+        if may_replay:
+            remembered = self.memo.recall(blank, if_unchanged=self._is_reading())
         # Whoever imported from an earlier reading must do so again.
         importers = [
             (part.imported[1], part.source_id)
@@ -292,12 +293,12 @@ class Visits:
         is_wanted = record.runs_goals and self._options.runs_initialization
         if not (record.summary.initialization and is_wanted) or self.reports.problems:
             return
+        old = remembered.record.initialization if remembered else None
+        record.initialization = []
+        if remembered and old and self._replay(record, record.initialization, remembered, old):
+            return
+        record.initialization = []
         try:
-            old = remembered.record.initialization if remembered else None
-            record.initialization = []
-            if remembered and old and self._replay(record, record.initialization, remembered, old):
-                return
-            record.initialization = []
             with self._inside(record), self.cursor.recording(record, record.initialization):
                 for goal, place in record.summary.initialization:
                     SourceHost(self, record).run(goal, f"{place}: the initialization goal")

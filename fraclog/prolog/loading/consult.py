@@ -154,7 +154,7 @@ class Consultation:
             clause = self._expansion.expand_goals(clause)
         except PrologError as error:
             self._warn(f"{GOAL_HOOK} raised an error, so this clause is not expanded: {error}")
-        if self._unit and (test := self._unit.test_fact(clause, self._texts[-1].name, read.line)):
+        if self._unit and (test := self._unit.test_fact(clause, self._texts[-1], read.line)):
             module, clause = "user", test
         key = self._definitions.add(module, clause, read.variables, self._place)
         if key and is_compound(term, "=>", 2):

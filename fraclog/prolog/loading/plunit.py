@@ -4,10 +4,12 @@ As in SWI-Prolog, a unit is a module of its own, which also sees the module arou
 """
 
 from fraclog.prolog.errors import TermError
+from fraclog.prolog.loading.host import SourceText
 from fraclog.prolog.loading.modules import resolve_body
 from fraclog.prolog.syntax.declarations import Declarations
 from fraclog.prolog.terms import NIL, Term, key_of, make_list
 from fraclog.prolog.terms.walks import is_compound, unroll
+from fraclog.support.text import printable
 
 _UNIT, _TEST = ("$test_unit", 2), ("$test", 5)
 _OPTIONS_WITH_GOALS = ("setup", "cleanup", "condition", "forall")
@@ -36,18 +38,20 @@ class Unit:
         self.fact = (_UNIT[0], self.name, options)
         """The fact that says that there is such a unit."""
 
-    def test_fact(self, clause: Term, file: str, line: int) -> Term | None:
+    def test_fact(self, clause: Term, source: SourceText, line: int) -> Term | None:
         """The fact for a clause of test/1 or test/2, or None for any other clause.
 
         Args:
             clause: A clause of the unit.
-            file: The name of its file.
+            source: The text that it is in.
             line: Its line.
         """
         head, body = clause[1:] if is_compound(clause, ":-", 2) else (clause, "true")
         if key_of(head) not in (("test", 1), ("test", 2)):
             return None
         options = self._options(head[2] if len(head) == 3 else NIL)
+        # Without its folder, so that the clause is the same by whatever path the file is loaded.
+        file = printable(source.path.name) if source.path else source.name
         return (_TEST[0], self.name, head[1], options, self._goal(body), (":", file, line))
 
     def _options(self, written: Term) -> Term:

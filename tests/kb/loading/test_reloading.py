@@ -367,6 +367,13 @@ def test_a_module_with_a_directive_between_its_rules_is_certified():
     assert fraclog.loads(":- module(m, []). p :- q. :- succ(1, _). q.").check()
 
 
+def test_a_file_with_tests_is_certified_by_any_path(write):
+    write("sub/a.pl", ":- begin_tests(a). test(one) :- true. :- end_tests(a).")
+    kb = fraclog.load("sub/a.pl")
+    assert kb.check()
+    assert kb.check("sub/../sub/a.pl")
+
+
 def test_an_emptied_predicate_stays_known(write):
     kb = fraclog.loads("p(1). ok(yes) :- \\+ p(_).")
     kb.retract("p(1)")

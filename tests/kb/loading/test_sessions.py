@@ -112,6 +112,19 @@ def test_make_takes_in_a_file_that_was_missing_or_broken(main, name, broken, men
     assert ask(kb, "p(X)") == [1]
 
 
+def test_a_file_that_an_initialization_goal_loaded_keeps_its_clauses_while_broken(write):
+    write("a.pl", ":- initialization((consult(p), assertz(ready))).")
+    write("p.pl", "p(1).")
+    kb = fraclog.load("a")
+    write("p.pl", "p(2")
+    with pytest.raises(fraclog.PrologSyntaxError):
+        kb.make()
+    assert ask(kb, "ready, p(X)") == [1]
+    write("p.pl", "p(2).")
+    kb.make()
+    assert ask(kb, "ready, p(X)") == [2]
+
+
 def test_a_deleted_file_keeps_no_other_edit_out(write):
     write("a.pl", "p(1).")
     write("b.pl", "p(2).")

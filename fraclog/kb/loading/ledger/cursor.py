@@ -30,7 +30,7 @@ class Cursor:
 
     Attributes:
         part: The open part, which is given whatever is done to the program.
-        presumed: Declarations that are in force although no step so far has made them.
+        presumed: Operators that later queries declared, and that a reloaded file may use already.
     """
 
     def __init__(self, ledger: Ledger, store: FractalStore, engine: Engine, memo: Memo) -> None:
@@ -46,10 +46,10 @@ class Cursor:
         self._version_noted = -1
         """The store's version when all its changes had last been noted."""
         self._is_relinked = True
-        """Whether the engine knows of all that has been rearranged."""
+        """False if `show` has changed the store since the engine was last refreshed."""
 
     def record_queries(self) -> None:
-        """Note what queries have done since the last load. They share a part until a new root."""
+        """Note what queries have done since the last load, in the part after the last root."""
         roots, steps = self._ledger.roots, self._ledger.steps
         self._before = self._ledger.timeline()
         last = roots[-1] if roots else None
@@ -108,6 +108,7 @@ class Cursor:
             self._memo.recognise(self.part, self._timeline)
 
     def _fill(self) -> None:
+        """Note in the open part the declarations, settings and clauses that have changed."""
         part, settings, old = self.part, self._engine.settings, self._before.settings
         part.declared |= self._engine.declarations.take_recent()
         for name in [*settings, *old]:
@@ -163,7 +164,7 @@ class Cursor:
             self.part.cleared.setdefault(key, {})[variant_key(head)] = copy(head)
 
     def prepare(self, goal: Term = None) -> None:
-        """Set right whatever `goal` may use, and note it. By default that is everything."""
+        """`show` the predicates that `goal` may use, by default all, and note that it may."""
         reach, multifile = self._reach, self._engine.declarations.multifile
         if len(multifile) != len(self._multifile):  # rules that were replaced may be back
             reach.note_rules(multifile - self._multifile)

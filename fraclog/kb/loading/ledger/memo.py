@@ -89,7 +89,7 @@ class Memo:
             old = readings[0].record
             if if_unchanged and self._ledger.has_changed(old):
                 self.renewed.add(old.source_id)
-            elif _manner(old) == _manner(like):
+            elif _how_read(old) == _how_read(like):
                 return readings.pop(0)
             del readings[0]
         return None
@@ -121,7 +121,7 @@ class Memo:
             is_compared = np.ones(len(handles), dtype=bool)
             if len(handles) > _MOST_COMPARED:
                 known = known[is_among(known, np.concatenate(retracted))]
-                is_compared = is_among(handles, self._ledger.shelf.like(key, known))
+                is_compared = is_among(handles, self._ledger.shelf.with_heads_like(key, known))
             part.added[key] = handles = handles.copy()
             handles[is_compared] = self._matched(key, handles[is_compared], key, known)
 
@@ -156,5 +156,6 @@ class Memo:
         return matched
 
 
-def _manner(record: Record) -> object:
+def _how_read(record: Record) -> object:
+    """What must be the same, besides the text, for a reading to stand in for another."""
     return record.source.encoding, record.source.table, record.importer, record.runs_goals

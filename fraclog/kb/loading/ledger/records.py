@@ -30,7 +30,7 @@ _FEWEST_FOR_NUMPY = 200
 
 @dataclass(eq=False)
 class Part:
-    """What a stretch of a source did, in which it loaded no other. Once closed, it never changes.
+    """What a source did between two loads of others. Once that is over, it never changes.
 
     Attributes:
         source_id: Its source, or None for the queries between two loads.
@@ -69,7 +69,7 @@ class Part:
         return self.reads_all or bool(self.reads)
 
     def rests_on(self, source_id: SourceId) -> bool:
-        """Whether it is annulled if that source is read once more."""
+        """Whether it is from that source or imports from it, and so goes if that is read again."""
         exporter = self.imported[0] if self.imported else None
         return source_id in (self.source_id, exporter)
 
@@ -123,14 +123,14 @@ class Record:
         source_id: Its key in the ledger.
         importer: Who loaded it.
         runs_goals: Whether its directives and initialization goals are run.
-        turn: That of the root for which it was loaded.
+        turn: The `Root.turn` of the user's consult that led to it.
         text: What its text did, in order.
         initialization: What its initialization goals did, or None if they were not reached.
         stamps: Its file and those that it includes, as they were when read.
         included: The files that it includes.
         failed_loads: The files that its goals could not find or load, as they were then.
         is_rewritten: Whether a goal, such as a condition, had a say in how its text was read.
-        is_ready_made: Whether it is a model whose very discs were taken over.
+        is_ready_made: Whether it is a saved model whose discs the store took, with no packing.
     """
 
     source: Source

@@ -58,12 +58,13 @@ class Shelf:
         self._held: dict[Key, _Lot] = {}
         """Each predicate of the store, as it was when last looked at."""
         self._versions: dict[Key, object] = {}
-        self._out: dict[Key, list[_Lot]] = {}
+        self._removed: dict[Key, list[_Lot]] = {}
+        """The clauses that have left the store."""
 
     def copy(self) -> "Shelf":
         """A shelf that later changes leave as it is."""
         twin = copy(self)
-        twin._held, twin._versions, twin._out = dict(self._held), {}, dict(self._out)
+        twin._held, twin._versions, twin._removed = dict(self._held), {}, dict(self._removed)
         return twin
 
     def changes(self, keys: Iterable[Key]) -> Iterator[tuple[Key, Ints, Ints]]:
@@ -72,12 +73,12 @@ class Shelf:
             predicate = self._store.predicates.get(key)
             if predicate and self._versions.get(key) != (predicate, predicate.version):
                 is_new = key not in self._held
-                added, removed = self._look(key)
+                added, removed = self._take_stock(key)
                 if is_new or len(added) or len(removed):
                     yield key, added, removed
 
-    def _look(self, key: Key, new_handles: Ints | None = None) -> tuple[Ints, Ints]:
-        """Take stock of a predicate. Its new clauses have `new_handles`, or else their own ids."""
+    def _take_stock(self, key: Key, new_handles: Ints | None = None) -> tuple[Ints, Ints]:
+        """The handles that a predicate has gained (`new_handles`, or else their ids) and lost."""
         predicate = self._store.predicates[key]
         holdings = predicate.holdings()
         old, ids = self._held.get(key, _EMPTY), holdings.clause_ids()
@@ -85,11 +86,12 @@ class Shelf:
         gone = _EMPTY
         if len(old.ids):
             stays, is_old = is_among(old.ids, ids), is_among(ids, old.ids)
-            added, gone = ids[~is_old] if new_handles is None else new_handles, old.only(~stays)
+            added = ids[~is_old] if new_handles is None else new_handles
+            gone = old.only(~stays)
             handles = np.empty_like(ids)
             handles[is_old], handles[~is_old] = old.handles[stays], added
         if len(gone.ids):
-            self._out[key] = [*self._out.get(key, ()), gone]
+            self._removed[key] = [*self._removed.get(key, ()), gone]
         self._held[key] = _Lot(holdings, ids, handles)
         self._versions[key] = predicate, predicate.version
         return added, gone.handles
@@ -120,7 +122,7 @@ class Shelf:
                 continue
             if key not in self._held:
                 self._store.make_known(key)
-                self._look(key)
+                self._take_stock(key)
             held = self._held[key].handles
             if handles is not held and not np.array_equal(handles, held):
                 ids = self._ids_in_order(key, handles)
@@ -131,11 +133,11 @@ class Shelf:
         self._store.pack_again(to_pack)
         for key, handles in missing.items():
             if len(handles):
-                self._look(key, handles)
-                self._sift(key, handles, keep=False)
+                self._take_stock(key, handles)
+                self._filter_removed(key, handles, keep=False)
 
     def _lots(self, key: Key) -> list[_Lot]:
-        return [self._held.get(key, _EMPTY), *self._out.get(key, ())]
+        return [self._held.get(key, _EMPTY), *self._removed.get(key, ())]
 
     def _ids_in_order(self, key: Key, handles: Ints) -> Ints:
         """Ascending ids for some clauses: their own for as long as those ascend, then new ones."""
@@ -152,7 +154,7 @@ class Shelf:
     def _remove(self, key: Key, ids: Ints) -> None:
         if len(ids):
             self._store.remove(key, ids)
-            self._look(key)
+            self._take_stock(key)
 
     def _forget(self, key: Key) -> None:
         if key in self._held:
@@ -162,8 +164,8 @@ class Shelf:
             self._versions.pop(key, None)
 
     def _put_back(self, key: Key, handles: Ints, ids: Ints) -> Iterator[tuple[int, Term]]:
-        """Add clauses that are out, with these ids. Yield instead those that need new discs."""
-        for lot in self._out.get(key, ()) if len(handles) else ():
+        """Add removed clauses, with these ids. Yield instead those that need new discs."""
+        for lot in self._removed.get(key, ()) if len(handles) else ():
             lot = lot.among(handles)
             new_ids = ids[_places(lot.handles, handles)]
             left = []
@@ -176,7 +178,7 @@ class Shelf:
             rest_ids = new_ids[np.searchsorted(lot.ids, rest.clause_ids())]
             yield from zip(rest_ids.tolist(), rest.clauses(), strict=True)
 
-    def like(self, key: Key, handles: Ints) -> Ints:
+    def with_heads_like(self, key: Key, handles: Ints) -> Ints:
         """The clauses in the store whose heads may unify with those of the clauses `handles`."""
         predicate, lot = self._store.predicates[key], self._held[key]
         ids: set[int] = set()
@@ -188,7 +190,7 @@ class Shelf:
         """Add the clauses of `key` that have `handles` to the predicate `name`, with the same."""
         if renamed := [with_name(name, clause) for clause in self.read(key, handles)]:
             self._store.load(Clauses(renamed))
-            self._look((name, key[1]), handles)
+            self._take_stock((name, key[1]), handles)
 
     def follow(self, renumbered: Mapping[Key, tuple[Ints, Ints]]) -> None:
         """Follow clauses to new discs, given the old and the new ids of any that have changed."""
@@ -199,15 +201,17 @@ class Shelf:
             self._held[key] = _Lot(self._store.predicates[key].holdings(), new_ids[order], handles)
 
     def keep_only(self, needed: Callable[[Key], Ints]) -> None:
-        """Let go of the clauses that are out, but for the handles `needed` of each predicate."""
-        for key in list(self._out):
-            self._sift(key, needed(key), keep=True)
+        """Let go of the removed clauses, but for the handles `needed` of each predicate."""
+        for key in list(self._removed):
+            self._filter_removed(key, needed(key), keep=True)
 
-    def _sift(self, key: Key, handles: Ints, *, keep: bool) -> None:
-        """Of the clauses that are out, keep just those that have `handles`, or just the others."""
-        lots = [lot.only(is_among(lot.handles, handles) == keep) for lot in self._out.pop(key, ())]
+    def _filter_removed(self, key: Key, handles: Ints, *, keep: bool) -> None:
+        """Of the removed clauses, keep just those that have `handles`, or just the others."""
+        lots = [
+            lot.only(is_among(lot.handles, handles) == keep) for lot in self._removed.pop(key, ())
+        ]
         if kept := [lot for lot in lots if len(lot.ids)]:
-            self._out[key] = kept
+            self._removed[key] = kept
 
 
 def head_of(clause: Term) -> Term:

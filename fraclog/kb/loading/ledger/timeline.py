@@ -14,7 +14,7 @@ from fraclog.prolog.terms import Key
 from fraclog.support.arrays import Ints
 
 Step: TypeAlias = Record | Part
-"""A record stands where its reading starts, and annuls any earlier reading of its source."""
+"""A record stands where its reading starts, and undoes any earlier reading of its source."""
 
 
 @dataclass(eq=False)
@@ -108,7 +108,8 @@ class Timeline:
             key: The predicate.
             history: The parts that change it.
             is_multifile: Whether several files may give it rules.
-            is_final: Whether loading is over, when what queries asserted goes outermost.
+            is_final: Whether loading is over. What queries added by assertz/1 then comes after
+                the files' clauses, and what they added by asserta/1 before them.
         """
         if len(history) == 1:
             return history[0].added.get(key)
