@@ -96,6 +96,7 @@ class StoreContents:
         """The weights and discs as they now stand, numbered in clause order."""
         with self.lock:
             if self.cached_model is None:
+                self._leave_base_where_out_of_order()
                 model, base_is_whole = self._snapshot()
                 # Where discs are shared, others may still need every disc of a retracted clause.
                 if not base_is_whole and count_held(model) > self._clause_count():
@@ -103,6 +104,32 @@ class StoreContents:
                     model, _ = self._snapshot()
                 self.cached_model = model
             return self.cached_model
+
+    def _leave_base_where_out_of_order(self) -> None:
+        """Pack anew each predicate that has other clauses in among those of the packer's base.
+
+        The base's discs keep their numbering in a model, so others go only before or after them.
+        """
+        base = self.packer.base
+        if not base.discs:
+            return
+        holdings = {key: predicate.holdings() for key, predicate in self.predicates.items()}
+        in_base: dict[Key, Ints] = {}
+        for key, (packed, _) in holdings.items():
+            own = Holdings([clauses for clauses in packed if clauses.table.discs is base.discs], [])
+            if len(ids := own.clause_ids()):
+                in_base[key] = ids
+        first = min((ids.item(0) for ids in in_base.values()), default=0)
+        moving = {}
+        for key, base_ids in in_base.items():
+            ids = holdings[key].clause_ids()
+            if np.count_nonzero((first <= ids) & (ids <= base_ids[-1])) > len(base_ids):
+                moving[key] = holdings[key]
+        if moving:
+            try:
+                self._move(moving, self.packer)
+            except NoRoomError:
+                self.start_afresh(lambda: None)
 
     def _snapshot(self) -> tuple[Model, bool]:
         """The model, and whether it has all or none of the clauses of the packer's base."""

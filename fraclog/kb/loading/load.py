@@ -51,6 +51,7 @@ class Load:
         if self.innermost:
             self._visits.load(source, importer, again=again)
             self._cursor.prepare()  # the goal goes on, in a new part
+            self._program.engine.refresh()
         elif source.path and self._ledger.is_own_model(source.path):
             with self._program.transaction():
                 add_own_model(self._program, source.path)

@@ -125,6 +125,24 @@ def test_a_file_that_an_initialization_goal_loaded_keeps_its_clauses_while_broke
     assert ask(kb, "ready, p(X)") == [2]
 
 
+def test_a_directive_sees_the_declarations_of_a_file_that_it_has_loaded(write):
+    write("a.pl", ":- catch(d, _, true), consult(b), \\+ d, assertz(p(1)).")
+    write("b.pl", ":- dynamic d/0.")
+    assert ask(fraclog.load("a"), "p(X)") == [1]
+
+
+def test_a_clause_that_comes_back_among_fitted_ones_is_saved_in_its_place(write):
+    write("a.pl", "p(1). p(2). p(3).")
+    write("b.pl", "")
+    kb = fraclog.load("a", "b")
+    kb.fit("pack")
+    for text in ":- retract(p(2)).", "":
+        write("b.pl", text)
+        kb.make()
+    kb.save("m.npz")
+    assert ask(kb, "p(X)") == ask(fraclog.load("m.npz"), "p(X)") == [1, 2, 3]
+
+
 def test_a_deleted_file_keeps_no_other_edit_out(write):
     write("a.pl", "p(1).")
     write("b.pl", "p(2).")
