@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from threading import RLock, get_ident
 
 LONGEST_WAIT = 1.0
-"""The seconds that closing waits for those inside. A query may never end, or wait for the load."""
+"""The seconds that closing waits for those inside. A search gives way at once, but one that is in a
+Python function, or is reading its input, may be waiting for the load itself."""
 
 _UNANNOUNCED_WAIT = 0.1
 """The seconds left, once, to a thread that may have passed without entering."""
@@ -25,6 +26,7 @@ class Gate:
         self.only_thread: int | None = get_ident()
         self._inside: list[int] = []
         self._closing: list[int] = []
+        self._giving_way: set[int] = set()
         self._closers_lock = RLock()
 
     def __enter__(self) -> None:
@@ -39,6 +41,17 @@ class Gate:
 
     def __exit__(self, *_: object) -> None:
         self._inside.remove(get_ident())
+
+    def give_way(self) -> None:
+        """If another thread is closing it, step outside until that one has opened it again."""
+        if not self._closing or (thread := get_ident()) in self._closing:
+            return
+        self._giving_way.add(thread)
+        try:
+            with self._closers_lock:
+                self._giving_way.discard(thread)  # before the next closer can look
+        finally:
+            self._giving_way.discard(thread)
 
     @contextmanager
     def closed(self) -> Iterator[None]:
@@ -58,5 +71,5 @@ class Gate:
             self._closing.remove(get_ident())
 
     def _has_others(self) -> bool:
-        """Whether any thread is inside that is not itself waiting to close it."""
-        return bool(set(self._inside) - set(self._closing))
+        """Whether a thread is inside that is neither giving way nor waiting to close it."""
+        return bool(set(self._inside) - set(self._closing) - self._giving_way)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from threading import RLock
 from typing import TypeVar
-from weakref import WeakKeyDictionary, ref
+from weakref import WeakKeyDictionary, WeakValueDictionary, ref
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class StoreContents:
 
     def __init__(self) -> None:
         self.predicates: dict[Key, FractalPredicate] = {}
+        self._ever = WeakValueDictionary[Key, FractalPredicate]()
+        """Also those that a reload takes out for a while, which a paused call may yet read."""
         self.edited: set[Key] = set()
         self.version = 0
         """It rises before each change, in case that is interrupted, and again after it, so that no
@@ -157,7 +159,8 @@ class StoreContents:
         self.version += 1
         self.cached_model = None
         if predicate is None:
-            predicate = self.predicates[key] = FractalPredicate(key[1], self.symbols, self.lock)
+            predicate = self._ever.get(key) or FractalPredicate(key[1], self.symbols, self.lock)
+            self.predicates[key] = self._ever[key] = predicate
         return predicate
 
     def take_in(

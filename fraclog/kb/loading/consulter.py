@@ -54,6 +54,7 @@ class Consulter:
         self.tabled = engine.bottom_up = TabledDatalog(engine)
         engine.locate = partial(place_of, self.program)
         engine.source_clauses = partial(written_clauses, self.program)
+        engine.give_way = self.gate.give_way
         engine.note_retractall = self._note_retractall
         define_loading(engine, self)
         define_more(engine)

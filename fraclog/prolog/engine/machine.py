@@ -317,6 +317,7 @@ class PrologMachine:
         if frame is FAIL:  # it has no continuation in which a limit's error could find its catch/3
             self._steps = repeat(None, 1)
             return frame
+        self.engine.give_way()
         check_budget()
         allowance = self._allowance(_SLICE)
         if self._cleanups:

@@ -77,6 +77,8 @@ class EngineState(ABC):
         """Gives the file and line of a clause, if they are known."""
         self.source_clauses: Callable[[Key], Iterable[tuple[Term, dict[str, Ref]]]] = lambda key: ()
         """Gives a predicate's clauses as they were written, with the names of their variables."""
+        self.give_way: Callable[[], None] = lambda: None
+        """Is called now and then between two steps, and waits while another thread is loading."""
         self.note_retractall: Callable[[Term], None] = lambda head: None
         """Is told each head whose clauses are all about to be retracted."""
 

@@ -195,3 +195,13 @@ def test_an_emptied_predicate_is_still_known_in_the_model():
     kb = fraclog.loads("p(1). ok :- \\+ p(_).")
     kb.retract("p(1)")
     assert fraclog.KnowledgeBase(kb.model).holds("ok")
+
+
+def test_a_predicate_that_is_forgotten_and_comes_back_is_the_one_that_a_paused_call_holds():
+    store = FractalStore()
+    store.add(("p", 1))
+    held = store.predicates["p", 1]
+    store.erase_all(("p", 1))
+    store.forget(("p", 1))
+    store.add(("p", 2))
+    assert [list(arguments) for _, arguments in held.facts([Ref()])] == [[2]]

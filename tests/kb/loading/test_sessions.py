@@ -173,6 +173,22 @@ def test_another_threads_query_waits_for_a_reload(write):
     assert seen == [1]
 
 
+def test_a_long_search_pauses_for_a_reload(write, monkeypatch):
+    monkeypatch.setattr("fraclog.support.gate.LONGEST_WAIT", 60)
+    write("a.pl", "")
+    write("b.pl", "p(1). watch :- repeat, p(X), X == 2, !.")
+    kb = fraclog.load("a", "b")
+    has_started = threading.Event()
+    kb.define("started", lambda: has_started.set() or True)
+    write("a.pl", ":- catch(p(_), _, true), sleep(0.1).")  # meanwhile, p/1 is unknown
+    write("b.pl", "p(2). watch :- repeat, p(X), X == 2, !.")
+    with ThreadPoolExecutor() as pool:
+        search = pool.submit(kb.holds, "started(_), watch", timeout=30)
+        has_started.wait()
+        kb.make()
+        assert search.result()
+
+
 def test_a_reload_waits_for_another_threads_query(write, monkeypatch):
     monkeypatch.setattr("fraclog.support.gate.LONGEST_WAIT", 60)
     write("a.pl", "p(1).")
