@@ -40,6 +40,7 @@ class ArgumentIndex:
         self._symbols = table.symbols
         self._discs, self._labels, self._starts, self._cumulative_counts = _by_label(table, leaves)
         self._views = self._labels.data, self._starts.data, self._cumulative_counts.data
+        self._ranks = _ranks_if_dense(self._labels).data
 
         self._points = PointIndex(np.array([leaves.x, leaves.y]), leaves.trees)
         self._find = point_finder(self._discs, self._points)
@@ -111,7 +112,8 @@ class ArgumentIndex:
         """How many leaves carry a symbol or a variable, and the symbol's discs."""
         if code is not None:
             labels, starts, cumulative_counts = self._views
-            at = bisect_left(labels, code)
+            ranks = self._ranks
+            at = ranks[code] if code < len(ranks) else bisect_left(labels, code)
             if at < len(labels) and labels[at] == code:
                 count = cumulative_counts[at + 1] - cumulative_counts[at]
                 return count + self._variable_count, range(starts[at], starts[at + 1])
@@ -137,6 +139,16 @@ def _by_label(table: WitnessTable, leaves: Leaves) -> tuple[Discs, Ints, Ints, I
         starts.astype(np.int32),
         leaves_before[starts].astype(np.int32),
     )
+
+
+def _ranks_if_dense(labels: Ints) -> Ints:
+    """For each code, how many `labels` are below it; none if most codes are no label.
+
+    Among a million facts, one read of this saves a search that waits for memory at most steps.
+    """
+    if not len(labels) or labels[-1] >= 2 * len(labels):
+        return labels[:0]
+    return np.arange(len(labels), dtype=np.int32).repeat(np.diff(labels, prepend=-1))
 
 
 def _functor(term: Term) -> Hashable:

@@ -143,7 +143,17 @@ class WitnessTable:
                 facts.append((id_at[row], arguments))
             return facts
 
-        return read
+        def read_pairs(rows: Iterable[int], symbol: Symbol) -> list[Fact]:
+            symbol_of, find = values.array, finders[shapes[0]]
+            facts: list[Fact] = []
+            for row in rows:
+                tree = tree_at[row]
+                other = symbol_of[find(xs[tree], ys[tree])[0]]
+                facts.append((id_at[row], (other, symbol) if known else (symbol, other)))
+            return facts
+
+        # Most large tables are of pairs, whose arguments need no loop and no list.
+        return read_pairs if only_finder and len(self.shapes[shapes[0]]) == 3 else read
 
     def read_all(self, trees: Ints) -> Iterator[list[Symbol]]:
         """What `read` gives for each of `trees`."""
