@@ -4,7 +4,14 @@ import shapely
 
 import fraclog
 from fraclog.geometry.presets import PEBBLE
-from fraclog.geometry.regions import approximant, image, inverse_image, region, tree_region
+from fraclog.geometry.regions import (
+    _inverse_region,
+    approximant,
+    image,
+    inverse_image,
+    region,
+    tree_region,
+)
 from fraclog.geometry.shapes import LEAF, pair
 from fraclog.geometry.survey import survey
 from tests.geometry.models import bare, crowded_model, nested, random_decoder
@@ -85,7 +92,8 @@ def test_a_check_outlasts_regions_that_are_too_thin_for_polygons(monkeypatch):
 
     kb = fraclog.loads("likes(ann, bob).")
     monkeypatch.setattr(shapely, "make_valid", fail)
+    _inverse_region.cache_clear()  # other tests may have drawn these regions already
     certificate = kb.check()
     assert (certificate.exact, certificate.margin) == (True, 0)
     with pytest.raises(fraclog.ModelError, match="too thin"):
-        list(kb.unify("likes(ann, Who)"))
+        image(PEBBLE.decoder, "L", shapely.box(0, 0, 1, 1))
