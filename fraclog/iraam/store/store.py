@@ -198,9 +198,10 @@ class FractalStore:
             is_base = table.discs is contents.packer.base.discs
             is_late = is_base and clause_ids[0] != old_ids[0] and np.any(others < clause_ids[0])
             is_in_order = not is_late and np.all(np.diff(clause_ids) > 0)
-            if not (is_in_order and contents.has_room_for(table)) or is_rule(
-                next(table.clauses(trees[:1]))
-            ):
+            if not is_in_order or not contents.has_room_for(table):
+                return False
+            first_clause = next(table.clauses(trees[:1]))
+            if is_rule(first_clause):
                 return False
             contents.changing(key).exchange(NO_IDS, [PackedClauses(table, clause_ids, trees)])
             contents.version += 1

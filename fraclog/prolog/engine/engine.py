@@ -140,8 +140,9 @@ class Engine(EngineState):
 
     def clause_step(self, key: Key) -> Step:
         """The step that runs `(step, k, *arguments, body)` as clause/2 on a stored predicate."""
-        predicate, definition = self.store.predicates[key], self._inspected.get(key)
-        if definition is None or definition.of is not predicate:
+        definition = self._inspected.get(key)
+        if definition is None:
+            predicate = self.store.predicates[key]
             definition = self._inspected[key] = ClauseDefinition(key, predicate, self._link)
         return definition.enter
 

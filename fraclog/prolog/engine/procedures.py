@@ -237,7 +237,6 @@ class ClauseDefinition(Definition):
     def __init__(self, key: Key, predicate: Predicate, link: Linker) -> None:
         name, arity = key
         super().__init__((name, arity + 1), cast(Predicate, ClausesAsFacts(predicate)), link)
-        self.of = predicate
 
     def _plain_call(self, m: PrologMachine, k: Frame, arguments: list[Term]) -> Frame:
         return (self._interpret, k, *arguments)  # there is no goal that a monitor could show

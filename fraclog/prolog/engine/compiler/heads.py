@@ -65,7 +65,8 @@ class ClauseToCompile:
             goal, body = body[1:] if is_compound(body, ",", 2) else (body, None)
             if not is_compound(goal, "=", 2):
                 break
-            variable, value = goal[1:] if type(goal[1]) is Ref else goal[:0:-1]
+            _, left, right = goal
+            variable, value = (left, right) if type(left) is Ref else (right, left)
             if type(variable) is Ref and type(value) is not Ref:
                 wanted.setdefault(variable, value)
         if not wanted:

@@ -67,17 +67,17 @@ class Scope:
 
     def copy(self) -> "Scope":
         """A scope for one branch, which may change without changing this one."""
-        return Scope(
-            self.locals.copy(),
-            self.kinds.copy(),
-            self.recognised.copy(),
-            self.dereferenced.copy(),
-            self.outputs.copy(),
-            self.at_top,
-            self.alternative,
-            self.mark,
-            self.may_have_bound,
-            self.count,
+        return Scope(  # `dataclasses.replace` is a measurable share of the time to compile
+            locals=self.locals.copy(),
+            kinds=self.kinds.copy(),
+            recognised=self.recognised.copy(),
+            dereferenced=self.dereferenced.copy(),
+            outputs=self.outputs.copy(),
+            at_top=self.at_top,
+            alternative=self.alternative,
+            mark=self.mark,
+            may_have_bound=self.may_have_bound,
+            count=self.count,
         )
 
 

@@ -22,6 +22,7 @@ from fraclog.prolog.terms.order import FlatKey
 from fraclog.prolog.terms.walks import copy, resolve, variables
 
 _FEWEST_FILLS = 20
+"""With only a few tables, at least this many are filled between two searches for stale ones."""
 
 
 class Tabled:

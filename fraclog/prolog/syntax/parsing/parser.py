@@ -13,7 +13,7 @@ from lark.lexer import Lexer
 from fraclog.prolog.syntax.parsing.precedence import fold, fold_arguments
 from fraclog.prolog.syntax.parsing.tokens import Item, ParseError, TokenKind
 from fraclog.prolog.terms import NIL, Term, make_list
-from fraclog.support.budget import LONG, paced
+from fraclog.support.budget import paced
 
 OPENERS = {"FUNCTOR": "(", "OPEN": "(", "OPEN_LIST": "[", "OPEN_CURLY": "{"}
 CLOSERS = {"CLOSE": ")", "CLOSE_LIST": "]", "CLOSE_CURLY": "}"}
@@ -34,7 +34,7 @@ def parse(kinds: Sequence[TokenKind]) -> Term:
 
 def _rows_and_brackets(kinds: Sequence[TokenKind]) -> Any:
     row: list[Item] = []
-    for place, kind in enumerate(paced(kinds) if len(kinds) > LONG else kinds):
+    for place, kind in enumerate(paced(kinds)):
         item = Item(kind.terminal, place, place, kind.uses)
         if kind.terminal not in _BRACKETS:
             row.append(item)

@@ -7,7 +7,7 @@ SWI-Prolog's treatment of an operator that stands as an atom.
 from fraclog.prolog.syntax.operators import Operator
 from fraclog.prolog.syntax.parsing.tokens import OPERATOR_EXPECTED, Item, Negated, ParseError
 from fraclog.prolog.terms import Term
-from fraclog.support.budget import LONG, paced
+from fraclog.support.budget import paced
 
 _SEPARATORS = {"COMMA": ",", "BAR": "|"}
 # After an operand, `-(a)` and `-1` are an infix operator joined to its right side.
@@ -24,7 +24,7 @@ def fold(items: list[Item]) -> Term:
     if len(items) == 1 and items[0].type not in _SEPARATORS:
         return items[0].value
     yard = _ShuntingYard()
-    for item in paced(items) if len(items) > LONG else items:
+    for item in paced(items):
         yard.take(item)
     return yard.finish()
 

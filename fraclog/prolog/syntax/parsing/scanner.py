@@ -96,9 +96,8 @@ class Scanner:
         lexicon = self._lexicon
         if lexicon.version != self.declarations.version or len(lexicon) > LONG:
             lexicon = self._lexicon = _Lexicon(self.declarations)
-        each = paced(spellings) if len(spellings) > LONG else spellings
         try:
-            kinds = tuple(map(lexicon.__getitem__, each))
+            kinds = tuple(map(lexicon.__getitem__, paced(spellings)))
         except OverBudgetError:  # of the query that is reading, and no fault of the text
             raise
         except (LiteralError, LimitError) as error:
