@@ -1,27 +1,25 @@
 """The decoder and the spatial index for one point at a time, in plain Python.
 
-One call of numpy takes longer than any of these, and a single look-up is little else. Each is
+One call of numpy takes longer than all of this, and a single look-up is little else. A finder is
 built as a closure, because a local name is the quickest thing that Python can read.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from math import floor, hypot, tanh
 from typing import Any, TypeAlias
 
-import numpy as np
+from numpy.typing import NDArray
 
 from fraclog.geometry.decoder import Decoder, Path
 from fraclog.geometry.index.discs import Discs
-from fraclog.geometry.index.points import PointIndex
-from fraclog.support.arrays import CHUNK, Floats, Ints, chunks
 
-LeafFinder: TypeAlias = Callable[[float, float], list[int]]
+LeafFinder: TypeAlias = Callable[[float, float], list[Any]]
 
 
 _FINDER = """
-def make(xs, ys, radii, starts, keys, items, strip_at, left, bottom, x_scale, y_scale):
+def make(xs, ys, radii, keys, strip_at, starts, items, left, bottom, x_scale, y_scale):
     def find(x_, y_):
 {body}
         return [{discs}]
@@ -46,7 +44,7 @@ _LOCATE = """
 
 
 def leaf_finder(
-    decoder: Decoder, paths: Iterable[Path], discs: Discs, tags: Ints | None = None
+    decoder: Decoder, paths: Iterable[Path], discs: Discs, tags: NDArray[Any] | None = None
 ) -> LeafFinder:
     """A function from a witness's x and y to the disc at each of some leaves of its tree.
 
@@ -54,13 +52,15 @@ def leaf_finder(
         decoder: The two maps.
         paths: The leaves to find, in the order in which their discs are wanted.
         discs: The labels. Each of those leaves must lie in one.
-        tags: For each entry of the discs' index, a number to give in place of its disc's.
+        tags: For each entry of the discs' index, what to give in place of its disc's number.
     """
     index = discs.index
     starts, entry_xs, x_scale = index.strip_tables
-    tables = starts, *_views(entry_xs, index.items if tags is None else tags, index.strip_at)
+    # Numbers come out of a memoryview twice as fast as out of an array.
+    tables = [array.data for array in (*discs.entries.T, entry_xs, index.strip_at)]
+    items = index.items.data if tags is None else tags
     scales = index.x.origin, index.y.origin, x_scale, index.y.scale
-    return _finder_maker(decoder, tuple(paths))(*_views(*discs.entries.T), *tables, *scales)
+    return _finder_maker(decoder, tuple(paths))(*tables, starts, items, *scales)
 
 
 def node_at(decoder: Decoder, path: Path, x: float, y: float) -> tuple[float, float]:
@@ -89,40 +89,3 @@ def _finder_maker(decoder: Decoder, leaves: tuple[Path, ...]) -> Callable[..., L
     exec(compile(source, "<leaf finder>", "exec"), names)
     maker: Callable[..., LeafFinder] = names["make"]
     return maker
-
-
-def point_finder(discs: Discs, points: PointIndex) -> Callable[[Iterable[int]], list[int]]:
-    """A function from positions in `discs` to the numbers of the `points` in those discs."""
-    xs, ys, radii = _views(*discs.centers, discs.radii)
-    point_xs, point_ys = _views(*points.pairs.T)
-    numbers = points.numbers.data
-    starts, entry_xs, _ = points.index.strip_tables
-    keys = entry_xs.data
-    ranges = np.empty((len(discs), 5), dtype=np.int32)
-    for part in chunks(len(discs), 2 * CHUNK):
-        ranges[part] = points.index.strip_ranges(discs[part].boxes)
-    lefts, rights, first_strips, last_strips, first_entries = (column.data for column in ranges.T)
-
-    def find(chosen: Iterable[int]) -> list[int]:
-        found = []
-        for disc in chosen:
-            x, y, radius = xs[disc], ys[disc], radii[disc]
-            right, strip, entry = rights[disc], first_strips[disc], first_entries[disc]
-            while True:
-                stop = starts[strip + 1]
-                while entry < stop and keys[entry] <= right:
-                    if hypot(point_xs[entry] - x, point_ys[entry] - y) < radius:
-                        found.append(numbers[entry])
-                    entry += 1
-                if strip == last_strips[disc]:
-                    break
-                strip += 1
-                entry = bisect_left(keys, lefts[disc], stop, starts[strip + 1])
-        return found
-
-    return find
-
-
-def _views(*arrays: Floats | Ints) -> list[Any]:
-    """Items come out of a memoryview as plain numbers, twice as fast as out of an array."""
-    return [array.data for array in arrays]

@@ -98,8 +98,10 @@ class SymbolTable:
         return self.plain_codes if type(key) in _PLAIN else self._other_codes
 
     def _codes_of(self, keys: Sequence[Hashable]) -> Ints:
-        otherwise = map(self._other_codes.get, keys, repeat(-1))
-        return np.fromiter(map(self.plain_codes.get, keys, otherwise), np.int64, len(keys))
+        # In a loop that does nothing else, the processor overlaps a large table's waits for memory.
+        otherwise = list(map(self._other_codes.get, keys, repeat(-1)))
+        codes = list(map(self.plain_codes.get, keys, otherwise))
+        return np.fromiter(codes, np.int64, len(keys))
 
     def _enter(self, symbols: list[Any]) -> Ints:
         reused, self._freed = self._freed[: len(symbols)], self._freed[len(symbols) :]

@@ -106,34 +106,29 @@ class BoxIndex:
         xs = ((self.keys & x_mask) >> self._coarser).astype(np.int32)
         return self._strip_starts.tolist(), xs, self.x.scale / (1 << self._coarser)
 
-    def strip_ranges(self, boxes: Boxes) -> Ints:
-        """Where to search for each of `boxes`, in the units of `strip_tables`.
+    def stretches(self, boxes: Boxes) -> tuple[Ints, Ints, Ints]:
+        """The entries that may meet each of `boxes`, as a range for each strip that has any.
 
         Returns:
-            A row for each box: its left, its right, its first strip, its last strip, and the first
-            entry of its first strip that is not left of it.
+            Each range's box, in ascending order, its first entry, and its stop.
         """
-        left, right = self.x(boxes.low[0]), self.x(boxes.high[0])
         bottom, top = self.strip_at[self.y(boxes.low[1])], self.strip_at[self.y(boxes.high[1])]
-        first_entries = self.count_below(self.keys, bottom.astype(np.int64) << self.bits | left)
-        columns = left >> self._coarser, right >> self._coarser, bottom, top, first_entries
-        return np.stack(columns, axis=1, dtype=np.int32)
+        box, strip = spans(bottom, top - bottom + 1)
+        left, right = (strip << self.bits | self.x(xs)[box] for xs in (boxes.low[0], boxes.high[0]))
+        first, stop = self._between(left, right)
+        has_any = first < stop
+        return box[has_any], first[has_any], stop[has_any]
 
     def near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
         """Batches of pairs (one of `boxes`, an item). They include every pair that meets."""
-        return ((query, self.items[entry]) for query, entry in self.entries_near(boxes))
-
-    def entries_near(self, boxes: Boxes) -> Iterator[tuple[Ints, Ints]]:
-        """As `near` does for `boxes`, but with each item's entry in place of the item."""
         query, left, right, lowest = self._cut(boxes)
-        first = self.count_below(self.reach, left)
-        counts = self.count_below(self.keys, right + 1) - first
-        for piece, entry in _bounded_spans(first, counts.clip(min=0)):
+        first, stop = self._between(left, right)
+        for piece, entry in _bounded_spans(first, (stop - first).clip(min=0)):
             # Two boxes may share several strips. Keep their pair only in the lowest of those.
             if lowest is not None and self._lowest is not None:
                 keep = np.flatnonzero(lowest[piece] | self._lowest[entry])
                 piece, entry = piece[keep], entry[keep]
-            yield query[piece].astype(np.int64), entry
+            yield query[piece].astype(np.int64), self.items[entry]
 
     def neighbours(self) -> Iterator[tuple[Ints, Ints]]:
         """Batches of pairs of different items. Every pair that meets comes at least once."""
@@ -152,6 +147,10 @@ class BoxIndex:
         """The key of each point (`x`, `y`)."""
         strips: Ints = self.strip_at[self.y(y)].astype(np.int64)
         return strips << self.bits | self.x(x)
+
+    def _between(self, left: Ints, right: Ints) -> tuple[Ints, Ints]:
+        """The first and the stop of the entries that may reach between each pair of keys."""
+        return self.count_below(self.reach, left), self.count_below(self.keys, right + 1)
 
     def _cut(self, boxes: Boxes) -> tuple[Ints, Ints, Ints, Bools | None]:
         """A piece for each strip that a box crosses, in the order of their keys.

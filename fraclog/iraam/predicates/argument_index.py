@@ -12,7 +12,6 @@ import numpy as np
 
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.index.points import PointIndex
-from fraclog.geometry.one_point import point_finder
 from fraclog.iraam.symbol_table import ANY_VARIABLE
 from fraclog.iraam.symbols import FUNCTOR, identity
 from fraclog.iraam.witnesses.table import Leaves, WitnessTable
@@ -25,7 +24,7 @@ FEW = 4
 _MOST_PROBES = 32
 """The most symbols of a compound argument among which the rarest is sought."""
 
-_NO_DISCS = range(0)
+_NO_STRETCHES = range(0)
 
 
 class ArgumentIndex:
@@ -38,22 +37,27 @@ class ArgumentIndex:
 
     def __init__(self, table: WitnessTable, leaves: Leaves) -> None:
         self._symbols = table.symbols
-        self._discs, self._labels, self._starts, self._cumulative_counts = _by_label(table, leaves)
-        self._views = self._labels.data, self._starts.data, self._cumulative_counts.data
-        self._ranks = _ranks_if_dense(self._labels).data
-
-        self._points = PointIndex(np.array([leaves.x, leaves.y]), leaves.trees)
-        self._find = point_finder(self._discs, self._points)
+        discs, labels, first_discs, leaves_before = _by_label(table, leaves)
+        self._points = PointIndex(np.array([leaves.x, leaves.y]), leaves.trees, discs)
+        first_stretches = self._points.starts[first_discs]
+        rows: Ints = np.stack([first_stretches, leaves_before], axis=1, dtype=np.int32)
+        self._is_dense = len(labels) > 0 and labels.item(-1) < 2 * len(labels)
+        if self._is_dense:
+            labels, rows = _with_every_code(labels, rows)
+        self._labels = labels
+        self._starts, self._leaves_before = rows.T
+        self._views = labels.data, self._starts.data, self._leaves_before.data
         self._has_repeats = bool((leaves.trees[1:] == leaves.trees[:-1]).any())
         """Whether some fact has several leaves here."""
         # A fact with a variable in this argument may match any goal.
         self._variable_count = 0
-        self._variable_count, self._variable_discs = self._probe_code(ANY_VARIABLE)
+        self._variable_count, self._variable_stretches = self._probe_code(ANY_VARIABLE)
 
     def probe(self, term: Term) -> tuple[int, range]:
-        """A bound on the facts that may unify with `term` here, and the discs of its rarest symbol.
+        """A bound on the facts that may unify with `term` here, and where to look for them.
 
-        Such a fact has that symbol, or a variable, at some leaf of this argument.
+        Such a fact has the term's rarest symbol, or a variable, at some leaf of this argument. The
+        range is of the stretches that the symbol's discs have in the `PointIndex`.
         """
         if type(term) is str or type(term) is int:
             return self._probe_code(self._symbols.plain_codes.get(term))
@@ -76,48 +80,50 @@ class ArgumentIndex:
                 rarest = found
         return rarest
 
-    def few_rows(self, discs: range) -> list[int]:
-        """In order, the rows that the `discs` of a probe stand for, found in plain Python."""
-        rows = self._find((*discs, *self._variable_discs) if self._variable_count else discs)
+    def few_rows(self, stretches: range) -> list[int]:
+        """In order, the rows that the `stretches` of a probe lead to, found in plain Python."""
+        rows = self._points.few_inside(stretches)
+        if self._variable_count:
+            rows += self._points.few_inside(self._variable_stretches)
         rows.sort()
         return list(dict.fromkeys(rows)) if self._has_repeats else rows
 
-    def many_rows(self, discs: range) -> Ints:
-        """What `few_rows` gives for `discs`, found by numpy."""
-        variables = self._variable_discs
-        chosen = np.r_[discs.start : discs.stop, variables.start : variables.stop]
-        _, rows = self._points.inside(self._discs[chosen])
+    def many_rows(self, stretches: range) -> Ints:
+        """What `few_rows` gives for `stretches`, found by numpy."""
+        variables = self._variable_stretches
+        chosen = np.r_[stretches.start : stretches.stop, variables.start : variables.stop]
+        _, rows = self._points.inside(chosen)
         in_order, _ = distinct(rows)
         return rows[in_order]
 
     def count(self, codes: Ints) -> int:
         """How many leaves carry the symbols `codes`, in all."""
         first, stop = self._label_ranges(codes)
-        return int((self._cumulative_counts[stop] - self._cumulative_counts[first]).sum())
+        return int((self._leaves_before[stop] - self._leaves_before[first]).sum())
 
     def matches(self, codes: Ints) -> tuple[Ints, Ints]:
         """Every (i, row) such that the row's fact has the symbol `codes[i]` here."""
         first, stop = (self._starts[label] for label in self._label_ranges(codes))
-        owner, discs = spans(first, stop - first)
-        which, rows = self._points.inside(self._discs[discs])
+        owner, stretches = spans(first, stop - first)
+        which, rows = self._points.inside(stretches)
         return owner[which], rows
 
     def _label_ranges(self, codes: Ints) -> tuple[Ints, Ints]:
         """Each code's place among the labels, as a range that is empty if it has none."""
-        codes = codes.astype(np.int32)
-        first = search(self._labels, codes)
+        if self._is_dense:
+            return codes.clip(max=len(self._labels)), (codes + 1).clip(max=len(self._labels))
+        first = search(self._labels, codes.astype(np.int32))
         return first, first + (self._labels.take(first, mode="clip") == codes)
 
     def _probe_code(self, code: int | None) -> tuple[int, range]:
-        """How many leaves carry a symbol or a variable, and the symbol's discs."""
+        """How many leaves carry a symbol or a variable, and the stretches of the symbol's discs."""
         if code is not None:
-            labels, starts, cumulative_counts = self._views
-            ranks = self._ranks
-            at = ranks[code] if code < len(ranks) else bisect_left(labels, code)
-            if at < len(labels) and labels[at] == code:
-                count = cumulative_counts[at + 1] - cumulative_counts[at]
+            labels, starts, leaves_before = self._views
+            at = code if self._is_dense else bisect_left(labels, code)
+            if at < len(labels) and (self._is_dense or labels[at] == code):
+                count = leaves_before[at + 1] - leaves_before[at]
                 return count + self._variable_count, range(starts[at], starts[at + 1])
-        return self._variable_count, _NO_DISCS
+        return self._variable_count, _NO_STRETCHES
 
 
 def _by_label(table: WitnessTable, leaves: Leaves) -> tuple[Discs, Ints, Ints, Ints]:
@@ -133,22 +139,18 @@ def _by_label(table: WitnessTable, leaves: Leaves) -> tuple[Discs, Ints, Ints, I
     labels, order = sort_with_order(table.symbols.families(table.labels[numbers]))
     starts = np.append(np.flatnonzero(run_starts(labels)), len(labels))
     leaves_before = np.append(0, counts[order].cumsum())
-    return (
-        table.discs[numbers[order]],
-        labels[starts[:-1]].astype(np.int32),
-        starts.astype(np.int32),
-        leaves_before[starts].astype(np.int32),
-    )
+    different = labels[starts[:-1]].astype(np.int32)
+    discs = table.discs[numbers[order]]
+    return discs, different, starts.astype(np.int32), leaves_before[starts].astype(np.int32)
 
 
-def _ranks_if_dense(labels: Ints) -> Ints:
-    """For each code, how many `labels` are below it; none if most codes are no label.
+def _with_every_code(labels: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """`labels` with the codes between them, and `rows` with an empty range for each of those.
 
-    Among a million facts, one read of this saves a search that waits for memory at most steps.
+    A code is then its own place. Among a million facts, that saves a search that waits for memory.
     """
-    if not len(labels) or labels[-1] >= 2 * len(labels):
-        return labels[:0]
-    return np.arange(len(labels), dtype=np.int32).repeat(np.diff(labels, prepend=-1))
+    repeats = np.diff(labels, prepend=-1, append=labels[-1] + 1)
+    return np.arange(labels[-1] + 1, dtype=np.int32), rows.repeat(repeats, axis=0)
 
 
 def _functor(term: Term) -> Hashable:

@@ -97,19 +97,19 @@ class FactBlock:
                 term = term.value
             if term is not None:
                 index = self._indexes.get(place) or self._index(place)
-                count, discs = index.probe(term)
+                count, stretches = index.probe(term)
                 if not count:
                     return []
                 if count < fewest:
-                    fewest, rarest = count, (index, discs, place, term)
+                    fewest, rarest = count, (index, stretches, place, term)
                     if count <= FEW:
                         break
         if fewest > SHORT:
             return self._read(self._rows_among_many(arguments, fewest, rarest, version), version)
         if rarest is None:
             return self._read_few(range(fewest), version)
-        index, discs, place, term = rarest
-        rows = index.few_rows(discs)
+        index, stretches, place, term = rarest
+        rows = index.few_rows(stretches)
         read = self._readers.get(place) or self._reader(place)
         if read is None:
             return self._read_few(rows, version)
@@ -180,8 +180,8 @@ class FactBlock:
         key: Hashable = None
         find: Callable[[], RowNumbers] = partial(range, len(self.trees))
         if rarest is not None:
-            index, discs, place, _ = rarest
-            key, find = (place, discs), partial(index.many_rows, discs)
+            index, stretches, place, _ = rarest
+            key, find = (place, stretches), partial(index.many_rows, stretches)
         # Symbols that are each common, as in a list of digits, may be rare together.
         hashed = self._hashed_rows(pattern, count) if len(parts) > 1 else None
         if hashed is not None:

@@ -241,7 +241,7 @@ class FractalStore:
 
     def constants(self, codes: Ints) -> list[Term]:
         """The constant that each of `codes` stands for."""
-        constants: list[Term] = self._contents.symbols.values.array[codes].tolist()
+        constants: list[Term] = self._contents.symbols.values.array.take(codes).tolist()
         return constants
 
     def atoms(self) -> Iterator[str]:

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fraclog.geometry.attractor import Attractor
 from fraclog.geometry.decoder import Path
@@ -128,32 +129,18 @@ class WitnessTable:
         xs, ys = self.witnesses[:, 0].data, self.witnesses[:, 1].data
         shape_of = self.shape_of.data
         tree_at, id_at = _quick_to_index(trees), _quick_to_index(clause_ids)
-        values = self.symbols.values
 
         def read(rows: Iterable[int], symbol: Symbol) -> list[Fact]:
-            symbol_of = values.array
             facts: list[Fact] = []
             for row in rows:
                 tree = tree_at[row]
-                arguments = []
                 find = only_finder or finders[shape_of[tree]]
-                for code in find(xs[tree], ys[tree]):
-                    arguments.append(symbol_of[code])
+                arguments = find(xs[tree], ys[tree])
                 arguments.insert(known, symbol)
                 facts.append((id_at[row], arguments))
             return facts
 
-        def read_pairs(rows: Iterable[int], symbol: Symbol) -> list[Fact]:
-            symbol_of, find = values.array, finders[shapes[0]]
-            facts: list[Fact] = []
-            for row in rows:
-                tree = tree_at[row]
-                other = symbol_of[find(xs[tree], ys[tree])[0]]
-                facts.append((id_at[row], (other, symbol) if known else (symbol, other)))
-            return facts
-
-        # Most large tables are of pairs, whose arguments need no loop and no list.
-        return read_pairs if only_finder and len(self.shapes[shapes[0]]) == 3 else read
+        return read
 
     def read_all(self, trees: Ints) -> Iterator[list[Symbol]]:
         """What `read` gives for each of `trees`."""
@@ -232,9 +219,9 @@ class WitnessTable:
         return LeafPaths(self.shapes)
 
     @cached_property
-    def _tags(self) -> Ints:
-        """The discs' labels in the order of their index, which saves a wait for memory."""
-        return self.labels[self.discs.index.items]
+    def _tags(self) -> NDArray[Any]:
+        """The discs' symbols in the order of their index, which saves two waits for memory."""
+        return self.symbols.values.array.take(self.labels[self.discs.index.items])
 
     @cached_property
     def _locate(self) -> LeafFinder:

@@ -1,10 +1,12 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
+from fraclog.geometry.index.box_index import BoxIndex
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.index.points import PointIndex
-from fraclog.geometry.one_point import point_finder
 from tests.seeds import seeds
 
 
@@ -25,13 +27,12 @@ def test_the_index_agrees_with_trying_every_disc(seed):
     inside = np.hypot(*(points[..., None] - discs.centers[:, None])) < discs.radii
     truth = np.where(inside.any(axis=1), inside.argmax(axis=1), -1).tolist()
     assert discs.locate(*points).tolist() == truth
-    indexed = PointIndex(points, np.arange(700))
-    assert sorted(zip(*indexed.inside(discs), strict=True)) == sorted(
-        zip(*np.nonzero(inside.T), strict=True)
-    )
-    find = point_finder(discs[np.flatnonzero(inside.any(axis=0))], indexed)
-    for place, disc in enumerate(np.flatnonzero(inside.any(axis=0))):
-        assert sorted(find([place])) == np.flatnonzero(inside[:, disc]).tolist()
+    indexed = PointIndex(points, np.arange(700), discs)
+    for disc, (start, stop) in enumerate(pairwise(indexed.starts.tolist())):
+        caught = np.flatnonzero(inside[:, disc]).tolist()
+        assert sorted(indexed.few_inside(range(start, stop))) == caught
+        assert sorted(indexed.inside(np.arange(start, stop))[1]) == caught
+    assert disc == 699
 
     reach = discs.radii * rng.uniform(0, 9, (2, 700))
     gap = np.abs(points[..., None] - discs.centers[:, None]) - reach[..., None]
@@ -55,7 +56,7 @@ def test_strips_stay_even_where_clusters_take_turns(period):
     count = 65_536 * (period - 1) + 1000
     points = np.random.default_rng(0).random((2, count)) / 10
     points[1] += np.arange(count) % period / period
-    starts, _, _ = PointIndex(points, np.arange(count)).index.strip_tables
+    starts, _, _ = BoxIndex(Boxes(points, points)).strip_tables
     assert np.diff(starts).max() < 3 * count**0.5
 
 
