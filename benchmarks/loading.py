@@ -70,9 +70,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        one_fact = Path(folder, "one.pl")
+        one_fact = Path(folder, "one.pl").resolve()
         one_fact.write_text("likes(ann, bob).\n")
-        least = least_seconds([one_fact, *(p.absolute() for p in options.files)], options.rounds)
+        least = least_seconds([one_fact, *(p.resolve() for p in options.files)], options.rounds)
     our_start, their_start = least.pop(one_fact)
     print("| File | fraclog | SWI-Prolog | ratio |\n|---|--:|--:|--:|")
     for path, (ours, theirs) in least.items():
