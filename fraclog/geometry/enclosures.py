@@ -5,7 +5,7 @@ stays within `error` of `center + jacobian @ u`. The error shrinks with the squa
 small enclosures are tight, and no verdict drawn from one depends on a count of samples.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,52 +25,62 @@ SIGMOID_CURVATURE = 0.0963
 
 @dataclass(slots=True)
 class TaylorEnclosures:
-    """Many enclosures. Each array has shape (2, n), and NaN where nothing is known."""
+    """Many enclosures, with NaN where nothing is known."""
 
-    center: Floats
-    du: Floats
-    """The Jacobian's first column; `dv` is its second."""
-    dv: Floats
-    error: Floats
+    terms: Floats
+    """`center`, `du`, `dv` and `error` in one array, so that one operation can map several."""
     is_disc: bool
     """Whether u ranges over the unit disc, and not over the box [-1, 1]²."""
 
     @staticmethod
     def of_boxes(boxes: Boxes) -> "TaylorEnclosures":
         """The enclosures of `boxes` themselves, before any map."""
-        return TaylorEnclosures._axis_aligned(boxes.centers, boxes.reach, is_disc=False)
+        x_reach, y_reach = boxes.reach
+        return TaylorEnclosures._axis_aligned(boxes.centers, x_reach, y_reach, is_disc=False)
 
     @staticmethod
     def of_discs(discs: Discs) -> "TaylorEnclosures":
         """The enclosures of `discs` themselves, before any map."""
-        return TaylorEnclosures._axis_aligned(discs.centers, discs.radii, is_disc=True)
+        return TaylorEnclosures._axis_aligned(discs.centers, discs.radii, discs.radii, is_disc=True)
 
     @staticmethod
-    def _axis_aligned(center: Floats, reach: Floats, is_disc: bool) -> "TaylorEnclosures":
-        du, dv = reach * np.array([[1.0], [0.0]]), reach * np.array([[0.0], [1.0]])
-        return TaylorEnclosures(center, du, dv, np.full_like(center, ROUNDING), is_disc)
+    def _axis_aligned(
+        center: Floats, x_reach: Floats, y_reach: Floats, is_disc: bool
+    ) -> "TaylorEnclosures":
+        terms = np.zeros((4, *center.shape))
+        terms[0], terms[1, 0], terms[2, 1], terms[3] = center, x_reach, y_reach, ROUNDING
+        return TaylorEnclosures(terms, is_disc)
 
     @staticmethod
     def joined(parts: Sequence["TaylorEnclosures"]) -> "TaylorEnclosures":
         """The enclosures of all the `parts` in order. All must be of boxes, or all of discs."""
-        fields = zip(*(part._arrays() for part in parts), strict=True)
-        arrays = (np.concatenate(field, axis=1) for field in fields)
-        return TaylorEnclosures._of_arrays(arrays, parts[0].is_disc)
-
-    @staticmethod
-    def _of_arrays(arrays: Iterable[Floats], is_disc: bool) -> "TaylorEnclosures":
-        center, du, dv, error = arrays
-        return TaylorEnclosures(center, du, dv, error, is_disc)
-
-    def _arrays(self) -> tuple[Floats, Floats, Floats, Floats]:
-        return self.center, self.du, self.dv, self.error
+        return TaylorEnclosures(np.dstack([part.terms for part in parts]), parts[0].is_disc)
 
     def __len__(self) -> int:
-        return int(self.center.shape[1])
+        return int(self.terms.shape[-1])
 
     def __getitem__(self, rows: Ints | Bools) -> "TaylorEnclosures":
-        arrays = (pick(array, rows) for array in self._arrays())
-        return TaylorEnclosures._of_arrays(arrays, self.is_disc)
+        return TaylorEnclosures(pick(self.terms, rows), self.is_disc)
+
+    @property
+    def center(self) -> Floats:
+        """The image of u = 0. Like the other terms, it has shape (2, n)."""
+        return self.terms[0, :]
+
+    @property
+    def du(self) -> Floats:
+        """The Jacobian's first column."""
+        return self.terms[1, :]
+
+    @property
+    def dv(self) -> Floats:
+        """The Jacobian's second column."""
+        return self.terms[2, :]
+
+    @property
+    def error(self) -> Floats:
+        """How far the true image may be from the linear one, along each axis."""
+        return self.terms[3, :]
 
     @property
     def reach(self) -> Floats:
@@ -94,12 +104,11 @@ class TaylorEnclosures:
     def forward_each(self, decoder: Decoder, paths: Ints) -> "TaylorEnclosures":
         """The images under `decoder`'s maps, each along its own of the numbered `paths`."""
 
-        def step(arrays: Floats, sides: Ints) -> tuple[Floats, ...]:
-            parents = TaylorEnclosures._of_arrays(arrays, self.is_disc)
-            return parents._affine(maps_by_side(decoder.maps, sides))._sigmoid()._arrays()
+        def step(terms: Floats, sides: Ints) -> Floats:
+            parents = TaylorEnclosures(terms, self.is_disc)
+            return parents._affine(maps_by_side(decoder.maps, sides))._sigmoid().terms
 
-        images = follow(paths, np.array(self._arrays()), step)
-        return TaylorEnclosures._of_arrays(images, self.is_disc)
+        return TaylorEnclosures(follow(paths, self.terms, step), self.is_disc)
 
     def inverse(self, decoder: Decoder, path: Path) -> "TaylorEnclosures":
         """The inverse images under `decoder` along `path`; NaN if one leaves the open square."""
@@ -129,12 +138,13 @@ class TaylorEnclosures:
 
     def _affine(self, affine: Floats) -> "TaylorEnclosures":
         """Apply the six numbers of an `Affine`, or a column of six for each enclosure."""
-        affine = affine.reshape(6, -1)
-        first, second, bias = affine[0:4:2], affine[1:4:2], affine[4:]  # two columns, and the bias
-        center, du, dv = (first * v[0] + second * v[1] for v in (self.center, self.du, self.dv))
+        matrix, bias = affine[:4].reshape(2, 2, -1), affine[4:].reshape(2, -1)
+        terms = np.empty_like(self.terms)
+        np.einsum("ijn,tjn->tin", matrix, self.terms[:3], out=terms[:3])
+        terms[0] += bias
         error = self.error + ROUNDING * np.abs(self.center)
-        error = np.abs(first) * error[0] + np.abs(second) * error[1] + ROUNDING * np.abs(bias)
-        return TaylorEnclosures(center + bias, du, dv, error, self.is_disc)
+        terms[3] = np.einsum("ijn,jn->in", np.abs(matrix), error) + ROUNDING * np.abs(bias)
+        return TaylorEnclosures(terms, self.is_disc)
 
     def _sigmoid(self) -> "TaylorEnclosures":
         value, reach = sigmoid(self.center), self.reach
@@ -154,5 +164,7 @@ class TaylorEnclosures:
 
     def _compose(self, value: Floats, slope: Floats, remainder: Floats) -> "TaylorEnclosures":
         """Apply a function of one coordinate, given by its Taylor expansion at the centre."""
-        error = self.error * slope + remainder + ROUNDING
-        return TaylorEnclosures(value, self.du * slope, self.dv * slope, error, self.is_disc)
+        terms = self.terms * slope
+        terms[0] = value
+        terms[3] += remainder + ROUNDING
+        return TaylorEnclosures(terms, self.is_disc)

@@ -13,7 +13,7 @@ LEAF: Shape = ("",)
 
 def pair(left: Shape, right: Shape) -> Shape:
     """The shape whose children have the shapes `left` and `right`."""
-    return (*("L" + path for path in left), *("R" + path for path in right))
+    return tuple(["L" + path for path in left] + ["R" + path for path in right])
 
 
 @cache

@@ -17,6 +17,9 @@ CHUNK = 16_384
 LARGEST_JOIN = 4_000_000
 """The most rows that one join makes at once. Two index arrays of this length take 64 MB."""
 
+_FEWEST_TO_CARRY = 256
+"""Fewer keys than this are argsorted sooner than their values can be packed beside them."""
+
 _FEWEST_KEYS_TO_SORT = 512
 """With fewer keys than this, sorting them costs a search more than its cache misses do."""
 
@@ -31,7 +34,7 @@ def spans(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     >>> spans(np.array([10, 20]), np.array([2, 1]))
     (array([0, 0, 1]), array([10, 11, 20]))
     """
-    owner = np.repeat(np.arange(len(counts)), counts)
+    owner = np.arange(len(counts)).repeat(counts)
     # Laid end to end, each range would begin at its offset. Shift it to where it really starts.
     shifts = starts - offsets(counts)
     return owner, np.arange(len(owner)) + shifts[owner]
@@ -43,7 +46,8 @@ def offsets(counts: Ints) -> Ints:
     Args:
         counts: The ranges' lengths.
     """
-    return np.cumsum(counts) - counts
+    ends: Ints = counts.cumsum()
+    return ends - counts
 
 
 def chunks(count: int, size: int = CHUNK) -> Iterator[slice]:
@@ -73,8 +77,8 @@ def sort_carrying(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
         values: A non-negative integer for each, ascending.
     """
     bits = int(values[-1]).bit_length() if len(values) else 0
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        order = np.argsort(keys, kind="stable")
+    if len(keys) < _FEWEST_TO_CARRY or int(keys.max()).bit_length() + bits > 63:
+        order = keys.argsort(kind="stable")
         return keys[order], values[order]
     # numpy sorts integers many times faster than it argsorts them, so let each carry its value.
     keys <<= bits
@@ -105,7 +109,7 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
     ordered, order = sort_with_order(keys)
     starts = run_starts(ordered)
     rank = np.empty(len(keys), dtype=np.int64)
-    rank[order] = np.cumsum(starts) - 1
+    rank[order] = starts.cumsum() - 1
     return order[starts], rank
 
 

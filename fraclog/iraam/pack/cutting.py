@@ -142,7 +142,7 @@ def _made_of(shape: Shape, items: tuple[Shape, ...]) -> bool:
     """Whether `shape` is some bracketing of the subtrees `items`."""
     for item in items:
         root = shape[0].removesuffix(item[0])
-        if shape[: len(item)] != tuple(root + path for path in item):
+        if item != LEAF and shape[: len(item)] != tuple(root + path for path in item):
             return False
         shape = shape[len(item) :]
     return True

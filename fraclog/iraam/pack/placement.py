@@ -44,6 +44,10 @@ _WORTH_SHARING = 0.95
 """A later leaf is shared only if it needs less than this share of the discs. The trees of a shared
 disc lie together and are read sooner, and goals bind the first argument most often."""
 
+_WORTH_A_LEVEL = 0.1
+"""Sharing saves at most one disc a tree. Wide or nested clauses, which could not save this share of
+their discs, go without that level."""
+
 _ENCLOSED_AT_ONCE = 8192
 """So many cells that the temporaries of a step down a path just stay in the cache."""
 
@@ -141,6 +145,8 @@ class _Packing:
         widths = self._paths.widths
         has_company = np.bincount(self._cell_of)[self._cell_of] > 1
         trees = np.flatnonzero(has_company & (widths[self._shape_of] > 2))
+        if len(trees) < _WORTH_A_LEVEL * len(self._labels):
+            return trees[:0], trees[:0]
         shape_of = self._shape_of[trees]
         fewest = np.bincount(shape_of, minlength=len(widths))
         best_place = np.zeros(len(widths), dtype=np.int64)

@@ -135,17 +135,18 @@ def _codes_of_run(run: PrefixRun, constants: list[Term], symbols: SymbolTable) -
         variables = [StructureSymbol(VAR, rank) for rank in range(ranks.max() + 1)]
         codes[places] = symbols.intern(variables)[ranks]
 
-    is_functor = run.sizes > 0
-    is_functor[run.starts] = False
-    for kind, nodes in (FACT, run.starts), (FUNCTOR, np.flatnonzero(is_functor)):
-        numbers, sizes = run.symbols[nodes], run.sizes[nodes]
-        first, which = distinct(row_keys([numbers, sizes]))
-        names = [constants[number] for number in numbers[first].tolist()]
-        structural = [
-            StructureSymbol(LIST, None, size) if name is NIL else StructureSymbol(kind, name, size)
-            for name, size in zip(names, sizes[first].tolist(), strict=True)
-        ]
-        codes[nodes] = symbols.intern(structural)[which]
+    kinds = (run.sizes > 0) * np.int8(FUNCTOR)
+    kinds[run.starts] = FACT
+    nodes = np.flatnonzero(kinds)
+    columns = [column[nodes] for column in (kinds, run.symbols, run.sizes)]
+    first, which = distinct(row_keys(columns))
+    structural = [
+        StructureSymbol(LIST, None, size)
+        if constants[name] is NIL
+        else StructureSymbol(kind, constants[name], size)
+        for kind, name, size in zip(*(column[first].tolist() for column in columns), strict=True)
+    ]
+    codes[nodes] = symbols.intern(structural)[which]
     return codes
 
 

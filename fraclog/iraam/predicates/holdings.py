@@ -59,6 +59,8 @@ class Holdings(NamedTuple):
 
     def clause_ids(self) -> Ints:
         """All their ids, ascending."""
+        if len(self.packed) == 1 and not self.asserted:
+            return self.packed[0].clause_ids
         asserted = np.array([entry.clause_id for entry in self.asserted], dtype=np.int64)
         return np.sort(np.concatenate([asserted, *(part.clause_ids for part in self.packed)]))
 

@@ -17,6 +17,7 @@ from fraclog.prolog.terms import Ref, Term
 # These need only find where each piece ends.
 _QUOTED = r"""'(?:[^'\\]++|\\.|'')*+'|"(?:[^"\\]++|\\.)*+\""""
 _COMMENT = r"%.*+|/\*[\s\S]*?\*/"
+_QUOTED_OR_COMMENT = re.compile(f"({_QUOTED}|{_COMMENT})")
 _UNBRACKETED = rf"""[^,()\[\]'"]++|{_QUOTED}"""
 _GROUP = rf"\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED})*\))*\))*\)"
 _PIECE = rf"""(?x) [\s,]*+
@@ -52,7 +53,7 @@ def _set_quotes_aside(run: str) -> tuple[str, list[str]]:
     outside = "'".join(parts[::2])
     if "\\'" not in run and not any(mark in outside for mark in ("''", '"', "%", "/")):
         return outside, [f"'{inside}'" for inside in parts[1::2]]
-    parts = re.split(f"({_QUOTED}|{_COMMENT})", run)
+    parts = _QUOTED_OR_COMMENT.split(run)
     tokens = parts[1::2]
     parts[1::2] = [" " if token[0] in "%/" else "'" for token in tokens]
     return "".join(parts), [token for token in tokens if token[0] not in "%/"]
