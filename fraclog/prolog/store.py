@@ -4,7 +4,7 @@ Each clause has a *clause id*, an integer that is its alone. A predicate's claus
 order of their ids. Each constant has a *code*, an integer by which batches of goals name it.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -117,6 +117,10 @@ class Store(Protocol):
     @property
     def predicates(self) -> Mapping[Key, Predicate]:
         """Every predicate that has, or has had, a clause, the newest last."""
+
+    @property
+    def arities(self) -> Set[int]:
+        """Every arity that one of the `predicates` has, or has had."""
 
     @property
     def renumberings(self) -> Renumberings:

@@ -43,7 +43,9 @@ class StoreContents:
         self.predicates: dict[Key, FractalPredicate] = {}
         self._ever = WeakValueDictionary[Key, FractalPredicate]()
         """Also those that a reload takes out for a while, which a paused call may yet read."""
+        self.arities: set[int] = set()
         self.edited: set[Key] = set()
+        self.touched: dict[Key, None] = {}
         self.version = 0
         """It rises before each change, in case that is interrupted, and again after it, so that no
         other thread takes the old clauses for the latest."""
@@ -77,6 +79,7 @@ class StoreContents:
                 self.packer, self.cached_model = savepoint.packer, savepoint.model
                 self.edited.clear()
                 self.edited.update(savepoint.edited)
+                self.touched.update(dict.fromkeys(self.predicates))
                 self.uncoded.update(self.predicates.values())
                 self.version += 1
                 raise
@@ -158,7 +161,9 @@ class StoreContents:
             savepoint.note(key, predicate)
         self.version += 1
         self.cached_model = None
+        self.touched[key] = None
         if predicate is None:
+            self.arities.add(key[1])
             predicate = self._ever.get(key) or FractalPredicate(key[1], self.symbols, self.lock)
             self.predicates[key] = self._ever[key] = predicate
         return predicate

@@ -48,8 +48,11 @@ class FractalStore:
     def __init__(self, model: Model = EMPTY_MODEL) -> None:
         self._contents = StoreContents()
         self.predicates = self._contents.predicates
+        self.arities = self._contents.arities
         self.edited = self._contents.edited
         """The predicates that have had a clause asserted or retracted."""
+        self.touched = self._contents.touched
+        """As keys, those that may have changed. Whoever watches the store takes them out."""
         self.lock = self._contents.lock
         """Held during every change. Hold it to keep other threads' changes out."""
         self.next_id = 1

@@ -67,6 +67,7 @@ class Load:
                 self.consult(record.absolute_source, record.importer, again=True)
         elif edited := list(filter(self._is_edited, self._readings())):
             with self._changing():
+                self._visits.roots = _latest(self._ledger.roots)
                 self._memo.renew(edited)
                 self._load_afresh()
 
@@ -97,7 +98,7 @@ class Load:
             yield
         except FraclogError:
             is_file = source.path is not None and stamp_of(source.path) is not None
-            if is_file and source_id not in self._ledger.records():
+            if is_file and source_id not in self._ledger.timeline().records:
                 self._ledger.refused[source_id] = source.absolute(), dict(self._visits.at_fault)
             raise
 
@@ -109,11 +110,12 @@ class Load:
 
     def _consult_root(self, source: Source, importer: Import, again: bool) -> None:
         ledger, source_id = self._ledger, self._ledger.identify(source)
-        loaded = ledger.records().get(source_id)
+        loaded = ledger.timeline().records.get(source_id)
         holders = [loaded] if loaded else ledger.includers(source)
         is_due = again or not holders or any(map(ledger.has_changed, holders))
         roots = [root for root in ledger.roots if isinstance(root, Root)]
-        same = [root for root in roots if (root.source_id, root.importer) == (source_id, importer)]
+        its_own = [root for root in roots if root.source_id == source_id] if loaded else []
+        same = [root for root in its_own if root.importer == importer]
         if not is_due and (same or not loaded):
             return
         turn = max((root.turn for root in roots), default=0) + 1 if is_due else 0
@@ -135,7 +137,7 @@ class Load:
     def _load_afresh(self) -> None:
         roots = self._ledger.roots
         self._memo.take_back(0)
-        self._cursor.presumed = new_operators(roots)
+        self._cursor.presume(new_operators(roots))
         for place, root in enumerate(roots):
             if isinstance(root, Root):
                 self._visits.visit_root(root)
@@ -150,14 +152,13 @@ class Load:
         old_names = dict(self._program.engine.declarations.names)
         with self._program.transaction():
             cursor.record_queries()
-            visits.roots = _latest(ledger.roots)
+            before = ledger.timeline()
             yield
             if visits.is_out_of_order:
                 self._load_afresh()
-            rename_asserted(ledger, old_names)
-            cursor.presumed = {}
-            cursor.rewind()
-            cursor.show()
+            if ledger.timeline() is not before:  # which goes on if the load has only added steps
+                rename_asserted(ledger, old_names)
+            cursor.settle()
             ledger.drop_unneeded_clauses()
             visits.give_warnings()
         if visits.interruption:

@@ -48,7 +48,7 @@ class LoadedProgram:
         ledger = Ledger(store)
         if store.predicates:
             part = Part(_FIRST_MODEL, declarations.take_recent())
-            for key, added, removed in ledger.shelf.changes(store.predicates):
+            for key, added, removed in ledger.shelf.changes():
                 part.note(key, added, removed)
             part.with_rules = {key for key, found in store.predicates.items() if found.rule_count}
             part.defines = frozenset(store.predicates)

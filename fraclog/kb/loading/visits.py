@@ -146,8 +146,8 @@ class Visits:
         # Whoever imported from an earlier reading must do so again.
         importers = [
             (part.imported[1], part.source_id)
-            for part in self._ledger.timeline().parts
-            if part.imported and part.imported[0] == blank.source_id != part.source_id
+            for part in self._ledger.timeline().importers.get(blank.source_id, ())
+            if part.imported and part.source_id != blank.source_id
         ]
         with self._whole_texts() if self._stands else nullcontext():
             replayed = remembered and self._replay_text(remembered, blank.turn)
@@ -241,10 +241,11 @@ class Visits:
         """Load a text as it was loaded before. None, with nothing done, if that no longer holds."""
         old = remembered.record
         record = replace(old, turn=turn, text=[], initialization=None)
+        start = len(self._ledger.steps)
         self._ledger.steps.append(record)
         if self._replay(record, record.text, remembered, old.text):
             return record
-        self._ledger.steps.pop()
+        self._ledger.take_back(start)
         if self._ledger.has_changed(old):
             self.memo.renew([old])
         return None

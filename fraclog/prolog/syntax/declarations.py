@@ -42,6 +42,7 @@ class Declarations:
         dynamic: The predicates that fail, and are not unknown, while they have no clauses.
         multifile: The predicates to which several files may give rules.
         tabled: Each tabled predicate's modes, such as `("_", "_", "min")`, or None if it has none.
+        arities: Those of the predicates that have been declared dynamic or tabled.
         meta: The meta specifications of the program's predicates; see meta_arguments.py.
         names: For a module and a predicate that it has or imports, the name that it is stored by.
         version: A number that rises whenever the same text might read as another term.
@@ -59,12 +60,14 @@ class Declarations:
         self.dynamic: set[Key] = set()
         self.multifile: set[Key] = set()
         self.tabled: dict[Key, tuple[str, ...] | None] = {}
+        self.arities: set[int] = set()
         self.meta: dict[Key, str] = {}
         self.names: dict[tuple[str, Key], str] = {}
         self.version = 0
         self.count = 0
         self._declared: Declared = {}
         self._recent: Declared = {}
+        self._operator_rows: dict[tuple[str, str, str], OperatorRow] = {}
 
     def declare(self, kind: Kind, subject: Any, value: Any = True) -> None:
         """Make one declaration.
@@ -75,14 +78,17 @@ class Declarations:
             value: What it says, for the kinds that say more than that the subject is such.
         """
         if kind == "operator":
+            self._operator_rows[subject] = value
             if subject[2] in ("user", self.source_module):
                 self.operators.define(*value)
         elif kind == "dynamic":
             self.dynamic.add(subject)
+            self.arities.add(subject[1])
         elif kind == "multifile":
             self.multifile.add(subject)
         elif kind == "tabled":
             self.tabled[subject] = value
+            self.arities.add(subject[1])
         elif kind == "meta":
             self.meta[subject] = value
         elif kind == "name":
@@ -113,7 +119,7 @@ class Declarations:
             self.version, self.count = self.version + 1, self.count + 1
             for properties in self.dynamic, self.multifile, self.tabled, self.meta, self.names:
                 properties.clear()
-            self._declared = {}
+            self._declared, self._operator_rows = {}, {}
         if len(declared) > len(self._declared):
             self.update(
                 {key: value for key, value in declared.items() if key not in self._declared}
@@ -132,8 +138,7 @@ class Declarations:
 
     def operators_of(self, module: str) -> list[OperatorRow]:
         """The operators that have been declared in `module`, in order."""
-        declared = self._declared.items()
-        return [row for (kind, about), row in declared if kind == "operator" and about[2] == module]
+        return [row for (*_, owner), row in self._operator_rows.items() if owner == module]
 
     def declare_operator(self, module: str, operator: OperatorRow) -> None:
         """Declare one `operator` in `module`."""

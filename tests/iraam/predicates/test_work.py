@@ -1,7 +1,5 @@
 """Finding and removing clauses costs what the answers do. Work is counted, never timed."""
 
-import sys
-
 import pytest
 
 from fraclog.iraam.predicates import block
@@ -9,23 +7,7 @@ from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import is_rule, predicate_of
 from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Ref, make_list
-
-
-def lines_run(action):
-    count = 0
-
-    def trace(*_):
-        nonlocal count
-        count += 1
-        return trace
-
-    previous = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        action()
-    finally:
-        sys.settrace(previous)
-    return count
+from tests.work import lines_run
 
 
 def digits(n):

@@ -29,41 +29,49 @@ class Cursor:
         memo: What this load has taken back.
 
     Attributes:
-        part: The open part, which is given whatever is done to the program.
-        presumed: Operators that later queries declared, and that a reloaded file may use already.
+        part: The open part, which is given whatever is done to the program. It becomes a step of
+            the ledger when it is closed.
     """
 
     def __init__(self, ledger: Ledger, store: FractalStore, engine: Engine, memo: Memo) -> None:
         self._ledger, self._store, self._engine, self._memo = ledger, store, engine, memo
-        self.presumed: Declared = {}
+        self._presumed: Declared = {}
         self.part = Part(None)
         self._owner: tuple[Record | None, list[Entry]] | None = None
         """The open part's reading and the list that it is in, or None if no part is open."""
-        self._before = self._timeline = Timeline()
+        self._in_force: tuple[Timeline | None, int] = None, 0
+        """The timeline whose declarations the engine has, and of how many of its parts."""
         self._reach = Reach(engine, self.show)
         self._multifile: Set[Key] = frozenset()
         self._asked_for: set[Key] = set()
-        self._version_noted = -1
-        """The store's version when all its changes had last been noted."""
         self._is_relinked = True
         """False if `show` has changed the store since the engine was last refreshed."""
 
+    @property
+    def _timeline(self) -> Timeline:
+        """The program before the open part."""
+        return self._ledger.timeline()
+
+    def presume(self, operators: Declared) -> None:
+        """Let files that are read again use these `operators`, which later queries declared."""
+        if operators != self._presumed:
+            self._presumed, self._in_force = operators, (None, 0)
+
     def record_queries(self) -> None:
         """Note what queries have done since the last load, in the part after the last root."""
-        roots, steps = self._ledger.roots, self._ledger.steps
-        self._before = self._ledger.timeline()
+        roots = self._ledger.roots
         last = roots[-1] if roots else None
         self.part = last.copy() if isinstance(last, Part) else Part(None)
         # A failed load forgets which declarations were recent.
-        self.part.declared.update(
-            self._engine.declarations.declared.items() - self._before.declared.items()
-        )
+        declared = self._engine.declarations.declared
+        if declared != self._timeline.declared:
+            self.part.declared.update(declared.items() - self._timeline.declared.items())
         self._fill()
         if isinstance(last, Part):
-            roots[-1] = steps[-1] = self.part
+            self._ledger.replace(last, self.part)
         else:
             roots.append(self.part)
-            steps.append(self.part)
+            self._ledger.steps.append(self.part)
 
     @contextmanager
     def recording(self, record: Record | None, entries: list[Entry]) -> Iterator[None]:
@@ -87,11 +95,10 @@ class Cursor:
             self._open(record, entries)
 
     def _open(self, record: Record | None, entries: list[Entry]) -> None:
-        self.rewind()
+        self._rewind()
         self.part = Part(record.source_id if record else None)
         entries.append(self.part)
-        self._ledger.steps.append(self.part)
-        self._owner, self._timeline = (record, entries), self._ledger.timeline()
+        self._owner = record, entries
         self._reach = Reach(self._engine, self.show)
         self._multifile = frozenset(self._engine.declarations.multifile)
         self._asked_for.clear()
@@ -99,51 +106,78 @@ class Cursor:
     def _close(self) -> None:
         if self._owner is None:  # Ctrl-C came between two parts
             return
-        (record, _), self._owner = self._owner, None
+        record, _ = self._owner
         self._fill()
         self.part.reads = {bare_name(name) for name, _ in self._reach.keys}
         self.part.reads_all = self._reach.is_everything
         if record:
             self.part.defines = frozenset(record.summary.defines)
             self._memo.recognise(self.part, self._timeline)
+        self._owner = None
+        self._ledger.steps.append(self.part)
+        timeline, count = self._in_force
+        self._in_force = timeline, count + 1
 
     def _fill(self) -> None:
         """Note in the open part the declarations, settings and clauses that have changed."""
-        part, settings, old = self.part, self._engine.settings, self._before.settings
+        part, settings, old = self.part, self._engine.settings, self._timeline.settings
         part.declared |= self._engine.declarations.take_recent()
         for name in [*settings, *old]:
             if settings.get(name) is not old.get(name):
                 part.settings[name] = settings.get(name)
-        if self._version_noted != self._store.version:
-            self._note_changes(self._store.predicates.keys())
-            self._version_noted = self._store.version
+        self._note_changes()
 
-    def _note_changes(self, keys: Set[Key]) -> None:
+    def _note_changes(self, keys: Set[Key] | None = None) -> None:
         for key, added, removed in self._ledger.shelf.changes(keys):
             self.part.note(key, added, removed)
             if key in self._store.edited:
                 self.part.edited.add(key)
 
-    def rewind(self) -> None:
+    def _rewind(self) -> None:
         """Put in force the declarations and the settings of the steps so far."""
-        self._before = self._timeline = self._ledger.timeline()
-        self._engine.declarations.reset(self.presumed | self._before.declared)
+        timeline, declarations = self._timeline, self._engine.declarations
+        known, count = self._in_force
+        if known is timeline:  # which only grows
+            for part in timeline.parts[count:]:
+                declarations.update(part.declared)
+            declarations.take_recent()
+        else:
+            declarations.reset(self._presumed | timeline.declared)
+        self._in_force = timeline, len(timeline.parts)
         settings = self._engine.settings
-        for name in settings.keys() - self._before.settings.keys():
+        for name in settings.keys() - timeline.settings.keys():
             del settings[name]
-        settings.update(self._before.settings)
+        settings.update(timeline.settings)
 
     def show(self, keys: Set[Key] | None = None) -> None:
-        """Give the predicates `keys`, or all, the clauses of the steps so far."""
-        keys = self._timeline.keys() | self._store.predicates.keys() if keys is None else keys
+        """Give the predicates `keys`, or all, the clauses of the steps so far and the open part."""
+        timeline, version = self._timeline, self._store.version
+        if keys is None:
+            keys = timeline.histories.keys() | self._store.predicates.keys()
         self._note_changes(keys)
-        multifile, version = self._engine.declarations.multifile, self._store.version
-        wanted = {
-            key: self._timeline.clauses(key, history, key in multifile, is_final=not self._owner)
-            for key, history in self._timeline.histories(keys).items()
-        }
+        multifile, wanted = self._engine.declarations.multifile, {}
+        for key in keys:
+            history = timeline.history(key)
+            if key in self.part.added or key in self.part.removed:
+                history = [*history, self.part]
+            wanted[key] = timeline.clauses(key, history, key in multifile)
+        timeline.unsettled |= keys
         self._ledger.shelf.arrange(wanted)
         self._is_relinked &= self._store.version == version
+
+    def settle(self) -> None:
+        """Give the program the declarations and the clauses that it has once loading is over."""
+        self._close()  # in case Ctrl-C came while the last part was being closed
+        self.presume({})
+        self._rewind()
+        timeline, multifile = self._timeline, self._engine.declarations.multifile
+        keys = timeline.unsettled | (self._store.predicates.keys() - timeline.histories.keys())
+        wanted = {
+            key: timeline.clauses(key, timeline.history(key), key in multifile, is_final=True)
+            for key in keys
+        }
+        self._ledger.shelf.arrange(wanted)
+        timeline.unsettled.clear()
 
     def has_predicate(self, key: Key) -> bool:
         """Whether the steps so far, with the open part, make the predicate `key` known."""

@@ -23,7 +23,8 @@ class Ledger:
 
     Attributes:
         roots: In order, the sources that the user has loaded, and what queries did between them.
-        steps: Every reading and part that those have led to, in order.
+        steps: Every reading and finished part that those have led to, in order. Others may append
+            to it, but change it only through `take_back` and `replace`.
         shelf: Has the clauses that the parts name.
         refused: The user's files that have never loaded for their errors, each with the stamps of
             the files at fault.
@@ -43,14 +44,26 @@ class Ledger:
         """A ledger that later loads leave as it is."""
         twin = copy(self)
         twin.roots, twin.steps, twin.shelf = list(self.roots), list(self.steps), self.shelf.copy()
+        twin._timelines = TimelineCache()
         return twin
 
+    def take_back(self, start: int) -> None:
+        """Drop the steps from `start` on."""
+        if start < len(self.steps):
+            self._timelines = TimelineCache()
+            del self.steps[start:]
+
+    def replace(self, queries: Part, revised: Part) -> None:
+        """Put a `revised` part in the place of some `queries`."""
+        self._timelines = TimelineCache()
+        self.roots[self.roots.index(queries)] = self.steps[self.steps.index(queries)] = revised
+
     def timeline(self) -> Timeline:
-        """The program after the steps so far."""
-        return self._timelines.after(self.steps)
+        """The program after the steps so far. Later steps may be added to it."""
+        return self._timelines.after(self.steps, len(self.steps))
 
     def records(self) -> dict[SourceId, Record]:
-        """The latest reading of each source."""
+        """The latest reading of each source, in the order in which they were first read."""
         return {step.source_id: step for step in self.steps if isinstance(step, Record)}
 
     def identify(self, source: Source) -> SourceId:
@@ -104,15 +117,16 @@ class Ledger:
         for step in self.steps:
             if isinstance(step, Part) and step not in standing:
                 keys.update(step.added)
-        for key, history in timeline.histories(timeline.keys()).items():
+        for key, history in timeline.histories.items():
             if ("multifile", key) not in timeline.declared and timeline.superseded(key, history):
                 keys.add(key)
         return keys
 
     def drop_unneeded_clauses(self) -> None:
         """Let go of the clauses that are neither in the store nor any part's."""
-        parts = [step for step in self.steps if isinstance(step, Part)]
-        self.shelf.keep_only(partial(added_by, parts))
+        if self.shelf.has_removed:
+            parts = [step for step in self.steps if isinstance(step, Part)]
+            self.shelf.keep_only(partial(added_by, parts))
 
 
 def _is_same_file(one: Path, other: Path) -> bool:

@@ -29,7 +29,7 @@ class Remembered(NamedTuple):
 
     def before(self, part: Part) -> Timeline:
         """The program as it was before one of its parts."""
-        return self.timelines.after(self.steps[: self.steps.index(part)])
+        return self.timelines.after(self.steps, self.steps.index(part))
 
 
 class Memo:
@@ -71,7 +71,7 @@ class Memo:
                 self._parts.append(step)
             elif step not in self._outdated:
                 self._readings[step.source_id].insert(0, Remembered(step, steps, timelines))
-        del self._ledger.steps[start:]
+        self._ledger.take_back(start)
 
     def has(self, source_id: SourceId) -> bool:
         """Whether a reading of this source is remembered."""
@@ -101,7 +101,7 @@ class Memo:
 
         Args:
             part: The part, which is about to be closed.
-            timeline: The program up to its end.
+            timeline: The program before it.
         """
         earlier = [old for old in self._parts if old.source_id == part.source_id]
         if not earlier:
@@ -117,7 +117,9 @@ class Memo:
                 continue
             known = added_by(reversed(earlier), key)
             first_places, _ = distinct(np.abs(known))  # two earlier readings may share a handle
-            known = without(known[np.sort(first_places)], added_by(timeline.parts, key))
+            known = without(
+                known[np.sort(first_places)], added_by([*timeline.history(key), part], key)
+            )
             is_compared = np.ones(len(handles), dtype=bool)
             if len(handles) > _MOST_COMPARED:
                 known = known[is_among(known, np.concatenate(retracted))]

@@ -81,8 +81,8 @@ def rename_asserted(ledger: Ledger, old_names: Mapping[tuple[str, Key], str]) ->
 
 
 def _rename(ledger: Ledger, key: Key, name: str) -> None:
-    for place, queries in enumerate(ledger.roots):
-        if isinstance(queries, Part) and (key in queries.added or key in queries.removed):
+    for queries in ledger.roots:
+        if isinstance(queries, Part) and key in queries.changed:
             ledger.shelf.rename(key, added_by([queries], key), name)
             renamed = queries.copy()
             for handles in renamed.added, renamed.removed:
@@ -90,4 +90,4 @@ def _rename(ledger: Ledger, key: Key, name: str) -> None:
                     others = handles.get((name, key[1]), NO_IDS)
                     handles[name, key[1]] = np.concatenate([others, handles.pop(key)])
             renamed.edited.add((name, key[1]))
-            ledger.roots[place] = ledger.steps[ledger.steps.index(queries)] = renamed
+            ledger.replace(queries, renamed)

@@ -68,6 +68,11 @@ class Part:
         """Whether any goal was run in it."""
         return self.reads_all or bool(self.reads)
 
+    @property
+    def changed(self) -> set[Key]:
+        """The predicates that it adds to or retracts from."""
+        return self.added.keys() | self.removed.keys()
+
     def rests_on(self, source_id: SourceId) -> bool:
         """Whether it is from that source or imports from it, and so goes if that is read again."""
         exporter = self.imported[0] if self.imported else None

@@ -57,30 +57,35 @@ class Shelf:
         self._store = store
         self._held: dict[Key, _Lot] = {}
         """Each predicate of the store, as it was when last looked at."""
-        self._versions: dict[Key, object] = {}
         self._removed: dict[Key, list[_Lot]] = {}
         """The clauses that have left the store."""
 
     def copy(self) -> "Shelf":
         """A shelf that later changes leave as it is."""
         twin = copy(self)
-        twin._held, twin._versions, twin._removed = dict(self._held), {}, dict(self._removed)
+        twin._held, twin._removed = dict(self._held), dict(self._removed)
         return twin
 
-    def changes(self, keys: Iterable[Key]) -> Iterator[tuple[Key, Ints, Ints]]:
-        """Those of `keys` that changed since the last look, with the handles gained and lost."""
-        for key in list(keys):
-            predicate = self._store.predicates.get(key)
-            if predicate and self._versions.get(key) != (predicate, predicate.version):
-                is_new = key not in self._held
-                added, removed = self._take_stock(key)
-                if is_new or len(added) or len(removed):
-                    yield key, added, removed
+    @property
+    def has_removed(self) -> bool:
+        """Whether it keeps any clause that has left the store."""
+        return bool(self._removed)
+
+    def changes(self, keys: Iterable[Key] | None = None) -> Iterator[tuple[Key, Ints, Ints]]:
+        """Those of `keys`, or of all, that have changed, with the handles gained and lost."""
+        touched = self._store.touched
+        for key in list(touched) if keys is None else [key for key in keys if key in touched]:
+            if key not in self._store.predicates:
+                del touched[key]
+                continue
+            is_new = key not in self._held
+            added, removed = self._take_stock(key)
+            if is_new or len(added) or len(removed):
+                yield key, added, removed
 
     def _take_stock(self, key: Key, new_handles: Ints | None = None) -> tuple[Ints, Ints]:
         """The handles that a predicate has gained (`new_handles`, or else their ids) and lost."""
-        predicate = self._store.predicates[key]
-        holdings = predicate.holdings()
+        holdings = self._store.predicates[key].holdings()
         old, ids = self._held.get(key, _EMPTY), holdings.clause_ids()
         handles = added = ids if new_handles is None else new_handles
         gone = _EMPTY
@@ -93,7 +98,7 @@ class Shelf:
         if len(gone.ids):
             self._removed[key] = [*self._removed.get(key, ()), gone]
         self._held[key] = _Lot(holdings, ids, handles)
-        self._versions[key] = predicate, predicate.version
+        self._store.touched.pop(key, None)
         return added, gone.handles
 
     def read(self, key: Key, handles: Ints) -> list[Term]:
@@ -161,7 +166,6 @@ class Shelf:
             self._remove(key, self._held[key].ids)
             self._store.forget(key)
             del self._held[key]
-            self._versions.pop(key, None)
 
     def _put_back(self, key: Key, handles: Ints, ids: Ints) -> Iterator[tuple[int, Term]]:
         """Add removed clauses, with these ids. Yield instead those that need new discs."""

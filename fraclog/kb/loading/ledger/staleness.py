@@ -73,10 +73,9 @@ def _reads_other_clauses(part: Part, record: Record, then: Timeline, now: Timeli
         return False
     keys = then.keys_that_may_differ(now)
     keys = {key for key in keys if part.reads_all or bare_name(key[0]) in reads}
-    old_histories, new_histories = then.histories(keys), now.histories(keys)
     for key in keys:
-        old = then.clauses(key, old_histories[key], ("multifile", key) in then.declared)
-        new = now.clauses(key, new_histories[key], ("multifile", key) in now.declared)
+        old = then.clauses(key, then.history(key), ("multifile", key) in then.declared)
+        new = now.clauses(key, now.history(key), ("multifile", key) in now.declared)
         if old is not new and (old is None or new is None or not np.array_equal(old, new)):
             return True
     return False

@@ -1,7 +1,8 @@
 """The program that some readings and parts make, in their order. Nothing here touches a store."""
 
+import sys
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
@@ -28,63 +29,54 @@ class Timeline:
         settings: The global variables, counters and flags.
         names: The names, without modules, of the predicates to which any part adds.
         defined: The predicates of `user` to which some text gives clauses.
+        histories: For each predicate, the parts that change it.
+        importers: For each module's file, the parts that import from it.
+        unsettled: The predicates that the store may not yet have as the steps leave them.
     """
 
     records: dict[SourceId, Record] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
     declared: Declared = field(default_factory=dict)
     settings: Settings = field(default_factory=dict)
-    names: frozenset[str] = frozenset()
-    defined: frozenset[Key] = frozenset()
+    names: set[str] = field(default_factory=set)
+    defined: set[Key] = field(default_factory=set)
+    histories: dict[Key, list[Part]] = field(default_factory=dict)
+    importers: dict[SourceId, list[Part]] = field(default_factory=dict)
+    unsettled: set[Key] = field(default_factory=set)
 
-    def followed_by(self, steps: Sequence[Step]) -> "Timeline":
-        """The program after these further `steps`."""
-        if not steps:
+    def followed_by(self, step: Step) -> "Timeline":
+        """This timeline, with `step` added. It only grows, so to undo parts a new one is made."""
+        if isinstance(step, Part):
+            self._add(step)
             return self
-        records = self.records.copy()
-        later = replace(
-            self,
-            records=records,
-            parts=self.parts.copy(),
-            declared=self.declared.copy(),
-            settings=self.settings.copy(),
-        )
-        for step in steps:
-            if isinstance(step, Part):
-                later._add(step)
-                continue
-            if records.pop(step.source_id, None):
-                standing = [part for part in later.parts if not part.rests_on(step.source_id)]
-                later = Timeline(records)
-                for part in standing:
+        later = self
+        if self.records.pop(step.source_id, None):
+            later = Timeline(self.records)
+            for part in self.parts:
+                if not part.rests_on(step.source_id):
                     later._add(part)
-            records[step.source_id] = step
+        later.records[step.source_id] = step
         return later
 
     def _add(self, part: Part) -> None:
         self.parts.append(part)
         self.declared.update(part.declared)
-        if part.added:
-            self.names |= {bare_name(name) for name, _ in part.added}
-        if not part.defines <= self.defined:
-            self.defined |= part.defines
+        self.names.update(bare_name(name) for name, _ in part.added)
+        self.defined |= part.defines
         for name, value in part.settings.items():
             self.settings[name] = value
             if value is None:
                 del self.settings[name]
+        for key in part.changed:
+            self.histories.setdefault(key, []).append(part)
+        if part.imported:
+            self.importers.setdefault(part.imported[0], []).append(part)
+        self.unsettled |= part.changed | part.with_rules
+        self.unsettled.update(key for kind, key in part.declared if kind == "multifile")
 
-    def keys(self) -> set[Key]:
-        """The predicates to which any part adds."""
-        return {key for part in self.parts for key in part.added}
-
-    def histories(self, keys: Set[Key]) -> dict[Key, list[Part]]:
-        """For each of some predicates, the parts that change it."""
-        histories: dict[Key, list[Part]] = {key: [] for key in keys}
-        for part in self.parts if keys else ():
-            if part.added or part.removed:
-                for key in (part.added.keys() & keys) | (part.removed.keys() & keys):
-                    histories[key].append(part)
-        return histories
+    def history(self, key: Key) -> list[Part]:
+        """The parts that change the predicate `key`."""
+        return self.histories.get(key, [])
 
     def keys_that_may_differ(self, other: "Timeline") -> set[Key]:
         """The predicates that may have other clauses in the `other` program."""
@@ -94,7 +86,7 @@ class Timeline:
         sources = self.records.keys() & other.records.keys()
         is_same_rank = all(self.records[s].turn == other.records[s].turn for s in sources)
         parts = ours ^ theirs if is_same_order else ours | theirs
-        keys = {key for part in parts for key in (*part.added, *part.removed)}
+        keys = {key for part in parts for key in part.changed}
         if not is_same_rank:
             keys.update(key for part in self.parts for key in part.with_rules)
         return keys | {key for p in parts for kind, key in p.declared if kind == "multifile"}
@@ -139,9 +131,10 @@ class Timeline:
         Args:
             just_read: The files of this load. Older overlaps have had their warnings.
         """
-        keys = {key for part in self.parts if part.source_id in just_read for key in part.defines}
+        readings = filter(None, map(self.records.get, just_read))
         shared: dict[tuple[Record, Record, bool], list[Key]] = {}
-        for key, history in self.histories(keys).items():
+        for key in {key for record in readings for key in record.summary.defines}:
+            history = self.history(key)
             is_shared = len(history) > 1 and ("multifile", key) not in self.declared
             if is_shared and (overlap := self._overlap(key, history, just_read)):
                 shared.setdefault(overlap, []).append(key)
@@ -170,16 +163,18 @@ class Timeline:
 
 
 class TimelineCache:
-    """Builds each timeline on the one before, since a load asks for one after every step."""
+    """Follows one list of steps, since a load asks for the timeline after each of them."""
 
     def __init__(self) -> None:
-        self._latest: tuple[list[Step], Timeline] = [], Timeline()
+        self._timeline, self._count = Timeline(), 0
 
-    def after(self, steps: list[Step]) -> Timeline:
-        """The program after `steps`. The last may be a part that is still open, so is not kept."""
-        closed, (known, timeline) = steps[:-1], self._latest
-        if closed[: len(known)] != known:
-            known, timeline = [], Timeline()
-        timeline = timeline.followed_by(closed[len(known) :])
-        self._latest = closed, timeline
-        return timeline.followed_by(steps[-1:])
+    def after(self, steps: list[Step], count: int) -> Timeline:
+        """The program after the first `count` of `steps`. The next call may add to it."""
+        # If Ctrl-C comes in the middle of a step, the next call starts again.
+        timeline, known, self._count = self._timeline, self._count, sys.maxsize
+        if count < known:
+            timeline, known = Timeline(), 0
+        for step in steps[known:count]:
+            timeline = timeline.followed_by(step)
+        self._timeline, self._count = timeline, count
+        return timeline

@@ -50,12 +50,11 @@ def program_keys(
     """
     m.note_read(None)
     engine, stored_key = m.engine, m.engine.declarations.stored_key
-    if type(name) is str and type(arity) is int:
-        key = stored_key(module, (name, arity))
-        return [key] if engine.is_user_defined(key) else []
-    keys = dict.fromkeys([*engine.store.predicates, *sorted(engine.declarations.dynamic)])
     if type(name) is str:
-        return [key for key in keys if stored_key(module, (name, key[1])) == key]
+        arities = [arity] if type(arity) is int else engine.arities()
+        named = (stored_key(module, (name, each)) for each in arities)
+        return list(filter(engine.is_user_defined, named))
+    keys = dict.fromkeys([*engine.store.predicates, *sorted(engine.declarations.dynamic)])
     # A name that starts with $ holds records or tests, and is no business of the program's.
     return [key for key in keys if not key[0].startswith("$")]
 
