@@ -38,6 +38,7 @@ class Ledger:
         self.saves: dict[Path, Stamp] = {}
         self.refused: dict[SourceId, tuple[Source, dict[Path, Stamp]]] = {}
         self._timelines = TimelineCache()
+        self._ever_included: set[SourceId] = set()
         self._by_folded_name: dict[str, set[Path]] = {}
 
     def copy(self) -> "Ledger":
@@ -81,13 +82,18 @@ class Ledger:
 
     def includers(self, source: Source) -> list[Record]:
         """The records of the files that include this one."""
+        source_id = self.identify(source)
+        if source_id not in self._ever_included:
+            return []
         return [
-            record
-            for record in self.timeline().records.values()
-            if source.path
-            and record.included
-            and any(_is_same_file(source.path, path) for path in record.included)
+            record for record in self.timeline().records.values() if source_id in record.included
         ]
+
+    def note_included(self, source: Source, includer: Record) -> None:
+        """Note that a reading, the `includer`, takes in the text of `source`."""
+        source_id = self.identify(source)
+        includer.included.add(source_id)
+        self._ever_included.add(source_id)
 
     def is_own_model(self, path: Path | None) -> bool:
         """Whether a file is a model that was saved from this program."""
