@@ -158,7 +158,7 @@ class Load:
                 self._load_afresh()
             if ledger.timeline() is not before:  # which goes on if the load has only added steps
                 rename_asserted(ledger, old_names)
-            cursor.settle()
+            cursor.settle(before)
             ledger.drop_unneeded_clauses()
             visits.give_warnings()
         if visits.interruption:

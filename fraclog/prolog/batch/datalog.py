@@ -51,33 +51,51 @@ class DatalogRule(NamedTuple):
 DatalogProgram: TypeAlias = dict[Key, list[DatalogRule]]
 
 
-def program_of(root: Key, store: Store, declarations: Declarations) -> DatalogProgram | None:
+def program_of(
+    root: Key, store: Store, declarations: Declarations, refused: set[Key]
+) -> DatalogProgram | None:
     """The rules that a predicate depends on, or None unless they are Datalog over flat facts.
 
     Args:
         root: The predicate.
         store: Holds the clauses.
         declarations: Says which tables are moded, and so are not Datalog.
+        refused: The predicates that are left to the resolver. Those that are found to lead to one
+            are added, so that a long chain is followed only once.
     """
     program: DatalogProgram = {}
-    pending, seen = [root], {root}
+    pending = [root]
+    caller_of: dict[Key, Key | None] = {root: None}
     while pending:
         key = pending.pop()
-        predicate = store.predicates.get(key)
-        if predicate is None or not predicate.is_flat() or declarations.tabled.get(key):
+        rules = None if key in refused else _rules_of(key, store, declarations)
+        if rules is None:
+            culprit: Key | None = key
+            while culprit:
+                refused.add(culprit)
+                culprit = caller_of[culprit]
             return None
-        if not predicate.rule_count and key != root:
-            continue
-        program[key] = [_rule_for_facts(key)] if predicate.fact_count else []
-        for stored in predicate.rules:
-            rule = _as_datalog(stored)
-            if rule is None:
-                return None
-            program[key].append(rule)
-            called = {subgoal.goal.key for subgoal in rule.body} - INEQUALITIES - seen
-            pending += called
-            seen |= called
+        if rules or key == root:
+            has_facts = store.predicates[key].fact_count
+            program[key] = [_rule_for_facts(key), *rules] if has_facts else rules
+        for called in (subgoal.goal.key for rule in rules for subgoal in rule.body):
+            if called not in caller_of and called not in INEQUALITIES:
+                caller_of[called] = key
+                pending.append(called)
     return program
+
+
+def _rules_of(key: Key, store: Store, declarations: Declarations) -> list[DatalogRule] | None:
+    """A predicate's rules, or None unless they are Datalog and its facts are flat."""
+    predicate = store.predicates.get(key)
+    if predicate is None or not predicate.is_flat() or declarations.tabled.get(key):
+        return None
+    rules = []
+    for stored in predicate.rules:
+        if (rule := _as_datalog(stored)) is None:
+            return None
+        rules.append(rule)
+    return rules
 
 
 def _rule_for_facts(key: Key) -> DatalogRule:
@@ -119,24 +137,29 @@ def evaluate(
     for rule in rules:
         if not any(subgoal.relation for subgoal in rule.body):
             _fire(rule, relations, store)
-    joins = [(rule, subgoal) for rule in rules for subgoal in rule.body if subgoal.relation]
-    rounds = 0
-    while sum(relation.advance() for relation in relations.values()):  # every one must advance
-        for rule, subgoal in joins:
-            for recent in relations[subgoal.relation].recent:
-                _fire(rule, relations, store, subgoal, recent)
-        rounds += 1
-        rows = sum(relation.size for relation in relations.values())
+    readers = defaultdict[Hashable, list[tuple[DatalogRule, Subgoal]]](list)
+    for rule in rules:
+        for subgoal in rule.body:
+            readers[subgoal.relation].append((rule, subgoal))
+    rounds = rows = 0
+    grown = dict.fromkeys(relations)
+    while recent := [(name, new) for name in grown for new in relations[name].take_recent()]:
+        rounds, rows = rounds + 1, rows + sum(new.size for _, new in recent)
         TABLE_ROWS.check(rows)
         if rounds > FREE_ROUNDS + rows // ROWS_PER_ROUND:
             raise UnsuitedError
+        grown = {}
+        for name, new in recent:
+            for rule, subgoal in readers[name]:
+                _fire(rule, relations, store, subgoal, new)
+                grown[rule.head.relation] = None
     return relations[key, pattern]
 
 
 def _magic_rules(program: DatalogProgram, root: Key, start: CallPattern) -> Iterator[DatalogRule]:
     """Each rule once for each pattern of call, guarded by those calls, and rules for the calls."""
-    needed = [(root, start)]
-    for key, pattern in needed:  # the list grows as new patterns are met
+    pending, needed = [(root, start)], {(root, start)}
+    for key, pattern in pending:  # the list grows as new patterns are met
         for (head, _), body in program[key]:
             guarded = [_calls(head, pattern)] if pattern else []
             for goal, relation in body:
@@ -149,7 +172,8 @@ def _magic_rules(program: DatalogProgram, root: Key, start: CallPattern) -> Iter
                 if called:
                     yield DatalogRule(_calls(goal, called), guarded.copy())
                 if (goal.key, called) not in needed:
-                    needed.append((goal.key, called))
+                    needed.add((goal.key, called))
+                    pending.append((goal.key, called))
                 guarded.append(Subgoal(goal, (goal.key, called)))
             yield DatalogRule(Subgoal(head, (key, pattern)), guarded)
 

@@ -68,8 +68,6 @@ class DerivedRelation(PackedRows):
 
     def __init__(self) -> None:
         super().__init__()
-        self.recent: list[PackedRows] = []
-        """What the last round added, in pieces that bound the memory of a join."""
         self._added: list[Ints] = []
 
     def add(self, count: int, columns: Sequence[Ints]) -> None:
@@ -100,16 +98,15 @@ class DerivedRelation(PackedRows):
                 packed = np.sort(np.concatenate([self.runs.pop(), packed]))
             self.runs.append(packed)
 
-    def advance(self) -> bool:
-        """Begin a new round. False if the last one added nothing."""
+    def take_recent(self) -> list[PackedRows]:
+        """What was added since this was last called, in pieces that bound the memory of a join."""
         added = _end_to_end(self._added)
         self._added = []
         piece = 2 * BATCH
-        self.recent = [
+        return [
             PackedRows(self.arity, [added[start : start + piece]])
             for start in range(0, len(added), piece)
         ]
-        return bool(self.recent)
 
 
 def in_standard_order(relation: PackedRows, store: Store) -> PackedRows:

@@ -21,7 +21,10 @@ class TabledDatalog:
         self.engine = engine
         self.narrow: set[Key] = set()
         """The predicates whose calls have been seen to find little."""
+        self.refused: set[Key] = set()
+        """The predicates that are left to the resolver, until the program changes."""
         self._relations: dict[Key, tuple[object, TabledRelation | None]] = {}
+        self._state: object = None
 
     def relation(self, key: Key) -> "TabledRelation | None":
         """The tabled predicate `key` as a relation, or None if it is not Datalog.
@@ -32,7 +35,9 @@ class TabledDatalog:
         state = store.version, self.engine.generation
         state_then, relation = self._relations.get(key, (None, None))
         if state_then != state:
-            program = program_of(key, store, declarations)
+            if self._state != state:
+                self._state, self.refused = state, set()
+            program = program_of(key, store, declarations, self.refused)
             relation = None if program is None else TabledRelation(self, key, program)
             self._relations[key] = state, relation
         return relation
@@ -78,6 +83,8 @@ class TabledRelation:
             derived: PackedRows = evaluate(self._program, self._key, calls, self._store)
         except UnsuitedError:
             self._unsuited.add(frozenset(calls))
+            if not calls:  # the resolver will call the others, and each would be tried in vain
+                self._owner.refused.update(self._program)
             return None
         derived = in_standard_order(derived, self._store)
         if not calls:

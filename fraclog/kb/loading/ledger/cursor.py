@@ -44,6 +44,8 @@ class Cursor:
         self._reach = Reach(engine, self.show)
         self._multifile: Set[Key] = frozenset()
         self._asked_for: set[Key] = set()
+        self._unsettled: set[Key] = set()
+        """The predicates that this load has changed or shown."""
         self._is_relinked = True
         """False if `show` has changed the store since the engine was last refreshed."""
 
@@ -126,6 +128,7 @@ class Cursor:
             if settings.get(name) is not old.get(name):
                 part.settings[name] = settings.get(name)
         self._note_changes()
+        self._unsettled |= part.affected
 
     def _note_changes(self, keys: Set[Key] | None = None) -> None:
         for key, added, removed in self._ledger.shelf.changes(keys):
@@ -159,25 +162,26 @@ class Cursor:
         for key in keys:
             history = timeline.history(key)
             if key in self.part.added or key in self.part.removed:
-                history = [*history, self.part]
+                history = (*history, self.part)
             wanted[key] = timeline.clauses(key, history, key in multifile)
-        timeline.unsettled |= keys
+        self._unsettled |= keys
         self._ledger.shelf.arrange(wanted)
         self._is_relinked &= self._store.version == version
 
-    def settle(self) -> None:
-        """Give the program the declarations and the clauses that it has once loading is over."""
+    def settle(self, before: Timeline) -> None:
+        """Give the program its final declarations and clauses. The load began from `before`."""
         self._close()  # in case Ctrl-C came while the last part was being closed
         self.presume({})
         self._rewind()
         timeline, multifile = self._timeline, self._engine.declarations.multifile
-        keys = timeline.unsettled | (self._store.predicates.keys() - timeline.histories.keys())
+        keys = self._unsettled
+        if timeline is not before:
+            keys |= timeline.keys_that_may_differ(before)
         wanted = {
             key: timeline.clauses(key, timeline.history(key), key in multifile, is_final=True)
             for key in keys
         }
         self._ledger.shelf.arrange(wanted)
-        timeline.unsettled.clear()
 
     def has_predicate(self, key: Key) -> bool:
         """Whether the steps so far, with the open part, make the predicate `key` known."""

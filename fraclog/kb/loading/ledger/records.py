@@ -6,12 +6,14 @@ it was added in front. The store may give it another id, or not hold it at all.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from fraclog.iraam.predicates.holdings import NO_IDS
+from fraclog.kb.loading.ledger.reach import bare_name
 from fraclog.kb.loading.sources import Source, Stamp
 from fraclog.prolog.loading.host import Import, Imported, Summary
 from fraclog.prolog.syntax.declarations import Declared
@@ -72,6 +74,17 @@ class Part:
     def changed(self) -> set[Key]:
         """The predicates that it adds to or retracts from."""
         return self.added.keys() | self.removed.keys()
+
+    @property
+    def affected(self) -> set[Key]:
+        """The predicates whose clauses may be other ones for its being there."""
+        multifile = {key for kind, key in self.declared if kind == "multifile"}
+        return self.changed | self.with_rules | multifile
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Once it is over: the names, without modules, of the predicates to which it adds."""
+        return frozenset(bare_name(name) for name, _ in self.added)
 
     def rests_on(self, source_id: SourceId) -> bool:
         """Whether it is from that source or imports from it, and so goes if that is read again."""

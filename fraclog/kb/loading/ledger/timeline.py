@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fraclog.kb.loading.ledger.reach import bare_name
 from fraclog.kb.loading.ledger.records import Part, Record, Settings, SourceId, without
 from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.syntax.declarations import Declared
@@ -31,7 +30,6 @@ class Timeline:
         defined: The predicates of `user` to which some text gives clauses.
         histories: For each predicate, the parts that change it.
         importers: For each module's file, the parts that import from it.
-        unsettled: The predicates that the store may not yet have as the steps leave them.
     """
 
     records: dict[SourceId, Record] = field(default_factory=dict)
@@ -40,9 +38,8 @@ class Timeline:
     settings: Settings = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
     defined: set[Key] = field(default_factory=set)
-    histories: dict[Key, list[Part]] = field(default_factory=dict)
+    histories: dict[Key, tuple[Part, ...]] = field(default_factory=dict)
     importers: dict[SourceId, list[Part]] = field(default_factory=dict)
-    unsettled: set[Key] = field(default_factory=set)
 
     def followed_by(self, step: Step) -> "Timeline":
         """This timeline, with `step` added. It only grows, so to undo parts a new one is made."""
@@ -51,7 +48,7 @@ class Timeline:
             return self
         later = self
         if self.records.pop(step.source_id, None):
-            later = Timeline(self.records)
+            later = Timeline(self.records.copy())
             for part in self.parts:
                 if not part.rests_on(step.source_id):
                     later._add(part)
@@ -61,22 +58,23 @@ class Timeline:
     def _add(self, part: Part) -> None:
         self.parts.append(part)
         self.declared.update(part.declared)
-        self.names.update(bare_name(name) for name, _ in part.added)
+        self.names |= part.names
         self.defined |= part.defines
         for name, value in part.settings.items():
             self.settings[name] = value
             if value is None:
                 del self.settings[name]
-        for key in part.changed:
-            self.histories.setdefault(key, []).append(part)
+        # Most predicates have one part, and are entered here without a step of Python for each.
+        changed, histories = part.changed, self.histories
+        longer = {key: (*histories[key], part) for key in histories.keys() & changed}
+        histories.update(dict.fromkeys(changed, (part,)))
+        histories.update(longer)
         if part.imported:
             self.importers.setdefault(part.imported[0], []).append(part)
-        self.unsettled |= part.changed | part.with_rules
-        self.unsettled.update(key for kind, key in part.declared if kind == "multifile")
 
-    def history(self, key: Key) -> list[Part]:
+    def history(self, key: Key) -> tuple[Part, ...]:
         """The parts that change the predicate `key`."""
-        return self.histories.get(key, [])
+        return self.histories.get(key, ())
 
     def keys_that_may_differ(self, other: "Timeline") -> set[Key]:
         """The predicates that may have other clauses in the `other` program."""
@@ -86,10 +84,10 @@ class Timeline:
         sources = self.records.keys() & other.records.keys()
         is_same_rank = all(self.records[s].turn == other.records[s].turn for s in sources)
         parts = ours ^ theirs if is_same_order else ours | theirs
-        keys = {key for part in parts for key in part.changed}
+        keys = {key for part in parts for key in part.affected}
         if not is_same_rank:
             keys.update(key for part in self.parts for key in part.with_rules)
-        return keys | {key for p in parts for kind, key in p.declared if kind == "multifile"}
+        return keys
 
     def clauses(
         self, key: Key, history: Sequence[Part], is_multifile: bool, *, is_final: bool = False

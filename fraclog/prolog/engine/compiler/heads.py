@@ -55,38 +55,46 @@ class ClauseToCompile:
 
     @cached_property
     def _wanted(self) -> Term:
-        """The head with what the body's first unifications ask of its arguments.
+        """The head with what the body's first unifications and `==` tests ask of its arguments.
 
-        A grammar rule has its terminals there, so a lexicon would otherwise be tried word by word.
+        A grammar rule has its terminals there, and a rule with `=>` its patterns. Without this, a
+        lexicon would be tried word by word.
         """
         wanted: dict[Ref, Term] = {}
         body = self._body
         while body is not None:
             goal, body = body[1:] if is_compound(body, ",", 2) else (body, None)
-            if not is_compound(goal, "=", 2):
+            if is_compound(goal, "nonvar", 1):
+                continue
+            if not (is_compound(goal, "=", 2) or is_compound(goal, "==", 2)):
                 break
             _, left, right = goal
             variable, value = (left, right) if type(left) is Ref else (right, left)
             if type(variable) is Ref and type(value) is not Ref:
                 wanted.setdefault(variable, value)
-        if not wanted:
-            return self.head
-        return substitute(self.head, lambda variable: wanted.get(variable, variable))
+        head = self.head
+        for _ in range(LONGEST_PATH if wanted else 0):  # each pass opens the next level
+            head = substitute(head, lambda variable: wanted.get(variable, variable))
+        return head
 
     def at(self, path: Path) -> Term | None:
         """What a call must have at `path`, or None if the clause has a variable further up."""
-        term = self._wanted
-        for position in path:
-            if type(term) is not tuple:
-                return None
-            term = term[position]
-        return term
+        return part_at(self._wanted, path)
 
     def case_at(self, path: Path) -> Hashable:
         """The constant, or the name and arity, that the head asks for at `path`. None for any."""
         term = self.at(path)
         is_nan = type(term) is float and term != term  # which is no use as a key
         return None if term is None or type(term) is Ref or is_nan else principal_functor(term)
+
+
+def part_at(head: Term, path: Path) -> Term | None:
+    """What `head` has at `path`, or None if it ends further up."""
+    for position in path:
+        if type(head) is not tuple:
+            return None
+        head = head[position]
+    return head
 
 
 def tells_apart(clauses: Sequence[ClauseToCompile], path: Path) -> bool:

@@ -20,6 +20,7 @@ from fraclog.prolog.engine.compiler.heads import (
     Path,
     grouped,
     merged,
+    part_at,
     tells_apart,
 )
 from fraclog.prolog.engine.compiler.matching import is_simple_constant, principal_functor
@@ -193,9 +194,8 @@ class PredicateSource(BodySource):
         """A condition that is false if these clauses' guards must all fail, if there is one."""
         conditions = []
         for clause in clauses:
-            self.scope.locals = {
-                term: name for path, name in columns.items() if type(term := clause.at(path)) is Ref
-            }
+            parts = ((part_at(clause.head, path), name) for path, name in columns.items())
+            self.scope.locals = {part: name for part, name in parts if type(part) is Ref}
             guards = takewhile(lambda goal: type(goal) is Test, clause.goals)
             refutations = list(takewhile(bool, (self.refutation(goal.term) for goal in guards)))
             self.scope.locals = {}

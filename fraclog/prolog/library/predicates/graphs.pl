@@ -26,7 +26,10 @@ graph_edge(From, To, [From-To|Tail], Tail).
 
 neighbors(Vertex, Graph, Neighbours) :- neighbours(Vertex, Graph, Neighbours).
 neighbours(Vertex, Graph, Neighbours) :-
-    must_be(list, Graph), member(Other-Found, Graph), Other == Vertex, !, Neighbours = Found.
+    (   var(Graph) -> instantiation_error(Graph)
+    ;   Graph = [Other-Found|Rows],
+        ( Other == Vertex -> Neighbours = Found ; neighbours(Vertex, Rows, Neighbours) )
+    ).
 
 %! add_vertices(+Graph, +Vertices, -New): New is Graph with these Vertices too.
 %! add_edges(+Graph, +Edges, -New): New is Graph with these From-To Edges too.

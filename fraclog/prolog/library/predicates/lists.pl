@@ -216,11 +216,12 @@ union(Items, Set, Either) :-
     ).
 
 %! transpose(+Rows, -Columns): Columns are those of a matrix, whose Rows are all as long.
-transpose(Rows, Columns) :-
-    must_be(list(list), Rows),
+transpose(Rows, Columns) :- must_be(list(list), Rows), columns_of(Rows, Columns).
+
+columns_of(Rows, Columns) :-
     (   maplist(==([]), Rows) -> Columns = []
     ;   Columns = [Column|Others],
-        maplist(system:first_and_rest, Rows, Column, Rests), transpose(Rests, Others)
+        maplist(system:first_and_rest, Rows, Column, Rests), columns_of(Rests, Others)
     ).
 
 first_and_rest([First|Rest], First, Rest).

@@ -78,5 +78,6 @@ ord_intersection(Sets, Common) :-
 ord_intersection(Xs, Ys, Both, Others) :-
     ord_intersection(Xs, Ys, Both), ord_subtract(Ys, Xs, Others).
 ord_selectchk(X, Set, Others) :-
-    must_be(list, Set), ord_memberchk(X, Set), ord_del_element(Set, X, Others).
+    must_be(nonvar, Set), Set = [Y|Ys],
+    ( X == Y -> Others = Ys ; X @> Y, Others = [Y|Rest], ord_selectchk(X, Ys, Rest) ).
 ord_seteq(Xs, Ys) :- Xs == Ys.

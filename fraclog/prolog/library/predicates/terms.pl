@@ -36,10 +36,11 @@ mapsubterms(Goal, Term, Mapped) :-
 
 %! varnumbers(+Term, -Copy): Copy has a variable for each '$VAR'(N) that numbervars/3 put in Term.
 varnumbers(Term, Copy) :-
-    findall(N-_, ( sub_term(Part, Term), nonvar(Part), Part = '$VAR'(N) ), Variables),
+    findall(N-_, ( sub_term(Part, Term), nonvar(Part), Part = '$VAR'(N) ), Pairs),
+    sort(1, @<, Pairs, Distinct), list_to_assoc(Distinct, Variables),
     mapsubterms(system:variable_numbered(Variables), Term, Copy).
 
-variable_numbered(Variables, '$VAR'(N), Variable) :- memberchk(N-Variable, Variables).
+variable_numbered(Variables, '$VAR'(N), Variable) :- get_assoc(N, Variables, Variable).
 
 %! strip_module(+Qualified, -Module, -Term): Qualified is Module:Term, or Term in the module user.
 strip_module(Qualified, Module, Term) :- innermost_module(Qualified, user, Module, Term).
