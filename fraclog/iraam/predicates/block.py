@@ -91,11 +91,12 @@ class FactBlock:
         if self._unindexed_reads + fewest <= UNINDEXED_READS:
             self._unindexed_reads += fewest
             return self._read(range(fewest), version)
-        rarest = None
+        rarest, bound = None, 0
         for place, term in enumerate(arguments):
             while type(term) is Ref:
                 term = term.value
             if term is not None:
+                bound += 1
                 index = self._indexes.get(place) or self._index(place)
                 count, stretches = index.probe(term)
                 if not count:
@@ -116,7 +117,9 @@ class FactBlock:
         if self.died is not None:
             rows = [row for row in rows if self.died[row] > version]
         # The leaf at `place` has just been found in a disc of `term`, so only the others are read.
-        return read(rows, term)
+        if fewest <= FEW or bound > 1:
+            return read(rows, term)
+        return _first_two_first(read, rows, term)
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
         """As `Predicate.select` for `count`, `bound` and `wanted`, with the facts' ids second."""
@@ -269,6 +272,12 @@ class FactBlock:
     def _codes(self, trees: Ints, places: Sequence[int]) -> list[Ints]:
         found = argument_leaves(self.table, trees, self.arity, places) if places else []
         return [self.table.labels[leaves.discs] for leaves in found]
+
+
+def _first_two_first(read: FactReader, rows: list[int], symbol: Term) -> Iterator[Fact]:
+    """Facts that all match. A call that wants one, as under a cut or `\\+`, looks at only two."""
+    yield from read(rows[:2], symbol)
+    yield from read(rows[2:], symbol)
 
 
 def _merged(runs: list[Ints]) -> Ints:

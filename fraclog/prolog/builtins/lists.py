@@ -66,6 +66,8 @@ def _list_of_variables(length: int) -> Term:
 def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
     """memberchk(?X, ?List): X unifies with an item of List. Only the first counts."""
     mark, kind = len(m.trail), type(wanted)
+    key = deref(wanted[1]) if kind is tuple else None
+    key_kind = type(key) if type(key) in (str, int) else None
     rest, steps = whole, 0
     while type(rest) is tuple and len(rest) == 3 and rest[0] == CONS:
         _, item, rest = rest
@@ -75,6 +77,8 @@ def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
         if type(item) is kind and (kind is str or kind is int):
             if item == wanted:
                 return True
+        elif type(item) is tuple and type(item[1]) is key_kind and item[1] != key:
+            pass  # as most of a list of Key-Value pairs are
         elif type(item) is kind or type(item) is Ref or kind is Ref:
             if m.unify(wanted, item):
                 return True

@@ -190,6 +190,8 @@ class PrologMachine:
 
     def answers(self, call: Frame, rows: Iterable[Sequence[Term]]) -> Frame | None:
         """Succeed once for each of the `rows` that unifies with the arguments of `call`."""
+        if type(rows) is list and len(rows) < 2:
+            return call[1] if rows and unify_all(rows[0], call[2:], self.record) else None
         remaining = iter(rows)
         first = next(remaining, None)
         if first is None:

@@ -71,28 +71,19 @@ def concatenations(make: FromText, front: Term, back: Term, whole: Term) -> Rows
         back: The second.
         whole: Both together. It must be given unless the other two are.
     """
-    for given in front, back:
-        if type(given) is not Ref:
-            atomic_text(given)  # a faulty part is named before a missing whole
-    if type(front) is not Ref and type(back) is not Ref:
-        both = joined("", [atomic_text(front), atomic_text(back)])
+    prefix = None if type(front) is Ref else atomic_text(front)
+    suffix = None if type(back) is Ref else atomic_text(back)
+    if prefix is not None and suffix is not None:
+        both = joined("", [prefix, suffix])
         if type(whole) is Ref:
-            yield front, back, make(both)
-        elif atomic_text(whole) == both:
-            yield front, back, whole
-        return
+            return [(front, back, make(both))]
+        return [(front, back, whole)] if atomic_text(whole) == both else []
     both = atomic_text(whole)
-    if type(front) is not Ref:
-        prefix = atomic_text(front)
-        if both.startswith(prefix):
-            yield front, make(both.removeprefix(prefix)), whole
-    elif type(back) is not Ref:
-        suffix = atomic_text(back)
-        if both.endswith(suffix):
-            yield make(both.removesuffix(suffix)), back, whole
-    else:
-        for cut in range(len(both) + 1):
-            yield make(both[:cut]), make(both[cut:]), whole
+    if prefix is not None:
+        return [(front, make(both.removeprefix(prefix)), whole)] if both.startswith(prefix) else []
+    if suffix is not None:
+        return [(make(both.removesuffix(suffix)), back, whole)] if both.endswith(suffix) else []
+    return ((make(both[:cut]), make(both[cut:]), whole) for cut in range(len(both) + 1))
 
 
 @relation("sub_atom/5")
@@ -117,20 +108,28 @@ def subtexts(
         part: The part, or a variable.
     """
     source = atomic_text(whole, _KINDS[make])
-    start, size, rest = map(natural_or_none, (before, length, after))
-    wanted = None if type(part) is Ref else atomic_text(part, _KINDS[make])
-    if wanted is None:
-        spans = _spans(len(source), start, size, rest)
-    elif start is None and rest is None:
-        spans = _occurrences(source, wanted)
-    else:
-        spans = _spans(len(source), start, len(wanted), rest)
-    for start, size in spans:
-        rest = len(source) - start - size
-        if wanted is None:
-            yield whole, start, size, rest, make(source[start : start + size])
-        elif source.startswith(wanted, start):
-            yield whole, start, size, rest, part
+    start, size, rest = natural_or_none(before), natural_or_none(length), natural_or_none(after)
+    total = len(source)
+    if type(part) is not Ref:
+        wanted = atomic_text(part, _KINDS[make])
+        if start is None and rest is None:
+            spans = _occurrences(source, wanted)
+        else:
+            spans = _spans(total, start, len(wanted), rest)
+        return (
+            (whole, start, size, total - start - size, part)
+            for start, size in spans
+            if source.startswith(wanted, start)
+        )
+    if start is not None and size is not None:  # the commonest case, which needs no search
+        stop = start + size
+        return (
+            [(whole, start, size, total - stop, make(source[start:stop]))] if stop <= total else []
+        )
+    return (
+        (whole, start, size, total - start - size, make(source[start : start + size]))
+        for start, size in _spans(total, start, size, rest)
+    )
 
 
 def _occurrences(source: str, part: str) -> Iterator[_Span]:

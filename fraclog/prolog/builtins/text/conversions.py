@@ -16,17 +16,20 @@ from fraclog.prolog.builtins.arguments import (
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import builtin
 from fraclog.prolog.errors import IsoError, type_error
-from fraclog.prolog.syntax.reader import PrologSyntaxError, read_term
+from fraclog.prolog.syntax.characters import ascii_classes
+from fraclog.prolog.syntax.literals import LiteralError, number_value
+from fraclog.prolog.syntax.parsing.parser import terminal_pattern
 from fraclog.prolog.terms import Ref, String, Term, make_list
 from fraclog.prolog.terms.walks import is_compound, is_ground
 from fraclog.support.budget import paced
+from fraclog.support.errors import LimitError
 
 FromText: TypeAlias = Callable[[str], Term]
 """Makes one kind of term from text: `str` an atom, `make_list` a list of characters, and so on."""
 
 _SINKS: dict[str, FromText] = {"atom": str, "string": String, "codes": codes, "chars": make_list}
 
-# A sign, and what may be one number's token. The reader decides whether it is.
+# A sign, and what may be one number's token. The grammar decides whether it is.
 _SIGNED_TOKEN = r"(?s)([-+]?)(0'.+|[0-9](?:[\w'.+-]*\w)?)"
 
 
@@ -41,16 +44,16 @@ def sink_converter(sink: Term) -> FromText:
 def parse_number(source: str) -> Term | None:
     """The number that the whole of `source` spells in Prolog's syntax, or None."""
     if len(source) < 19 and source.isascii() and source.isdigit():
-        return int(source)  # the commonest case is spared the parser
+        return int(source)  # the commonest case is spared the patterns
     found = re.fullmatch(_SIGNED_TOKEN, source)
     if found is None:
         return None
     sign, token = found.groups()
-    try:
-        number, _ = read_term(f"{token} .")
-    except PrologSyntaxError:
+    if not terminal_pattern("NUMBER").fullmatch(ascii_classes(token)):
         return None
-    if type(number) not in (int, float):
+    try:
+        number = number_value(token)
+    except (LiteralError, LimitError):
         return None
     return -number if sign == "-" else number
 
