@@ -30,11 +30,10 @@ class Ref:
 
     __slots__ = ("stamp", "value")
 
-    stamp: int
-    """Its place in the standard order. Unset until `serial` is first asked for it."""
-
     def __init__(self) -> None:
         self.value: Term = None
+        self.stamp = 0
+        """Its place in the standard order, or 0 until `serial` is first asked for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +62,9 @@ _stamps = count(1)
 
 def serial(variable: Ref) -> int:
     """A number that is this variable's alone, and stays so."""
-    stamp: int = getattr(variable, "stamp", 0)
-    if not stamp:
-        stamp = variable.stamp = next(_stamps)
-    return stamp
+    if not variable.stamp:
+        variable.stamp = next(_stamps)
+    return variable.stamp
 
 
 def deref(term: Term) -> Term:

@@ -45,9 +45,8 @@ def _unify_variables(left: Ref, right: Ref, record: Recorder) -> bool:
     """A variable that others are bound to stays free, or a row of aliases would be a long chain."""
     if left is right:
         return True
-    left_stamp = getattr(left, "stamp", 0)
-    right_stamp = getattr(right, "stamp", 0) or serial(right)
-    if 0 < left_stamp < right_stamp:
+    right_stamp = right.stamp or serial(right)
+    if 0 < left.stamp < right_stamp:
         left, right = right, left
     left.value = right
     return not record(left)
