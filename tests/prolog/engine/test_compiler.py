@@ -110,6 +110,19 @@ def test_a_lexicon_is_not_tried_word_by_word():
     assert not solutions.more
 
 
+def test_a_switch_on_identity_tests_binds_nothing(eagerly):
+    engine = engine_of(
+        "p(A, one) :- A == a. p(A, two) :- nonvar(A), A = f(B), B == 1. p(A, three) :- var(A). "
+        "q(_, _, first). q(A, B, second) :- nonvar(B), A = f(B). q(f(_), _, third)."
+    )
+    assert answers(engine, "member(_A, [a, f(1), f(_), f(1.0), b, _]), p(_A, X)") == [
+        "one",
+        "two",
+        "three",
+    ]
+    assert answers(engine, "q(f(_), 1, X)") == ["first", "second", "third"]
+
+
 def test_a_guard_on_what_a_head_may_yet_bind_decides_nothing(eagerly):
     engine = engine_of("p(X, _, X) :- X > 0. p(X, X, _) :- X =< 0.")
     assert answers(engine, "p(X, -1, 3)") == [3, -1]

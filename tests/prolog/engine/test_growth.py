@@ -1,0 +1,59 @@
+"""Ten times the job is about ten times the work, which is counted and never timed."""
+
+import pytest
+
+import fraclog
+from tests.work import lines_run
+
+
+def each(template, count):
+    return "".join(template.format(n=n, next=n + 1) for n in range(count))
+
+
+CHAIN = ":- table p{n}/1.\np{n}(X) :- p{next}(X).\n"
+DRAINED = "drained([]). drained([X|Xs]) :- ord_selectchk(X, [X|Xs], Rest), drained(Rest)."
+
+JOBS = {
+    "a chain of tables": (lambda n: each(CHAIN, n) + f"p{n}(a).", "findall(X, p0(X), [a])"),
+    "a chain of tables that is not Datalog": (
+        lambda n: each(CHAIN, n) + f"p{n}(X) :- X is 1 + 1.",
+        "findall(X, p0(X), [2])",
+    ),
+    "rules with =>, by key": (
+        lambda n: each("p(k({next}), Y) => Y = {n}.\n", n),
+        "forall((between(1, 3, _), between(1, N, I)), (p(k(I), Y), I is Y + 1))",
+    ),
+    "varnumbers": (
+        lambda n: "",
+        "length(L, N), numbervars(L, 0, _), varnumbers(L-L, A-B), A == B, term_variables(A, A)",
+    ),
+    "transposing long rows": (lambda n: "", "numlist(1, N, L), transpose([L, L], [[1, 1]|_])"),
+    "selecting from an ordered set": (lambda n: DRAINED, "numlist(1, N, L), drained(L)"),
+    "the first vertex's neighbours": (
+        lambda n: "",
+        "findall(V-[], between(1, N, V), G), forall(member(_, G), neighbours(1, G, []))",
+    ),
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_the_work_is_linear(job):
+    program_of, goal = JOBS[job]
+
+    def work(count):
+        kb, held = fraclog.loads(program_of(count)), []
+        lines = lines_run(lambda: held.append(kb.holds(f"N = {count}, {goal}")))
+        assert held == [True]
+        return lines
+
+    work(100)  # imports, and compiling the library, are no part of the job
+    assert work(1000) < 15 * work(100)
+
+
+def test_a_call_that_wants_one_fact_of_many_decodes_only_two():
+    kb = fraclog.loads("".join(f"in(e{n}, {n % 100}).\n" for n in range(1500)))
+    kb.holds("forall(between(0, 99, K), in(_, K))")  # makes the index and the quick reader
+    first = lines_run(lambda: kb.holds("forall(between(0, 99, K), in(_, K))"))
+    every = lines_run(lambda: kb.holds("forall(between(0, 99, K), (in(_, K), fail ; true))"))
+    assert first < every / 2
+    assert kb.columns("findall(_E, in(_E, 7), L)")["L"] == [[f"e{n}" for n in range(7, 1500, 100)]]
