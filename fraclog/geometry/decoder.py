@@ -73,6 +73,18 @@ class Decoder:
             inverses[side] = (a, b, c, d, -a * e - b * f, -c * e - d * f)
         return inverses
 
+    def maps_at(self, sides: Ints) -> Floats:
+        """For each of `sides`, 0 for left or 1 for right, its map as a column of six."""
+        return self._columns.take(sides, axis=1)
+
+    def inverse_maps_at(self, sides: Ints) -> Floats:
+        """As `maps_at` for `sides`, but of the inverse maps."""
+        return _as_columns(self.inverse_maps).take(sides, axis=1)
+
+    @cached_property
+    def _columns(self) -> Floats:
+        return _as_columns(self.maps)
+
     def forward(self, path: Path, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Where the node at `path` lies in the trees whose roots are the points (`x`, `y`)."""
         for side in path:
@@ -93,9 +105,8 @@ class Decoder:
         return x, y
 
 
-def maps_by_side(maps: Mapping[str, Affine], sides: Ints) -> Floats:
-    """For each of `sides`, 0 for left or 1 for right, its one of `maps` as a column of six."""
-    return np.array([maps[side] for side in SIDES]).T.take(sides, axis=1)
+def _as_columns(maps: Mapping[str, Affine]) -> Floats:
+    return np.column_stack([maps[side] for side in SIDES])
 
 
 def sigmoid(z: Floats) -> Floats:

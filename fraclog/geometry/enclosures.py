@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fraclog.geometry.decoder import Decoder, Path, logit, maps_by_side, sigmoid
+from fraclog.geometry.decoder import Decoder, Path, logit, sigmoid
 from fraclog.geometry.index.boxes import Boxes, pick
 from fraclog.geometry.index.discs import Discs
 from fraclog.geometry.paths import follow
@@ -106,7 +106,7 @@ class TaylorEnclosures:
 
         def step(terms: Floats, sides: Ints) -> Floats:
             parents = TaylorEnclosures(terms, self.is_disc)
-            return parents._affine(maps_by_side(decoder.maps, sides))._sigmoid().terms
+            return parents._affine(decoder.maps_at(sides))._sigmoid().terms
 
         return TaylorEnclosures(follow(paths, self.terms, step), self.is_disc)
 
@@ -121,7 +121,7 @@ class TaylorEnclosures:
     def parents(self, decoder: Decoder, sides: Ints) -> "TaylorEnclosures":
         """As `inverse` under `decoder` for one step, which for each is its own of `sides`."""
         with np.errstate(all="ignore"):
-            return self._logit()._affine(maps_by_side(decoder.inverse_maps, sides))
+            return self._logit()._affine(decoder.inverse_maps_at(sides))
 
     def inverse_jacobian(self) -> Floats:
         """The inverse of each Jacobian, of shape (2, 2, n); not finite where that is singular."""

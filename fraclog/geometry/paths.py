@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fraclog.geometry.decoder import SIDES, Decoder, Path, maps_by_side, sigmoid
+from fraclog.geometry.decoder import SIDES, Decoder, Path, sigmoid
 from fraclog.geometry.shapes import Shape
 from fraclog.support.arrays import Floats, Ints, offsets, spans
 
@@ -50,7 +50,7 @@ def forward_each(decoder: Decoder, paths: Ints, roots: Floats) -> Floats:
     """`decoder.forward` from each of `roots`, of shape (2, n), along its own of `paths`."""
 
     def step(points: Floats, sides: Ints) -> Floats:
-        maps, (x, y) = maps_by_side(decoder.maps, sides), points
+        maps, (x, y) = decoder.maps_at(sides), points
         return sigmoid(maps[0:4:2] * x + maps[1:4:2] * y + maps[4:])
 
     return follow(paths, roots, step)

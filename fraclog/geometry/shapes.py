@@ -1,10 +1,11 @@
 """Tree shapes. A shape is its leaves' paths from left to right: (X (X X)) is ("L", "RL", "RR")."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache
 from typing import TypeAlias
 
-from fraclog.geometry.decoder import SIDES, Path
+from fraclog.geometry.decoder import Path
 
 Shape: TypeAlias = tuple[Path, ...]
 
@@ -19,8 +20,9 @@ def pair(left: Shape, right: Shape) -> Shape:
 @cache
 def children(shape: Shape) -> tuple[Shape, Shape]:
     """The left and right children of `shape`, which must not be a leaf."""
-    left, right = (tuple(path[1:] for path in shape if path[0] == side) for side in SIDES)
-    return left, right
+    below = tuple([path[1:] for path in shape])
+    lefts = bisect_left(shape, "R")  # from left to right is also the order of the alphabet
+    return below[:lefts], below[lefts:]
 
 
 def inner_nodes(shape: Shape) -> list[Path]:

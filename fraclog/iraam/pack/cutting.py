@@ -4,9 +4,11 @@ A subterm stays a subtree wherever a shape allows it. What is too wide or too de
 link, into a part of its own, so width and nesting cost discs and never precision.
 """
 
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import count
-from typing import NamedTuple, TypeAlias
+from operator import attrgetter
+from typing import TypeAlias
 
 from fraclog.geometry.shapes import LEAF, Shape, children, pair
 from fraclog.iraam.symbols import LINK, PART, StructureSymbol, Symbol
@@ -17,8 +19,11 @@ Skeleton: TypeAlias = tuple[int, ...]
 _WIDEST_EVERYDAY = 7
 """The most leaves in a body of a clause that has links. Wider ones save few discs."""
 
+_shape_of = attrgetter("shape")
 
-class CutTree(NamedTuple):
+
+@dataclass(slots=True)
+class CutTree:
     """A tree, or a subtree, that a clause is cut into."""
 
     shape: Shape
@@ -43,13 +48,13 @@ class ClauseCut:
         self.links: list[int] = []
         """How many items each link stands for."""
         self._bodies, self._first_link = bodies, 1 + len(skeleton)
+        self._widest, of_arguments = _widest_run(bodies), _argument_shapes(bodies)
         # Read backwards, a functor finds its finished arguments on the stack, the first on top.
         stack: list[CutTree] = []
         for place in range(len(skeleton), 0, -1):
             size = skeleton[place - 1]
             if size:
-                arguments = stack[-size:][::-1]
-                stack[-size:] = [self._under(place, arguments, _argument_shapes(bodies))]
+                stack[-size:] = [self._under(place, stack[: -size - 1 : -1], of_arguments)]
             else:
                 stack.append(CutTree(LEAF, [place]))
         self.trees.append(self._under(0, stack[::-1], bodies))
@@ -66,18 +71,22 @@ class ClauseCut:
 
     def _under(self, label: int, items: list[CutTree], allowed: frozenset[Shape]) -> CutTree:
         """The tree (label sequence), where the sequence of `items` has an allowed shape."""
-        widest = _widest_run(self._bodies)
+        widest = self._widest
         while len(items) > widest:
             runs = (items[start : start + widest] for start in range(0, len(items), widest))
             items = [self._link(run) if len(run) > 1 else run[0] for run in runs]
         # Until the items fit a shape, put the largest behind a link, or else all of them.
-        while (shape := _bracketing(tuple([item.shape for item in items]), allowed)) is None:
-            largest = max(range(len(items)), key=lambda place: len(items[place].leaves))
-            if items[largest].shape == LEAF or len(items) > max(map(len, allowed)):
+        while (shape := _bracketing(tuple(map(_shape_of, items)), allowed)) is None:
+            widths = [len(item.leaves) for item in items]
+            largest = widths.index(max(widths))
+            if widths[largest] == 1 or len(items) > max(_by_width(allowed)):
                 items = [self._link(items)]
             else:
                 items[largest] = self._link([items[largest]])
-        return CutTree(shape, [label, *[leaf for item in items for leaf in item.leaves]])
+        leaves = [label]
+        for item in items:
+            leaves += item.leaves
+        return CutTree(shape, leaves)
 
     def _link(self, items: list[CutTree]) -> CutTree:
         """Put `items` in a part of their own, and return the leaf that links to it."""
@@ -96,7 +105,7 @@ def cut_of(skeleton: Skeleton, bodies: frozenset[Shape]) -> ClauseCut:
 def _cut(skeleton: Skeleton, bodies: frozenset[Shape]) -> ClauseCut:
     # Any shape is worth having if it holds a clause whole. But each may cost a search for its
     # home, and code to read it, so clauses that need links in any case are cut into only a few.
-    if len(skeleton) <= max(map(len, bodies)):
+    if len(skeleton) in _by_width(bodies):
         cut = ClauseCut(skeleton, bodies)
         if not cut.links:
             return cut
@@ -122,27 +131,34 @@ def _argument_shapes(bodies: frozenset[Shape]) -> frozenset[Shape]:
 @lru_cache(maxsize=64)
 def _widest_run(bodies: frozenset[Shape]) -> int:
     """There is a body of every width up to this one."""
-    widths = set(map(len, bodies))
-    return next(width for width in count(1) if width + 1 not in widths)
+    return next(width for width in count(1) if width + 1 not in _by_width(bodies))
+
+
+@lru_cache(maxsize=64)
+def _by_width(shapes: frozenset[Shape]) -> dict[int, list[Shape]]:
+    """The shapes of each width, the shallowest first, and then those that lean most right."""
+    found: dict[int, list[Shape]] = {}
+    for shape in sorted(shapes, key=lambda shape: (sum(map(len, shape)), len(shape[0]), shape)):
+        found.setdefault(len(shape), []).append(shape)
+    return found
 
 
 @lru_cache(maxsize=4096)
 def _bracketing(items: tuple[Shape, ...], allowed: frozenset[Shape]) -> Shape | None:
     """The shape (X sequence), for the shallowest allowed sequence made of these subtrees."""
-    width = sum(map(len, items))
-    fitting = [shape for shape in allowed if len(shape) == width and _made_of(shape, items)]
-    if not fitting:
-        return None
-    # Ties go to the shape that leans right, as a Prolog list does.
-    best = min(fitting, key=lambda shape: (sum(map(len, shape)), len(shape[0]), shape))
-    return pair(LEAF, best)
+    for shape in _by_width(allowed).get(sum(map(len, items)), ()):
+        if _made_of(shape, items):
+            return pair(LEAF, shape)
+    return None
 
 
 def _made_of(shape: Shape, items: tuple[Shape, ...]) -> bool:
     """Whether `shape` is some bracketing of the subtrees `items`."""
+    start = 0
     for item in items:
-        root = shape[0].removesuffix(item[0])
-        if item != LEAF and shape[: len(item)] != tuple(root + path for path in item):
-            return False
-        shape = shape[len(item) :]
+        if item != LEAF:
+            root = shape[start].removesuffix(item[0])
+            if shape[start : start + len(item)] != tuple([root + path for path in item]):
+                return False
+        start += len(item)
     return True

@@ -44,13 +44,13 @@ def lay_out(spellings: Spellings, bodies: frozenset[Shape], links: LinkLabels) -
         # Nothing is cut and nothing moves, as in a table of facts, which may have millions.
         return LabelledTrees(shapes, template_shapes[skeleton_of], spellings.labels, clauses)
 
-    spelt, starts = _with_links(spellings, cuts, skeleton_of, links)
+    first_links = _first_links(cuts, skeleton_of, links)
     _, order = sort_with_order(clauses)
     owner, template_of = _items([len(cut.trees) for cut in cuts], skeleton_of[order])
     spelling_of = order[owner]
     tree_of, leaves = _items([len(template.leaves) for template in templates], template_of)
     places = np.fromiter(chain.from_iterable(template.leaves for template in templates), np.int64)
-    labels = spelt[starts[spelling_of][tree_of] + places[leaves]]
+    labels = _labels_at(spellings, first_links, spelling_of[tree_of], places[leaves])
     return LabelledTrees(shapes, template_shapes[template_of], labels, clauses[spelling_of])
 
 
@@ -73,17 +73,23 @@ def _skeletons(spellings: Spellings) -> tuple[list[Skeleton], Ints]:
     return [tuple(sizes[start:end].tolist()) for start, end in bodies], skeleton_of
 
 
-def _with_links(
-    spellings: Spellings, cuts: list[ClauseCut], cut_numbers: Ints, links: LinkLabels
-) -> tuple[Ints, Ints]:
-    """The spellings' labels and starts, with each continued by its cut's links and parts' heads."""
-    owner, link = _items([len(cut.links) for cut in cuts], cut_numbers)
+def _first_links(cuts: list[ClauseCut], cut_numbers: Ints, links: LinkLabels) -> Ints:
+    """Label the links of some spellings, which have these cuts, and give each one's first label."""
+    counts = [len(cut.links) for cut in cuts]
+    _, link = _items(counts, cut_numbers)
     items = np.fromiter(chain.from_iterable(cut.links for cut in cuts), np.int64)
-    link_labels = links.new(items[link])
+    first_label = links.next_label
+    links.new(items[link])
+    return first_label + 2 * offsets(np.array(counts)[cut_numbers])
+
+
+def _labels_at(spellings: Spellings, first_links: Ints, owners: Ints, places: Ints) -> Ints:
+    """The label at each place of its owner, a spelling that its links and their parts continue."""
     ends = np.append(spellings.starts[1:], len(spellings.labels))
-    pairs = np.column_stack([link_labels, link_labels + 1]).ravel()
-    labels = np.insert(spellings.labels, ends[owner].repeat(2), pairs)
-    return labels, spellings.starts + 2 * offsets(np.bincount(owner, minlength=len(ends)))
+    positions = spellings.starts[owners] + places
+    beyond = positions - ends[owners]
+    spelt = spellings.labels.take(positions, mode="clip")
+    return np.where(beyond < 0, spelt, first_links[owners] + beyond)
 
 
 def _items(lengths: list[int], chosen: Ints) -> tuple[Ints, Ints]:

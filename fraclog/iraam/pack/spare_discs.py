@@ -96,13 +96,13 @@ class SpareDiscs:
             cut = cut_of(skeleton, self._space.bodies)
             symbols = spelling + cut.link_symbols if cut.links else spelling
             labelled: list[SpareTree] = []
-            for shape, leaves, _ in cut.trees:
-                unused = self._unused[shape]
-                if not unused and not self._restock(shape):
+            for template in cut.trees:
+                unused = self._unused[template.shape]
+                if not unused and not self._restock(template.shape):
                     self.wipe(labelled)
                     break  # the shape has been given up, so the clause is cut another way
                 tree = unused.pop()
-                labels = map(symbols.__getitem__, leaves) if cut.links else spelling
+                labels = map(symbols.__getitem__, template.leaves) if cut.links else spelling
                 tree.batch.labels[tree.start : tree.stop] = labels
                 labelled.append(tree)
             else:

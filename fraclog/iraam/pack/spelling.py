@@ -44,19 +44,19 @@ class LinkLabels:
 
     def __init__(self, symbols: SymbolTable) -> None:
         self._symbols = symbols
-        self._first = self._next = symbols.end
+        self._first = self.next_label = symbols.end
         self._items: list[Ints] = []
 
     def new(self, items: Ints) -> Ints:
         """A link's label for each of `items`, which says how many items that link stands for."""
-        labels = self._next + 2 * np.arange(len(items))
-        self._next += 2 * len(items)
+        labels = self.next_label + 2 * np.arange(len(items))
+        self.next_label += 2 * len(items)
         self._items.append(items)
         return labels
 
     def codes(self, labels: Ints) -> Ints:
         """The code of each of `labels`. A link's or a part's tells nothing of which it is."""
-        return self._code_of[labels] if self._next > self._first else labels.astype(np.int32)
+        return self._code_of[labels] if self.next_label > self._first else labels.astype(np.int32)
 
     def targets(self, labels: Ints, heads: Ints, parts: Ints) -> Ints:
         """For each of `labels` the part that it links to or heads, or -1; empty if there is none.
@@ -68,7 +68,7 @@ class LinkLabels:
         """
         if not len(parts):
             return parts
-        target_of = np.full(self._next, -1, dtype=np.int32)
+        target_of = np.full(self.next_label, -1, dtype=np.int32)
         target_of[heads] = target_of[heads - 1] = parts
         return target_of[labels]
 
@@ -77,7 +77,7 @@ class LinkLabels:
         items = np.concatenate(self._items)
         first, size_of = distinct(items)
         links = [StructureSymbol(LINK, None, size) for size in items[first].tolist()]
-        code_of = np.arange(self._next, dtype=np.int32)
+        code_of = np.arange(self.next_label, dtype=np.int32)
         code_of[self._first :: 2] = self._symbols.intern(links)[size_of]
         code_of[self._first + 1 :: 2] = ANY_PART
         return code_of

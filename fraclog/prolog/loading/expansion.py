@@ -41,6 +41,8 @@ class Expansion:
     def may_expand(self, key: Key) -> bool:
         """Whether a hook might rewrite some fact of this predicate."""
         names = self._hooks.get(TERM_HOOK, ())
+        if not names:
+            return False
         fact = make_term(key[0], [Ref() for _ in range(key[1])])
         return any(self._has_clause_for(name, fact) for name in names)
 

@@ -13,7 +13,7 @@ import numpy as np
 from fraclog.prolog.store import ANONYMOUS, PrefixRun
 from fraclog.prolog.syntax.literals import quote, unquote
 from fraclog.prolog.terms import NESTING, NIL, Key, String, Term
-from fraclog.support.arrays import Growing, Ints
+from fraclog.support.arrays import Growing, Ints, sort_with_order
 
 # The kinds of piece. A closer's kind is its opener's negated, so the sign is the change of depth.
 _CONSTANT, _FUNCTOR, _OPEN_LIST, _CLOSE, _CLOSE_LIST = 0, 1, 2, -1, -2
@@ -119,7 +119,7 @@ class ConstantTable:
         nested_sizes = _count_arguments(kinds, stops)
         if nested_sizes is None:
             return None
-        return PrefixRun(numbers[is_node], nested_sizes[is_node], np.cumsum(is_node)[starts] - 1)
+        return PrefixRun(numbers[is_node], nested_sizes[is_node], is_node.cumsum()[starts] - 1)
 
     def keys(self, run: PrefixRun) -> set[Key]:
         """The predicates that a run has facts for."""
@@ -172,19 +172,19 @@ def _constant(piece: str) -> Term:
 def _count_arguments(kinds: Ints, stops: Ints) -> Ints | None:
     """How many arguments each piece has, or None unless each fact's brackets match."""
     change = np.sign(kinds)
-    depth_after = np.cumsum(change, dtype=np.int32)
-    if not np.array_equal(np.flatnonzero(depth_after <= 0), stops) or depth_after[stops].any():
+    depth_after = change.cumsum()
+    if np.count_nonzero(depth_after <= 0) != len(stops) or depth_after[stops].any():
         return None
     # Operators add to this depth but not to the scanner's, so the grammar has the last word.
     if depth_after.max() > NESTING.value:
         return None
     # Sorted by the depth at which they stand, a term's arguments lie side by side, followed by its
     # closer. The openers keep the same order as their closers, and the facts' own come first.
-    by_depth = np.argsort(depth_after - change, kind="stable")
+    _, by_depth = sort_with_order(depth_after - change)
     sorted_kinds = kinds[by_depth]
     openers, closers = np.flatnonzero(sorted_kinds > 0), np.flatnonzero(sorted_kinds < 0)
-    if not np.array_equal(sorted_kinds[openers], -sorted_kinds[closers]):
+    if len(openers) != len(closers) or (sorted_kinds[openers] + sorted_kinds[closers]).any():
         return None
     sizes = np.zeros(len(kinds), np.int32)
-    sizes[by_depth[openers]] = np.diff(closers, prepend=len(stops) - 1) - 1
+    sizes[by_depth[openers]] = closers - np.append(len(stops), closers[:-1] + 1)
     return sizes
