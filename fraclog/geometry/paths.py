@@ -5,7 +5,7 @@ right, and a last 1 marks its end.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,12 +48,13 @@ class LeafPaths:
 
 def forward_each(decoder: Decoder, paths: Ints, roots: Floats) -> Floats:
     """`decoder.forward` from each of `roots`, of shape (2, n), along its own of `paths`."""
+    return follow(paths, roots, partial(children_at, decoder))
 
-    def step(points: Floats, sides: Ints) -> Floats:
-        maps, (x, y) = decoder.maps_at(sides), points
-        return sigmoid(maps[0:4:2] * x + maps[1:4:2] * y + maps[4:])
 
-    return follow(paths, roots, step)
+def children_at(decoder: Decoder, points: Floats, sides: Ints) -> Floats:
+    """The child under `decoder` of each of `points`, of shape (2, n), on its own of `sides`."""
+    maps, (x, y) = decoder.maps_at(sides), points
+    return sigmoid(maps[0:4:2] * x + maps[1:4:2] * y + maps[4:])
 
 
 def follow(paths: Ints, state: Floats, step: Callable[[Floats, Ints], ArrayLike]) -> Floats:

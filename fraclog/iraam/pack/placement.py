@@ -19,6 +19,7 @@ from fraclog.geometry.decoder import Decoder
 from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
+from fraclog.geometry.inner_discs import inner_discs
 from fraclog.geometry.paths import LeafPaths, forward_each
 from fraclog.geometry.presets import PRESETS
 from fraclog.geometry.survey import OVERLAPS, survey
@@ -166,12 +167,14 @@ class _Packing:
         """Give each tree a cell of its own, and a disc for each leaf that has none."""
         cells = _subdivide(self._cells, self._cell_of, np.ones_like(self._cell_of))
         witnesses = cells.centers
+        # These discs have no further cells to cover, so a cheaper bound will do.
+        inscribed = Discs(witnesses, FILL * cells.reach.min(axis=0))
         parts = [shared.discs for shared in self._shared]
-        for part in chunks(len(cells)):
+        for part in chunks(len(cells), _ENCLOSED_AT_ONCE):
             trees, paths = self._paths.of_trees(self._shape_of[part])
             start = self._starts[part.start]
             own = np.flatnonzero(~self._has_disc[start : start + len(trees)])
-            parts.append(_discs(self._decoder, paths[own], cells[part][trees[own]])[0])
+            parts.append(inner_discs(self._decoder, paths[own], inscribed[part.start + trees[own]]))
         centers = np.hstack([part.centers for part in parts])
         discs = Discs(centers, np.concatenate([part.radii for part in parts]))
         if not discs.radii.min() >= SMALLEST_RADIUS:
