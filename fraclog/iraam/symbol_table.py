@@ -52,7 +52,7 @@ class SymbolTable:
 
     def code_of(self, key: Hashable) -> int | None:
         """The code of the symbol whose `identity` is `key`, if it has one."""
-        return self._codes_like(key).get(key)
+        return self.plain_codes.get(key) if type(key) in _PLAIN else self._other_codes.get(key)
 
     def look_up(self, symbols: Sequence[Symbol]) -> Ints:
         """The code of each of `symbols`, or -1 if it has none."""
@@ -74,7 +74,8 @@ class SymbolTable:
             self.plain_codes.update(entries)
         else:
             for key, code in entries:
-                self._codes_like(key)[key] = code
+                table = self.plain_codes if type(key) in _PLAIN else self._other_codes
+                table[key] = code
         return codes if len(new) == len(keys) else self._codes_of(keys)
 
     def families(self, codes: Ints) -> Ints:
@@ -94,9 +95,6 @@ class SymbolTable:
         self._freed = np.flatnonzero(~used)
         self.values.array[self._freed] = None
 
-    def _codes_like(self, key: Hashable) -> dict[Hashable, int]:
-        return self.plain_codes if type(key) in _PLAIN else self._other_codes
-
     def _codes_of(self, keys: Sequence[Hashable]) -> Ints:
         # In a loop that does nothing else, the processor overlaps a large table's waits for memory.
         otherwise = list(map(self._other_codes.get, keys, repeat(-1)))
@@ -108,7 +106,7 @@ class SymbolTable:
         start = self.end
         fresh = len(symbols) - len(reused)
         for column in (self.values, self.kinds, self.sizes):
-            column.write(start, np.zeros(fresh, column.array.dtype))
+            column.grow_to(start + fresh)
         self.end += fresh
         codes = np.concatenate([reused, np.arange(start, self.end)])
 

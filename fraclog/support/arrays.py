@@ -66,6 +66,9 @@ def sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
     Args:
         keys: Non-negative integers.
     """
+    if len(keys) < _FEWEST_TO_CARRY:
+        order = keys.argsort(kind="stable")
+        return keys[order].astype(np.int64), order
     return sort_carrying(keys.astype(np.int64), np.arange(len(keys)))
 
 
@@ -77,7 +80,7 @@ def sort_carrying(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
         values: A non-negative integer for each, ascending.
     """
     bits = int(values[-1]).bit_length() if len(values) else 0
-    if len(keys) < _FEWEST_TO_CARRY or int(keys.max()).bit_length() + bits > 63:
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
         order = keys.argsort(kind="stable")
         return keys[order], values[order]
     # numpy sorts integers many times faster than it argsorts them, so let each carry its value.
@@ -216,15 +219,16 @@ class Growing:
 
     def put(self, index: int, value: object) -> None:
         """Set the entry at `index` to `value`, growing the array if it is too short."""
-        self._grow_to(index + 1)
+        self.grow_to(index + 1)
         self.array[index] = value
 
     def write(self, start: int, values: NDArray[Any]) -> None:
         """Set the entries from `start` onward to `values`, growing the array if it is too short."""
-        self._grow_to(start + len(values))
+        self.grow_to(start + len(values))
         self.array[start : start + len(values)] = values
 
-    def _grow_to(self, size: int) -> None:
+    def grow_to(self, size: int) -> None:
+        """Make room for `size` entries."""
         if size > len(self.array):
             larger = np.zeros(max(size, 2 * len(self.array)), self.array.dtype)
             larger[: len(self.array)] = self.array

@@ -128,26 +128,28 @@ def _codes_of_run(run: PrefixRun, constants: list[Term], symbols: SymbolTable) -
     code_of[is_used] = symbols.intern(list(compress(constants, is_used.tolist())))
     codes = code_of.take(run.symbols)
 
-    if is_variable.any():  # each clause numbers its own from 0
-        places = np.flatnonzero(is_variable)
-        clause_starts = run.starts[run.starts.searchsorted(places) - 1]
-        ranks = np.arange(len(places)) - places.searchsorted(clause_starts)
-        variables = [StructureSymbol(VAR, rank) for rank in range(ranks.max() + 1)]
-        codes[places] = symbols.intern(variables)[ranks]
-
-    kinds = (run.sizes > 0) * np.int8(FUNCTOR)
+    kinds, names = (run.sizes > 0) * np.int8(FUNCTOR), run.symbols
     kinds[run.starts] = FACT
+    if is_variable.any():  # each clause numbers its own from 0
+        places, names = np.flatnonzero(is_variable), names.copy()
+        clause_starts = run.starts[run.starts.searchsorted(places) - 1]
+        names[places] = np.arange(len(places)) - places.searchsorted(clause_starts)
+        kinds[places] = VAR
     nodes = np.flatnonzero(kinds)
-    columns = [column[nodes] for column in (kinds, run.symbols, run.sizes)]
+    columns = [column[nodes] for column in (kinds, names, run.sizes)]
     first, which = distinct(row_keys(columns))
-    structural = [
-        StructureSymbol(LIST, None, size)
-        if constants[name] is NIL
-        else StructureSymbol(kind, constants[name], size)
-        for kind, name, size in zip(*(column[first].tolist() for column in columns), strict=True)
-    ]
+    rows = zip(*(column[first].tolist() for column in columns), strict=True)
+    structural = [_structure_symbol(kind, name, size, constants) for kind, name, size in rows]
     codes[nodes] = symbols.intern(structural)[which]
     return codes
+
+
+def _structure_symbol(kind: int, number: int, size: int, constants: list[Term]) -> StructureSymbol:
+    """The symbol for a node of a run. `number` is a variable's own, or else that of a constant."""
+    if kind == VAR:
+        return StructureSymbol(VAR, number)
+    name = constants[number]
+    return StructureSymbol(LIST, None, size) if name is NIL else StructureSymbol(kind, name, size)
 
 
 def _from_symbols(flattened: list[list[Symbol]], numbers: Ints, symbols: SymbolTable) -> Spellings:

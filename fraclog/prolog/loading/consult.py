@@ -110,7 +110,7 @@ class Consultation:
                 elif not conditions.skipping:
                     keys = definitions.table.keys(item)
                     is_plain = not self._unit and not any(map(self._expansion.may_expand, keys))
-                    if not (is_plain and definitions.add_run(self._module, item)):
+                    if not (is_plain and definitions.add_run(self._module, item, keys)):
                         reader.unread_run()
                 known = len(problems)
                 advance(reader.position - done)

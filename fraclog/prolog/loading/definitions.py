@@ -82,14 +82,14 @@ class Definitions:
         """Note that a stored predicate's rules were written with `=>`."""
         self._single_sided[key] = None
 
-    def add_run(self, module: str, run: PrefixRun) -> bool:
+    def add_run(self, module: str, run: PrefixRun, keys: set[Key]) -> bool:
         """Take a run of facts, unless one earns a warning, which needs a line to point to.
 
         Args:
             module: The module in which it was written.
             run: The facts, numbered by `table`.
+            keys: Their predicates.
         """
-        keys = self.table.keys(run)
         if any(self._needs_attention(module, key) for key in keys):
             return False
         stored = {key: (self._stored_key(module, key) or key)[0] for key in keys}

@@ -28,31 +28,32 @@ _PIECE = rf"""(?x) [\s,]*+
     )"""
 
 
-def cut(run: str) -> list[str]:
-    """The pieces of a FACTS token that has no operators.
+def cut(run: str) -> tuple[list[str], list[str]]:
+    """The pieces of a FACTS token that has no operators, with `'` for each in quotes; and those.
 
     >>> cut("p(a, [1, 'B c']).")
-    ['p(', 'a', '[', '1', "'B c'", ']', '.']
+    (['p(', 'a', '[', '1', "'", ']', '.'], ["'B c'"])
     """
     outside, quoted = _set_quotes_aside(run)
+    if "'(" in outside:  # a functor takes its bracket with it
+        pairs = zip(quoted, outside.split("'")[1:], strict=True)
+        quoted = [token + "(" if after[0] == "(" else token for token, after in pairs]
+        outside = outside.replace("'(", "' ")
     # Each pair is of one length where it can be, since `replace` is then much faster.
     outside = outside.replace("(", "( ").replace(").", " .").replace(",", " ")
     if any(bracket in outside for bracket in ")[]"):
         outside = outside.replace(")", " ) ").replace("[", "[ ").replace("]", " ] ")
         outside = outside.replace("[  ]", "[]")
-    pieces = outside.split()
-    if not quoted:
-        return pieces
-    next_quoted = iter(quoted).__next__
-    return [next_quoted() + piece[1:] if piece[0] == "'" else piece for piece in pieces]
+    return outside.split(), quoted
 
 
 def _set_quotes_aside(run: str) -> tuple[str, list[str]]:
     """The text without its comments and with one `'` for each quoted token, and those tokens."""
-    parts = run.split("'")
-    outside = "'".join(parts[::2])
-    if "\\'" not in run and not any(mark in outside for mark in ("''", '"', "%", "/")):
-        return outside, [f"'{inside}'" for inside in parts[1::2]]
+    if "\\'" not in run and "\n%" not in run:
+        parts = run.split("'")
+        outside = "'".join(parts[::2])
+        if not any(mark in outside for mark in ("''", '"', "%", "/")):
+            return outside, [f"'{inside}'" for inside in parts[1::2]]
     parts = _QUOTED_OR_COMMENT.split(run)
     tokens = parts[1::2]
     parts[1::2] = [" " if token[0] in "%/" else "'" for token in tokens]

@@ -249,7 +249,7 @@ class Reader:
         if len(text) < SHORTEST_RUN or (declarations.double_quotes != "string" and '"' in text):
             return None
         if match["expression"] is None:
-            return table.convert(cut(text))
+            return table.convert(*cut(text))
         if self._cutter_version != declarations.version:
             self._cutter.clear()
             self._cutter_version = declarations.version
@@ -257,7 +257,7 @@ class Reader:
             pieces = self._cutter.cut(text)
         except PrologSyntaxError:
             return None
-        return table.convert(pieces)
+        return table.convert(pieces, quoted=[])
 
     def line(self, position: int) -> int:
         """The line of a position in the text, counted from 1."""

@@ -21,6 +21,7 @@ _CONSTANT, _FUNCTOR, _OPEN_LIST, _CLOSE, _CLOSE_LIST = 0, 1, 2, -1, -2
 _FIRST_PIECES = {
     ".": _CLOSE,
     "_": _CONSTANT,
+    "'": _CONSTANT,
     ")": _CLOSE,
     "]": _CLOSE_LIST,
     "[": _OPEN_LIST,
@@ -28,8 +29,8 @@ _FIRST_PIECES = {
 }
 """The pieces that are no names, and their kinds. As constants they are all `[]`, a list's name."""
 
-_FULL_STOP, _UNDERSCORE = 0, 1
-"""The numbers of the first two."""
+_FULL_STOP, _UNDERSCORE, _QUOTE = range(3)
+"""The numbers of the first three."""
 
 _MOST_IN_CACHE = 1 << 16
 """With more different pieces than this, a dictionary of them outgrows the processor's cache."""
@@ -99,13 +100,16 @@ class ConstantTable:
         self._numbers.of(list(_FIRST_PIECES))
         self._kinds = bytearray(kind % 256 for kind in _FIRST_PIECES.values())
 
-    def convert(self, pieces: list[str]) -> PrefixRun | None:
+    def convert(self, pieces: list[str], quoted: list[str]) -> PrefixRun | None:
         """The facts that some pieces spell, or None if their brackets do not match.
 
         Args:
             pieces: What `cut` made of a FACTS token, with no operators left in it.
+            quoted: The pieces that each `'` among those stands for.
         """
         numbers = self._number(pieces)
+        if quoted:
+            numbers[numbers == _QUOTE] = self._number(quoted)
         kinds = np.frombuffer(self._kinds, np.int8).take(numbers)
         stops = np.flatnonzero(numbers == _FULL_STOP)
         numbers[numbers == _UNDERSCORE] = ANONYMOUS

@@ -152,7 +152,7 @@ def test_many_facts_come_in_a_few_runs_and_each_spelling_once():
     text = "".join(f"e(n{i % 50}, {i % 7}).\n" for i in range(10_000))
     items, table = items_of(text)
     assert len(items) == 3
-    assert len(table.constants) == 7 + 50 + 7  # with the name, and six marks
+    assert len(table.constants) == 8 + 50 + 7  # with the name, and seven marks
     assert in_bulk(text) == ([f"e(n{i % 50},{i % 7})" for i in range(10_000)], 10_000)
 
 
