@@ -49,6 +49,9 @@ _WORTH_A_LEVEL = 0.1
 """Sharing saves at most one disc a tree. Wide or nested clauses, which could not save this share of
 their discs, go without that level."""
 
+_MOST_PICTURED = 500
+"""A program of so few leaves shares in any case, as its pictures then show what facts share."""
+
 _ENCLOSED_AT_ONCE = 8192
 """So many cells that the temporaries of a step down a path just stay in the cache."""
 
@@ -146,7 +149,8 @@ class _Packing:
         widths = self._paths.widths
         has_company = np.bincount(self._cell_of)[self._cell_of] > 1
         trees = np.flatnonzero(has_company & (widths[self._shape_of] > 2))
-        if len(trees) < _WORTH_A_LEVEL * len(self._labels):
+        leaves = len(self._labels)
+        if not len(trees) or (leaves > _MOST_PICTURED and len(trees) < _WORTH_A_LEVEL * leaves):
             return trees[:0], trees[:0]
         shape_of = self._shape_of[trees]
         fewest = np.bincount(shape_of, minlength=len(widths))
