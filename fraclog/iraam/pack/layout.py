@@ -84,7 +84,10 @@ def _first_links(cuts: list[ClauseCut], cut_numbers: Ints, links: LinkLabels) ->
 
 
 def _labels_at(spellings: Spellings, first_links: Ints, owners: Ints, places: Ints) -> Ints:
-    """The label at each place of its owner, a spelling that its links and their parts continue."""
+    """The label at each of `places`, in the spelling that `owners` gives for it.
+
+    The places past a spelling's end are those of its links and their parts' heads, in turn.
+    """
     ends = np.append(spellings.starts[1:], len(spellings.labels))
     positions = spellings.starts[owners] + places
     beyond = positions - ends[owners]

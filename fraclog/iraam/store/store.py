@@ -52,7 +52,7 @@ class FractalStore:
         self.edited = self._contents.edited
         """The predicates that have had a clause asserted or retracted."""
         self.touched = self._contents.touched
-        """As keys, those that may have changed. Whoever watches the store takes them out."""
+        """An ordered set of the predicates that may have changed. Its reader takes them out."""
         self.lock = self._contents.lock
         """Held during every change. Hold it to keep other threads' changes out."""
         self.next_id = 1

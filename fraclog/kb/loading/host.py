@@ -124,7 +124,7 @@ class SourceHost:
         source = self._find(name, beside)
         assert source.path
         self._note_file(source.path)
-        self._program.ledger.note_included(source, self._record)
+        self._program.ledger.note_included(source.path, self._record)
         return source.read_text()
 
     def has_predicate(self, key: Key) -> bool:

@@ -135,15 +135,15 @@ class Load:
                 self._visits.visit_root(root)
 
     def _load_afresh(self) -> None:
-        roots = self._ledger.roots
+        ledger = self._ledger  # whose lists are replaced if a goal's own load fails
         self._memo.take_back(0)
-        self._cursor.presume(new_operators(roots))
-        for place, root in enumerate(roots):
+        self._cursor.presume(new_operators(ledger.roots))
+        for place, root in enumerate(ledger.roots):
             if isinstance(root, Root):
                 self._visits.visit_root(root)
             else:
-                roots[place] = part = still_standing(root, self._ledger, self._memo)
-                self._ledger.steps.append(part)
+                ledger.roots[place] = part = still_standing(root, ledger, self._memo)
+                ledger.steps.append(part)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -156,8 +156,7 @@ class Load:
             yield
             if visits.is_out_of_order:
                 self._load_afresh()
-            if ledger.timeline() is not before:  # which goes on if the load has only added steps
-                rename_asserted(ledger, old_names)
+            rename_asserted(ledger, old_names)
             cursor.settle(before)
             ledger.drop_unneeded_clauses()
             visits.give_warnings()

@@ -87,10 +87,6 @@ class EngineState(ABC):
         declared = key in self.declarations.dynamic or key in self.declarations.tabled
         return declared or key in self.store.predicates
 
-    def arities(self) -> list[int]:
-        """In order, those of the program's predicates, and perhaps of some that it has had."""
-        return sorted(self.store.arities | self.declarations.arities)
-
     def stored_key(self, key: Key) -> Key:
         """The predicate itself, or the one that it was imported from a module as."""
         return self.declarations.stored_key("user", key) if self.declarations.names else key

@@ -40,9 +40,9 @@ class Declarations:
         operators: The operator table: that of `user`, with that of `source_module` laid over it.
         source_module: The module whose text is being read, or else `user`.
         dynamic: The predicates that fail, and are not unknown, while they have no clauses.
+        dynamic_arities: Every arity that one of those has, or has had.
         multifile: The predicates to which several files may give rules.
         tabled: Each tabled predicate's modes, such as `("_", "_", "min")`, or None if it has none.
-        arities: Those of the predicates that have been declared dynamic or tabled.
         meta: The meta specifications of the program's predicates; see meta_arguments.py.
         names: For a module and a predicate that it has or imports, the name that it is stored by.
         version: A number that rises whenever the same text might read as another term.
@@ -58,9 +58,9 @@ class Declarations:
         self.operators = Operators()
         self.source_module = "user"
         self.dynamic: set[Key] = set()
+        self.dynamic_arities: set[int] = set()
         self.multifile: set[Key] = set()
         self.tabled: dict[Key, tuple[str, ...] | None] = {}
-        self.arities: set[int] = set()
         self.meta: dict[Key, str] = {}
         self.names: dict[tuple[str, Key], str] = {}
         self.version = 0
@@ -83,12 +83,11 @@ class Declarations:
                 self.operators.define(*value)
         elif kind == "dynamic":
             self.dynamic.add(subject)
-            self.arities.add(subject[1])
+            self.dynamic_arities.add(subject[1])
         elif kind == "multifile":
             self.multifile.add(subject)
         elif kind == "tabled":
             self.tabled[subject] = value
-            self.arities.add(subject[1])
         elif kind == "meta":
             self.meta[subject] = value
         elif kind == "name":

@@ -190,5 +190,6 @@ def _count_arguments(kinds: Ints, stops: Ints) -> Ints | None:
     if len(openers) != len(closers) or (sorted_kinds[openers] + sorted_kinds[closers]).any():
         return None
     sizes = np.zeros(len(kinds), np.int32)
-    sizes[by_depth[openers]] = closers - np.append(len(stops), closers[:-1] + 1)
+    first_arguments = np.append(len(stops), closers[:-1] + 1)
+    sizes[by_depth[openers]] = closers - first_arguments
     return sizes

@@ -404,3 +404,34 @@ def test_add_obeys_a_directive_and_translates_a_grammar_rule():
     assert kb.holds("phrase(greeting, [hi])")
     with pytest.raises(fraclog.FraclogError, match="the directive fail failed"):
         kb.add(":- fail")
+
+
+def test_loads_go_on_after_a_goals_own_load_fails_in_a_reload(write):
+    write("a.pl", "p(1).")
+    write("bad.pl", "oops(.")
+    kb = fraclog.load("a.pl")
+    write("a.pl", "p(1). :- initialization(consult(bad)).")
+    with pytest.raises(fraclog.FraclogError, match="syntax error"):
+        kb.consult("a.pl")
+    kb.add("p(2)")
+    write("bad.pl", "q(3).")
+    kb.make()
+    kb.consult("a.pl")
+    assert (ask(kb, "p(X)"), ask(kb, "q(X)")) == ([1, 2], [3])
+
+
+def test_clauses_asserted_in_a_module_stay_when_it_is_first_loaded(write):
+    write("m.pl", ":- module(m, [e/1]). :- dynamic e/1.")
+    kb = fraclog.KnowledgeBase()
+    kb.add("m:e(1)")
+    kb.consult("m.pl")
+    assert ask(kb, "m:e(X)") == ask(kb, "e(X)") == [1]
+
+
+def test_an_included_file_is_known_under_a_second_name(write):
+    write("a.pl", ":- include(part).")
+    write("part.pl", "p(1).")
+    os.link("part.pl", "alias.pl")
+    kb = fraclog.load("a.pl")
+    kb.consult("alias.pl")
+    assert ask(kb, "p(X)") == [1]

@@ -39,8 +39,9 @@ class Cursor:
         self.part = Part(None)
         self._owner: tuple[Record | None, list[Entry]] | None = None
         """The open part's reading and the list that it is in, or None if no part is open."""
-        self._in_force: tuple[Timeline | None, int] = None, 0
-        """The timeline whose declarations the engine has, and of how many of its parts."""
+        self._in_force: Timeline | None = None
+        self._parts_in_force = 0
+        """The engine has the declarations of so many of that timeline's parts."""
         self._reach = Reach(engine, self.show)
         self._multifile: Set[Key] = frozenset()
         self._asked_for: set[Key] = set()
@@ -57,7 +58,7 @@ class Cursor:
     def presume(self, operators: Declared) -> None:
         """Let files that are read again use these `operators`, which later queries declared."""
         if operators != self._presumed:
-            self._presumed, self._in_force = operators, (None, 0)
+            self._presumed, self._in_force = operators, None
 
     def record_queries(self) -> None:
         """Note what queries have done since the last load, in the part after the last root."""
@@ -117,8 +118,7 @@ class Cursor:
             self._memo.recognise(self.part, self._timeline)
         self._owner = None
         self._ledger.steps.append(self.part)
-        timeline, count = self._in_force
-        self._in_force = timeline, count + 1
+        self._parts_in_force += 1  # its declarations were made on the engine itself
 
     def _fill(self) -> None:
         """Note in the open part the declarations, settings and clauses that have changed."""
@@ -139,14 +139,13 @@ class Cursor:
     def _rewind(self) -> None:
         """Put in force the declarations and the settings of the steps so far."""
         timeline, declarations = self._timeline, self._engine.declarations
-        known, count = self._in_force
-        if known is timeline:  # which only grows
-            for part in timeline.parts[count:]:
+        if self._in_force is timeline:  # nothing has been undone, so only later parts are missing
+            for part in timeline.parts[self._parts_in_force :]:
                 declarations.update(part.declared)
             declarations.take_recent()
         else:
             declarations.reset(self._presumed | timeline.declared)
-        self._in_force = timeline, len(timeline.parts)
+        self._in_force, self._parts_in_force = timeline, len(timeline.parts)
         settings = self._engine.settings
         for name in settings.keys() - timeline.settings.keys():
             del settings[name]

@@ -38,7 +38,8 @@ class Ledger:
         self.saves: dict[Path, Stamp] = {}
         self.refused: dict[SourceId, tuple[Source, dict[Path, Stamp]]] = {}
         self._timelines = TimelineCache()
-        self._ever_included: set[SourceId] = set()
+        self._including: dict[SourceId, None] = {}
+        """The sources that have ever included a file."""
         self._by_folded_name: dict[str, set[Path]] = {}
 
     def copy(self) -> "Ledger":
@@ -68,7 +69,7 @@ class Ledger:
         return {step.source_id: step for step in self.steps if isinstance(step, Record)}
 
     def identify(self, source: Source) -> SourceId:
-        """The key of a source, which is the same by whatever name its file is reached."""
+        """The key of a source, which is the same through any symbolic link to its file."""
         if source.path is None:
             return source.text
         path = real_path(source.path)
@@ -82,18 +83,17 @@ class Ledger:
 
     def includers(self, source: Source) -> list[Record]:
         """The records of the files that include this one."""
-        source_id = self.identify(source)
-        if source_id not in self._ever_included:
-            return []
+        path, records = source.path, self.timeline().records
         return [
-            record for record in self.timeline().records.values() if source_id in record.included
+            record
+            for record in map(records.get, self._including)
+            if path and record and any(_is_same_file(path, other) for other in record.included)
         ]
 
-    def note_included(self, source: Source, includer: Record) -> None:
-        """Note that a reading, the `includer`, takes in the text of `source`."""
-        source_id = self.identify(source)
-        includer.included.add(source_id)
-        self._ever_included.add(source_id)
+    def note_included(self, path: Path, includer: Record) -> None:
+        """Note that a reading, the `includer`, takes in the text of the file at `path`."""
+        includer.included.append(path.absolute())
+        self._including[includer.source_id] = None
 
     def is_own_model(self, path: Path | None) -> bool:
         """Whether a file is a model that was saved from this program."""

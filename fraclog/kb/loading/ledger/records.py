@@ -161,7 +161,7 @@ class Record:
     text: list[Entry] = field(default_factory=list)
     initialization: list[Entry] | None = None
     stamps: dict[Path, Stamp] = field(default_factory=dict)
-    included: set[SourceId] = field(default_factory=set)
+    included: list[Path] = field(default_factory=list)
     failed_loads: dict[Path, Stamp] = field(default_factory=dict)
     is_rewritten: bool = False
     is_ready_made: bool = False

@@ -1,6 +1,5 @@
 """The program that some readings and parts make, in their order. Nothing here touches a store."""
 
-import sys
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -42,7 +41,10 @@ class Timeline:
     importers: dict[SourceId, list[Part]] = field(default_factory=dict)
 
     def followed_by(self, step: Step) -> "Timeline":
-        """This timeline, with `step` added. It only grows, so to undo parts a new one is made."""
+        """Add `step` to this timeline and return it, or return a new one if parts must be undone.
+
+        So for as long as a timeline is the same object, its earlier parts all stand.
+        """
         if isinstance(step, Part):
             self._add(step)
             return self
@@ -164,15 +166,14 @@ class TimelineCache:
     """Follows one list of steps, since a load asks for the timeline after each of them."""
 
     def __init__(self) -> None:
-        self._timeline, self._count = Timeline(), 0
+        self._latest: tuple[Timeline, int] | None = None
 
     def after(self, steps: list[Step], count: int) -> Timeline:
         """The program after the first `count` of `steps`. The next call may add to it."""
-        # If Ctrl-C comes in the middle of a step, the next call starts again.
-        timeline, known, self._count = self._timeline, self._count, sys.maxsize
-        if count < known:
-            timeline, known = Timeline(), 0
+        # It is taken out meanwhile, so that Ctrl-C leaves no half of a step for the next call.
+        latest, self._latest = self._latest, None
+        timeline, known = latest if latest and latest[1] <= count else (Timeline(), 0)
         for step in steps[known:count]:
             timeline = timeline.followed_by(step)
-        self._timeline, self._count = timeline, count
+        self._latest = timeline, count
         return timeline

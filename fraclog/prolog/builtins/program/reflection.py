@@ -50,11 +50,15 @@ def program_keys(
     """
     m.note_read(None)
     engine, stored_key = m.engine, m.engine.declarations.stored_key
+    if type(name) is str and type(arity) is int:
+        key = stored_key(module, (name, arity))
+        return [key] if engine.is_user_defined(key) else []
+    stored, dynamic = engine.store.predicates, engine.declarations.dynamic
     if type(name) is str:
-        arities = [arity] if type(arity) is int else engine.arities()
+        arities = sorted(engine.store.arities | engine.declarations.dynamic_arities)
         named = (stored_key(module, (name, each)) for each in arities)
-        return list(filter(engine.is_user_defined, named))
-    keys = dict.fromkeys([*engine.store.predicates, *sorted(engine.declarations.dynamic)])
+        return [key for key in named if key in stored or key in dynamic]
+    keys = dict.fromkeys([*stored, *sorted(dynamic)])
     # A name that starts with $ holds records or tests, and is no business of the program's.
     return [key for key in keys if not key[0].startswith("$")]
 

@@ -27,8 +27,10 @@ graph_edge(From, To, [From-To|Tail], Tail).
 neighbors(Vertex, Graph, Neighbours) :- neighbours(Vertex, Graph, Neighbours).
 neighbours(Vertex, Graph, Neighbours) :-
     (   var(Graph) -> instantiation_error(Graph)
-    ;   Graph = [Other-Found|Rows],
-        ( Other == Vertex -> Neighbours = Found ; neighbours(Vertex, Rows, Neighbours) )
+    ;   Graph = [Row|Rows],
+        (   Row = Other-Found, Other == Vertex -> Neighbours = Found
+        ;   neighbours(Vertex, Rows, Neighbours)
+        )
     ).
 
 %! add_vertices(+Graph, +Vertices, -New): New is Graph with these Vertices too.
