@@ -114,7 +114,7 @@ class Load:
         holders = [loaded] if loaded else ledger.includers(source)
         is_due = again or not holders or any(map(ledger.has_changed, holders))
         roots = [root for root in ledger.roots if isinstance(root, Root)]
-        its_own = [root for root in roots if root.source_id == source_id] if loaded else []
+        its_own = [root for root in roots if root.source_id == source_id] if holders else []
         same = [root for root in its_own if root.importer == importer]
         if not is_due and (same or not loaded):
             return
