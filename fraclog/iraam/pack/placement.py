@@ -55,6 +55,9 @@ _MOST_PICTURED = 500
 _ENCLOSED_AT_ONCE = 8192
 """So many cells that the temporaries of a step down a path just stay in the cache."""
 
+_EVEN_BITS = np.array([int(f"{byte:08b}"[1::2], 2) for byte in range(256)])
+"""Bits 0, 2, 4 and 6 of each byte, closed up."""
+
 _TOO_SMALL = "these clauses need smaller discs than float64 can keep exact"
 
 
@@ -213,7 +216,7 @@ def _subdivide(parents: Boxes, parent: Ints, weights: Ints) -> Boxes:
     place[order] = offsets(areas[order])
     place -= offsets(totals)[parent]
     unit = ((parents.high - parents.low) / (1 << _log4(totals))).take(parent, axis=1)
-    corner = np.array([_even_bits(place), _even_bits(place >> 1)])
+    corner = _even_bits(np.array([place, place >> 1]))
     low = parents.low.take(parent, axis=1) + unit * corner
     return Boxes(low, low + unit * (1 << level))
 
@@ -225,9 +228,9 @@ def _log4(counts: Ints) -> Ints:
 
 def _even_bits(bits: Ints) -> Ints:
     """Every other bit, closed up: one coordinate of a place on the Morton curve."""
-    result = np.zeros_like(bits)
-    for bit in range((int(bits.max()).bit_length() + 1) // 2):
-        result |= (bits >> bit) & (1 << bit)
+    result = _EVEN_BITS.take(bits & 0xFF)
+    for byte in range(1, (int(bits.max()).bit_length() + 7) // 8):
+        result |= _EVEN_BITS.take(bits >> 8 * byte & 0xFF) << 4 * byte
     return result
 
 
