@@ -47,6 +47,10 @@ def evaluate(expression: Term, depth: int = 0) -> Number:
             if name in _SUMS and type(left) is int and type(right) is int:
                 return left + right if name == "+" else left - right
             return function(left, right)
+    elif kind is tuple and len(expression) == 2 and depth < _MOST_RECURSION:
+        name, operand = expression
+        if function := FUNCTIONS.get((name, 1)):
+            return function(evaluate(operand, depth + 1))
     return _evaluate_any(expression)
 
 
