@@ -56,33 +56,47 @@ def symbols_to_json(symbols: Sequence[Symbol]) -> bytes:
 @collector_paused()
 def symbols_from_json(data: bytes) -> list[Symbol]:
     """The symbols in `data`, the JSON list of a model's file. Raises ModelError if it is bad."""
+    symbols: list[Symbol] = []
     try:
-        # Most symbols of a large model are atoms, and a call for each would double the time.
-        return [
-            entry[1]
-            if type(entry) is list
-            and len(entry) == 2
-            and entry[0] == "atom"
-            and type(entry[1]) is str
-            else _symbol(entry)
-            for entries in _stretches(data)
-            for entry in entries
-        ]
+        for stretch in _stretches(data):
+            symbols += _plain_atoms(stretch) or _any_symbols(stretch)
     except (ValueError, RecursionError) as error:
         raise ModelError(f"its symbols cannot be read ({error})") from None
+    return symbols
 
 
-def _stretches(data: bytes) -> Iterator[list[Any]]:
-    """The entries of a JSON list, a few thousand at a time, so that they reuse their memory."""
+def _stretches(data: bytes) -> Iterator[bytes]:
+    """A JSON list as lists of a few thousand entries, so that those can reuse their memory."""
     start, opening = 0, b""
     # In valid JSON this cannot lie inside a string, where its quotes would be escaped.
     while (end := data.find(b'],["atom",', start + _STRETCH_BYTES) + 1) > 0:
-        yield json.loads(opening + data[start:end] + b"]")
+        yield opening + data[start:end] + b"]"
         start, opening = end + 1, b"["
-    entries = json.loads(opening + data[start:])
+    yield opening + data[start:]
+
+
+def _plain_atoms(stretch: bytes) -> list[str]:
+    """The names in a list that has only atoms with no escapes, as most do; for any other, none."""
+    opening, between, closing = b'[["atom","', '"],["atom","', b'"]]'
+    if not (stretch.startswith(opening) and stretch.endswith(closing) and stretch.isascii()):
+        return []
+    text = stretch.decode()
+    names = text[len(opening) : -len(closing)].split(between)
+    is_plain = text.count('"') == 4 * len(names) and "\\" not in text and text.isprintable()
+    return names if is_plain else []
+
+
+def _any_symbols(stretch: bytes) -> list[Symbol]:
+    entries = json.loads(stretch)
     if type(entries) is not list:
         raise ModelError("its symbols are not a list")
-    yield entries
+    # Most are atoms even here, and a call for each would double the time.
+    return [
+        entry[1]
+        if type(entry) is list and len(entry) == 2 and entry[0] == "atom" and type(entry[1]) is str
+        else _symbol(entry)
+        for entry in entries
+    ]
 
 
 def _entry(symbol: Symbol) -> tuple[object, ...]:
