@@ -25,11 +25,12 @@ class Remembered(NamedTuple):
 
     record: Record
     steps: list[Step]
+    places: dict[Step, int]
     timelines: TimelineCache
 
     def before(self, part: Part) -> Timeline:
         """The program as it was before one of its parts."""
-        return self.timelines.after(self.steps, self.steps.index(part))
+        return self.timelines.after(self.steps, self.places[part])
 
 
 class Memo:
@@ -66,11 +67,13 @@ class Memo:
     def take_back(self, start: int) -> None:
         """Take the steps from `start` on out of the ledger, and remember them."""
         steps, timelines = list(self._ledger.steps), TimelineCache()
+        places = {step: place for place, step in enumerate(steps[start:], start)}
         for step in reversed(steps[start:]):
             if isinstance(step, Part):
                 self._parts.append(step)
             elif step not in self._outdated:
-                self._readings[step.source_id].insert(0, Remembered(step, steps, timelines))
+                remembered = Remembered(step, steps, places, timelines)
+                self._readings[step.source_id].insert(0, remembered)
         self._ledger.take_back(start)
 
     def has(self, source_id: SourceId) -> bool:

@@ -36,7 +36,9 @@ def is_stale(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
     source = record.absolute_source
     if record.is_ready_made or source.is_model or source.is_table or not _can_be_read(record):
         return False
-    declarations = {subject for subject, _ in then.declared.items() ^ now.declared.items()}
+    declarations = set()
+    if then.declared != now.declared:  # they seldom differ, and this test is far quicker
+        declarations = {subject for subject, _ in then.declared.items() ^ now.declared.items()}
     if part.has_goals and _bears_on_goals(part, declarations, then, now):
         return True
     if _reads_other_clauses(part, record, then, now):
