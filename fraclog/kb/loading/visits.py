@@ -12,7 +12,7 @@ from fraclog.kb.loading.host import SourceHost
 from fraclog.kb.loading.ledger.cursor import Cursor
 from fraclog.kb.loading.ledger.memo import Memo, Remembered
 from fraclog.kb.loading.ledger.records import Entry, Part, Record, Request, Root, SourceId
-from fraclog.kb.loading.ledger.staleness import is_stale
+from fraclog.kb.loading.ledger.staleness import Drift, is_stale
 from fraclog.kb.loading.models import SavedModel
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.reports import Reports
@@ -73,6 +73,7 @@ class Visits:
         self.interruption: BaseException | None = None
         self.is_out_of_order = False
         self._just_read: set[SourceId] = set()
+        self._drift = Drift()
         self._stands = True
         """Whether no text is half loaded, as when a root's initialization goal runs."""
         self._is_broken = False
@@ -267,7 +268,8 @@ class Visits:
         self, record: Record, entries: list[Entry], remembered: Remembered, old: Entry
     ) -> bool:
         if isinstance(old, Part):
-            if is_stale(old, record, remembered.before(old), self._ledger.timeline()):
+            then, now = remembered.before(old), self._ledger.timeline()
+            if is_stale(old, record, then, now, self._drift):
                 return False
             entries.append(old)
             self._ledger.steps.append(old)

@@ -23,8 +23,34 @@ _USING_SYNTAX = {
 }
 """The built-ins by which operators and quotes can bear on a goal's answers."""
 
+_UNDECLARED = object()
 
-def is_stale(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
+
+class Drift:
+    """Compares two timelines' declarations again and again, each time only for their new parts."""
+
+    def __init__(self) -> None:
+        self._compared: tuple[Timeline, Timeline] | None = None
+        self._old_count = self._new_count = 0
+        self._different: set[tuple[str, object]] = set()
+
+    def between(self, then: Timeline, now: Timeline) -> Set[tuple[str, object]]:
+        """What is declared in only one of `then` and `now`, or with different values."""
+        if self._compared != (then, now):
+            self._old_count, self._new_count, self._different = 0, 0, set()
+        for part in then.parts[self._old_count :] + now.parts[self._new_count :]:
+            for subject in part.declared:
+                old, new = (each.declared.get(subject, _UNDECLARED) for each in (then, now))
+                if old == new:
+                    self._different.discard(subject)
+                else:
+                    self._different.add(subject)
+        self._compared = then, now
+        self._old_count, self._new_count = len(then.parts), len(now.parts)
+        return self._different
+
+
+def is_stale(part: Part, record: Record, then: Timeline, now: Timeline, drift: Drift) -> bool:
     """Whether anything that a part depended on has changed.
 
     Args:
@@ -32,13 +58,12 @@ def is_stale(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
         record: Its source's reading.
         then: The program before it, when it was last known to hold.
         now: The program before it now.
+        drift: This load's comparison of declarations.
     """
     source = record.absolute_source
     if record.is_ready_made or source.is_model or source.is_table or not _can_be_read(record):
         return False
-    declarations = set()
-    if then.declared != now.declared:  # they seldom differ, and this test is far quicker
-        declarations = {subject for subject, _ in then.declared.items() ^ now.declared.items()}
+    declarations = drift.between(then, now)
     if part.has_goals and _bears_on_goals(part, declarations, then, now):
         return True
     if _reads_other_clauses(part, record, then, now):
