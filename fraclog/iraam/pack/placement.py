@@ -230,7 +230,8 @@ def _even_bits(bits: Ints) -> Ints:
     """Every other bit, closed up: one coordinate of a place on the Morton curve."""
     result = _EVEN_BITS.take(bits & 0xFF)
     for byte in range(1, (int(bits.max()).bit_length() + 7) // 8):
-        result |= _EVEN_BITS.take(bits >> 8 * byte & 0xFF) << 4 * byte
+        values = (bits >> (8 * byte)) & 0xFF
+        result |= _EVEN_BITS.take(values) << (4 * byte)
     return result
 
 

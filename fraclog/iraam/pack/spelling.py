@@ -12,7 +12,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.iraam.symbol_table import ANY_PART, SymbolTable
-from fraclog.iraam.symbols import FACT, FUNCTOR, LINK, LIST, RULE, VAR, StructureSymbol, Symbol
+from fraclog.iraam.symbols import (
+    CONSTANT,
+    FACT,
+    FUNCTOR,
+    LINK,
+    LIST,
+    RULE,
+    VAR,
+    StructureSymbol,
+    Symbol,
+)
 from fraclog.iraam.trees import flatten_clause
 from fraclog.prolog.store import ANONYMOUS, Clauses, PrefixRun
 from fraclog.prolog.terms import NIL, Term
@@ -128,14 +138,15 @@ def _codes_of_run(run: PrefixRun, constants: list[Term], symbols: SymbolTable) -
     code_of[is_used] = symbols.intern(list(compress(constants, is_used.tolist())))
     codes = code_of.take(run.symbols)
 
-    kinds, names = (run.sizes > 0) * np.int8(FUNCTOR), run.symbols
+    kinds = np.where(run.sizes > 0, np.int8(FUNCTOR), np.int8(CONSTANT))
     kinds[run.starts] = FACT
+    names = run.symbols
     if is_variable.any():  # each clause numbers its own from 0
         places, names = np.flatnonzero(is_variable), names.copy()
         clause_starts = run.starts[run.starts.searchsorted(places) - 1]
         names[places] = np.arange(len(places)) - places.searchsorted(clause_starts)
         kinds[places] = VAR
-    nodes = np.flatnonzero(kinds)
+    nodes = np.flatnonzero(kinds != CONSTANT)
     columns = [column[nodes] for column in (kinds, names, run.sizes)]
     first, which = distinct(row_keys(columns))
     rows = zip(*(column[first].tolist() for column in columns), strict=True)

@@ -40,12 +40,13 @@ class ArgumentIndex:
         discs, labels, first_discs, leaves_before = _by_label(table, leaves)
         self._points = PointIndex(np.array([leaves.x, leaves.y]), leaves.trees, discs)
         first_stretches = self._points.starts[first_discs]
-        rows: Ints = np.stack([first_stretches, leaves_before], axis=1, dtype=np.int32)
+        # Both numbers of a label lie side by side, so that a probe waits for memory once.
+        starts: Ints = np.stack([first_stretches, leaves_before], axis=1, dtype=np.int32)
         self._is_dense = len(labels) > 0 and labels.item(-1) < 2 * len(labels)
         if self._is_dense:
-            labels, rows = _with_every_code(labels, rows)
+            labels, starts = _with_every_code(labels, starts)
         self._labels = labels
-        self._starts, self._leaves_before = rows.T
+        self._starts, self._leaves_before = starts.T
         self._views = labels.data, self._starts.data, self._leaves_before.data
         self._has_repeats = bool((leaves.trees[1:] == leaves.trees[:-1]).any())
         """Whether some fact has several leaves here."""
@@ -144,13 +145,13 @@ def _by_label(table: WitnessTable, leaves: Leaves) -> tuple[Discs, Ints, Ints, I
     return discs, different, starts.astype(np.int32), leaves_before[starts].astype(np.int32)
 
 
-def _with_every_code(labels: Ints, rows: Ints) -> tuple[Ints, Ints]:
-    """`labels` with the codes between them, and `rows` with an empty range for each of those.
+def _with_every_code(labels: Ints, starts: Ints) -> tuple[Ints, Ints]:
+    """`labels` with the codes between them, and their `starts` with an empty range for each of those.
 
     A code is then its own place. Among a million facts, that saves a search that waits for memory.
     """
     repeats = np.diff(labels, prepend=-1, append=labels[-1] + 1)
-    return np.arange(labels[-1] + 1, dtype=np.int32), rows.repeat(repeats, axis=0)
+    return np.arange(labels[-1] + 1, dtype=np.int32), starts.repeat(repeats, axis=0)
 
 
 def _functor(term: Term) -> Hashable:

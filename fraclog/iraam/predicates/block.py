@@ -275,7 +275,7 @@ class FactBlock:
 
 
 def _first_two_first(read: FactReader, rows: list[int], symbol: Term) -> Iterator[Fact]:
-    """Facts that all match. A call that wants one, as under a cut or `\\+`, looks at only two."""
+    """The facts in two goes. A call that wants just one, as before a cut, looks at only two."""
     yield from read(rows[:2], symbol)
     yield from read(rows[2:], symbol)
 
