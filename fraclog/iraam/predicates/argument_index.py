@@ -146,7 +146,7 @@ def _by_label(table: WitnessTable, leaves: Leaves) -> tuple[Discs, Ints, Ints, I
 
 
 def _with_every_code(labels: Ints, starts: Ints) -> tuple[Ints, Ints]:
-    """`labels` with the codes between them, and their `starts` with an empty range for each of those.
+    """`labels` with the codes between them, and their `starts` with an empty range for each.
 
     A code is then its own place. Among a million facts, that saves a search that waits for memory.
     """
