@@ -1,8 +1,8 @@
 """Discs whose inverse images are sure to lie inside given discs.
 
 The bound is taken step by step. The image of a disc under a linear map contains a disc that is
-wider by the map's least singular value, and under the sigmoid one that is wider by its least slope.
-That gives away a little for each step that is no exact rotation, but costs a third of an enclosure.
+scaled by the map's least singular value, and under the sigmoid one scaled by its least slope.
+That gives away a little for each step that is no exact rotation, but costs less than an enclosure.
 """
 
 from math import hypot

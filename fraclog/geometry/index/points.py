@@ -10,7 +10,7 @@ from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import Discs
 from fraclog.support.arrays import Floats, Ints, chunks, spans
 
-# What is read together lies together, since a look-up among a million is half waiting for memory.
+# What is read together lies together, since much of a look-up is waiting for memory.
 _POINT = np.dtype([("x", "f8"), ("y", "f8"), ("number", "i4")], align=True)
 _STRETCH = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8"), ("first", "i4"), ("stop", "i4")])
 

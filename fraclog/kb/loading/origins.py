@@ -21,7 +21,7 @@ def place_of(program: LoadedProgram, key: Key, clause_id: int) -> str | None:
         return None
     wanted = variant_key((":-", rules[0].head, rules[0].body))
     handle, timeline = program.ledger.shelf.handle_of(key, clause_id), program.ledger.timeline()
-    owners = [part.source_id for part in timeline.parts if handle in part.added.get(key, ())]
+    owners = [part.source_id for part in timeline.history(key) if handle in part.added.get(key, ())]
     # While a file is being read its clauses have no owner yet, so then any file will do.
     for source_id, record in reversed(timeline.records.items()):
         if owners and source_id not in owners:

@@ -23,7 +23,7 @@ class TabledDatalog:
         """The predicates whose calls have been seen to find little."""
         self.refused: set[Key] = set()
         """The predicates that are left to the resolver, until the program changes."""
-        self._relations: dict[Key, tuple[object, TabledRelation | None]] = {}
+        self._relations: dict[Key, TabledRelation | None] = {}
         self._state: object = None
 
     def relation(self, key: Key) -> "TabledRelation | None":
@@ -33,14 +33,13 @@ class TabledDatalog:
         """
         store, declarations = self.engine.store, self.engine.declarations
         state = store.version, self.engine.generation
-        state_then, relation = self._relations.get(key, (None, None))
-        if state_then != state:
-            if self._state != state:
-                self._state, self.refused = state, set()
+        if self._state != state:
+            self._state, self._relations, self.refused = state, {}, set()
+        relations = self._relations  # another thread may start a new one meanwhile
+        if key not in relations:
             program = program_of(key, store, declarations, self.refused)
-            relation = None if program is None else TabledRelation(self, key, program)
-            self._relations[key] = state, relation
-        return relation
+            relations[key] = None if program is None else TabledRelation(self, key, program)
+        return relations[key]
 
     def accelerate(self, goal: Term) -> Iterable[Sequence[Term]] | None:
         """The arguments of all the answers to `goal` if it binds nothing, and otherwise None."""

@@ -66,6 +66,7 @@ def _list_of_variables(length: int) -> Term:
 def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
     """memberchk(?X, ?List): X unifies with an item of List. Only the first counts."""
     mark, kind = len(m.trail), type(wanted)
+    # An atom or an integer as the first argument rules out most items of a list of pairs.
     key = deref(wanted[1]) if kind is tuple else None
     key_kind = type(key) if type(key) in (str, int) else None
     rest, steps = whole, 0
@@ -78,7 +79,7 @@ def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
             if item == wanted:
                 return True
         elif type(item) is tuple and type(item[1]) is key_kind and item[1] != key:
-            pass  # as most of a list of Key-Value pairs are
+            pass  # its key is another
         elif type(item) is kind or type(item) is Ref or kind is Ref:
             if m.unify(wanted, item):
                 return True

@@ -17,7 +17,6 @@ from fraclog.prolog.terms import Ref, Term
 # These need only find where each piece ends.
 _QUOTED = r"""'(?:[^'\\]++|\\.|'')*+'|"(?:[^"\\]++|\\.)*+\""""
 _COMMENT = r"%.*+|/\*[\s\S]*?\*/"
-_QUOTED_OR_COMMENT = re.compile(f"({_QUOTED}|{_COMMENT})")
 _UNBRACKETED = rf"""[^,()\[\]'"]++|{_QUOTED}"""
 _GROUP = rf"\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED}|\((?:{_UNBRACKETED})*\))*\))*\)"
 _PIECE = rf"""(?x) [\s,]*+
@@ -49,12 +48,13 @@ def cut(run: str) -> tuple[list[str], list[str]]:
 
 def _set_quotes_aside(run: str) -> tuple[str, list[str]]:
     """The text without its comments and with one `'` for each quoted token, and those tokens."""
+    # Splitting at each quote is quicker, and right if there is no comment, string or escaped quote.
     if "\\'" not in run and "\n%" not in run:
         parts = run.split("'")
         outside = "'".join(parts[::2])
         if not any(mark in outside for mark in ("''", '"', "%", "/")):
             return outside, [f"'{inside}'" for inside in parts[1::2]]
-    parts = _QUOTED_OR_COMMENT.split(run)
+    parts = re.split(f"({_QUOTED}|{_COMMENT})", run)
     tokens = parts[1::2]
     parts[1::2] = [" " if token[0] in "%/" else "'" for token in tokens]
     return "".join(parts), [token for token in tokens if token[0] not in "%/"]

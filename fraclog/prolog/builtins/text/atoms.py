@@ -123,9 +123,9 @@ def subtexts(
         )
     if start is not None and size is not None:  # the commonest case, which needs no search
         stop = start + size
-        return (
-            [(whole, start, size, total - stop, make(source[start:stop]))] if stop <= total else []
-        )
+        if stop > total:
+            return []
+        return [(whole, start, size, total - stop, make(source[start:stop]))]
     return (
         (whole, start, size, total - start - size, make(source[start : start + size]))
         for start, size in _spans(total, start, size, rest)
