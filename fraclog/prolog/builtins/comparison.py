@@ -2,7 +2,7 @@
 
 from fraclog.prolog.builtins.arguments import atom
 from fraclog.prolog.engine.machine import PrologMachine
-from fraclog.prolog.engine.registry import builtin, pure_test
+from fraclog.prolog.engine.registry import pure, pure_test
 from fraclog.prolog.errors import domain_error
 from fraclog.prolog.terms import Ref, Term, deref, make_list
 from fraclog.prolog.terms.order import compare, variant_key
@@ -12,7 +12,7 @@ from fraclog.prolog.terms.walks import is_acyclic, variables
 _ORDERS = {-1: "<", 0: "=", 1: ">"}
 
 
-@builtin("=/2")
+@pure("=/2")
 def _unify(m: PrologMachine, left: Term, right: Term) -> bool:
     """=(?X, ?Y): unifies X and Y."""
     return m.unify(left, right)
@@ -28,13 +28,13 @@ def _not_unifiable(m: PrologMachine, left: Term, right: Term) -> bool:
     return not unified
 
 
-@builtin("unify_with_occurs_check/2")
+@pure("unify_with_occurs_check/2")
 def _unify_with_occurs_check(m: PrologMachine, left: Term, right: Term) -> bool:
     """unify_with_occurs_check(?X, ?Y): unifies X and Y, unless that makes a cyclic term."""
     return m.unify(left, right) and is_acyclic(left)
 
 
-@builtin("unifiable/3")
+@pure("unifiable/3")
 def _unifiable(m: PrologMachine, left: Term, right: Term, bindings: Term) -> bool:
     """unifiable(?X, ?Y, -Bindings): Bindings lists each Var = Value that unifying would make."""
     found = unifier(left, right)
@@ -44,7 +44,7 @@ def _unifiable(m: PrologMachine, left: Term, right: Term, bindings: Term) -> boo
     return m.unify(bindings, make_list(equations))
 
 
-@builtin("subsumes_term/2")
+@pure("subsumes_term/2")
 def _subsumes_term(m: PrologMachine, general: Term, specific: Term) -> bool:
     """subsumes_term(?General, ?Specific): Specific is an instance of General."""
     mark = len(m.trail)
@@ -71,19 +71,19 @@ def _not_identical(m: PrologMachine, left: Term, right: Term) -> bool:
     return not identical(left, right)
 
 
-@builtin("=@=/2")
+@pure("=@=/2")
 def _variants(m: PrologMachine, left: Term, right: Term) -> bool:
     """=@=(?X, ?Y): X and Y differ only in the names of their variables."""
     return variant_key(left) == variant_key(right)
 
 
-@builtin("\\=@=/2")
+@pure("\\=@=/2")
 def _not_variants(m: PrologMachine, left: Term, right: Term) -> bool:
     r"""\=@=(?X, ?Y): X and Y differ in more than the names of their variables."""
     return variant_key(left) != variant_key(right)
 
 
-@builtin("?=/2")
+@pure("?=/2")
 def _decided(m: PrologMachine, left: Term, right: Term) -> bool:
     """?=(?X, ?Y): X and Y are the same term, or can never become so."""
     return not unifier(left, right)
@@ -113,7 +113,7 @@ def _not_before(m: PrologMachine, left: Term, right: Term) -> bool:
     return compare(left, right) >= 0
 
 
-@builtin("compare/3")
+@pure("compare/3")
 def _compare(m: PrologMachine, order: Term, left: Term, right: Term) -> bool:
     """compare(?Order, ?X, ?Y): Order is <, = or >, as X stands to Y in the standard order."""
     if type(order) is not Ref and atom(order) not in _ORDERS.values():

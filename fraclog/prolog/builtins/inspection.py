@@ -9,7 +9,7 @@ from fraclog.prolog.builtins.arguments import (
     natural,
 )
 from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import Rows, builtin, control, pure_test
+from fraclog.prolog.engine.registry import Rows, control, pure, pure_test
 from fraclog.prolog.errors import domain_error, type_error
 from fraclog.prolog.terms import NIL, Nil, Ref, String, Term, deref, key_of, make_list
 from fraclog.prolog.terms.cycles import copy_cyclic
@@ -78,19 +78,19 @@ def _is_ground(m: PrologMachine, term: Term) -> bool:
     return is_ground(term)
 
 
-@builtin("rational/1")
+@pure("rational/1")
 def _is_rational(m: PrologMachine, term: Term) -> bool:
     """rational(?Term): Term is an integer, since there are no other rationals here."""
     return type(term) is int
 
 
-@builtin("string/1")
+@pure("string/1")
 def _is_string(m: PrologMachine, term: Term) -> bool:
     """string(?Term): Term is a string."""
     return type(term) is String
 
 
-@builtin("is_list/1")
+@pure("is_list/1")
 def _is_list(m: PrologMachine, term: Term) -> bool:
     """is_list(?Term): Term is a list that ends in []."""
     try:
@@ -100,25 +100,25 @@ def _is_list(m: PrologMachine, term: Term) -> bool:
     return tail is NIL
 
 
-@builtin("acyclic_term/1")
+@pure("acyclic_term/1")
 def _is_acyclic(m: PrologMachine, term: Term) -> bool:
     """acyclic_term(?Term): no part of Term contains itself."""
     return is_acyclic(term)
 
 
-@builtin("cyclic_term/1")
+@pure("cyclic_term/1")
 def _is_cyclic(m: PrologMachine, term: Term) -> bool:
     """cyclic_term(?Term): some part of Term contains itself."""
     return not is_acyclic(term)
 
 
-@builtin("copy_term_nat/2")
+@pure("copy_term_nat/2")
 def _copy_term_nat(m: PrologMachine, term: Term, duplicate: Term) -> bool:
     """copy_term_nat(?Term, -Copy): as copy_term/2, but Copy has no constraints."""
     return m.unify(duplicate, copy_cyclic(term))
 
 
-@builtin("functor/3")
+@pure("functor/3")
 def _functor(m: PrologMachine, term: Term, name: Term, arity: Term) -> bool:
     """functor(?Term, ?Name, ?Arity): Term has this Name, and Arity arguments."""
     if type(term) is Ref:
@@ -138,7 +138,7 @@ def _build(name: Term, arguments: list[Term]) -> Term:
     return name
 
 
-@builtin("=../2")
+@pure("=../2")
 def _univ(m: PrologMachine, term: Term, parts: Term) -> bool:
     """=..(?Term, ?List): List is Term's name followed by its arguments."""
     if type(term) is not Ref:
@@ -158,7 +158,7 @@ def _compound(term: Term) -> tuple[Term, ...]:
     return term
 
 
-@builtin("compound_name_arguments/3")
+@pure("compound_name_arguments/3")
 def _compound_name_arguments(m: PrologMachine, term: Term, name: Term, arguments: Term) -> bool:
     """compound_name_arguments(?Compound, ?Name, ?Arguments): as =../2, for compound terms."""
     if type(term) is not Ref:
@@ -170,7 +170,7 @@ def _compound_name_arguments(m: PrologMachine, term: Term, name: Term, arguments
     return m.unify(term, _build(name, items(arguments)))
 
 
-@builtin("compound_name_arity/3")
+@pure("compound_name_arity/3")
 def _compound_name_arity(m: PrologMachine, term: Term, name: Term, arity: Term) -> bool:
     """compound_name_arity(?Compound, ?Name, ?Arity): as functor/3, for compound terms."""
     if type(term) is not Ref:
@@ -190,13 +190,13 @@ def _arg(m: PrologMachine, k: Frame, place: Term, term: Term, argument: Term) ->
     return k if natural(place) in places and m.unify(argument, term[place]) else None
 
 
-@builtin("term_variables/2 term_variables/3")
+@pure("term_variables/2 term_variables/3")
 def _term_variables(m: PrologMachine, term: Term, found: Term, tail: Term = NIL) -> bool:
     """term_variables(?Term, -Variables[, ?Tail]): lists Term's variables, each once."""
     return m.unify(found, make_list(list(variables(term)), tail))
 
 
-@builtin("numbervars/1 numbervars/3")
+@pure("numbervars/1 numbervars/3")
 def _numbervars(m: PrologMachine, term: Term, start: Term = 0, end: Term = None) -> bool:
     """numbervars(?Term[, +Start, -End]): binds Term's variables to '$VAR'(N), written A, B, C."""
     unbound = list(variables(term))

@@ -15,7 +15,7 @@ from fraclog.prolog.builtins.arguments import (
     natural_or_none,
 )
 from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import builtin, control
+from fraclog.prolog.engine.registry import control, pure
 from fraclog.prolog.errors import IsoError, domain_error, type_error
 from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, make_list
 from fraclog.prolog.terms.order import compare, sort_key
@@ -62,7 +62,7 @@ def _list_of_variables(length: int) -> Term:
     return make_list(fresh_variables(length))
 
 
-@builtin("memberchk/2")
+@pure("memberchk/2")
 def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
     """memberchk(?X, ?List): X unifies with an item of List. Only the first counts."""
     mark, kind = len(m.trail), type(wanted)
@@ -96,7 +96,7 @@ def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
     return False
 
 
-@builtin("numlist/3")
+@pure("numlist/3")
 def _numlist(m: PrologMachine, low: Term, high: Term, numbers: Term) -> bool:
     """numlist(+Low, +High, -List): List is the integers from Low to High."""
     first, last = integer(low), integer(high)
@@ -143,21 +143,21 @@ def ordered_set(terms: list[Term]) -> list[Term]:
     return _sorted(terms, terms, unique=True)
 
 
-@builtin("sort/2 list_to_ord_set/2")
+@pure("sort/2 list_to_ord_set/2")
 def _sort(m: PrologMachine, given: Term, result: Term) -> bool:
     """sort(+List, -Sorted): sorts in the standard order, and drops duplicates.
     list_to_ord_set(+List, -Set): Set is List as an ordered set."""
     return m.unify(result, make_list(ordered_set(items(given))))
 
 
-@builtin("msort/2")
+@pure("msort/2")
 def _msort(m: PrologMachine, given: Term, result: Term) -> bool:
     """msort(+List, -Sorted): sorts in the standard order, and keeps duplicates."""
     terms = items(given)
     return m.unify(result, make_list(_sorted(terms, terms, unique=False)))
 
 
-@builtin("keysort/2")
+@pure("keysort/2")
 def _keysort(m: PrologMachine, given: Term, result: Term) -> bool:
     """keysort(+Pairs, -Sorted): sorts Key-Value pairs by Key. Equal keys keep their order."""
     pairs = items(given)
@@ -170,7 +170,7 @@ def _pair_key(pair: Term) -> Term:
     return deref(pair[1])
 
 
-@builtin("sort/4")
+@pure("sort/4")
 def _sort_by(m: PrologMachine, place: Term, order: Term, given: Term, result: Term) -> bool:
     """sort(+Place, +Order, +List, -Sorted): sorts by an argument (0 for all), as @<, @>= ..."""
 
@@ -190,7 +190,7 @@ def _sort_by(m: PrologMachine, place: Term, order: Term, given: Term, result: Te
     return m.unify(result, make_list(ordered))
 
 
-@builtin("list_to_set/2")
+@pure("list_to_set/2")
 def _list_to_set(m: PrologMachine, given: Term, result: Term) -> bool:
     """list_to_set(+List, -Set): Set is List with only the first of each duplicate."""
     terms = items(given)

@@ -3,7 +3,7 @@
 from fraclog.prolog.builtins.arguments import integer, natural
 from fraclog.prolog.engine.arithmetic import COMPARISONS, evaluate, generator
 from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import builtin, control
+from fraclog.prolog.engine.registry import builtin, control, pure
 from fraclog.prolog.errors import type_error
 from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.terms.order import variant_key
@@ -40,7 +40,7 @@ for _name in COMPARISONS:
     _register_comparison(_name)
 
 
-@builtin("succ/2")
+@pure("succ/2")
 def _succ(m: PrologMachine, number: Term, successor: Term) -> bool:
     """succ(?Number, ?Next): Next is Number + 1, and neither is negative."""
     if type(number) is Ref:
@@ -51,7 +51,7 @@ def _succ(m: PrologMachine, number: Term, successor: Term) -> bool:
     return m.unify(successor, number + 1)
 
 
-@builtin("plus/3")
+@pure("plus/3")
 def _plus(m: PrologMachine, left: Term, right: Term, total: Term) -> bool:
     """plus(?Left, ?Right, ?Total): Total is Left + Right, and any two give the third."""
     for argument in left, right, total:

@@ -249,6 +249,7 @@ class PrologMachine:
 
     def refuel(self) -> None:
         """Allow compiled code some more calls."""
+        check_budget()  # each call may have run built-ins, so a slice of these would be too long
         self._fill_tank(_TANK if self.most_inferences == math.inf else self._allowance(_TANK))
 
     def _fill_tank(self, size: int) -> None:

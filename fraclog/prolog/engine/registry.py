@@ -21,6 +21,9 @@ DOCSTRINGS: dict[Key, str] = {}
 TESTS: dict[Key, Callable[..., bool]] = {}
 """Reserved built-ins that bind nothing, which a compiled rule calls directly."""
 
+PURE: dict[Step, Callable[..., bool]] = {}
+"""The function behind the step of each `pure` built-in, which compiled code calls directly."""
+
 _RESERVED = r"""
 !/0 ,/2 ;/2 |/2 ->/2 *->/2 :/2 \+/1 true/0 fail/0 false/0 repeat/0 once/1 catch/3 throw/1 halt/0
 halt/1 call/1 call/2 call/3 call/4 call/5 call/6 call/7 call/8 phrase/2 phrase/3 findall/3 bagof/3
@@ -129,6 +132,12 @@ def _testing(key: Key, function: Callable[..., bool]) -> Step:
     return deterministic(key, function)
 
 
+def _binding(key: Key, function: Callable[..., bool]) -> Step:
+    step = deterministic(key, function)
+    PURE[step] = function
+    return step
+
+
 def _owned(key: Key, step: Any) -> Step:
     """Mark a step with its predicate, so that an error in it can name the culprit."""
     step.owner = key
@@ -162,6 +171,14 @@ def relation(indicators: str) -> Callable[[F], F]:
 def control(indicators: str) -> Callable[[F], F]:
     """As `builtin`, for `function(m, k, *arguments)`, which returns the next frame or None."""
     return _registering(indicators, _controlling)
+
+
+def pure(indicators: str) -> Callable[[F], F]:
+    """As `builtin`, for one that reads nothing but its arguments, and does nothing but bind them.
+
+    Compiled code calls it in the middle of a step, when a choice point or a cleanup may be pending.
+    """
+    return _registering(indicators, _binding)
 
 
 def pure_test(indicators: str) -> Callable[[F], F]:

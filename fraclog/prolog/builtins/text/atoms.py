@@ -6,7 +6,7 @@ from typing import TypeAlias
 from fraclog.prolog.builtins.arguments import atomic_text, integer, natural_or_none, text_or_number
 from fraclog.prolog.builtins.text.conversions import FromText, recased
 from fraclog.prolog.engine.machine import PrologMachine
-from fraclog.prolog.engine.registry import Rows, builtin, relation
+from fraclog.prolog.engine.registry import Rows, pure, relation
 from fraclog.prolog.errors import domain_error, instantiation_error, type_error
 from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
 from fraclog.prolog.terms.walks import unroll
@@ -18,7 +18,7 @@ _Span: TypeAlias = tuple[int, int]
 _KINDS: dict[FromText, str] = {str: "atom", String: "string"}
 
 
-@builtin("atom_length/2 string_length/2")
+@pure("atom_length/2 string_length/2")
 def _text_length(m: PrologMachine, source: Term, length: Term) -> bool:
     """atom_length(+Atom, ?Length): Atom has Length characters.
     string_length(+String, ?Length): String has Length characters."""
@@ -26,13 +26,13 @@ def _text_length(m: PrologMachine, source: Term, length: Term) -> bool:
     return m.unify(length, size) if type(length) is Ref else integer(length) == size
 
 
-@builtin("upcase_atom/2")
+@pure("upcase_atom/2")
 def _upcase_atom(m: PrologMachine, source: Term, upper: Term) -> bool:
     """upcase_atom(+Text, -Upper): Upper is the atom of Text in capitals."""
     return unify_recased(m, source, upper, str.upper, str)
 
 
-@builtin("downcase_atom/2")
+@pure("downcase_atom/2")
 def _downcase_atom(m: PrologMachine, source: Term, lower: Term) -> bool:
     """downcase_atom(+Text, -Lower): Lower is the atom of Text in small letters."""
     return unify_recased(m, source, lower, str.lower, str)
@@ -156,13 +156,13 @@ def _spans(total: int, start: int | None, size: int | None, rest: int | None) ->
             yield from ((start, length) for length in range(total - start + 1))
 
 
-@builtin("atomic_list_concat/2")
+@pure("atomic_list_concat/2")
 def _concatenate(m: PrologMachine, parts: Term, whole: Term) -> bool:
     """atomic_list_concat(+Parts, -Atom): Atom is the texts of Parts, end to end."""
     return m.unify(whole, join_list("", parts))
 
 
-@builtin("atomic_list_concat/3 concat_atom/3")
+@pure("atomic_list_concat/3 concat_atom/3")
 def _join_or_split(m: PrologMachine, parts: Term, separator: Term, whole: Term) -> bool:
     """atomic_list_concat(?Parts, +Separator, ?Atom): joins Parts, or splits Atom, at Separator.
     concat_atom(?Parts, +Separator, ?Atom): an older name for atomic_list_concat/3."""

@@ -14,7 +14,7 @@ from fraclog.prolog.builtins.arguments import (
     text_or_number,
 )
 from fraclog.prolog.engine.machine import PrologMachine
-from fraclog.prolog.engine.registry import builtin
+from fraclog.prolog.engine.registry import pure
 from fraclog.prolog.errors import IsoError, type_error
 from fraclog.prolog.syntax.characters import ascii_classes
 from fraclog.prolog.syntax.literals import LiteralError, number_value
@@ -93,19 +93,19 @@ def _string_spelled(m: PrologMachine, string: Term, spelling: Term, make: FromTe
     return m.unify(spelling, make(known))
 
 
-@builtin("atom_chars/2")
+@pure("atom_chars/2")
 def _atom_chars(m: PrologMachine, atom: Term, chars: Term) -> bool:
     """atom_chars(?Atom, ?Chars): Chars is the list of Atom's characters."""
     return _atom_spelled(m, atom, chars, make_list)
 
 
-@builtin("atom_codes/2")
+@pure("atom_codes/2")
 def _atom_codes(m: PrologMachine, atom: Term, code_list: Term) -> bool:
     """atom_codes(?Atom, ?Codes): Codes is the list of Atom's character codes."""
     return _atom_spelled(m, atom, code_list, codes)
 
 
-@builtin("atom_string/2")
+@pure("atom_string/2")
 def _atom_string(m: PrologMachine, atom: Term, string: Term) -> bool:
     """atom_string(?Atom, ?String): Atom and String have the same text."""
     if type(atom) is Ref:
@@ -126,7 +126,7 @@ def _whole_text(term: Term, expected: str) -> str:
         raise type_error(expected, term) from None
 
 
-@builtin("name/2")
+@pure("name/2")
 def _name(m: PrologMachine, constant: Term, code_list: Term) -> bool:
     """name(?Constant, ?Codes): Codes spell Constant, which is a number if it can be."""
     if type(constant) is Ref:
@@ -134,26 +134,26 @@ def _name(m: PrologMachine, constant: Term, code_list: Term) -> bool:
     return _spelled(m, atomic_text(constant), code_list, codes)
 
 
-@builtin("string_chars/2")
+@pure("string_chars/2")
 def _string_chars(m: PrologMachine, string: Term, chars: Term) -> bool:
     """string_chars(?String, ?Chars): Chars is the list of String's characters."""
     return _string_spelled(m, string, chars, make_list)
 
 
-@builtin("string_codes/2 string_to_list/2")
+@pure("string_codes/2 string_to_list/2")
 def _string_codes(m: PrologMachine, string: Term, code_list: Term) -> bool:
     """string_codes(?String, ?Codes): Codes is the list of String's character codes.
     string_to_list(?String, ?Codes): an older name for string_codes/2."""
     return _string_spelled(m, string, code_list, codes)
 
 
-@builtin("string_to_atom/2")
+@pure("string_to_atom/2")
 def _string_to_atom(m: PrologMachine, string: Term, atom: Term) -> bool:
     """string_to_atom(?String, ?Atom): String and Atom have the same text."""
     return _atom_string(m, atom, string)
 
 
-@builtin("text_to_string/2")
+@pure("text_to_string/2")
 def _text_to_string(m: PrologMachine, source: Term, string: Term) -> bool:
     """text_to_string(+Text, -String): String has the text of an atom, string or list."""
     known = text(source)
@@ -176,19 +176,19 @@ def _check_number(term: Term) -> None:
         raise type_error("number", term)
 
 
-@builtin("number_chars/2")
+@pure("number_chars/2")
 def _number_chars(m: PrologMachine, number: Term, chars: Term) -> bool:
     """number_chars(?Number, ?Chars): the characters Chars spell Number."""
     return _number_spelled(m, number, chars, make_list)
 
 
-@builtin("number_codes/2")
+@pure("number_codes/2")
 def _number_codes(m: PrologMachine, number: Term, code_list: Term) -> bool:
     """number_codes(?Number, ?Codes): the character codes Codes spell Number."""
     return _number_spelled(m, number, code_list, codes)
 
 
-@builtin("atom_number/2")
+@pure("atom_number/2")
 def _atom_number(m: PrologMachine, source: Term, number: Term) -> bool:
     """atom_number(?Atom, ?Number): Atom spells Number. It fails if Atom spells none."""
     if type(source) not in (str, String) and type(number) is not Ref:
@@ -200,7 +200,7 @@ def _atom_number(m: PrologMachine, source: Term, number: Term) -> bool:
     return parsed is not None and m.unify(number, parsed)
 
 
-@builtin("number_string/2")
+@pure("number_string/2")
 def _number_string(m: PrologMachine, number: Term, string: Term) -> bool:
     """number_string(?Number, ?String): String spells Number. It fails if String spells none."""
     _check_number(number)
@@ -210,7 +210,7 @@ def _number_string(m: PrologMachine, number: Term, string: Term) -> bool:
     return parsed is not None and m.unify(number, parsed)
 
 
-@builtin("char_code/2")
+@pure("char_code/2")
 def _char_code(m: PrologMachine, char: Term, code: Term) -> bool:
     """char_code(?Char, ?Code): Code is the Unicode number of the character Char."""
     if type(char) is not Ref and (type(char) is not str or len(char) != 1):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fraclog.prolog.builtins.arguments import check_partial_list, natural, text
 from fraclog.prolog.builtins.text.atoms import concatenations, join_list, subtexts, unify_recased
 from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import Rows, builtin, control, relation
+from fraclog.prolog.engine.registry import Rows, control, pure, relation
 from fraclog.prolog.terms import Ref, String, Term, make_list
 from fraclog.support.budget import paced
 
@@ -29,13 +29,13 @@ def _sub_string(m: PrologMachine, *arguments: Term) -> Rows:
     return subtexts(String, *arguments)
 
 
-@builtin("string_upper/2")
+@pure("string_upper/2")
 def _string_upper(m: PrologMachine, source: Term, upper: Term) -> bool:
     """string_upper(+Text, -Upper): Upper is the string of Text in capitals."""
     return unify_recased(m, source, upper, str.upper, String)
 
 
-@builtin("string_lower/2")
+@pure("string_lower/2")
 def _string_lower(m: PrologMachine, source: Term, lower: Term) -> bool:
     """string_lower(+Text, -Lower): Lower is the string of Text in small letters."""
     return unify_recased(m, source, lower, str.lower, String)
@@ -51,13 +51,13 @@ def _string_code(m: PrologMachine, k: Frame, index: Term, string: Term, code: Te
     return k if is_within and m.unify(code, ord(source[index - 1])) else None
 
 
-@builtin("atomics_to_string/2")
+@pure("atomics_to_string/2")
 def _atomics_to_string(m: PrologMachine, parts: Term, string: Term) -> bool:
     """atomics_to_string(+Parts, -String): String is the texts of Parts, end to end."""
     return m.unify(string, String(join_list("", parts)))
 
 
-@builtin("split_string/4")
+@pure("split_string/4")
 def _split_string(
     m: PrologMachine, string: Term, separators: Term, padding: Term, parts: Term
 ) -> bool:

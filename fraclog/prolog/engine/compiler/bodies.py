@@ -12,13 +12,15 @@ from fraclog.prolog.engine.compiler.goals import (
     Interpret,
     Join,
     PredicateCall,
+    PureCall,
     Test,
     Unify,
     variables_of,
 )
 from fraclog.prolog.engine.compiler.source import Alternative, deferred, listed
 from fraclog.prolog.engine.control import solve
-from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.engine.registry import PURE, RESERVED
+from fraclog.prolog.terms import Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.order import compare
 from fraclog.prolog.terms.walks import substitute, variables
 
@@ -46,6 +48,8 @@ class BodySource(CallSource):
                     self._cut(barrier)
                 case PredicateCall() if self._inspect(goal, rest):
                     pass
+                case PureCall() if goal.procedure.enter in PURE:
+                    self._call_purely(goal, rest)
                 case _:
                     self._leave(goal, rest)
                     return
@@ -113,6 +117,21 @@ class BodySource(CallSource):
             case _:
                 return False
         return True
+
+    def _call_purely(self, goal: PureCall, rest: list[BodyGoal]) -> None:
+        key, step = key_of(goal.term), goal.procedure.enter
+        if key not in RESERVED:  # the program may yet define its own
+            now = f"{self.constant(goal.procedure)}.enter"
+            with self.branch(f"if {now} is not {self.constant(step)}:"):
+                self.call(goal, rest)
+        values = [self._dereferenced(argument) for argument in arguments_of(goal.term)]
+        self.emit("m.counted += 1")
+        self.require_binding(f"{self.constant(PURE[step])}({listed('m', *values)})")
+        self.blame_line(key)
+
+    def _dereferenced(self, term: Term) -> str:
+        is_known_variable = type(term) is Ref and not self.is_new(term)
+        return self.dereference(self.hold(term)) if is_known_variable else self.build(term)
 
     def _value(self, expression: str, kind: Any) -> str:
         name = self.assign(expression)

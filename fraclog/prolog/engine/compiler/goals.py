@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fraclog.prolog.engine.arithmetic import COMPARISONS
 from fraclog.prolog.engine.control import goals_of, is_connective, map_goals
 from fraclog.prolog.engine.linking import Linker, Procedure
-from fraclog.prolog.engine.registry import TESTS
+from fraclog.prolog.engine.registry import PURE, TESTS
 from fraclog.prolog.terms import Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound, variables
 
@@ -58,6 +58,10 @@ class PredicateCall(BodyGoal):
     """A call of a predicate."""
 
     procedure: Procedure
+
+
+class PureCall(PredicateCall):
+    """A call of a built-in that only binds, and so needs no continuation."""
 
 
 @dataclass(eq=False)
@@ -114,6 +118,8 @@ def _translate_goal(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[
     procedure, goal = link(goal)
     if procedure.is_system and (expansion := _as_if_then_else(goal)):
         return translate(expansion, barrier, link, depth)
+    if procedure.enter in PURE:
+        return [PureCall(goal, procedure)]
     return [PredicateCall(goal, procedure)]
 
 

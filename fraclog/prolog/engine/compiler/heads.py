@@ -7,7 +7,15 @@ from heapq import merge
 from operator import attrgetter
 from typing import TypeAlias
 
-from fraclog.prolog.engine.compiler.goals import BodyGoal, Cut, Evaluate, Test, Unify, translate
+from fraclog.prolog.engine.compiler.goals import (
+    BodyGoal,
+    Cut,
+    Evaluate,
+    PureCall,
+    Test,
+    Unify,
+    translate,
+)
 from fraclog.prolog.engine.compiler.matching import principal_functor
 from fraclog.prolog.engine.linking import Linker
 from fraclog.prolog.store import StoredRule
@@ -50,7 +58,8 @@ class ClauseToCompile:
     @property
     def has_neck_cut(self) -> bool:
         """Whether a cut comes before any call."""
-        others = (goal for goal in self.goals if type(goal) not in (Test, Unify, Evaluate))
+        inline = (Test, Unify, Evaluate, PureCall)
+        others = (goal for goal in self.goals if type(goal) not in inline)
         return type(next(others, None)) is Cut
 
     @cached_property

@@ -53,7 +53,8 @@ class TermSource(FunctionSource):
     def build(self, term: Term) -> str:
         """An expression for a term. Its new variables are made first."""
         if self.is_new(term):
-            self.scope.locals[term] = self.assign("Ref()")
+            self.scope.locals[term] = self.local()
+            self._make_variable(self.scope.locals[term])
         if type(term) is Ref:
             return self.scope.locals[term]
         if type(term) is not tuple or is_ground(term):
@@ -63,6 +64,10 @@ class TermSource(FunctionSource):
         own = list(variables(term))
         instance = self.constant(partial(_instance, term, own))
         return f"{instance}({', '.join(map(self.build, own))})"
+
+    def _make_variable(self, name: str) -> None:
+        """`Ref()` written out, since the call of its `__init__` would nearly double the cost."""
+        self.emit(f"{name} = next(blanks); {name}.value = None; {name}.stamp = 0")
 
     def hold(self, term: Term) -> str:
         """A local that holds a term."""
@@ -121,9 +126,7 @@ class TermSource(FunctionSource):
         if kinds.get(left) == "int":
             left, right = right, left
         if kinds.get(right) != "int":
-            self._note_trail()
-            self._note_binding()
-            self.require(f"{left} is {right} or unify({left}, {right}, m.record)")
+            self.require_binding(f"{left} is {right} or unify({left}, {right}, m.record)")
             return
         left = self.dereference(left)
         self._note_trail()
@@ -149,7 +152,7 @@ class TermSource(FunctionSource):
         self.scope.locals, self.scope.count = after_reading.locals, after_reading.count
         with self.branch(f"elif type({name}) is Ref:"):
             for variable in new:
-                self.emit(f"{self.scope.locals[variable]} = Ref()")
+                self._make_variable(self.scope.locals[variable])
             self._bind(name, self.build(pattern))
         self.emit(f"else: {self.failure()}")
         self._note_binding()
@@ -158,6 +161,12 @@ class TermSource(FunctionSource):
         arguments = arguments_of(pattern)
         for part, argument in zip(self.unpack(name, len(arguments)), arguments, strict=True):
             self.match(part, argument, depth + 1)
+
+    def require_binding(self, condition: str) -> None:
+        """As `require`, for a condition that may bind variables."""
+        self._note_trail()
+        self._note_binding()
+        self.require(condition)
 
     def _bind(self, name: str, value: str) -> None:
         self.emit(f"{name}.value = {value}")

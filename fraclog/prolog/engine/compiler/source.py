@@ -4,20 +4,22 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import repeat, starmap
 from types import CodeType, FunctionType
 from typing import Any, Literal
 
 from fraclog.prolog.engine.arithmetic import checked_result, evaluate
 from fraclog.prolog.engine.linking import Box
-from fraclog.prolog.engine.runtime.callers import COMPILED_FILE, RULE_AT_LINE
+from fraclog.prolog.engine.runtime.callers import BUILTIN_AT_LINE, COMPILED_FILE, RULE_AT_LINE
 from fraclog.prolog.store import StoredRule
-from fraclog.prolog.terms import NIL, Ref, Term
+from fraclog.prolog.terms import NIL, Key, Ref, Term
 from fraclog.prolog.terms.unify import identical, unify
 
 _RUNTIME = {
     "Box": Box,
     "NIL": NIL,
     "Ref": Ref,
+    "blanks": starmap(object.__new__, repeat((Ref,))),
     "checked_result": checked_result,
     "evaluate": evaluate,
     "identical": identical,
@@ -90,6 +92,7 @@ class FunctionSource:
         self.rule: StoredRule | None = None
         """The rule that the lines being written belong to."""
         self._rules: list[StoredRule | None] = []
+        self._builtins: dict[int, Key] = {}
         self._constants: dict[str, Any] = {}
         self._indent = 0
 
@@ -97,6 +100,10 @@ class FunctionSource:
         """Add a line."""
         self.lines.append(" " * self._indent + line)
         self._rules.append(self.rule)
+
+    def blame_line(self, builtin: Key) -> None:
+        """Have an error in the latest line name this built-in."""
+        self._builtins[len(self.lines)] = builtin
 
     @contextmanager
     def block(self, opening: str) -> Iterator[None]:
@@ -152,6 +159,7 @@ class FunctionSource:
         """Make `function` run this source."""
         function.__globals__.update(_RUNTIME, **self._constants)
         function.__globals__[RULE_AT_LINE] = self._rules
+        function.__globals__[BUILTIN_AT_LINE] = self._builtins
         # Python tunes a code object to the globals that it meets, so each function gets a copy.
         function.__code__ = _compiled("\n".join(self.lines)).replace()
 

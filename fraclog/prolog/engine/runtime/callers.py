@@ -2,17 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 from types import TracebackType
-from typing import Any
+from typing import Any, NamedTuple
 
 from fraclog.prolog.engine.linking import Frame
 from fraclog.prolog.store import StoredRule
+from fraclog.prolog.terms import Key
 
 COMPILED_FILE = "<compiled Prolog>"
 
 RULE_AT_LINE = "__rules__"
 """The global in which a compiled function lists the rule that each of its lines is for."""
 
+BUILTIN_AT_LINE = "__built_ins__"
+"""The global in which it keeps, by line number, the built-ins that it calls directly."""
+
 _MOST_LAST_CALLERS = 4
+
+
+class Origin(NamedTuple):
+    """Where in compiled code an error was raised."""
+
+    rules: list[StoredRule]
+    """The rule that was running, if it is the program's."""
+    k: Frame
+    builtin: Key | None = None
 
 
 def chain(frame: Frame | None) -> Iterator[Frame]:
@@ -45,8 +58,8 @@ def waiting_rules(frames: Iterable[Frame]) -> Iterator[StoredRule]:
             yield rule
 
 
-def compiled_origin(error: BaseException) -> tuple[list[StoredRule], Frame] | None:
-    """The rule, if any, and the continuation of the compiled code that raised an error."""
+def compiled_origin(error: BaseException) -> Origin | None:
+    """Where an error was raised, if it was by compiled code or by what that called."""
     innermost: TracebackType | None = None
     traceback = error.__traceback__
     while traceback is not None:
@@ -55,5 +68,6 @@ def compiled_origin(error: BaseException) -> tuple[list[StoredRule], Frame] | No
         traceback = traceback.tb_next
     if innermost is None or "k" not in innermost.tb_frame.f_locals:
         return None
-    rule = innermost.tb_frame.f_globals[RULE_AT_LINE][innermost.tb_lineno - 1]
-    return [rule] if rule else [], innermost.tb_frame.f_locals["k"]
+    names, line = innermost.tb_frame.f_globals, innermost.tb_lineno
+    rule, k = names[RULE_AT_LINE][line - 1], innermost.tb_frame.f_locals["k"]
+    return Origin([rule] if rule else [], k, names[BUILTIN_AT_LINE].get(line))
