@@ -23,13 +23,13 @@ append/3, called with a box for its result, comes out as:
       while type(a0) is Ref:
        if a0.value is None: return c2(m, k, a0, a1, a2)
        a0 = a0.value
-      if type(a0) is tuple:
-       if a0[0] == c3 and len(a0) == 3:
-        _, t1, t2 = a0
-        t3 = Ref()
-        a2.value = (c4, t1, t3)
-        a0 = t2
-        a2 = t3
-        continue
+      match a0:
+       case (name, t1, t2):
+        if name == c3:
+         t3 = next(blanks); t3.value = None; t3.stamp = 0
+         a2.value = (c4, t1, t3)
+         a0 = t2
+         a2 = t3
+         continue
       ...
 """

@@ -167,7 +167,7 @@ class ExpressionSource(TermSource):
         negation = "not " if name == "\\==" else ""
         if is_identity and is_simple_constant(right):
             held = self.dereference(self.hold(left))
-            return f"{negation}({self.has_principal_functor(held, right)})"
+            return f"{negation}({self.is_constant(held, right)})"
         first, second = (self.dereference(self.hold(term)) for term in (left, right))
         if is_identity:
             general = f"{negation}identical({first}, {second})"

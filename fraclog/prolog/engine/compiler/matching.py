@@ -7,7 +7,7 @@ built if it is not, and a variable's first occurrence costs nothing.
 from functools import partial
 from typing import Any
 
-from fraclog.prolog.engine.compiler.source import FunctionSource
+from fraclog.prolog.engine.compiler.source import FunctionSource, listed
 from fraclog.prolog.terms import NIL, Ref, Term, arguments_of
 from fraclog.prolog.terms.walks import is_ground, substitute, variables
 
@@ -88,21 +88,20 @@ class TermSource(FunctionSource):
         scope.dereferenced.add(name)
         return name
 
-    def has_principal_functor(self, name: str, pattern: Term) -> str:
-        """The condition that a dereferenced local is this constant, or has this name and arity."""
-        if type(pattern) is tuple:
-            has_size = f"type({name}) is tuple and len({name}) == {len(pattern)}"
-            return f"{has_size} and {name}[0] == {self.constant(pattern[0])}"
-        if type(pattern) is int and self.scope.kinds.get(name) != "int":
-            return f"type({name}) is int and {name} == {self.constant(pattern)}"
-        return f"{name} is NIL" if pattern is NIL else f"{name} == {self.constant(pattern)}"
+    def is_constant(self, name: str, constant: Term) -> str:
+        """The condition that a dereferenced local is this simple constant."""
+        if type(constant) is int and self.scope.kinds.get(name) != "int":
+            return f"{name} == {self.constant(constant)} and type({name}) is int"
+        return f"{name} is NIL" if constant is NIL else f"{name} == {self.constant(constant)}"
 
-    def unpack(self, name: str, arity: int) -> list[str]:
-        """New locals that hold the arguments of the compound term in `name`."""
+    def compound_case(self, arity: int) -> tuple[str, list[str]]:
+        """The `case` for any compound term of this arity, and the new locals of its arguments.
+
+        Its name goes in the local `name`. Python's `match` takes a tuple apart in half the time
+        that `type`, `len` and an assignment would.
+        """
         parts = [self.local() for _ in range(arity)]
-        if parts:
-            self.emit(f"_, {', '.join(parts)} = {name}")
-        return parts
+        return f"case ({listed('name', *parts)})", parts
 
     def match(self, name: str, pattern: Term, depth: int = 0) -> None:
         """Unify the value of the local `name` with a pattern, or fail."""
@@ -114,9 +113,9 @@ class TermSource(FunctionSource):
         elif principal_functor(pattern) == recognised:
             for part, argument in zip(parts, arguments_of(pattern), strict=True):
                 self.match(part, argument, depth)
-        elif is_simple_constant(pattern) or (
-            type(pattern) is tuple and depth < _MOST_PATTERN_DEPTH and is_small(pattern)
-        ):
+        elif is_simple_constant(pattern):
+            self._match_constant(self.dereference(name), pattern)
+        elif type(pattern) is tuple and depth < _MOST_PATTERN_DEPTH and is_small(pattern):
             self._read_or_build(self.dereference(name), pattern, depth)
         else:
             self._unify(name, self.hold(pattern))
@@ -135,32 +134,46 @@ class TermSource(FunctionSource):
         self.emit(f"elif type({left}) is not int or {left} != {right}: {self.failure()}")
         self._note_binding()
 
-    def _read_or_build(self, name: str, pattern: Term, depth: int) -> None:
-        condition = self.has_principal_functor(name, pattern)
+    def _match_constant(self, name: str, constant: Term) -> None:
         if name in self.scope.kinds:
-            self.require(condition)
-            self._read(name, pattern, depth)
+            self.require(self.is_constant(name, constant))
+            return
+        self._note_trail()
+        with self.branch(f"if type({name}) is Ref:"):
+            self._bind(name, self.constant(constant))
+        self.emit(f"elif not ({self.is_constant(name, constant)}): {self.failure()}")
+        self._note_binding()
+
+    def _read_or_build(self, name: str, pattern: Term, depth: int) -> None:
+        functor, *arguments = pattern
+        case, parts = self.compound_case(len(arguments))
+        reading = f"{case} if name == {self.constant(functor)}:"
+
+        def read() -> None:
+            for part, argument in zip(parts, arguments, strict=True):
+                self.match(part, argument, depth + 1)
+
+        if name in self.scope.kinds:
+            with self.block(f"match {name}:"):
+                self.emit(f"{reading} pass")
+                self.emit(f"case _: {self.failure()}")
+            read()
             return
         self._note_trail()
         new = [variable for variable in variables(pattern) if self.is_new(variable)]
-        with self.branch(f"if {condition}:"):
-            self._read(name, pattern, depth)
-            if type(pattern) is not tuple:
+        with self.block(f"match {name}:"):
+            with self.branch(reading):
                 self.emit("pass")
-            after_reading = self.scope
-        # A new variable must end up in the same local, whether it was read or built.
-        self.scope.locals, self.scope.count = after_reading.locals, after_reading.count
-        with self.branch(f"elif type({name}) is Ref:"):
-            for variable in new:
-                self._make_variable(self.scope.locals[variable])
-            self._bind(name, self.build(pattern))
-        self.emit(f"else: {self.failure()}")
+                read()
+                after_reading = self.scope
+            # A new variable must end up in the same local, whether it was read or built.
+            self.scope.locals, self.scope.count = after_reading.locals, after_reading.count
+            with self.branch(f"case _ if type({name}) is Ref:"):
+                for variable in new:
+                    self._make_variable(self.scope.locals[variable])
+                self._bind(name, self.build(pattern))
+            self.emit(f"case _: {self.failure()}")
         self._note_binding()
-
-    def _read(self, name: str, pattern: Term, depth: int) -> None:
-        arguments = arguments_of(pattern)
-        for part, argument in zip(self.unpack(name, len(arguments)), arguments, strict=True):
-            self.match(part, argument, depth + 1)
 
     def require_binding(self, condition: str) -> None:
         """As `require`, for a condition that may bind variables."""

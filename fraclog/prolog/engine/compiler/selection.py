@@ -6,6 +6,7 @@ with the others. The clauses that remain are tried in turn, with no choice point
 the guard, or if the guards of the later clauses can be seen to fail.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import partial
 from itertools import takewhile
@@ -96,25 +97,30 @@ class PredicateSource(BodySource):
         """Switch by a row of tests, one for each pattern and its clauses, or else fall through."""
         name = columns[path]
 
-        def case(condition: str, pattern: Term, clauses: list[ClauseToCompile]) -> None:
+        def case(
+            condition: str, pattern: Term, clauses: list[ClauseToCompile], parts: list[str]
+        ) -> None:
             with self.branch(f"if {condition}:"):
-                parts = self.unpack(name, len(arguments_of(pattern)))
                 self.scope.recognised[name] = principal_functor(pattern), parts
                 self.scope.kinds[name] = "int" if type(pattern) is int else "bound"
                 inner = {(*path, position): part for position, part in enumerate(parts, 1)}
                 deeper = list(inner) if len(path) < LONGEST_PATH else []
                 self.select(clauses, columns | inner, untried + deeper)
 
-        # Compound terms go first, since a list's cells are met more often than its end.
-        if compounds := [pair for pair in pairs if type(pair[0]) is tuple]:
-            with self.block(f"if type({name}) is tuple:"):
-                functor = self.assign(f"{name}[0]") if len(compounds) > 1 else f"{name}[0]"
-                for pattern, clauses in compounds:
-                    has_name = f"{functor} == {self.constant(pattern[0])}"
-                    case(f"{has_name} and len({name}) == {len(pattern)}", pattern, clauses)
+        by_arity = defaultdict(list)
         for pattern, clauses in pairs:
-            if type(pattern) is not tuple:
-                case(self.has_principal_functor(name, pattern), pattern, clauses)
+            by_arity[len(arguments_of(pattern))].append((pattern, clauses))
+        constants = by_arity.pop(0, [])
+        # Compound terms go first, since a list's cells are met more often than its end.
+        if by_arity:
+            with self.block(f"match {name}:"):
+                for arity, compounds in by_arity.items():
+                    opening, parts = self.compound_case(arity)
+                    with self.block(f"{opening}:"):
+                        for pattern, clauses in compounds:
+                            case(f"name == {self.constant(pattern[0])}", pattern, clauses, parts)
+        for pattern, clauses in constants:
+            case(self.is_constant(name, pattern), pattern, clauses, [])
 
     def _look_up(
         self, clauses: list[ClauseToCompile], path: Path, columns: Columns, untried: list[Path]
