@@ -126,12 +126,22 @@ def text(term: Term, expected: str = "text") -> str:
     if type(term) is str or type(term) is String:
         return str(term)
     parts, tail = unroll(term)
-    # The first item decides whether the list is of codes or of characters. It may not mix them.
-    is_of_chars = bool(parts) and type(parts[0]) is str and len(parts[0]) == 1
-    letters = "".join(map(_letter if is_of_chars else character_of_code, paced(parts)))
+    letters = _spelled_by(parts)
     if tail is not NIL:
         raise type_error(expected, tail if type(tail) is Ref else term)
     return letters
+
+
+def _spelled_by(parts: list[Term]) -> str:
+    """The text of some characters, or of some codes. The first decides which they must be."""
+    kinds = set(map(type, parts))
+    # Where all is plainly in order, the parts are not checked one by one.
+    if kinds == {int} and min(parts) >= 0 and max(parts) < _SURROGATES.start:
+        return "".join(map(chr, parts))
+    if kinds == {str} and set(map(len, parts)) == {1}:
+        return "".join(parts)
+    is_of_chars = bool(parts) and type(parts[0]) is str and len(parts[0]) == 1
+    return "".join(map(_letter if is_of_chars else character_of_code, paced(parts)))
 
 
 def _letter(term: Term) -> str:

@@ -1,10 +1,5 @@
 """The list predicates that gain most from being in Python. The rest are in the library."""
 
-from collections.abc import Iterable
-from functools import cmp_to_key
-from itertools import groupby, islice
-from operator import itemgetter
-from typing import Any
 
 from fraclog.prolog.builtins.arguments import (
     atom,
@@ -17,14 +12,13 @@ from fraclog.prolog.builtins.arguments import (
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import control, pure
 from fraclog.prolog.errors import IsoError, domain_error, type_error
-from fraclog.prolog.terms import CONS, NIL, Ref, Term, deref, make_list
-from fraclog.prolog.terms.order import compare, sort_key
-from fraclog.prolog.terms.walks import is_compound, subterms, unroll
-from fraclog.support.budget import CELL_BYTES, LONG, check_budget, paced, reserve
+from fraclog.prolog.terms import CONS, NIL, Ref, String, Term, deref, make_list
+from fraclog.prolog.terms.sorting import ordered_set, sorted_by
+from fraclog.prolog.terms.unify import unify
+from fraclog.prolog.terms.walks import unroll
+from fraclog.support.budget import CELL_BYTES, LONG, check_budget, reserve
 
 _SORT_ORDERS = ("@<", "@=<", "@>", "@>=", "<", "=<", ">", ">=")
-_LARGE_TERM = 200
-"""The number of subterms at which a flat key costs more than a sort's comparisons of a term."""
 
 
 @control("length/2")
@@ -66,29 +60,35 @@ def _list_of_variables(length: int) -> Term:
 def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
     """memberchk(?X, ?List): X unifies with an item of List. Only the first counts."""
     mark, kind = len(m.trail), type(wanted)
+    simple_kind = kind if kind is str or kind is int or kind is String else None
     # An atom or an integer as the first argument rules out most items of a list of pairs.
     key = deref(wanted[1]) if kind is tuple else None
-    key_kind = type(key) if type(key) in (str, int) else None
+    key_kind = type(key) if type(key) is str or type(key) is int else None
     rest, steps = whole, 0
-    while type(rest) is tuple and len(rest) == 3 and rest[0] == CONS:
-        _, item, rest = rest
-        if type(item) is Ref and item.value is not None:
-            item = deref(item)
-        # Most items are told apart by their type or, if constants, by ==, with nothing to undo.
-        if type(item) is kind and (kind is str or kind is int):
+    while True:
+        match rest:
+            case ("[|]", item, rest):
+                steps += 1
+            case _ if type(rest) is Ref and rest.value is not None:
+                rest = rest.value
+                continue
+            case _:
+                break
+        if steps == LONG:
+            steps = 0
+            check_budget()
+        while type(item) is Ref and item.value is not None:
+            item = item.value
+        # Most items are told apart with nothing to undo.
+        if type(item) is simple_kind:
             if item == wanted:
                 return True
         elif type(item) is tuple and type(item[1]) is key_kind and item[1] != key:
-            pass  # its key is another
-        elif type(item) is kind or type(item) is Ref or kind is Ref:
-            if m.unify(wanted, item):
-                return True
+            continue
+        elif unify(item, wanted, m.record):
+            return True
+        elif len(m.trail) > mark:
             m.undo(mark)
-        while type(rest) is Ref and rest.value is not None:
-            rest = rest.value
-        steps += 1
-        if steps % LONG == 0:
-            check_budget()
     if type(rest) is Ref:
         return m.unify(rest, (CONS, wanted, Ref()))
     if rest is not NIL:
@@ -104,45 +104,6 @@ def _numlist(m: PrologMachine, low: Term, high: Term, numbers: Term) -> bool:
     return first <= last and m.unify(numbers, make_list(range(first, last + 1)))
 
 
-def _sorted(
-    terms: list[Term], keys: list[Term], *, unique: bool, reverse: bool = False
-) -> list[Term]:
-    """A stable sort of the terms, each by its key. With `unique`, one is kept for each key."""
-    if len(terms) < 2:
-        return terms
-    keyed = list(zip(_comparable(keys), terms, strict=True))
-    keyed.sort(key=itemgetter(0), reverse=reverse)
-    if unique:
-        keyed = [next(equals) for _, equals in groupby(paced(keyed), itemgetter(0))]
-    return [term for _, term in keyed]
-
-
-def _comparable(terms: list[Term]) -> Iterable[Any]:
-    """For each dereferenced term, something that Python orders as Prolog orders the term."""
-    kinds = set(map(type, terms))
-    if kinds in ({int}, {str}):
-        return terms
-    if tuple not in kinds:
-        return map(sort_key, paced(terms))
-    # A flat key costs a walk of the whole term, but a comparison stops at the first difference.
-    # So large terms, such as the paths of a search, are compared. Three show what they are like.
-    middle = len(terms) // 2
-    sample = terms[:1] + terms[middle : middle + 1] + terms[-1:]
-    if any(next(islice(subterms(term), _LARGE_TERM, None), None) is not None for term in sample):
-        return map(cmp_to_key(_compare_in_time), terms)
-    return map(sort_key, paced(terms))
-
-
-def _compare_in_time(left: Term, right: Term) -> int:
-    check_budget()
-    return compare(left, right)
-
-
-def ordered_set(terms: list[Term]) -> list[Term]:
-    """The dereferenced terms in the standard order, without duplicates."""
-    return _sorted(terms, terms, unique=True)
-
-
 @pure("sort/2 list_to_ord_set/2")
 def _sort(m: PrologMachine, given: Term, result: Term) -> bool:
     """sort(+List, -Sorted): sorts in the standard order, and drops duplicates.
@@ -154,20 +115,21 @@ def _sort(m: PrologMachine, given: Term, result: Term) -> bool:
 def _msort(m: PrologMachine, given: Term, result: Term) -> bool:
     """msort(+List, -Sorted): sorts in the standard order, and keeps duplicates."""
     terms = items(given)
-    return m.unify(result, make_list(_sorted(terms, terms, unique=False)))
+    return m.unify(result, make_list(sorted_by(terms, terms, unique=False)))
 
 
 @pure("keysort/2")
 def _keysort(m: PrologMachine, given: Term, result: Term) -> bool:
     """keysort(+Pairs, -Sorted): sorts Key-Value pairs by Key. Equal keys keep their order."""
     pairs = items(given)
-    return m.unify(result, make_list(_sorted(pairs, list(map(_pair_key, pairs)), unique=False)))
+    return m.unify(result, make_list(sorted_by(pairs, list(map(_pair_key, pairs)), unique=False)))
 
 
 def _pair_key(pair: Term) -> Term:
-    if not is_compound(pair, "-", 2):
-        raise type_error("pair", pair)
-    return deref(pair[1])
+    match pair:
+        case ("-", key, _):
+            return key
+    raise type_error("pair", pair)
 
 
 @pure("sort/4")
@@ -179,14 +141,14 @@ def _sort_by(m: PrologMachine, place: Term, order: Term, given: Term, result: Te
             raise type_error("compound", term)
         if place >= len(term):
             raise IsoError(("existence_error", "argument", place, term))
-        return deref(term[place])
+        return term[place]
 
     if atom(order) not in _SORT_ORDERS:
         raise domain_error("order", order)
     by_argument, terms = natural(place) > 0, items(given)
     keys = list(map(argument, terms)) if by_argument else terms
     # A strict order has no room for two equal keys.
-    ordered = _sorted(terms, keys, unique="=" not in order, reverse=">" in order)
+    ordered = sorted_by(terms, keys, unique="=" not in order, reverse=">" in order)
     return m.unify(result, make_list(ordered))
 
 
@@ -194,5 +156,5 @@ def _sort_by(m: PrologMachine, place: Term, order: Term, given: Term, result: Te
 def _list_to_set(m: PrologMachine, given: Term, result: Term) -> bool:
     """list_to_set(+List, -Set): Set is List with only the first of each duplicate."""
     terms = items(given)
-    first_places = _sorted(list(range(len(terms))), terms, unique=True)
+    first_places = sorted_by(list(range(len(terms))), terms, unique=True)
     return m.unify(result, make_list([terms[place] for place in sorted(first_places)]))

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from fraclog.prolog.builtins.lists import ordered_set
 from fraclog.prolog.engine.control import act, call, collect
 from fraclog.prolog.engine.machine import Frame, PrologMachine, match
 from fraclog.prolog.engine.registry import control
 from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.terms import NIL, Term, deref, make_list
 from fraclog.prolog.terms.order import FlatKey, sort_key, variant_key
+from fraclog.prolog.terms.sorting import ordered_set
 from fraclog.prolog.terms.unify import unify
 from fraclog.prolog.terms.walks import is_compound, variables
 from fraclog.support.budget import check_budget, paced

@@ -37,20 +37,17 @@ def evaluate(expression: Term, depth: int = 0) -> Number:
     kind = type(expression)
     if kind is int or kind is float:
         return expression
-    if kind is tuple and len(expression) == 3 and depth < _MOST_RECURSION:
-        name, left, right = expression
-        if function := FUNCTIONS.get((name, 2)):
+    match expression:
+        case (name, left, right) if name in _BINARY and depth < _MOST_RECURSION:
             if type(left) is not int:
                 left = evaluate(left, depth + 1)
             if type(right) is not int:
                 right = evaluate(right, depth + _RIGHT_TURN)
             if name in _SUMS and type(left) is int and type(right) is int:
                 return left + right if name == "+" else left - right
-            return function(left, right)
-    elif kind is tuple and len(expression) == 2 and depth < _MOST_RECURSION:
-        name, operand = expression
-        if function := FUNCTIONS.get((name, 1)):
-            return function(evaluate(operand, depth + 1))
+            return _BINARY[name](left, right)
+        case (name, operand) if name in _UNARY and depth < _MOST_RECURSION:
+            return _UNARY[name](evaluate(operand, depth + 1))
     return _evaluate_any(expression)
 
 
@@ -191,6 +188,9 @@ FUNCTIONS: dict[Key, Callable[..., Number]] = {
     for arity, table in enumerate((_CONSTANTS, UNARY | _RANDOM, BINARY, TERNARY))
     for name, function in table.items()
 }
+
+_UNARY = {name: function for (name, arity), function in FUNCTIONS.items() if arity == 1}
+_BINARY = {name: function for (name, arity), function in FUNCTIONS.items() if arity == 2}
 
 COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
     "<": operator.lt,

@@ -30,7 +30,7 @@ from fraclog.prolog.engine.runtime.monitor import Monitor
 from fraclog.prolog.engine.runtime.watchdog import Watchdog
 from fraclog.prolog.engine.state import EngineState
 from fraclog.prolog.errors import CATCHABLE, PrologError
-from fraclog.prolog.terms import Key, Term, arguments_of, key_of
+from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.unify import Recorder, unify, unify_all
 from fraclog.support.budget import Budget, check_budget
 from fraclog.support.errors import LimitError
@@ -176,6 +176,9 @@ class PrologMachine:
 
     def unify(self, left: Term, right: Term) -> bool:
         """Unify two terms, until backtracking undoes it."""
+        if type(left) is Ref and left.value is None and type(right) is not Ref:
+            left.value = right  # as a built-in's result mostly is
+            return not self.record(left)
         return unify(right, left, self.record)
 
     def push(self, alternative: Frame) -> int:

@@ -42,25 +42,35 @@ def compare(left: Term, right: Term) -> int:
             left = left.value
         while type(right) is Ref and right.value is not None:
             right = right.value
-        kind = type(left) if type(left) is type(right) else None
-        if kind is int or kind is str:
+        kind = type(left)
+        if left is right:
+            pass
+        elif kind is not type(right):
+            return -1 if _rank(left) < _rank(right) else 1
+        elif kind is int or kind is str:
             if left != right:
                 return -1 if left < right else 1
-        elif kind is tuple and left[0] == right[0] and len(left) == len(right):
-            if left is not right:
-                # Backwards, so that the first arguments come off the list first.
-                for place in range(len(left) - 1, 0, -1):
-                    pending = (left[place], right[place], pending)
-                steps += 1
-                if steps > due:
-                    due = check_long_walk(("-", whole_left, whole_right), due)
-        elif kind is Ref:
-            if left is not right:
-                return -1 if serial(left) < serial(right) else 1
-        elif left is not right:
-            left_rank, right_rank = _rank(left), _rank(right)
-            if left_rank != right_rank:
-                return -1 if left_rank < right_rank else 1
+        elif kind is tuple and left[0] == right[0]:
+            steps += 1
+            if steps > due:
+                due = check_long_walk(("-", whole_left, whole_right), due)
+            match left:
+                case (_, a, left_rest):
+                    match right:
+                        case (_, b, right_rest):
+                            if a is b:
+                                left, right = left_rest, right_rest
+                            else:
+                                pending = (left_rest, right_rest, pending)
+                                left, right = a, b
+                            continue
+            if len(left) != len(right):
+                return -1 if len(left) < len(right) else 1
+            # Backwards, so that the first arguments come off the list first.
+            for place in range(len(left) - 1, 0, -1):
+                pending = (left[place], right[place], pending)
+        elif (left_rank := _rank(left)) != (right_rank := _rank(right)):
+            return -1 if left_rank < right_rank else 1
         if pending is None:
             return 0
         left, right, pending = pending
@@ -81,24 +91,34 @@ def variant_key(term: Term) -> FlatKey:
 def _flattened(term: Term, numbers: dict[Ref, int] | None) -> FlatKey:
     """The ranks of all the subterms. Given `numbers`, variables are numbered as they are met."""
     key: list[Any] = []
-    pending, due = [term], LONG
-    while pending:
-        part = pending.pop()
-        while type(part) is Ref and part.value is not None:
-            part = part.value
+    pending: list[Term] = []
+    part, steps, due = term, 0, LONG
+    while True:
         kind = type(part)
         # The three commonest cases of `_rank` are spared a call.
-        if kind is str:
+        if kind is tuple:
+            steps += 1
+            if steps > due:
+                due = check_long_walk(term, due)
+            match part:
+                case (name, part, right):
+                    key += (_COMPOUND, 3, name)
+                    pending.append(right)
+                    continue
+            key += (_COMPOUND, len(part), part[0])
+            pending += part[:0:-1]
+            steps += len(part)
+        elif kind is str:
             key += (_ATOM, part)
         elif kind is int:
             key += (_NUMBER, part, 2)
-        elif kind is tuple:
-            key += (_COMPOUND, len(part), part[0])
-            pending += part[:0:-1]
-            if len(key) > due:
-                due = check_long_walk(term, due)
+        elif kind is Ref and part.value is not None:
+            part = part.value
+            continue
         elif kind is Ref and numbers is not None:
             key += (_VARIABLE, numbers.setdefault(part, len(numbers)))
         else:
             key += _rank(part)
-    return tuple(key)
+        if not pending:
+            return tuple(key)
+        part = pending.pop()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator
 from itertools import repeat
 from typing import Any, TypeAlias
 
-from fraclog.prolog.terms import CONS, Ref, Term, deref, make_list
+from fraclog.prolog.terms import Ref, Term, deref, make_list
 from fraclog.support.budget import LONG, check_budget, paced
 from fraclog.support.errors import FraclogError
 from fraclog.support.limits import Limit
@@ -19,6 +19,8 @@ _SMALL = 150
 
 _FEW_SUBTERMS = 1000
 """Up to this many are simply counted, with no record of which have been met."""
+
+_NOT_CONSTANT = frozenset({tuple, Ref})
 
 _OPEN = object()
 """Stands for a compound term that is still being rebuilt. To meet it again is to find a cycle."""
@@ -68,20 +70,23 @@ def unqualified(term: Term) -> Term:
 def unroll(term: Term) -> tuple[list[Term], Term]:
     """A list's dereferenced items, and what ends it: NIL if it is a proper list."""
     items: list[Term] = []
-    term, mark, due = deref(term), None, LONG
-    while type(term) is tuple and term[0] == CONS and len(term) == 3:
-        if term is mark:
-            raise CyclicTermError
-        if len(items) == due:  # a mark that moves ever less often meets any cycle (Brent)
-            mark, due = term, 2 * due
-            check_budget()
-        _, item, term = term
-        while type(item) is Ref and item.value is not None:
-            item = item.value
-        items.append(item)
-        while type(term) is Ref and term.value is not None:
-            term = term.value
-    return items, term
+    mark, count, due = None, 0, LONG
+    while True:
+        match term:
+            case ("[|]", item, term):
+                while type(item) is Ref and item.value is not None:
+                    item = item.value
+                items.append(item)
+                if term is mark:
+                    raise CyclicTermError
+                count += 1
+                if count == due:  # a mark that moves ever less often meets any cycle (Brent)
+                    mark, due = term, 2 * due
+                    check_budget()
+            case _ if type(term) is Ref and term.value is not None:
+                term = term.value
+            case _:
+                return items, term
 
 
 def check_size(term: Term) -> int:
@@ -171,20 +176,26 @@ def _substitute_small(term: Term, replace: Callable[[Ref], Term], fuel: Iterator
         if term.value is None:
             return replace(term)
         term = term.value
-    if type(term) is not tuple:
-        return term
     for _ in fuel:
-        if len(term) == 3:
-            name, left, right = term
-            if type(left) is tuple or type(left) is Ref:
-                left = _substitute_small(left, replace, fuel)
-            if type(right) is tuple or type(right) is Ref:
-                right = _substitute_small(right, replace, fuel)
-            return (name, left, right)
+        # The commonest arities need no loop, and their constants no call.
+        match term:
+            case (name, left, right):
+                if type(left) in _NOT_CONSTANT:
+                    left = _substitute_small(left, replace, fuel)
+                if type(right) in _NOT_CONSTANT:
+                    right = _substitute_small(right, replace, fuel)
+                return (name, left, right)
+            case (name, only):
+                if type(only) in _NOT_CONSTANT:
+                    only = _substitute_small(only, replace, fuel)
+                return (name, only)
+        if type(term) is not tuple:
+            return term
         parts = []
         for part in term:
-            is_constant = type(part) is not tuple and type(part) is not Ref
-            parts.append(part if is_constant else _substitute_small(part, replace, fuel))
+            if type(part) in _NOT_CONSTANT:
+                part = _substitute_small(part, replace, fuel)
+            parts.append(part)
         return tuple(parts)
     raise _NotSmallError
 
@@ -262,21 +273,34 @@ def is_acyclic(term: Term) -> bool:
 
 def variables(term: Term) -> Iterator[Ref]:
     """Each unbound variable once, from left to right."""
-    seen = set()
-    pending = [term]
+    found, entered = set(), set()
+    pending, steps = [term], 0
     while pending:
         term = pending.pop()
-        while type(term) is Ref and term.value is not None:
-            term = term.value
-        kind = type(term)
-        if (kind is tuple or kind is Ref) and id(term) not in seen:
-            seen.add(id(term))
-            if not len(seen) % LONG:
-                check_budget()
-            if kind is tuple:
-                pending += term[:0:-1]
-            else:
-                yield term
+        while True:
+            if type(term) is Ref:
+                if term.value is None and term not in found:
+                    found.add(term)
+                    yield term
+                term = term.value
+                continue
+            if type(term) is not tuple:
+                break
+            steps += 1
+            if steps > _SMALL:  # it may be cyclic, or share its parts
+                if id(term) in entered:
+                    break
+                entered.add(id(term))
+                if not len(entered) % LONG:
+                    check_budget()
+            match term:
+                case (_, left, right) if type(left) not in _NOT_CONSTANT:
+                    term = right
+                case (_, term, right):
+                    pending.append(right)
+                case _:
+                    pending += term[:0:-1]
+                    break
 
 
 def is_ground(term: Term) -> bool:

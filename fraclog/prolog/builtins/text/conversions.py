@@ -72,9 +72,10 @@ def _spelling(term: Term) -> str:
 
 def _spelled(m: PrologMachine, known: str, spelling: Term, make: FromText) -> bool:
     """Unify a text with its spelling. One that is given whole may be of characters or of codes."""
-    if is_ground(spelling):
-        return known == _spelling(spelling)
-    check_partial_list(spelling)
+    if type(spelling) is not Ref:
+        if is_ground(spelling):
+            return known == _spelling(spelling)
+        check_partial_list(spelling)
     return m.unify(spelling, make(known))
 
 
@@ -88,7 +89,7 @@ def _string_spelled(m: PrologMachine, string: Term, spelling: Term, make: FromTe
     if type(string) is Ref:
         return m.unify(string, String(_spelling(spelling)))
     known = text_or_number(string)
-    if is_ground(spelling):
+    if type(spelling) is not Ref and is_ground(spelling):
         return _atom_string(m, string, spelling)
     return m.unify(spelling, make(known))
 
@@ -163,7 +164,7 @@ def _text_to_string(m: PrologMachine, source: Term, string: Term) -> bool:
 def _number_spelled(m: PrologMachine, number: Term, spelling: Term, make: FromText) -> bool:
     """Relate a number to a list that spells it. A whole list is parsed, since 01 is 1 too."""
     _check_number(number)
-    if type(number) is Ref or is_ground(spelling):
+    if type(number) is Ref or (type(spelling) is not Ref and is_ground(spelling)):
         parsed = parse_number(_spelling(spelling).lstrip())
         if parsed is None:
             raise IsoError(("syntax_error", "illegal_number"))
