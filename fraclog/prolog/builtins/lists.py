@@ -1,6 +1,5 @@
 """The list predicates that gain most from being in Python. The rest are in the library."""
 
-
 from fraclog.prolog.builtins.arguments import (
     atom,
     fresh_variables,

@@ -20,12 +20,11 @@ from fraclog.prolog.loading.dcg import translate_body
 from fraclog.prolog.loading.modules import resolve_goal
 from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, deref, key_of
+from fraclog.prolog.terms.cycles import copy_cyclic
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import (
-    Renaming,
     is_compound,
     resolve,
-    substitute,
     unqualified,
     variables,
 )
@@ -211,11 +210,12 @@ def _throw(m: PrologMachine, ball: Term) -> bool:
 @control(" ".join(f">>/{arity}" for arity in range(2, 10)))
 def _lambda(m: PrologMachine, k: Frame, parameters: Term, body: Term, *given: Term) -> Frame | None:
     """>>(?Parameters, :Body[, ?Argument...]): A lambda. Free/[X, ...]>>Body shares Free only."""
-    renaming = Renaming()
+    shared: list[Ref] = []
     if is_compound(parameters, "/", 2):
-        renaming.update((variable, variable) for variable in variables(parameters[1]))
-        parameters = parameters[2]
-    _, parameters, body = substitute((">>", parameters, body), renaming.__getitem__)
+        shared, parameters = list(variables(parameters[1])), parameters[2]
+    _, parameters, body, *stand_ins = copy_cyclic((">>", parameters, body, *shared))
+    for place, stand_in in enumerate(stand_ins):
+        stand_in.value = shared[place]  # nothing else can see it yet, so it needs no trail
     names = items(parameters)
     if len(names) > len(given):
         raise domain_error("lambda_parameters", (">>", parameters, body))

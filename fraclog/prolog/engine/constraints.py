@@ -145,7 +145,7 @@ def copy_constrained(m: PrologMachine, term: Term, difs: list[Term]) -> Term:
         term: The term.
         difs: A list that gets copies of the constraints on the term, for `post_all`.
     """
-    if not is_constrained(m):
+    if _Watcher not in m.state or not is_constrained(m):  # most queries are spared the call
         return copy_cyclic(term)
     goals = _as_goals(_waiting_on(m, variables(term)))
     _, duplicate, *copies = copy_cyclic(("", term, *goals))

@@ -170,6 +170,34 @@ def act(m: PrologMachine, frame: Frame) -> Frame | None:
     return frame[1] if frame[2]() else None
 
 
+class Bag:
+    """Copies of a term at each solution of a goal, and of the constraints on them."""
+
+    __slots__ = ("_difs", "_found")
+
+    def __init__(self) -> None:
+        self._found: list[Term] = []
+        self._difs: list[Term] = []
+
+    def keep(self, m: PrologMachine, term: Term) -> None:
+        """Add a copy of `term`."""
+        while type(term) is Ref and term.value is not None:
+            term = term.value
+        if type(term) is tuple or type(term) is Ref:
+            term = copy_constrained(m, term, self._difs)
+        found = self._found
+        found.append(term)
+        if not len(found) % LONG:
+            # They are to become a list, so an endless goal is refused long before memory is full.
+            reserve_more(len(found) * _BARE_CELL_BYTES)
+
+    def close(self, m: PrologMachine) -> list[Term]:
+        """The copies, with their constraints in force."""
+        if self._difs:
+            post_all(m, self._difs)  # this cannot fail, since the originals held
+        return self._found
+
+
 def collect(
     m: PrologMachine,
     k: Frame,
@@ -186,24 +214,16 @@ def collect(
         goal: The goal.
         report: Takes the copies and a continuation. Returns the next frame, or None to fail.
     """
-    found: list[Term] = []
-    difs: list[Term] = []
-    m.push((otherwise, (_report, k, found, difs, report)))
-    return (call, (_keep, k, template, found, difs), goal)
+    bag = Bag()
+    m.push((otherwise, (_report, k, bag, report)))
+    return (call, (_keep, k, template, bag), goal)
 
 
 def _keep(m: PrologMachine, frame: Frame) -> None:
-    _, _, term, found, difs = frame
-    while type(term) is Ref and term.value is not None:
-        term = term.value
-    if type(term) is tuple or type(term) is Ref:
-        term = copy_constrained(m, term, difs)
-    found.append(term)
-    if not len(found) % LONG:
-        # They are to become a list, so an endless goal is refused long before memory is full.
-        reserve_more(len(found) * _BARE_CELL_BYTES)
+    _, _, template, bag = frame
+    bag.keep(m, template)
 
 
 def _report(m: PrologMachine, frame: Frame) -> Frame | None:
-    _, k, found, difs, report = frame
-    return report(found, k) if post_all(m, difs) else None
+    _, k, bag, report = frame
+    return report(bag.close(m), k)  # type: ignore[no-any-return]

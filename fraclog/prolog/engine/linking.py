@@ -103,9 +103,16 @@ Linker: TypeAlias = Callable[[Term], tuple[Any, Term]]
 
 
 class CompiledGoal(str):
-    """The name of a goal that stands for a compiled conjunction, such as findall/3 is given."""
+    """The name of a goal or a closure that the compiler has made a procedure of."""
 
     procedure: Procedure
+
+
+def compiled_name(procedure: Procedure) -> CompiledGoal:
+    """A name under which any goal calls `procedure`."""
+    name = CompiledGoal("$compiled goal")
+    name.procedure = procedure
+    return name
 
 
 class Procedures(dict[Key, Procedure]):
@@ -113,6 +120,7 @@ class Procedures(dict[Key, Procedure]):
 
     def __init__(self, meaning: Callable[[Key], Procedure]) -> None:
         self._meaning = meaning
+        self.entries = _Entries(self)
 
     def __missing__(self, key: Key) -> Procedure:
         name, _ = key
@@ -121,3 +129,16 @@ class Procedures(dict[Key, Procedure]):
         meaning = self._meaning(key)
         own = Procedure(meaning.enter, meaning.definition, is_system=meaning.is_system)
         return self.setdefault(key, own)
+
+
+class _Entries(dict[tuple[str, int, Mode], Entry]):
+    """The entry for each name, arity and mode, which compiled code needs to call a closure."""
+
+    def __init__(self, procedures: Procedures) -> None:
+        self._procedures = procedures
+
+    def __missing__(self, key: tuple[str, int, Mode]) -> Entry:
+        name, arity, mode = key
+        if type(name) is CompiledGoal:
+            return name.procedure.entry(mode)
+        return self.setdefault(key, self._procedures[name, arity].entry(mode))

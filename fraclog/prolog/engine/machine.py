@@ -79,6 +79,7 @@ class PrologMachine:
 
     def __init__(self, engine: EngineState) -> None:
         self.engine = engine
+        self.entries = engine.procedures.entries
         self.trail: list[Any] = []
         self.choices: ChoicePoints = []
         self.floor = 0

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias, cast
 
 from fraclog.prolog.engine.clauses import ClausesAsFacts, clashes
 from fraclog.prolog.engine.control import goals_of, solve
-from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, unboxed
+from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, Procedure, unboxed
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.runtime.callers import within
 from fraclog.prolog.store import Fact, Predicate, StoredRule
@@ -150,8 +150,11 @@ class Definition:
             ]
             self._clauses = {version: clauses}
         watched = None if self._is_library else (self._predicate, version)
-        compilation = Compilation(self._link, mode, self)
+        compilation = Compilation(self._link, self._define, mode, self)
         return compile_predicate(clauses, arity, compilation, partial(self._resume, mode), watched)
+
+    def _define(self, head: Term, body: Term) -> Procedure:
+        return fixed_procedure(key_of(head), [StoredRule(0, head, body)], self._link)
 
     def _to_compile(self, number: int, head: Term, rule: StoredRule | None) -> Any:
         from fraclog.prolog.engine.compiler.heads import ClauseToCompile
@@ -221,7 +224,7 @@ class Definition:
             from fraclog.prolog.engine.compiler.predicates import compile_rule
 
             clause = self._to_compile(0, rule.head, rule)
-            record.codes[mode] = compile_rule(clause, Compilation(self._link, mode))
+            record.codes[mode] = compile_rule(clause, Compilation(self._link, self._define, mode))
         return record.codes.get(mode)
 
 
@@ -240,6 +243,34 @@ class ClauseDefinition(Definition):
 
     def _plain_call(self, m: PrologMachine, k: Frame, arguments: list[Term]) -> Frame:
         return (self._interpret, k, *arguments)  # there is no goal that a monitor could show
+
+
+@dataclass(eq=False)
+class _FixedRules:
+    """As much of a `Predicate` as a definition uses when there are no facts and no changes."""
+
+    rules: list[StoredRule]
+    fact_count: int = 0
+    version: int = 0
+
+    @property
+    def rule_count(self) -> int:
+        return len(self.rules)
+
+    def rules_for(self, arguments: Sequence[Term]) -> list[StoredRule]:
+        return self.rules
+
+
+def fixed_procedure(key: Key, rules: list[StoredRule], link: Linker) -> Procedure:
+    """The procedure of rules that are in no store: the library's, or a lambda's.
+
+    Args:
+        key: Its name and arity.
+        rules: Its clauses in order, with the body `true` for a fact.
+        link: Finds the procedures that they call.
+    """
+    definition = Definition(key, cast(Predicate, _FixedRules(rules)), link, is_library=True)
+    return Procedure(definition.enter, definition)
 
 
 @dataclass(slots=True)

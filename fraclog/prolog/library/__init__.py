@@ -4,8 +4,7 @@ A section of their source (see index.py) is parsed when one of its predicates is
 in a process. Its calls are to our predicates, whatever a program has redefined. A goal that it
 passes on as a closure needs `system:` to the same end.
 
-rules.py hands the clauses to the resolver. help.py and listing.py hold the built-ins that show the
-library to a user.
+help.py and listing.py hold the built-ins that show the library to a user.
 """
 
 import threading
@@ -14,10 +13,10 @@ from fraclog.prolog.builtins import BUILTINS, RESERVED
 from fraclog.prolog.builtins.system import FORBIDDEN
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, map_goals
 from fraclog.prolog.engine.linking import Procedure
+from fraclog.prolog.engine.procedures import fixed_procedure
 from fraclog.prolog.engine.registry import keys_in
 from fraclog.prolog.library import help, listing  # noqa: F401
 from fraclog.prolog.library.index import clauses_in, library_index
-from fraclog.prolog.library.rules import library_procedure
 from fraclog.prolog.store import StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound
@@ -50,7 +49,7 @@ def _load(section: str) -> dict[Key, Procedure]:
     predicates: dict[Key, list[StoredRule]] = {}
     for number, (head, body, _) in enumerate(clauses_in(section)):
         predicates.setdefault(key_of(head), []).append(StoredRule(number, head, _qualified(body)))
-    return {key: library_procedure(key, rules, _link) for key, rules in predicates.items()}
+    return {key: fixed_procedure(key, rules, _link) for key, rules in predicates.items()}
 
 
 def _qualified(body: Term) -> Term:

@@ -28,6 +28,10 @@ app([], L, L).
 app([H|T], L, [H|R]) :- app(T, L, R).
 """
 
+# SWI-Prolog compiles a lambda as if no variable in it could have a value, once yall is loaded. And
+# it loses some of the unifications that it moves into a head.
+UNEXPANDED = ":- retractall(system:goal_expansion(_, _)), set_prolog_flag(optimise_unify, false)."
+
 
 def term(rng, names, depth=2):
     kind = rng.random()
@@ -62,6 +66,8 @@ def simple_goal(rng, level):
             f"(between(0, 2, {v}), arg({v}, f({x}, {y}), {z}))",
             *[f"total([1, a, 2], {x})", f"app({x}, {y}, [1, 2])", f"app([{u}], {y}, {v})"],
             *[f"call(app({x}), {u}, [1, 2])", f"({u} = total([1]), call({u}, {v}))"],
+            *[f"memberchk({x}, [{y}, {z}, 1])", f"copy_term({x}, {u})", f"f({x}) =.. [{u}, {v}]"],
+            *[f"msort([2-b, 1-a, 2-a], {x})", f"succ(1, {u})", f"call(app, [{x}], {y}, {v})"],
             *[f"call(n, {x})", f"call(=, {u}, {y})", f"clause(d({x}, {u}), {v})"],
             *[f"p{level + 1}({x}, {y}, {z})", f"p{level + 1}({x}, {u}, {v})"]
             * (4 if level + 1 < LEVELS else 0),
@@ -75,6 +81,9 @@ def body(rng, level, depth=3):
     shapes = ["({}, {})"] * 8 + ["({} ; {})", "({} -> {} ; {})"] * 2
     shapes += ["({} -> {})", "({} *-> {} ; {})", "\\+ ({})", "call(({}))", "once(({}))"]
     shapes += ["ignore(({}))", "forall({}, {})", "findall(A, ({}, {}), E)", "catch({}, _, {})"]
+    shapes += ["findall(f(A, B), {}, E, D)", "aggregate_all(count, {}, E)"]
+    shapes += ["bagof(A, B^C^D^E^({}, {}), E)", "bagof(A, A^B^C^D^({}), D)"]
+    shapes += ["maplist([A]>>({}), [B, 1])", "call({{B}}/[f(C, _), D]>>({}), A, E)"]
     return rng.choice(shapes).format(*(body(rng, level, depth - 1) for _ in range(3)))
 
 
@@ -125,7 +134,8 @@ def test_compiled_code_agrees_with_the_interpreter(seed, monkeypatch):
 @pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Prolog")
 def test_answers_and_output_agree_with_swipl(monkeypatch):
     monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
-    theirs = iter(swipl_outcomes((program(seed), goal) for seed in seeds(25) for goal in goals()))
+    jobs = ((UNEXPANDED + program(seed), goal) for seed in seeds(25) for goal in goals())
+    theirs = iter(swipl_outcomes(jobs))
     for seed in seeds(25):
         for goal, ours in zip(goals(), outcomes(seed), strict=True):
             expected = next(theirs)

@@ -6,6 +6,7 @@ from fraclog.prolog.engine.compiler.calls import CallSource, FrameLayout
 from fraclog.prolog.engine.compiler.goals import (
     BodyGoal,
     Choice,
+    Collect,
     Cut,
     Evaluate,
     Fail,
@@ -18,9 +19,9 @@ from fraclog.prolog.engine.compiler.goals import (
     variables_of,
 )
 from fraclog.prolog.engine.compiler.source import Alternative, deferred, listed
-from fraclog.prolog.engine.control import solve
+from fraclog.prolog.engine.control import Bag, solve
 from fraclog.prolog.engine.registry import PURE, RESERVED
-from fraclog.prolog.terms import Ref, Term, arguments_of, key_of
+from fraclog.prolog.terms import Ref, Term, arguments_of, key_of, make_list
 from fraclog.prolog.terms.order import compare
 from fraclog.prolog.terms.walks import substitute, variables
 
@@ -46,6 +47,8 @@ class BodySource(CallSource):
                     self.match(value, result)
                 case Cut(barrier):
                     self._cut(barrier)
+                case Collect(step):
+                    self._collect(step)
                 case PredicateCall() if self._inspect(goal, rest):
                     pass
                 case PureCall() if goal.procedure.enter in PURE:
@@ -88,6 +91,19 @@ class BodySource(CallSource):
                 box: substitute(term, lambda variable: right if variable is left else variable)
                 for box, term in self.scope.outputs.items()
             }
+
+    def _collect(self, step: Term) -> None:
+        match step:
+            case ("open", bag):
+                self.scope.locals[bag] = self.assign(f"{self.constant(Bag)}()")
+            case ("keep", bag, template):
+                self.emit(f"{self.build(bag)}.keep(m, {self.build(template)})")
+            case ("list", bag, found, tail):
+                self.note_binding()  # closing a bag may trail its constraints
+                parts = listed(f"{self.build(bag)}.close(m)", self.build(tail))
+                self.match(self.assign(f"{self.constant(make_list)}({parts})"), found)
+            case ("count", bag, count):
+                self.match(self._value(f"len({self.build(bag)}.close(m))", "int"), count)
 
     def _inspect(self, goal: PredicateCall, rest: list[BodyGoal]) -> bool:
         """Run functor/3, arg/3 or compare/3 inline in its usual mode. False for other goals."""
@@ -155,7 +171,11 @@ class BodySource(CallSource):
         with self.attempt(alternative):
             if choice.barrier is not None:
                 self.scope.at_top |= {choice.barrier}
-            self.body(choice.first + rest)
+            if choice.first and type(choice.first[-1]) is Fail:
+                self.scope.outputs = {}  # so that its frames hold nothing for what follows
+                self.body(choice.first)
+            else:
+                self.body(choice.first + rest)
         if alternative.is_reached:
             self.body(second)
 

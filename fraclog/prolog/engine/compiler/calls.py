@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fraclog.prolog.engine.closures import closure_caller
 from fraclog.prolog.engine.compiler.expressions import ExpressionSource
 from fraclog.prolog.engine.compiler.goals import (
     BodyGoal,
@@ -22,12 +21,17 @@ from fraclog.prolog.engine.compiler.goals import (
     translate,
     variables_of,
 )
+from fraclog.prolog.engine.compiler.lambdas import Definer, compiled_lambda
 from fraclog.prolog.engine.compiler.source import Alternative, Scope, listed
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, is_connective
-from fraclog.prolog.engine.linking import Compilable, CompiledGoal, Linker, Mode, Procedure
+from fraclog.prolog.engine.linking import Compilable, Linker, Mode, Procedure, compiled_name
 from fraclog.prolog.engine.registry import RESERVED
-from fraclog.prolog.terms import Ref, Term, arguments_of, key_of
-from fraclog.prolog.terms.walks import occurrences, variables
+from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
+from fraclog.prolog.terms import NIL, Ref, Term, arguments_of, key_of
+from fraclog.prolog.terms.walks import is_compound, occurrences, variables
+
+_MOST_CLOSURE_ARGUMENTS = 4
+"""A closure that has more arguments of its own is left to call/N."""
 
 _PASS_ON_THEIR_FRAME = frozenset({"call", ":", "phrase", ">>"})
 """The built-ins through which a program may loop in constant space."""
@@ -38,6 +42,7 @@ class Compilation:
     """What all the functions of one predicate in one mode share."""
 
     link: Linker
+    define: Definer
     mode: Mode
     definition: Compilable | None = None
     steps: dict[Hashable, Any] = field(default_factory=dict)
@@ -109,7 +114,7 @@ class CallSource(ExpressionSource, ABC):
         self.push_alternative(rest)
         procedure, arguments = goal.procedure, list(arguments_of(goal.term))
         if procedure.is_system:
-            self._compile_goal_arguments(goal, arguments, rest)
+            self._compile_meta_arguments(goal, arguments, rest)
         is_closure = self._calls_closure(goal)
         is_builtin = procedure.is_system and procedure.definition is None and not is_closure
         mode = None if is_builtin else self._mode_of(arguments)
@@ -126,13 +131,31 @@ class CallSource(ExpressionSource, ABC):
         if is_builtin:
             self.emit(f"return ({self.constant(procedure)}.enter, {listed(k, *values)})")
         elif is_closure:
-            caller = closure_caller(mode and tuple(place - 1 for place in mode))
-            self.emit(f"return {self.constant(caller)}({listed('m', k, *values)})")
+            self._call_closure(procedure, k, values, mode)
         elif is_self and mode == self.compilation.mode and self.loop_arguments is not None:
             self._jump(dict(zip(["k", *self.loop_arguments], [k, *values], strict=True)))
         else:
             self.emit(f"run = {self.constant(procedure.entry(mode))}.run")
             self.emit(f"return run({listed('m', k, *values)})")
+
+    def _call_closure(self, call: Procedure, k: str, values: list[str], mode: Mode) -> None:
+        """Go straight to the code that a closure names, unless `call`, which is call/N, must."""
+        k, closure, *extra = (self.named(value) for value in (k, *values))
+        closure = self.dereference(closure)
+
+        def direct(name: str, own: list[str]) -> str:
+            own_mode = mode and tuple(len(own) + place - 1 for place in mode)
+            key = listed(name, str(len(own) + len(extra)), str(own_mode))
+            return f"return m.entries[{key}].run({listed('m', k, *own, *extra)})"
+
+        with self.block("if not (m.monitors or m.is_proving):"), self.block(f"match {closure}:"):
+            for arity in range(1, _MOST_CLOSURE_ARGUMENTS + 1):
+                case, own = self.compound_case(arity)
+                is_unqualified = " if name != ':'" if arity == 2 else ""
+                self.emit(f"{case}{is_unqualified}: {direct('name', own)}")
+            self.emit(f"case _ if type({closure}) is str: {direct(closure, [])}")
+        entry = self.constant(call.entry(mode))
+        self.emit(f"return {entry}.run({listed('m', k, closure, *extra)})")
 
     def _calls_closure(self, goal: PredicateCall) -> bool:
         """Whether a goal is a call/N that adds arguments to a closure which may be bound."""
@@ -186,26 +209,54 @@ class CallSource(ExpressionSource, ABC):
         self._jumps += 1
         self.emit("again = True; break" if self.open_attempts else "continue")
 
-    def _compile_goal_arguments(
+    def _compile_meta_arguments(
         self, goal: PredicateCall, arguments: list[Term], rest: list[BodyGoal]
     ) -> None:
-        """Replace each conjunction that findall/3 or the like is given by one compiled goal."""
-        for place in GOAL_ARGUMENTS.get(key_of(goal.term), ()):
-            body = arguments[place - 1]
-            if not (is_connective(body) and is_known_body(body)):
-                continue
-            others = arguments[: place - 1] + arguments[place:]
-            elsewhere = set(variables_of(rest, *others, *self.scope.outputs.values()))
-            shared = [
-                each for each in variables(body) if each in elsewhere or not self.is_new(each)
-            ]
-            barrier = Ref()
-            goals = translate(body, barrier, self.compilation.link)
-            name = CompiledGoal("$compiled goal")
-            name.procedure = Procedure(
-                self.step(goals, FrameLayout(tuple(shared), frozenset({barrier})))
-            )
-            arguments[place - 1] = (name, *shared)
+        """Compile each conjunction or lambda that catch/3, maplist/3 or the like is given."""
+        key = key_of(goal.term)
+        for place, kind in enumerate(META_ARGUMENTS.get(key, "")):
+            argument, others = arguments[place], arguments[:place] + arguments[place + 1 :]
+            if place + 1 in GOAL_ARGUMENTS.get(key, ()) or kind == "^":
+                later = variables_of(rest, *others, *self.scope.outputs.values())
+                arguments[place] = self._compiled_goal(argument, set(later), is_grouped=kind == "^")
+            elif kind in "123456789" and self._is_lambda(argument, int(kind)):
+                # Any other variable is unbound, and stays so, for as long as the goal runs.
+                outer = {*self.scope.locals, *variables_of([], *others)}
+                define = self.compilation.define
+                arguments[place] = compiled_lambda(argument, int(kind), outer, define)
+
+    def _is_lambda(self, term: Term, arity: int) -> bool:
+        """Whether a closure is one of yall's, which it is unless the program has its own `>>`."""
+        if not is_compound(term, ">>", 2):
+            return False
+        procedure, _ = self.compilation.link((*term, *[NIL] * arity))
+        return procedure.is_system
+
+    def _compiled_goal(self, goal: Term, elsewhere: set[Ref], *, is_grouped: bool) -> Term:
+        """One goal that does the work of a conjunction.
+
+        Args:
+            goal: Any goal. Only a conjunction or the like, all of which is known, is replaced.
+            elsewhere: The variables that other goals need.
+            is_grouped: Whether it is for bagof/3, which needs those that have no `^` too.
+        """
+        body, quantified = goal, []
+        while is_grouped and is_compound(body, "^", 2):
+            _, variable, body = body
+            quantified.append(variable)
+        if not (is_connective(body) and is_known_body(body)):
+            return goal
+        own = variables_of([], *quantified) if is_grouped else variables(body)
+        hidden = {each for each in own if self.is_new(each)} - elsewhere
+        shared = tuple(each for each in variables(body) if each not in hidden)
+        barrier = Ref()
+        goals = translate(body, barrier, self.compilation.link)
+        step = self.step(goals, FrameLayout(shared, frozenset({barrier})))
+        compiled = (compiled_name(Procedure(step)), *shared)
+        for variable in quantified:
+            if type(variable) is not Ref or variable not in hidden:
+                compiled = ("^", variable, compiled)
+        return compiled
 
     def continuation(
         self,

@@ -11,7 +11,7 @@ from fraclog.prolog.engine.arithmetic import COMPARISONS
 from fraclog.prolog.engine.control import goals_of, is_connective, map_goals
 from fraclog.prolog.engine.linking import Linker, Procedure
 from fraclog.prolog.engine.registry import PURE, TESTS
-from fraclog.prolog.terms import Ref, Term, key_of
+from fraclog.prolog.terms import NIL, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound, variables
 
 # Translation recurses on nesting, and finding the live variables is quadratic in length.
@@ -47,6 +47,11 @@ class Fail(BodyGoal):
 
 class Join(BodyGoal):
     """The point where two branches meet, and go on in a function that they share."""
+
+
+class Collect(BodyGoal):
+    """A step of a findall: `term` is open(Bag), keep(Bag, Term), list(Bag, List, Tail) or
+    count(Bag, Count)."""
 
 
 class Interpret(BodyGoal):
@@ -118,6 +123,8 @@ def _translate_goal(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[
     procedure, goal = link(goal)
     if procedure.is_system and (expansion := _as_if_then_else(goal)):
         return translate(expansion, barrier, link, depth)
+    if procedure.is_system and (steps := _as_collection(goal, barrier, link, depth)):
+        return steps
     if procedure.enter in PURE:
         return [PureCall(goal, procedure)]
     return [PredicateCall(goal, procedure)]
@@ -137,6 +144,26 @@ def _as_if_then_else(goal: Term) -> Term | None:
         case ("forall", condition, action):
             return ("\\+", (",", _opaque(condition), ("\\+", action)))
     return None
+
+
+def _as_collection(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[BodyGoal] | None:
+    """The steps of a findall or a count, if its goal is known already."""
+    bag = Ref()
+    match goal:
+        case ("findall", template, body, found):
+            ending = ("list", bag, found, NIL)
+        case ("findall", template, body, found, tail):
+            ending = ("list", bag, found, tail)
+        case ("aggregate_all", "count", body, count) if not is_compound(body, "^", 2):
+            template, ending = NIL, ("count", bag, count)
+        case _:
+            return None
+    if not is_known_body(body):
+        return None
+    search = translate(_opaque(body), barrier, link, depth)
+    search += [Collect(("keep", bag, template)), Fail("fail")]
+    exhausted = Choice(("", *variables_of(search)), search, [], Ref())
+    return [Collect(("open", bag)), exhausted, Collect(ending)]
 
 
 def _branches(goal: Term, barrier: Ref, link: Linker, depth: int) -> BodyGoal:

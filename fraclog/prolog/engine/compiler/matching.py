@@ -132,7 +132,7 @@ class TermSource(FunctionSource):
         with self.branch(f"if type({left}) is Ref:"):
             self._bind(left, right)
         self.emit(f"elif type({left}) is not int or {left} != {right}: {self.failure()}")
-        self._note_binding()
+        self.note_binding()
 
     def _match_constant(self, name: str, constant: Term) -> None:
         if name in self.scope.kinds:
@@ -142,7 +142,7 @@ class TermSource(FunctionSource):
         with self.branch(f"if type({name}) is Ref:"):
             self._bind(name, self.constant(constant))
         self.emit(f"elif not ({self.is_constant(name, constant)}): {self.failure()}")
-        self._note_binding()
+        self.note_binding()
 
     def _read_or_build(self, name: str, pattern: Term, depth: int) -> None:
         functor, *arguments = pattern
@@ -173,17 +173,16 @@ class TermSource(FunctionSource):
                     self._make_variable(self.scope.locals[variable])
                 self._bind(name, self.build(pattern))
             self.emit(f"case _: {self.failure()}")
-        self._note_binding()
+        self.note_binding()
 
     def require_binding(self, condition: str) -> None:
         """As `require`, for a condition that may bind variables."""
-        self._note_trail()
-        self._note_binding()
+        self.note_binding()
         self.require(condition)
 
     def _bind(self, name: str, value: str) -> None:
         self.emit(f"{name}.value = {value}")
-        self._note_binding()
+        self.note_binding()
         self.emit(f"if m.record({name}): {self.failure()}")
 
     def _note_trail(self) -> None:
@@ -191,6 +190,8 @@ class TermSource(FunctionSource):
         if self.scope.alternative is not None and self.scope.mark is None:
             self.scope.mark = self.assign("len(m.trail)")
 
-    def _note_binding(self) -> None:
+    def note_binding(self) -> None:
+        """Allow for the next line, or one since `_note_trail`, having bound a variable."""
+        self._note_trail()
         self.scope.may_have_bound = True
         self.scope.dereferenced.clear()

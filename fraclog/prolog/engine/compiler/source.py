@@ -1,5 +1,6 @@
 """Python source under construction, and functions that are written when they are first called."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -132,6 +133,10 @@ class FunctionSource:
         name = self.local()
         self.emit(f"{name} = {expression}")
         return name
+
+    def named(self, expression: str) -> str:
+        """As `assign`, unless `expression` is a local already."""
+        return expression if re.fullmatch(r"k|[at]\d+", expression) else self.assign(expression)
 
     def constant(self, value: Any) -> str:
         """An expression for any Python value."""
