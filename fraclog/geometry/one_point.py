@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from fraclog.geometry.decoder import Decoder, Path
 from fraclog.geometry.index.discs import Discs
 
-LeafFinder: TypeAlias = Callable[[float, float], list[Any]]
+LeafFinder: TypeAlias = Callable[..., list[Any]]
 
 
 _FINDER = """
 def make(xs, ys, radii, keys, strip_at, starts, items, left, bottom, x_scale, y_scale):
-    def find(x_, y_):
+    def find(x_, y_, other=None):
 {body}
         return [{discs}]
     return find
@@ -44,13 +44,14 @@ _LOCATE = """
 
 
 def leaf_finder(
-    decoder: Decoder, paths: Iterable[Path], discs: Discs, tags: NDArray[Any] | None = None
+    decoder: Decoder, paths: Iterable[Path | None], discs: Discs, tags: NDArray[Any] | None = None
 ) -> LeafFinder:
     """A function from a witness's x and y to the disc at each of some leaves of its tree.
 
     Args:
         decoder: The two maps.
-        paths: The leaves to find, in the order in which their discs are wanted.
+        paths: The leaves to find, in the order in which their discs are wanted. For None, the
+            function gives its third argument.
         discs: The labels. Each of those leaves must lie in one.
         tags: For each entry of the discs' index, what to give in place of its disc's number.
     """
@@ -73,18 +74,20 @@ def node_at(decoder: Decoder, path: Path, x: float, y: float) -> tuple[float, fl
 
 
 @lru_cache(maxsize=256)
-def _finder_maker(decoder: Decoder, leaves: tuple[Path, ...]) -> Callable[..., LeafFinder]:
+def _finder_maker(decoder: Decoder, wanted: tuple[Path | None, ...]) -> Callable[..., LeafFinder]:
     """Write the walk down the tree as straight-line code, which is twice as quick as a loop.
 
     Only the decoder's weights and the letters of the paths go into the source.
     """
+    leaves = [path for path in wanted if path is not None]
     nodes = sorted({path[: length + 1] for path in leaves for length in range(len(path))})
     lines = []
     for path in nodes:
         halved = [weight / 2 for weight in decoder.maps[path[-1]]]
         lines.append(_STEP.format(*halved, path=path, parent=path[:-1]))
     lines += [_LOCATE.format(path=path) for path in leaves]
-    source = _FINDER.format(body="".join(lines), discs=", ".join(f"disc_{p}" for p in leaves))
+    results = ("other" if path is None else f"disc_{path}" for path in wanted)
+    source = _FINDER.format(body="".join(lines), discs=", ".join(results))
     names: dict[str, Any] = {f.__name__: f for f in (bisect_right, floor, hypot, tanh)}
     exec(compile(source, "<leaf finder>", "exec"), names)
     maker: Callable[..., LeafFinder] = names["make"]

@@ -78,6 +78,8 @@ class Predicate(Protocol):
         Unification has the last word: a few that do not unify may come too. `arguments` is read
         before this returns, and later changes do not show (the logical update view). A short
         result is a list, which is empty if nothing can match; a long one is read lazily.
+
+        An argument that is None matches anything, and the facts may have any value in its place.
         """
 
     def is_flat(self) -> bool:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from fraclog.iraam.predicates.argument_index import FEW, ArgumentIndex
 from fraclog.iraam.predicates.entries import ALIVE, MOST_KEPT, DecodedFact
 from fraclog.iraam.predicates.holdings import PackedClauses
 from fraclog.iraam.predicates.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
+from fraclog.iraam.predicates.readers import FactReader, fact_reader
 from fraclog.iraam.trees import unflatten
 from fraclog.iraam.witnesses.arguments import argument_leaves
 from fraclog.iraam.witnesses.table import (
@@ -17,7 +19,6 @@ from fraclog.iraam.witnesses.table import (
     FEWEST_FOR_NUMPY,
     NESTED,
     READS_BEFORE_COMPILING,
-    FactReader,
     WitnessTable,
 )
 from fraclog.prolog.store import Fact
@@ -29,6 +30,9 @@ UNINDEXED_READS = 48
 
 SHORT = 16
 """The most facts that a call reads before it is asked for them."""
+
+_MOST_QUICKLY_READ = 128
+"""Numpy reads more facts than this sooner than a `FactReader` does."""
 
 RowNumbers = Sequence[int] | Ints
 
@@ -57,6 +61,7 @@ class FactBlock:
         self._decoded: dict[int, DecodedFact] = {}
         self._indexes: dict[int, ArgumentIndex] = {}
         self._readers: dict[int, FactReader] = {}
+        """By the arguments that they leave undecoded, with a bit for each."""
         self._crowds: dict[Hashable, tuple[RowNumbers, int]] = {}
         """The rows of each key that has many, and how many facts were dead at its last sifting."""
         self._candidates_tried: dict[Pattern, int] = {}
@@ -91,11 +96,13 @@ class FactBlock:
         if self._unindexed_reads + fewest <= UNINDEXED_READS:
             self._unindexed_reads += fewest
             return self._read(range(fewest), version)
-        rarest, bound = None, 0
+        rarest, bound, ignored = None, 0, 0
         for place, term in enumerate(arguments):
+            if term is None:
+                ignored |= 1 << place
             while type(term) is Ref:
                 term = term.value
-            if term is not None:
+            if term is not None and (fewest > FEW or not bound):
                 bound += 1
                 index = self._indexes.get(place) or self._index(place)
                 count, stretches = index.probe(term)
@@ -103,20 +110,22 @@ class FactBlock:
                     return []
                 if count < fewest:
                     fewest, rarest = count, (index, stretches, place, term)
-                    if count <= FEW:
-                        break
-        if fewest > SHORT:
-            return self._read(self._rows_among_many(arguments, fewest, rarest, version), version)
-        if rarest is None:
-            return self._read_few(range(fewest), version)
+        if rarest is None or (fewest > SHORT and bound > 1):
+            return self._read(
+                self._rows_among(arguments, fewest, rarest, version), version, ignored
+            )
+        # The leaf at `place` is found in a disc of `term`, so only the others need be decoded.
         index, stretches, place, term = rarest
+        ignored |= 1 << place
+        if fewest > SHORT:
+            rows = self._rows_among(arguments, fewest, rarest, version)
+            return self._read(rows, version, ignored, term)
         rows = index.few_rows(stretches)
-        read = self._readers.get(place) or self._reader(place)
+        read = self._readers.get(ignored) or self._reader(ignored)
         if read is None:
             return self._read_few(rows, version)
         if self.died is not None:
             rows = [row for row in rows if self.died[row] > version]
-        # The leaf at `place` has just been found in a disc of `term`, so only the others are read.
         if fewest <= FEW or bound > 1:
             return read(rows, term)
         return _first_two_first(read, rows, term)
@@ -152,12 +161,15 @@ class FactBlock:
             self._indexes[place] = ArgumentIndex(self.table, leaves)
         return self._indexes[place]
 
-    def _reader(self, place: int) -> FactReader | None:
-        """The quick reader for facts that are found by `place`, if they can have and repay one."""
+    def _reader(self, ignored: int) -> FactReader | None:
+        """The quick reader for all but some arguments, if the facts can have and repay one."""
         if self.nesting != DIRECT or self._single_reads < READS_BEFORE_COMPILING:
             return None
-        self._readers[place] = self.table.reader(place, self.trees, self.clause_ids)
-        return self._readers[place]
+        reader = fact_reader(self.table, self.trees, self.clause_ids, self._places_but(ignored))
+        return self._readers.setdefault(ignored, reader)
+
+    def _places_but(self, ignored: int) -> list[int]:
+        return [place for place in range(self.arity) if not ignored >> place & 1]
 
     def _rarest_place(self, codes: Mapping[int, Ints]) -> int:
         """The bound argument that leaves the fewest facts to read."""
@@ -170,14 +182,16 @@ class FactBlock:
                 break
         return min(counts, key=counts.__getitem__)
 
-    def _rows_among_many(
+    def _rows_among(
         self,
         arguments: Sequence[Term],
         count: int,
         rarest: tuple[ArgumentIndex, range, int, Term] | None,
         version: int,
     ) -> RowNumbers:
-        """The rows for a goal whose rarest symbol is in `count` facts, which is a lot."""
+        """The rows for a goal whose rarest symbol is in `count` facts, which may be a lot."""
+        if count <= SHORT:
+            return range(count)
         parts: Parts = []
         pattern = pattern_of(arguments, parts)
         key: Hashable = None
@@ -238,35 +252,46 @@ class FactBlock:
             self._decoded[row] = DecodedFact(symbols)
         return unflatten(symbols)
 
-    def _read(self, rows: RowNumbers, version: int) -> Iterable[Fact]:
-        return (self._read_lazily if len(rows) > SHORT else self._read_few)(rows, version)
+    def _read(
+        self, rows: RowNumbers, version: int, ignored: int = 0, known: Term = None
+    ) -> Iterable[Fact]:
+        """The facts at `rows`. They may have `known` for each argument with a bit in `ignored`."""
+        if len(rows) > SHORT:
+            return chain.from_iterable(self._in_chunks(rows, version, ignored, known))
+        return self._read_few(rows, version)
 
-    def _read_lazily(self, rows: RowNumbers, version: int) -> Iterator[Fact]:
-        """The facts singly, then in growing chunks: the first of a million comes at once."""
-        start, size = 0, SHORT
-        singly = SHORT
+    def _in_chunks(
+        self, rows: RowNumbers, version: int, ignored: int, known: Term
+    ) -> Iterator[Iterable[Fact]]:
+        """The facts in chunks that grow, so that the first of a million comes at once."""
+        start, size = 0, 2
         while start < len(rows):
             alive = self._alive(rows[start : start + size], version)
-            start, size = start + size, min(4 * size, CHUNK)
-            first, rest = alive[:singly], alive[singly:]
-            singly -= len(first)
-            for row in first.tolist():
-                yield from self._read_few([row], version)
-            if len(rest):
-                clause_ids = self.clause_ids[rest].tolist()
-                yield from zip(clause_ids, self._arguments(self.trees[rest]), strict=True)
+            start, size = start + size, min(8 * size, CHUNK)
+            is_small = len(alive) <= _MOST_QUICKLY_READ
+            if is_small and (read := self._readers.get(ignored) or self._reader(ignored)):
+                yield read(alive.tolist(), known)
+            elif len(alive) <= SHORT:
+                yield from (self._read_few([row], version) for row in alive.tolist())
+            else:
+                found = self._arguments(self.trees[alive], ignored, known)
+                yield zip(self.clause_ids[alive].tolist(), found, strict=True)
 
     def _alive(self, rows: RowNumbers, version: int) -> Ints:
         numbers = np.arange(rows.start, rows.stop) if type(rows) is range else np.asarray(rows)
         return numbers if self.died is None else numbers[self.died[numbers] > version]
 
-    def _arguments(self, trees: Ints) -> Iterator[Sequence[Term]]:
+    def _arguments(
+        self, trees: Ints, ignored: int = 0, known: Term = None
+    ) -> Iterator[Sequence[Term]]:
         if not self.arity:
             return iter([()] * len(trees))
         if self.nesting == NESTED or len(trees) < FEWEST_FOR_NUMPY:
             return map(unflatten, self.table.read_all(trees))
-        values = self.table.symbols.values.array
-        columns = [values[codes].tolist() for codes in self._codes(trees, range(self.arity))]
+        values, places = self.table.symbols.values.array, self._places_but(ignored)
+        columns = [[known] * len(trees)] * self.arity
+        for place, codes in zip(places, self._codes(trees, places), strict=True):
+            columns[place] = values[codes].tolist()
         return zip(*columns, strict=True)
 
     def _codes(self, trees: Ints, places: Sequence[int]) -> list[Ints]:

@@ -74,10 +74,10 @@ class ClausesAsFacts:
 def clashes(head: Sequence[Term], call: Sequence[Term]) -> bool:
     """Whether a glance at each argument's name or constant shows that two goals cannot unify."""
     for place, asked in enumerate(call):
-        while type(asked) is Ref and asked.value is not None:
+        while type(asked) is Ref:
             asked = asked.value
         held = head[place]
-        if type(asked) is Ref or type(held) is Ref:
+        if asked is None or asked is held or type(held) is Ref:
             continue
         if type(held) is not type(asked):
             return True

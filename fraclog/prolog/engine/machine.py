@@ -19,8 +19,8 @@ from itertools import repeat
 from operator import length_hint
 from typing import Any, Final, NamedTuple, TypeAlias
 
+from fraclog.prolog.engine.linking import Box, Procedure
 from fraclog.prolog.engine.linking import Frame as Frame
-from fraclog.prolog.engine.linking import Procedure
 from fraclog.prolog.engine.linking import Step as Step
 from fraclog.prolog.engine.runtime.callers import chain
 from fraclog.prolog.engine.runtime.catching import in_flight, uncaught
@@ -80,6 +80,8 @@ class PrologMachine:
     def __init__(self, engine: EngineState) -> None:
         self.engine = engine
         self.entries = engine.procedures.entries
+        self.void = Box()
+        """The box for every result that nothing will read."""
         self.trail: list[Any] = []
         self.choices: ChoicePoints = []
         self.floor = 0

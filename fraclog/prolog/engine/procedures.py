@@ -33,6 +33,9 @@ the compiler can tell apart is soon compiled."""
 
 _MOST_PATIENCE = 256
 
+_BETWEEN_REVIEWS = 50
+"""How many look-ups pass between two checks of whether the facts are now worth compiling."""
+
 _LOOPS = frozenset(
     {("between", 3), ("repeat", 0), ("forall", 2), ("findall", 3), ("aggregate_all", 3)}
 )
@@ -73,6 +76,9 @@ class Definition:
         """Doubles whenever compiled code is wasted by a change."""
         self._calls = 0.0
         """The calls that were interpreted since the last change."""
+        self._look_ups = 0
+        """The calls of its facts that compiled code has made, changes or not."""
+        self._look_up_codes: dict[Entry, Code] = {}
         self._may_run_long = not is_library and _may_run_long(predicate)
 
     def enter(self, m: PrologMachine, call: Frame) -> Frame | None:
@@ -87,6 +93,9 @@ class Definition:
             terms = unboxed(arguments, entry.mode)
             if self._predicate.rule_count or m.monitors:
                 return self._plain_call(m, k, terms)
+            self._look_ups += 1
+            if self._look_ups > CALLS_BEFORE_COMPILING:
+                entry.run = self._look_up_code(entry)
             return self._look_up(m, k, terms)  # facts call nothing, so this needs no fuel
         entry.run = code
         if not self._is_library:
@@ -181,14 +190,34 @@ class Definition:
 
     def _look_up(self, m: PrologMachine, k: Frame, arguments: Sequence[Term]) -> Frame | None:
         """Interpret a call of a predicate that has only facts."""
-        self._note_call(m)
-        facts = self._predicate.facts(arguments)
+        facts = self._facts(m, arguments)
         if type(facts) is list and len(facts) < 2:
             return k if facts and unify_all(facts[0][1], arguments, m.record) else None
-        rows: Iterable[Sequence[Term]] = map(itemgetter(1), facts)
-        if type(facts) is list:  # those that cannot match must leave no choice point
-            rows = [row for row in rows if not clashes(row, arguments)]
-        return m.answers((None, k, *arguments), rows)
+        return m.answers((None, k, *arguments), map(itemgetter(1), facts))
+
+    def _look_up_code(self, entry: Entry) -> Code:
+        from fraclog.prolog.engine.compiler.look_ups import compile_look_up
+
+        if entry not in self._look_up_codes:
+            _, arity = self.key
+            review = partial(self.call_from, entry)
+            self._look_up_codes[entry] = compile_look_up(arity, entry.mode, self._facts_for, review)
+        return self._look_up_codes[entry]
+
+    def _facts_for(self, m: PrologMachine, arguments: Sequence[Term]) -> Iterable[Fact] | None:
+        """As `_facts`, or None if it is time to see whether a look-up is still the way."""
+        self._look_ups += 1
+        if self._predicate.rule_count or m.monitors or not self._look_ups % _BETWEEN_REVIEWS:
+            return None
+        return self._facts(m, arguments)
+
+    def _facts(self, m: PrologMachine, arguments: Sequence[Term]) -> Iterable[Fact]:
+        self._note_call(m)
+        facts = self._predicate.facts(arguments)
+        if type(facts) is list:  # the last that can match must leave no choice point
+            while len(facts) > 1 and clashes(facts[-1][1], arguments):
+                facts.pop()
+        return facts
 
     def _note_call(self, m: PrologMachine) -> None:
         self._calls += 1

@@ -119,7 +119,9 @@ class CallSource(ExpressionSource, ABC):
         is_builtin = procedure.is_system and procedure.definition is None and not is_closure
         mode = None if is_builtin else self._mode_of(arguments)
         is_last = not rest and not self._keeps_frame(goal)
-        boxes = {arguments[place]: self._box(arguments[place], is_last) for place in mode or ()}
+        results = [arguments[place] for place in mode or ()]
+        needed = variables_of(rest, *self.scope.outputs.values()) if results else []
+        boxes = {each: self._box(each, is_last) if each in needed else "m.void" for each in results}
         values = [
             boxes[argument] if place in (mode or ()) else self.build(argument)
             for place, argument in enumerate(arguments)

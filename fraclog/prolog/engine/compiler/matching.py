@@ -109,7 +109,7 @@ class TermSource(FunctionSource):
         if self.is_new(pattern):
             self.scope.locals[pattern] = name
         elif type(pattern) is Ref:
-            self._unify(name, self.scope.locals[pattern])
+            self.unify_locals(name, self.scope.locals[pattern])
         elif principal_functor(pattern) == recognised:
             for part, argument in zip(parts, arguments_of(pattern), strict=True):
                 self.match(part, argument, depth)
@@ -118,9 +118,10 @@ class TermSource(FunctionSource):
         elif type(pattern) is tuple and depth < _MOST_PATTERN_DEPTH and is_small(pattern):
             self._read_or_build(self.dereference(name), pattern, depth)
         else:
-            self._unify(name, self.hold(pattern))
+            self.unify_locals(name, self.hold(pattern))
 
-    def _unify(self, left: str, right: str) -> None:
+    def unify_locals(self, left: str, right: str) -> None:
+        """Unify the values of two locals, or fail."""
         kinds = self.scope.kinds
         if kinds.get(left) == "int":
             left, right = right, left
