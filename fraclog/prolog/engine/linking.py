@@ -6,7 +6,7 @@ see the box, so there is nothing to unify, to trail or to undo: a later solution
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Final, Protocol, TypeAlias
 
 from fraclog.prolog.terms import Key, Ref, Term
 
@@ -22,6 +22,10 @@ as when a table is being filled: a suspended call must find all its bindings on 
 
 Code: TypeAlias = Callable[..., Frame | None]
 """A compiled predicate. `code(m, k, *arguments)` returns what a step returns."""
+
+
+UNBOUND: Final = Ref()
+"""Stands for a result in a question to the store or to a built-in. Nothing ever binds it."""
 
 
 class Box:

@@ -38,8 +38,8 @@ from fraclog.support.errors import LimitError
 ChoicePoints: TypeAlias = list[tuple[int, Frame]]
 """Each is the length to which the trail goes back, and the frame to run then."""
 
-SOLVED: Final[Frame] = (None, None)
-"""The continuation of a whole query."""
+SOLVED: Final[Frame] = (lambda m, frame: None, None)
+"""The continuation of a whole query. It fails, so that only a failure need be compared with it."""
 
 _TANK = 97
 """Calls between two refuellings. A prime, so that the predicates which are sampled then are not in
@@ -133,10 +133,10 @@ class PrologMachine:
         trail = self.trail
         try:
             for _ in self._steps:
-                if frame is SOLVED:
-                    return True
                 following = frame[0](self, frame)
                 if following is None:
+                    if frame is SOLVED:
+                        return True
                     if self.choices and not self.monitors:  # the usual case of `_backtrack`
                         mark, following = self.choices.pop()
                         while len(trail) > mark:
@@ -302,6 +302,7 @@ class PrologMachine:
             outer.abandoned()
             starts.append(outer.k)
         if recovery is not None:
+            raised.__traceback__ = None  # or it would be left to the cycle collector
             return recovery
         if self.monitors:
             self.undo(0)

@@ -24,6 +24,9 @@ TESTS: dict[Key, Callable[..., bool]] = {}
 PURE: dict[Step, Callable[..., bool]] = {}
 """The function behind the step of each `pure` built-in, which compiled code calls directly."""
 
+PURE_RELATIONS: dict[Step, Callable[..., Rows]] = {}
+"""The same for each `pure_relation`."""
+
 _RESERVED = r"""
 !/0 ,/2 ;/2 |/2 ->/2 *->/2 :/2 \+/1 true/0 fail/0 false/0 repeat/0 once/1 catch/3 throw/1 halt/0
 halt/1 call/1 call/2 call/3 call/4 call/5 call/6 call/7 call/8 phrase/2 phrase/3 findall/3 bagof/3
@@ -123,8 +126,13 @@ def _controlling(key: Key, function: Callable[..., Frame | None]) -> Step:
         _, k, first, second = frame
         return function(m, k, deref(first), deref(second))
 
+    def step_of_three(m: PrologMachine, frame: Frame) -> Frame | None:
+        m.counted += 1
+        _, k, first, second, third = frame
+        return function(m, k, deref(first), deref(second), deref(third))
+
     _, arity = key
-    return _owned(key, {1: step_of_one, 2: step_of_two}.get(arity, step))
+    return _owned(key, {1: step_of_one, 2: step_of_two, 3: step_of_three}.get(arity, step))
 
 
 def _testing(key: Key, function: Callable[..., bool]) -> Step:
@@ -135,6 +143,12 @@ def _testing(key: Key, function: Callable[..., bool]) -> Step:
 def _binding(key: Key, function: Callable[..., bool]) -> Step:
     step = deterministic(key, function)
     PURE[step] = function
+    return step
+
+
+def _purely_relational(key: Key, function: Callable[..., Rows]) -> Step:
+    step = _relational(key, function)
+    PURE_RELATIONS[step] = function
     return step
 
 
@@ -179,6 +193,14 @@ def pure(indicators: str) -> Callable[[F], F]:
     Compiled code calls it in the middle of a step, when a choice point or a cleanup may be pending.
     """
     return _registering(indicators, _binding)
+
+
+def pure_relation(indicators: str) -> Callable[[F], F]:
+    """As `pure`, for a `relation` that mostly gives a list of one row or none.
+
+    No row of such a list may hold an argument that was an unbound variable.
+    """
+    return _registering(indicators, _purely_relational)
 
 
 def pure_test(indicators: str) -> Callable[[F], F]:

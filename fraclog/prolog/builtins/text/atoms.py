@@ -1,12 +1,12 @@
 """Measuring, joining and cutting atoms. Strings are joined and cut by the same code."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from fraclog.prolog.builtins.arguments import atomic_text, integer, natural_or_none, text_or_number
 from fraclog.prolog.builtins.text.conversions import FromText, recased
 from fraclog.prolog.engine.machine import PrologMachine
-from fraclog.prolog.engine.registry import Rows, pure, relation
+from fraclog.prolog.engine.registry import Rows, pure, pure_relation
 from fraclog.prolog.errors import domain_error, instantiation_error, type_error
 from fraclog.prolog.terms import NIL, Ref, String, Term, make_list
 from fraclog.prolog.terms.walks import unroll
@@ -56,7 +56,7 @@ def unify_recased(
     return atomic_text(result, _KINDS[make]) == changed
 
 
-@relation("atom_concat/3")
+@pure_relation("atom_concat/3")
 def _atom_concat(m: PrologMachine, front: Term, back: Term, whole: Term) -> Rows:
     """atom_concat(?Front, ?Back, ?Whole): Whole is Front followed by Back."""
     return concatenations(str, front, back, whole)
@@ -86,7 +86,7 @@ def concatenations(make: FromText, front: Term, back: Term, whole: Term) -> Rows
     return ((make(both[:cut]), make(both[cut:]), whole) for cut in range(len(both) + 1))
 
 
-@relation("sub_atom/5")
+@pure_relation("sub_atom/5")
 def _sub_atom(
     m: PrologMachine, whole: Term, before: Term, length: Term, after: Term, part: Term
 ) -> Rows:
@@ -112,18 +112,21 @@ def subtexts(
     total = len(source)
     if type(part) is not Ref:
         wanted = atomic_text(part, _KINDS[make])
+        size = len(wanted)
         if start is None and rest is None:
-            spans = _occurrences(source, wanted)
-        else:
-            spans = _spans(total, start, len(wanted), rest)
-        return (
-            (whole, start, size, total - start - size, part)
-            for start, size in spans
-            if source.startswith(wanted, start)
-        )
-    if start is not None and size is not None:  # the commonest case, which needs no search
+            starts = _occurrences(source, wanted)
+            return ((whole, at, size, total - at - size, part) for at in starts)
+        if start is None:
+            start = total - size - (rest or 0)
+        is_there = start >= 0 and source.startswith(wanted, start)
+        return [(whole, start, size, total - start - size, part)] if is_there else []
+    if rest is not None and start is not None and size is None:
+        size = total - start - rest
+    elif rest is not None and start is None and size is not None:
+        start = total - size - rest
+    if start is not None and size is not None:  # two counts need no search
         stop = start + size
-        if stop > total:
+        if not 0 <= start <= stop <= total:
             return []
         return [(whole, start, size, total - stop, make(source[start:stop]))]
     return (
@@ -132,21 +135,17 @@ def subtexts(
     )
 
 
-def _occurrences(source: str, part: str) -> Iterator[_Span]:
-    """Everywhere that the part occurs, overlaps included."""
+def _occurrences(source: str, part: str) -> Iterator[int]:
+    """Everywhere that the part starts, overlaps included."""
     start = source.find(part)
     while start >= 0:
-        yield start, len(part)
+        yield start
         start = source.find(part, start + 1)
 
 
 def _spans(total: int, start: int | None, size: int | None, rest: int | None) -> Iterator[_Span]:
-    """The parts of a text of `total` characters that agree with the counts that are given."""
-    if start is None and size is not None and rest is not None:
-        start = total - size - rest
-    starts: Iterable[int] = range(total - (size or 0) - (rest or 0) + 1)
-    if start is not None:
-        starts = [start] if start in starts else []
+    """The parts of a text of `total` characters that agree with the one count that may be given."""
+    starts = range(total - (size or 0) - (rest or 0) + 1) if start is None else [start]
     for start in starts:
         if size is not None:
             yield start, size

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 from fraclog.prolog.builtins.arguments import character
 from fraclog.prolog.builtins.text.conversions import FromText, recased
-from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import Rows, control
+from fraclog.prolog.engine.machine import PrologMachine
+from fraclog.prolog.engine.registry import Rows, pure_relation
 from fraclog.prolog.errors import domain_error, type_error
 from fraclog.prolog.terms import Ref, Term, deref, key_of
 
@@ -48,20 +48,20 @@ _ARGUMENTS: dict[str, Callable[[str], int | str | None]] = {
 """The types with an argument. Each gives a character's weight or other case, or None."""
 
 
-@control("char_type/2")
-def _char_type(m: PrologMachine, k: Frame, char: Term, kind: Term) -> Frame | None:
+@pure_relation("char_type/2")
+def _char_type(m: PrologMachine, char: Term, kind: Term) -> Rows:
     """char_type(?Char, ?Type): Char is of a Type such as alpha, space, digit(W) or upper(L)."""
     if type(char) is str and len(char) == 1 and type(kind) is str and kind in _CLASSES:
-        return k if _CLASSES[kind](char) else None  # a tokenizer does little else
-    return m.answers((None, k, char, kind), _classify(char, kind, str))
+        return [(char, kind)] if _CLASSES[kind](char) else []  # a tokenizer does little else
+    return _classify(char, kind, str)
 
 
-@control("code_type/2")
-def _code_type(m: PrologMachine, k: Frame, code: Term, kind: Term) -> Frame | None:
+@pure_relation("code_type/2")
+def _code_type(m: PrologMachine, code: Term, kind: Term) -> Rows:
     """code_type(?Code, ?Type): as char_type/2, but it gives character codes."""
     if type(code) is int and 0 <= code < 128 and type(kind) is str and kind in _CLASSES:
-        return k if _CLASSES[kind](chr(code)) else None
-    return m.answers((None, k, code, kind), _classify(code, kind, ord))
+        return [(code, kind)] if _CLASSES[kind](chr(code)) else []
+    return _classify(code, kind, ord)
 
 
 def _classify(char: Term, kind: Term, make: FromText) -> Rows:
@@ -81,7 +81,8 @@ def _classify(char: Term, kind: Term, make: FromText) -> Rows:
     if is_end:
         return []
     if arity == 1:
-        return _with_argument(char, name, deref(kind[1]), make)
+        rows = _with_argument(char, name, deref(kind[1]), make)
+        return rows if type(char) is Ref else list(rows)
     belongs = _CLASSES[name]
     return ((term, kind) for candidate, term in _candidates(char, make) if belongs(candidate))
 

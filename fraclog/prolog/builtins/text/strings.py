@@ -6,24 +6,24 @@ from collections.abc import Iterator
 from fraclog.prolog.builtins.arguments import check_partial_list, natural, text
 from fraclog.prolog.builtins.text.atoms import concatenations, join_list, subtexts, unify_recased
 from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import Rows, control, pure, relation
+from fraclog.prolog.engine.registry import Rows, control, pure, pure_relation
 from fraclog.prolog.terms import Ref, String, Term, make_list
 from fraclog.support.budget import paced
 
 
-@relation("string_concat/3")
+@pure_relation("string_concat/3")
 def _string_concat(m: PrologMachine, front: Term, back: Term, whole: Term) -> Rows:
     """string_concat(?Front, ?Back, ?Whole): the string Whole is Front followed by Back."""
     return concatenations(String, front, back, whole)
 
 
-@relation("text_concat/3")
+@pure_relation("text_concat/3")
 def _text_concat(m: PrologMachine, *texts: Term) -> Rows:
     """text_concat(?Front, ?Back, ?Whole): joins texts, into a string if one of them is."""
     return concatenations(String if String in map(type, texts) else str, *texts)
 
 
-@relation("sub_string/5")
+@pure_relation("sub_string/5")
 def _sub_string(m: PrologMachine, *arguments: Term) -> Rows:
     """sub_string(+String, ?Before, ?Length, ?After, ?Part): as sub_atom/5, but Part is a string."""
     return subtexts(String, *arguments)

@@ -1,15 +1,18 @@
 """Compiles a whole predicate, facts and rules together, to Python functions.
 
     predicates.py   the two ways in: a whole predicate, and one rule
+    look_ups.py     the code that asks the store, for facts that are not compiled
+    lambdas.py      a lambda as a predicate of its own
     goals.py        a clause's body as a list of simple goals
     heads.py        clauses as a switch sees them
 
-The source is written by six classes, each of which extends the one before:
+The source is written by seven classes, each of which extends the one before:
 
     source.py       lines, locals, constants, and functions that are written on first use
     matching.py     building terms and taking them apart, as in Warren's abstract machine
     expressions.py  arithmetic and tests
     calls.py        calls, continuations and choice points
+    inlining.py     the built-ins that need no continuation
     bodies.py       the goals of a body
     selection.py    picking the clauses for a call
 

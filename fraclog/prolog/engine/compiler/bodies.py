@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fraclog.prolog.engine.compiler.calls import CallSource, FrameLayout
+from fraclog.prolog.engine.compiler.calls import FrameLayout
 from fraclog.prolog.engine.compiler.goals import (
     BodyGoal,
     Choice,
@@ -13,23 +13,21 @@ from fraclog.prolog.engine.compiler.goals import (
     Interpret,
     Join,
     PredicateCall,
-    PureCall,
     Test,
     Unify,
     variables_of,
 )
+from fraclog.prolog.engine.compiler.inlining import InlineSource
 from fraclog.prolog.engine.compiler.source import Alternative, deferred, listed
-from fraclog.prolog.engine.control import Bag, solve
-from fraclog.prolog.engine.registry import PURE, RESERVED
-from fraclog.prolog.terms import Ref, Term, arguments_of, key_of, make_list
-from fraclog.prolog.terms.order import compare
+from fraclog.prolog.engine.control import solve
+from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.terms.walks import substitute, variables
 
 _MOST_NESTED_ATTEMPTS = 8
 """Python allows twenty nested loops."""
 
 
-class BodySource(CallSource):
+class BodySource(InlineSource):
     """Adds the code for bodies. Every path through such code ends in a `return` or a jump."""
 
     def body(self, goals: list[BodyGoal]) -> None:
@@ -48,11 +46,9 @@ class BodySource(CallSource):
                 case Cut(barrier):
                     self._cut(barrier)
                 case Collect(step):
-                    self._collect(step)
-                case PredicateCall() if self._inspect(goal, rest):
+                    self.collect(step)
+                case PredicateCall() if self.inline(goal, rest):
                     pass
-                case PureCall() if goal.procedure.enter in PURE:
-                    self._call_purely(goal, rest)
                 case _:
                     self._leave(goal, rest)
                     return
@@ -91,68 +87,6 @@ class BodySource(CallSource):
                 box: substitute(term, lambda variable: right if variable is left else variable)
                 for box, term in self.scope.outputs.items()
             }
-
-    def _collect(self, step: Term) -> None:
-        match step:
-            case ("open", bag):
-                self.scope.locals[bag] = self.assign(f"{self.constant(Bag)}()")
-            case ("keep", bag, template):
-                self.emit(f"{self.build(bag)}.keep(m, {self.build(template)})")
-            case ("list", bag, found, tail):
-                self.note_binding()  # closing a bag may trail its constraints
-                parts = listed(f"{self.build(bag)}.close(m)", self.build(tail))
-                self.match(self.assign(f"{self.constant(make_list)}({parts})"), found)
-            case ("count", bag, count):
-                self.match(self._value(f"len({self.build(bag)}.close(m))", "int"), count)
-
-    def _inspect(self, goal: PredicateCall, rest: list[BodyGoal]) -> bool:
-        """Run functor/3, arg/3 or compare/3 inline in its usual mode. False for other goals."""
-        match goal.term:
-            case ("functor", term, name, arity) if self.is_new(term):
-                parts = listed(*(self.dereference(self.hold(part)) for part in (name, arity)))
-                built = self._value(f"{self.constant(_skeleton)}({parts})", "bound")
-                with self.branch(f"if {built} is None:"):
-                    self.call(goal, rest)
-                self.match(built, term)
-            case ("functor", term, name, arity):
-                held = self.dereference(self.hold(term))
-                with self.branch(f"if type({held}) is Ref:"):
-                    self.call(goal, rest)
-                is_compound = f"type({held}) is tuple"
-                self.match(self._value(f"{held}[0] if {is_compound} else {held}", "bound"), name)
-                self.match(self._value(f"len({held}) - 1 if {is_compound} else 0", "int"), arity)
-            case ("arg", place, term, argument) if not self.is_new(place):
-                number, held = (self.dereference(self.hold(part)) for part in (place, term))
-                is_usual = f"type({number}) is int and type({held}) is tuple"
-                with self.branch(f"if not ({is_usual} and 0 < {number} < len({held})):"):
-                    self.call(goal, rest)
-                self.match(self.assign(f"{held}[{number}]"), argument)
-            case ("compare", order, left, right) if self.is_new(order):
-                sign = f"{self.constant(compare)}({self.build(left)}, {self.build(right)})"
-                self.match(self._value(f"('=', '>', '<')[{sign}]", "bound"), order)
-            case _:
-                return False
-        return True
-
-    def _call_purely(self, goal: PureCall, rest: list[BodyGoal]) -> None:
-        key, step = key_of(goal.term), goal.procedure.enter
-        if key not in RESERVED:  # the program may yet define its own
-            now = f"{self.constant(goal.procedure)}.enter"
-            with self.branch(f"if {now} is not {self.constant(step)}:"):
-                self.call(goal, rest)
-        values = [self._dereferenced(argument) for argument in arguments_of(goal.term)]
-        self.emit("m.counted += 1")
-        self.require_binding(f"{self.constant(PURE[step])}({listed('m', *values)})")
-        self.blame_line(key)
-
-    def _dereferenced(self, term: Term) -> str:
-        is_known_variable = type(term) is Ref and not self.is_new(term)
-        return self.dereference(self.hold(term)) if is_known_variable else self.build(term)
-
-    def _value(self, expression: str, kind: Any) -> str:
-        name = self.assign(expression)
-        self.scope.kinds[name] = kind
-        return name
 
     def _cut(self, barrier: Ref) -> None:
         scope = self.scope
@@ -200,14 +134,3 @@ class BodySource(CallSource):
         step = deferred(write)
         step.rule = rule
         return step
-
-
-def _skeleton(name: Term, arity: Term) -> Term | None:
-    """The compound term that functor/3 builds, if that is small and all is in order."""
-    if type(name) is not str or type(arity) is not int or not 0 < arity < 100:
-        return None
-    term: Term = (name, Ref())
-    while arity > 1:
-        term += (Ref(),)
-        arity -= 1
-    return term

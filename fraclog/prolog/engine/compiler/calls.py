@@ -8,7 +8,7 @@ and a predicate's call of itself is a turn of a loop.
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -173,9 +173,11 @@ class CallSource(ExpressionSource, ABC):
         return self.rule is not None
 
     def _mode_of(self, arguments: list[Term]) -> Mode:
-        """A box is passed for each new variable that is a whole argument, and occurs only there."""
-        if self.compilation.mode is None:
-            return None
+        """A box is passed for each result."""
+        return None if self.compilation.mode is None else self.places_of_results(arguments)
+
+    def places_of_results(self, arguments: Sequence[Term]) -> tuple[int, ...]:
+        """Which of a goal's `arguments` are new variables that occur nowhere else in it."""
         counts = Counter(occurrences(("", *arguments)))
         return tuple(
             place

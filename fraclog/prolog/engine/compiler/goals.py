@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fraclog.prolog.engine.arithmetic import COMPARISONS
 from fraclog.prolog.engine.control import goals_of, is_connective, map_goals
 from fraclog.prolog.engine.linking import Linker, Procedure
-from fraclog.prolog.engine.registry import PURE, TESTS
+from fraclog.prolog.engine.registry import PURE, PURE_RELATIONS, TESTS
 from fraclog.prolog.terms import NIL, Ref, Term, key_of
 from fraclog.prolog.terms.walks import is_compound, variables
 
@@ -64,9 +64,10 @@ class PredicateCall(BodyGoal):
 
     procedure: Procedure
 
-
-class PureCall(PredicateCall):
-    """A call of a built-in that only binds, and so needs no continuation."""
+    @property
+    def is_pure(self) -> bool:
+        """Whether it is a built-in that only binds, and so as a rule needs no continuation."""
+        return self.procedure.enter in PURE or self.procedure.enter in PURE_RELATIONS
 
 
 @dataclass(eq=False)
@@ -125,8 +126,6 @@ def _translate_goal(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[
         return translate(expansion, barrier, link, depth)
     if procedure.is_system and (steps := _as_collection(goal, barrier, link, depth)):
         return steps
-    if procedure.enter in PURE:
-        return [PureCall(goal, procedure)]
     return [PredicateCall(goal, procedure)]
 
 

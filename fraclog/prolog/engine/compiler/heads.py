@@ -11,7 +11,7 @@ from fraclog.prolog.engine.compiler.goals import (
     BodyGoal,
     Cut,
     Evaluate,
-    PureCall,
+    PredicateCall,
     Test,
     Unify,
     translate,
@@ -58,8 +58,7 @@ class ClauseToCompile:
     @property
     def has_neck_cut(self) -> bool:
         """Whether a cut comes before any call."""
-        inline = (Test, Unify, Evaluate, PureCall)
-        others = (goal for goal in self.goals if type(goal) not in inline)
+        others = (goal for goal in self.goals if not _is_inline(goal))
         return type(next(others, None)) is Cut
 
     @cached_property
@@ -95,6 +94,10 @@ class ClauseToCompile:
         term = self.at(path)
         is_nan = type(term) is float and term != term  # which is no use as a key
         return None if term is None or type(term) is Ref or is_nan else principal_functor(term)
+
+
+def _is_inline(goal: BodyGoal) -> bool:
+    return type(goal) in (Test, Unify, Evaluate) or (type(goal) is PredicateCall and goal.is_pure)
 
 
 def part_at(head: Term, path: Path) -> Term | None:

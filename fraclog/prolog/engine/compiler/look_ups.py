@@ -8,12 +8,9 @@ from typing import Any
 
 from fraclog.prolog.engine.compiler.matching import TermSource
 from fraclog.prolog.engine.compiler.source import deferred, listed
-from fraclog.prolog.engine.linking import Code, Mode
+from fraclog.prolog.engine.linking import UNBOUND, Code, Mode
 from fraclog.prolog.store import Fact
-from fraclog.prolog.terms import Ref, Term
-
-_UNBOUND = Ref()
-"""Tells the store that an argument is wanted. Nothing ever binds it."""
+from fraclog.prolog.terms import Term
 
 
 def compile_look_up(
@@ -69,7 +66,7 @@ class _LookUpSource(TermSource):
 
     def asked(self) -> str:
         """An expression for the call's arguments as the store takes them."""
-        wanted = self.constant(_UNBOUND)
+        wanted = self.constant(UNBOUND)
         terms = (
             f"None if {name} is m.void else {wanted}" if name in self._boxes else name
             for name in self.arguments
