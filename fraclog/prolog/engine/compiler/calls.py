@@ -137,27 +137,30 @@ class CallSource(ExpressionSource, ABC):
         elif is_self and mode == self.compilation.mode and self.loop_arguments is not None:
             self._jump(dict(zip(["k", *self.loop_arguments], [k, *values], strict=True)))
         else:
-            self.emit(f"run = {self.constant(procedure.entry(mode))}.run")
-            self.emit(f"return run({listed('m', k, *values)})")
+            self._run(self.constant(procedure.entry(mode)), k, *values)
 
     def _call_closure(self, call: Procedure, k: str, values: list[str], mode: Mode) -> None:
         """Go straight to the code that a closure names, unless `call`, which is call/N, must."""
         k, closure, *extra = (self.named(value) for value in (k, *values))
         closure = self.dereference(closure)
+        unwatched = self.assign(f"None if m.monitors or m.is_proving else {closure}")
 
-        def direct(name: str, own: list[str]) -> str:
+        def direct(case: str, name: str, own: list[str]) -> None:
             own_mode = mode and tuple(len(own) + place - 1 for place in mode)
             key = listed(name, str(len(own) + len(extra)), str(own_mode))
-            return f"return m.entries[{key}].run({listed('m', k, *own, *extra)})"
+            with self.block(f"{case}:"):
+                self._run(f"m.entries[{key}]", k, *own, *extra)
 
-        with self.block("if not (m.monitors or m.is_proving):"), self.block(f"match {closure}:"):
+        with self.block(f"match {unwatched}:"):
+            direct(f"case _ if type({unwatched}) is str", closure, [])
             for arity in range(1, _MOST_CLOSURE_ARGUMENTS + 1):
                 case, own = self.compound_case(arity)
-                is_unqualified = " if name != ':'" if arity == 2 else ""
-                self.emit(f"{case}{is_unqualified}: {direct('name', own)}")
-            self.emit(f"case _ if type({closure}) is str: {direct(closure, [])}")
-        entry = self.constant(call.entry(mode))
-        self.emit(f"return {entry}.run({listed('m', k, closure, *extra)})")
+                direct(f"{case} if name != ':'" if arity == 2 else case, "name", own)
+        self._run(self.constant(call.entry(mode)), k, closure, *extra)
+
+    def _run(self, entry: str, *values: str) -> None:
+        # In one expression, Python would look `run` up as a method, which is slower.
+        self.emit(f"run = {entry}.run; return run({listed('m', *values)})")
 
     def _calls_closure(self, goal: PredicateCall) -> bool:
         """Whether a goal is a call/N that adds arguments to a closure which may be bound."""
