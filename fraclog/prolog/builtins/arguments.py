@@ -25,10 +25,9 @@ def integer(term: Term) -> int:
 
 def natural(term: Term) -> int:
     """The term, which must be an integer that is not negative."""
-    number = integer(term)
-    if number < 0:
-        raise domain_error("not_less_than_zero", number)
-    return number
+    if type(term) is not int or term < 0:
+        raise domain_error("not_less_than_zero", integer(term))
+    return term
 
 
 def natural_or_none(term: Term) -> int | None:

@@ -83,9 +83,14 @@ def sort_key(term: Term) -> FlatKey:
     return _flattened(term, None) if type(term) is tuple else _rank(term)
 
 
-def variant_key(term: Term) -> FlatKey:
-    """A key that is equal for terms that differ in nothing but the names of their variables."""
-    return _flattened(term, {})
+def variant_key(term: Term, numbers: dict[Ref, int] | None = None) -> FlatKey:
+    """A key that is equal for terms that differ in nothing but the names of their variables.
+
+    Args:
+        term: The term.
+        numbers: An empty dictionary, if the caller wants it filled with the variables in order.
+    """
+    return _flattened(term, {} if numbers is None else numbers)
 
 
 def _flattened(term: Term, numbers: dict[Ref, int] | None) -> FlatKey:

@@ -106,10 +106,13 @@ def _current_head(m: PrologMachine, k: Frame, name: Term, head: Term) -> Frame |
 
 
 @relation("predicate_property/2")
-def _predicate_property(m: PrologMachine, head: Term, _: Term) -> Rows:
+def _predicate_property(m: PrologMachine, head: Term, wanted: Term) -> Rows:
     """predicate_property(?Head, ?Property): such as dynamic, built_in or number_of_clauses(N)."""
     if type(head) is not Ref:
-        return ((head, found) for found in _properties(m, key_of(stored_goal(m, head))))
+        properties = _properties(m, key_of(stored_goal(m, head)))
+        if type(wanted) is str:  # as a meta-interpreter asks of every goal
+            return [(head, wanted)] if wanted in properties else []
+        return ((head, found) for found in properties)
     return (
         (most_general_head(key), found) for key in program_keys(m) for found in _properties(m, key)
     )

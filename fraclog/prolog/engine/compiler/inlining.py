@@ -8,9 +8,9 @@ from fraclog.prolog.engine.compiler.source import listed
 from fraclog.prolog.engine.control import Bag
 from fraclog.prolog.engine.linking import UNBOUND
 from fraclog.prolog.engine.registry import PURE, PURE_RELATIONS, RESERVED
-from fraclog.prolog.terms import Ref, Term, arguments_of, key_of, make_list
+from fraclog.prolog.terms import NIL, Ref, Term, arguments_of, key_of, make_list
 from fraclog.prolog.terms.order import compare
-from fraclog.prolog.terms.walks import unroll
+from fraclog.prolog.terms.walks import unroll, variables
 
 
 class InlineSource(CallSource):
@@ -73,8 +73,20 @@ class InlineSource(CallSource):
                 self._call_if(f"not ({is_usual} and 0 < {number} < len({held}))", goal, rest)
                 self.match(self.assign(f"{held}[{number}]"), argument)
             case ("compare", order, left, right) if self.is_new(order):
-                sign = f"{self.constant(compare)}({self.build(left)}, {self.build(right)})"
-                self.match(self._value(f"('=', '>', '<')[{sign}]", "bound"), order)
+                a, b = self._dereferenced(left), self._dereferenced(right)
+                of_constants = f"'<' if {a} < {b} else '>' if {a} > {b} else '='"
+                of_any = f"('=', '>', '<')[{self.constant(compare)}({a}, {b})]"
+                sign = f"({of_constants}) if type({a}) is type({b}) in (int, str) else {of_any}"
+                self.match(self._value(sign, "bound"), order)
+            case ("=..", term, parts) if self.is_new(term) and term not in variables(parts):
+                built = self._value(f"{self.constant(_assembled)}({self.build(parts)})", "bound")
+                self.blame_line(("=..", 2))
+                self._call_if(f"{built} is None", goal, rest)
+                self.match(built, term)
+            case ("=..", term, parts) if self._may_be_any_list(parts, term):
+                held = self._dereferenced(term)
+                self._call_if(f"type({held}) is not tuple", goal, rest)
+                self.match(self._value(f"{self.constant(make_list)}({held})", "bound"), parts)
             case ("length", whole, length) if self.is_new(length) and not self.is_new(whole):
                 items, tail = self.local(), self.local()
                 self.emit(f"{items}, {tail} = {self.constant(unroll)}({self.build(whole)})")
@@ -84,6 +96,11 @@ class InlineSource(CallSource):
             case _:
                 return False
         return True
+
+    def _may_be_any_list(self, pattern: Term, other: Term) -> bool:
+        """Whether a pattern is sure to be a list or a partial one, whatever `other` is bound to."""
+        _, tail = unroll(pattern)
+        return tail is NIL or (self.is_new(tail) and tail not in variables(other))
 
     def _take_only_row(self, relation: Any, goal: PredicateCall, rest: list[BodyGoal]) -> None:
         arguments = arguments_of(goal.term)
@@ -129,3 +146,9 @@ def _skeleton(name: Term, arity: Term) -> Term | None:
         term += (Ref(),)
         arity -= 1
     return term
+
+
+def _assembled(parts: Term) -> Term | None:
+    """The compound term that =../2 builds, if all is in order."""
+    items, tail = unroll(parts)
+    return tuple(items) if tail is NIL and len(items) > 1 and type(items[0]) is str else None

@@ -19,7 +19,7 @@ from fraclog.prolog.engine.tabling.tables import (
 from fraclog.prolog.syntax.reader import read_term
 from fraclog.prolog.terms import Key, Ref, Term, deref, make_term
 from fraclog.prolog.terms.order import FlatKey
-from fraclog.prolog.terms.walks import copy, resolve, variables
+from fraclog.prolog.terms.walks import Renaming, copy, resolve, substitute
 
 _FEWEST_FILLS = 20
 """With only a few tables, at least this many are filled between two searches for stale ones."""
@@ -51,10 +51,11 @@ class Tabled:
         m.counted += 1
         k, arguments = frame[1], frame[2:]
         plain = self._plain(arguments)
-        variant = key_for(plain)
+        unknowns: dict[Ref, int] = {}
+        variant = key_for(plain, unknowns)
         key = (self._key, variant)
         is_flat = is_simple(variant)
-        template = self._template(arguments, () if is_flat else plain)
+        template = self._template(arguments, unknowns)
         open_tables: OpenTables | None = m.state.get(OpenTables)
         if open_tables is not None and key in open_tables.subgoals:
             return consume(k, open_tables.subgoals[key], template)
@@ -64,10 +65,11 @@ class Tabled:
         if not is_flat and (rows := self._bottom_up(m, arguments)) is not None:
             return m.answers(frame, rows)
         # The generator has a goal of its own, with its moded arguments unbound.
-        own = list(variant if is_flat else copy(("", *plain))[1:])
+        renaming = Renaming()
+        own = list(variant if is_flat else substitute(("", *plain), renaming.__getitem__)[1:])
         for place in self._moded:
             own.insert(place, Ref())
-        answer = self._template(own, () if is_flat else self._plain(own))
+        answer = self._template(own, map(renaming.__getitem__, unknowns))
         self._fills += 1
         if m.reads is None:
             self._drop_stale_tables_if_due(m)
@@ -92,9 +94,9 @@ class Tabled:
             return arguments
         return [term for place, term in enumerate(arguments) if place not in self._moded]
 
-    def _template(self, arguments: Sequence[Term], plain: Sequence[Term]) -> list[Term]:
-        """What an answer gives values to: the variables in `plain`, then the moded arguments."""
-        own = list(variables(("", *plain))) if plain else []
+    def _template(self, arguments: Sequence[Term], unknowns: Iterable[Ref]) -> list[Term]:
+        """What an answer gives values to: the plain arguments' variables, then the moded ones."""
+        own = list(unknowns)
         return own + [arguments[place] for place in self._moded] if self._moded else own
 
     def _bottom_up(

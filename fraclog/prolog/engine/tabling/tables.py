@@ -11,14 +11,14 @@ from fraclog.prolog.terms.order import FlatKey, compare, variant_key
 from fraclog.prolog.terms.walks import Renaming, is_compound, substitute
 
 
-def key_for(terms: Sequence[Term]) -> FlatKey:
-    """A key that is equal for variants. Atoms and integers, the commonest terms, are their own."""
+def key_for(terms: Sequence[Term], numbers: dict[Ref, int] | None = None) -> FlatKey:
+    """`variant_key` for `terms` and `numbers`. Atoms and integers, the commonest, are their own."""
     values = []
     for term in terms:
         while type(term) is Ref and term.value is not None:
             term = term.value
         if type(term) is not str and type(term) is not int:
-            return (None, *variant_key(("", *terms)))
+            return (None, *variant_key(("", *terms), numbers))
         values.append(term)
     return tuple(values)
 

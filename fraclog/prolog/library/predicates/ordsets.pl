@@ -6,7 +6,7 @@ is_ordset(Set) :- is_list(Set), sort(Set, Sorted), Set == Sorted.
 ord_empty([]).
 
 %! ord_memberchk(+X, +Set): X is in the ordered Set.
-ord_memberchk(X, [Y|Ys]) :- ( X == Y -> true ; X @> Y, ord_memberchk(X, Ys) ).
+ord_memberchk(X, [Y|Ys]) :- ( X @> Y -> ord_memberchk(X, Ys) ; X == Y ).
 
 %! ord_union(+Sets, -Union): Union has what is in any of the ordered Sets.
 %! ord_union(+Xs, +Ys, -Union): Union has what is in either ordered set.
@@ -59,8 +59,9 @@ ord_split([], _, [], []).
 ord_split([X|Xs], Set, Only, Both) :-
     (   var(Set) -> instantiation_error(Set)
     ;   Set = [Y|Ys]
-    ->  (   X == Y -> Both = [X|Rest], ord_split(Xs, Ys, Only, Rest)
-        ;   X @< Y -> Only = [X|Rest], ord_split(Xs, Set, Rest, Both)
+    ->  compare(Order, X, Y),
+        (   Order == (=) -> Both = [X|Rest], ord_split(Xs, Ys, Only, Rest)
+        ;   Order == (<) -> Only = [X|Rest], ord_split(Xs, Set, Rest, Both)
         ;   ord_split([X|Xs], Ys, Only, Both)
         )
     ;   Set == [], Only = [X|Xs], Both = []
