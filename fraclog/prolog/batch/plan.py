@@ -70,7 +70,7 @@ class Plan:
             outputs: The variables that answers show, by name.
             tabled: The engine's tabled Datalog.
         """
-        conjuncts = unfold(query, tabled)
+        conjuncts = unfold(query, tabled.engine, tabled.relation)
         if conjuncts and is_safe((conjunct.goal for conjunct in conjuncts), outputs.values()):
             return Plan(query, conjuncts, outputs, tabled)
         return None

@@ -1,11 +1,13 @@
 """Unfolding a query into a conjunction that batches can answer, where it is one."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from fraclog.prolog.batch.literals import INEQUALITIES, Literal, conjuncts, literal
-from fraclog.prolog.batch.tabled import TabledDatalog, TabledRelation
+from fraclog.prolog.batch.tabled import TabledRelation
+from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.store import Predicate, StoredRule
-from fraclog.prolog.terms import Term
+from fraclog.prolog.terms import Key, Term
 from fraclog.prolog.terms.walks import Renaming, substitute
 
 MOST_GOALS = 64
@@ -22,17 +24,20 @@ class Conjunct(NamedTuple):
     """The goals that follow, as they were written."""
 
 
-def unfold(query: Term, tabled: TabledDatalog) -> list[Conjunct] | None:
+def unfold(
+    query: Term, engine: Engine, tabled: Callable[[Key], TabledRelation | None]
+) -> list[Conjunct] | None:
     """A query's goals, with each predicate of one rule replaced by that rule's body.
 
     Args:
         query: The query, with no bound variable in it.
-        tabled: The engine's tabled Datalog.
+        engine: The engine.
+        tabled: Gives a tabled predicate as a relation, if it can be one.
 
     Returns:
         None if any goal needs more than flat facts, tabled Datalog and inequalities.
     """
-    store, declarations = tabled.engine.store, tabled.engine.declarations
+    store, declarations = engine.store, engine.declarations
     unfolded: list[Conjunct] = []
     pending = conjuncts(query)
     for _ in range(MOST_GOALS):
@@ -47,7 +52,7 @@ def unfold(query: Term, tabled: TabledDatalog) -> list[Conjunct] | None:
         elif predicate is None:
             return None
         elif goal.key in declarations.tabled:
-            relation = tabled.relation(goal.key)
+            relation = tabled(goal.key)
             if relation is None:
                 return None
             unfolded.append(Conjunct(goal, relation, pending))

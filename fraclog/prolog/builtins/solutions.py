@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from fraclog.prolog.engine.control import act, call, collect
+from fraclog.prolog.engine.bags import collect
+from fraclog.prolog.engine.control import act, call
 from fraclog.prolog.engine.machine import Frame, PrologMachine, match
 from fraclog.prolog.engine.registry import control
 from fraclog.prolog.syntax.indicators import split_module

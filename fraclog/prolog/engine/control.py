@@ -2,19 +2,15 @@
 
 from collections.abc import Callable
 
-from fraclog.prolog.engine.constraints import copy_constrained, post_all
 from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine
 from fraclog.prolog.errors import existence_error, type_error
 from fraclog.prolog.terms import NIL, Key, Ref, Term, deref
 from fraclog.prolog.terms.walks import check_long_walk
-from fraclog.support.budget import LONG, reserve_more
+from fraclog.support.budget import LONG
 
 CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
 _SHORT_BODY = 50
 """A body of more goals than this might be cyclic, and gets the full check."""
-
-_BARE_CELL_BYTES = 64
-"""What a list's cell takes without its item."""
 
 GOAL_ARGUMENTS = {
     ("\\+", 1): (1,),
@@ -168,62 +164,3 @@ def otherwise(m: PrologMachine, frame: Frame) -> Frame:
 def act(m: PrologMachine, frame: Frame) -> Frame | None:
     """Run the frame `(act, k, action)`, which succeeds if `action()` is true."""
     return frame[1] if frame[2]() else None
-
-
-class Bag:
-    """Copies of a term at each solution of a goal, and of the constraints on them."""
-
-    __slots__ = ("_difs", "_found")
-
-    def __init__(self) -> None:
-        self._found: list[Term] = []
-        self._difs: list[Term] = []
-
-    def keep(self, m: PrologMachine, term: Term) -> None:
-        """Add a copy of `term`."""
-        while type(term) is Ref and term.value is not None:
-            term = term.value
-        if type(term) is tuple or type(term) is Ref:
-            term = copy_constrained(m, term, self._difs)
-        found = self._found
-        found.append(term)
-        if not len(found) % LONG:
-            # They are to become a list, so an endless goal is refused long before memory is full.
-            reserve_more(len(found) * _BARE_CELL_BYTES)
-
-    def close(self, m: PrologMachine) -> list[Term]:
-        """The copies, with their constraints in force."""
-        if self._difs:
-            post_all(m, self._difs)  # this cannot fail, since the originals held
-        return self._found
-
-
-def collect(
-    m: PrologMachine,
-    k: Frame,
-    template: Term,
-    goal: Term,
-    report: Callable[[list[Term], Frame], Frame | None],
-) -> Frame:
-    """The frame that finds all the solutions of a goal.
-
-    Args:
-        m: The machine.
-        k: The continuation.
-        template: The term of which a copy is kept at each solution.
-        goal: The goal.
-        report: Takes the copies and a continuation. Returns the next frame, or None to fail.
-    """
-    bag = Bag()
-    m.push((otherwise, (_report, k, bag, report)))
-    return (call, (_keep, k, template, bag), goal)
-
-
-def _keep(m: PrologMachine, frame: Frame) -> None:
-    _, _, template, bag = frame
-    bag.keep(m, template)
-
-
-def _report(m: PrologMachine, frame: Frame) -> Frame | None:
-    _, k, bag, report = frame
-    return report(bag.close(m), k)  # type: ignore[no-any-return]

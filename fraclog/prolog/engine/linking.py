@@ -6,6 +6,7 @@ see the box, so there is nothing to unify, to trail or to undo: a later solution
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Final, Protocol, TypeAlias
 
 from fraclog.prolog.terms import Key, Ref, Term
@@ -106,10 +107,21 @@ Linker: TypeAlias = Callable[[Term], tuple[Any, Term]]
 """Gives the procedure that a goal calls, and the goal as that procedure takes it."""
 
 
+@dataclass(eq=False, slots=True)
+class CallSite:
+    """A place from which all the solutions of a goal are asked for, again and again."""
+
+    declined_at: int = -1
+    """The engine's `generation` in which finding them in bulk was seen not to pay."""
+
+
 class CompiledGoal(str):
     """The name of a goal or a closure that the compiler has made a procedure of."""
 
     procedure: Procedure
+    source: tuple[Sequence[Ref], Term]
+    """For a goal, the variables that its arguments stand for, and the body that it runs."""
+    site: CallSite
 
 
 def compiled_name(procedure: Procedure) -> CompiledGoal:

@@ -1,12 +1,13 @@
 """What all the queries of one program share, and what a built-in finds as `m.engine`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from fraclog.prolog.engine.arithmetic import RandomSource
-from fraclog.prolog.engine.linking import Procedure, Procedures, Step
+from fraclog.prolog.engine.linking import CallSite, Procedure, Procedures, Step
 from fraclog.prolog.store import Store
 from fraclog.prolog.streams import Streams
 from fraclog.prolog.syntax.declarations import Declarations
@@ -33,6 +34,15 @@ class BottomUp(Protocol):
 
     def accelerate(self, goal: Term) -> Iterable[Sequence[Term]] | None:
         """The arguments of all the answers to a tabled goal, or None to leave it to the rules."""
+
+
+class BulkOutcome(NamedTuple):
+    """What came of asking for all the solutions of a goal at once."""
+
+    instances: list[Term] | None
+    """The template for each solution, or None if only the resolver can find them."""
+    has_paid: bool
+    """Whether there was enough work to repay the arrays."""
 
 
 @dataclass
@@ -68,6 +78,12 @@ class EngineState(ABC):
         self.generation = 0
         """A number that rises whenever the declarations may have changed what a goal means."""
         self.bottom_up: BottomUp | None = None
+        self.collect_in_bulk: Callable[[Term, Term], BulkOutcome] = lambda template, goal: (
+            BulkOutcome(None, has_paid=False)
+        )
+        """Is offered the template and the goal of a findall."""
+        self.call_sites = defaultdict[Hashable, CallSite](CallSite)
+        """Those of the findalls that are not compiled, by the outline of their goals."""
         self.streams = Streams()
         self.random = RandomSource()
         self.debug = DebugSettings()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator
 from itertools import repeat
 from typing import Any, TypeAlias
 
-from fraclog.prolog.terms import Ref, Term, deref, make_list
+from fraclog.prolog.terms import Ref, Term, arguments_of, deref, make_list
 from fraclog.support.budget import LONG, check_budget, paced
 from fraclog.support.errors import FraclogError
 from fraclog.support.limits import Limit
@@ -19,6 +19,9 @@ _SMALL = 150
 
 _FEW_SUBTERMS = 1000
 """Up to this many are simply counted, with no record of which have been met."""
+
+# Python's parser refuses deeply nested source, and a huge term would not repay compiling.
+_MOST_CELLS, _MOST_DEPTH = 300, 25
 
 _NOT_CONSTANT = frozenset({tuple, Ref})
 
@@ -87,6 +90,17 @@ def unroll(term: Term) -> tuple[list[Term], Term]:
                 term = term.value
             case _:
                 return items, term
+
+
+def is_small(term: Term) -> bool:
+    """Whether a term with no bound variable is small enough to recurse over or to compile."""
+    level, cells = [term], 0
+    for _ in range(_MOST_DEPTH):
+        level = [part for outer in level for part in arguments_of(outer)]
+        cells += len(level)
+        if not level or cells > _MOST_CELLS:
+            break
+    return not level
 
 
 def check_size(term: Term) -> int:

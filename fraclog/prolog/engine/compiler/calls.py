@@ -24,7 +24,14 @@ from fraclog.prolog.engine.compiler.goals import (
 from fraclog.prolog.engine.compiler.lambdas import Definer, compiled_lambda
 from fraclog.prolog.engine.compiler.source import Alternative, Scope, listed
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, is_connective
-from fraclog.prolog.engine.linking import Compilable, Linker, Mode, Procedure, compiled_name
+from fraclog.prolog.engine.linking import (
+    CallSite,
+    Compilable,
+    Linker,
+    Mode,
+    Procedure,
+    compiled_name,
+)
 from fraclog.prolog.engine.registry import RESERVED
 from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
 from fraclog.prolog.terms import NIL, Ref, Term, arguments_of, key_of
@@ -236,6 +243,7 @@ class CallSource(ExpressionSource, ABC):
         """Whether a closure is one of yall's, which it is unless the program has its own `>>`."""
         if not is_compound(term, ">>", 2):
             return False
+        procedure: Procedure
         procedure, _ = self.compilation.link((*term, *[NIL] * arity))
         return procedure.is_system
 
@@ -259,7 +267,9 @@ class CallSource(ExpressionSource, ABC):
         barrier = Ref()
         goals = translate(body, barrier, self.compilation.link)
         step = self.step(goals, FrameLayout(shared, frozenset({barrier})))
-        compiled = (compiled_name(Procedure(step)), *shared)
+        name = compiled_name(Procedure(step))
+        name.source, name.site = (shared, body), CallSite()
+        compiled = (name, *shared)
         for variable in quantified:
             if type(variable) is not Ref or variable not in hidden:
                 compiled = ("^", variable, compiled)

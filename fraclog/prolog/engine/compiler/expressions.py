@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, ORDINARY
-from fraclog.prolog.engine.compiler.matching import TermSource, is_simple_constant, is_small
+from fraclog.prolog.engine.compiler.matching import TermSource, is_simple_constant
 from fraclog.prolog.engine.registry import TESTS
 from fraclog.prolog.terms import Key, Ref, Term, key_of
-from fraclog.prolog.terms.walks import variables
+from fraclog.prolog.terms.walks import is_small, variables
 
 COMPARISON_OPERATORS = {"<": "<", ">": ">", "=<": "<=", ">=": ">=", "=:=": "==", "=\\=": "!="}
 

@@ -50,8 +50,8 @@ class Join(BodyGoal):
 
 
 class Collect(BodyGoal):
-    """A step of a findall: `term` is open(Bag), keep(Bag, Term), list(Bag, List, Tail) or
-    count(Bag, Count)."""
+    """A step of a findall. `term` is one of open(Bag), fill(Bag, Template, Goal), which fails if it
+    finds every solution, keep(Bag, Template), list(Bag, List, Tail) and count(Bag, Count)."""
 
 
 class Interpret(BodyGoal):
@@ -148,6 +148,7 @@ def _as_if_then_else(goal: Term) -> Term | None:
 def _as_collection(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[BodyGoal] | None:
     """The steps of a findall or a count, if its goal is known already."""
     bag = Ref()
+    ending: Term
     match goal:
         case ("findall", template, body, found):
             ending = ("list", bag, found, NIL)
@@ -160,9 +161,15 @@ def _as_collection(goal: Term, barrier: Ref, link: Linker, depth: int) -> list[B
     if not is_known_body(body):
         return None
     search = translate(_opaque(body), barrier, link, depth)
+    if all(type(each) is Test or _is_programs_own(each) for each in search):
+        search.insert(0, Collect(("fill", bag, template, body)))
     search += [Collect(("keep", bag, template)), Fail("fail")]
     exhausted = Choice(("", *variables_of(search)), search, [], Ref())
     return [Collect(("open", bag)), exhausted, Collect(ending)]
+
+
+def _is_programs_own(goal: BodyGoal) -> bool:
+    return type(goal) is PredicateCall and not goal.procedure.is_system
 
 
 def _branches(goal: Term, barrier: Ref, link: Linker, depth: int) -> BodyGoal:

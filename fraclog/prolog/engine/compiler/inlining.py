@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from fraclog.prolog.engine.bags import Bag
 from fraclog.prolog.engine.compiler.calls import CallSource
 from fraclog.prolog.engine.compiler.goals import BodyGoal, PredicateCall
 from fraclog.prolog.engine.compiler.source import listed
-from fraclog.prolog.engine.control import Bag
-from fraclog.prolog.engine.linking import UNBOUND
+from fraclog.prolog.engine.linking import UNBOUND, CallSite
 from fraclog.prolog.engine.registry import PURE, PURE_RELATIONS, RESERVED
 from fraclog.prolog.terms import NIL, Ref, Term, arguments_of, key_of, make_list
 from fraclog.prolog.terms.order import compare
@@ -44,6 +44,11 @@ class InlineSource(CallSource):
         match step:
             case ("open", bag):
                 self.scope.locals[bag] = self.assign(f"{self.constant(Bag)}()")
+            case ("fill", bag, template, goal):
+                site = self.constant(CallSite())
+                with self.branch(f"if {site}.declined_at != m.engine.generation:"):
+                    values = listed("m", site, self.build(template), self.build(goal))
+                    self.require(f"not {self.build(bag)}.fill_in_bulk({values})")
             case ("keep", bag, template):
                 self.emit(f"{self.build(bag)}.keep(m, {self.build(template)})")
             case ("list", bag, found, tail):

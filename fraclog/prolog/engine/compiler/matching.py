@@ -9,24 +9,10 @@ from typing import Any
 
 from fraclog.prolog.engine.compiler.source import FunctionSource, listed
 from fraclog.prolog.terms import NIL, Ref, Term, arguments_of
-from fraclog.prolog.terms.walks import is_ground, substitute, variables
-
-# Python's parser refuses deeply nested source, and a huge term would not repay the work.
-_MOST_CELLS, _MOST_DEPTH = 300, 25
+from fraclog.prolog.terms.walks import is_ground, is_small, substitute, variables
 
 _MOST_PATTERN_DEPTH = 5
 """Each level of a pattern repeats the code that builds the levels below it."""
-
-
-def is_small(term: Term) -> bool:
-    """Whether a term is small enough to be written out as one Python expression."""
-    level, cells = [term], 0
-    for _ in range(_MOST_DEPTH):
-        level = [part for outer in level for part in arguments_of(outer)]
-        cells += len(level)
-        if not level or cells > _MOST_CELLS:
-            break
-    return not level
 
 
 def is_simple_constant(term: Term) -> bool:
