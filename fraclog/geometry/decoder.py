@@ -109,10 +109,10 @@ def _as_columns(maps: Mapping[str, Affine]) -> Floats:
     return np.column_stack([maps[side] for side in SIDES])
 
 
+@np.errstate(over="ignore")  # a saturated unit overflows to the right answer, 0
 def sigmoid(z: Floats) -> Floats:
     """The logistic function of each of `z`, which lies between 0 and 1."""
-    with np.errstate(over="ignore"):  # a saturated unit overflows to the right answer, 0
-        value: Floats = 1 / (1 + np.exp(-z))
+    value: Floats = 1.0 / (1.0 + np.exp(-z))
     return value
 
 

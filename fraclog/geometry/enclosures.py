@@ -123,11 +123,11 @@ class TaylorEnclosures:
         with np.errstate(all="ignore"):
             return self._logit()._affine(decoder.inverse_maps_at(sides))
 
+    @np.errstate(all="ignore")
     def inverse_jacobian(self) -> Floats:
         """The inverse of each Jacobian, of shape (2, 2, n); not finite where that is singular."""
         (a, c), (b, d) = self.du, self.dv
-        with np.errstate(all="ignore"):
-            inverse: Floats = np.array([[d, -b], [-c, a]]) / (a * d - b * c)
+        inverse: Floats = np.array([[d, -b], [-c, a]]) / (a * d - b * c)
         return inverse
 
     def nonlinearity(self) -> Floats:
@@ -146,13 +146,13 @@ class TaylorEnclosures:
         terms[3] = np.einsum("ijn,jn->in", np.abs(matrix), error) + ROUNDING * np.abs(bias)
         return TaylorEnclosures(terms, self.is_disc)
 
+    @np.errstate(over="ignore")
     def _sigmoid(self) -> "TaylorEnclosures":
         value, reach = sigmoid(self.center), self.reach
-        slope = value * (1 - value)
+        slope = value * (1.0 - value)
         # |σ''| ≤ σ', and σ' grows by at most a factor of e for each unit of its argument.
-        with np.errstate(over="ignore"):
-            curvature = np.minimum((slope + ROUNDING) * np.exp(reach), SIGMOID_CURVATURE)
-        return self._compose(value, slope, curvature * reach * reach / 2)
+        curvature = np.minimum((slope + ROUNDING) * np.exp(reach), SIGMOID_CURVATURE)
+        return self._compose(value, slope, curvature * reach * reach / 2.0)
 
     def _logit(self) -> "TaylorEnclosures":
         reach = self.reach

@@ -26,13 +26,15 @@ def inner_discs(decoder: Decoder, paths: Ints, roots: Discs) -> Discs:
     rounding = ROUNDING * max(sum(map(abs, affine)) for affine in maps)
 
     def step(discs: Floats, sides: Ints) -> Floats:
-        centers = children_at(decoder, discs[:2], sides)
+        discs[:2] = centers = children_at(decoder, discs[:2], sides)
         radii = discs[2] * stretches.take(sides) - rounding
+        slopes = centers * (1 - centers)
         # The sigmoid's slope falls by at most a factor of e for each unit of its argument.
-        slopes = (centers * (1 - centers)).min(axis=0) * np.exp(-radii)
-        return np.concatenate([centers, [radii * slopes - ROUNDING]])
+        least_slopes = np.minimum(slopes[0], slopes[1]) * np.exp(-radii)
+        discs[2] = radii * least_slopes - ROUNDING
+        return discs
 
-    found = follow(paths, np.concatenate([roots.centers, [roots.radii]]), step)
+    found = follow(paths, np.concatenate([roots.centers, roots.radii[None]]), step)
     return Discs(found[:2], found[2])
 
 

@@ -53,8 +53,11 @@ def forward_each(decoder: Decoder, paths: Ints, roots: Floats) -> Floats:
 
 def children_at(decoder: Decoder, points: Floats, sides: Ints) -> Floats:
     """The child under `decoder` of each of `points`, of shape (2, n), on its own of `sides`."""
-    maps, (x, y) = decoder.maps_at(sides), points
-    return sigmoid(maps[0:4:2] * x + maps[1:4:2] * y + maps[4:])
+    maps = decoder.maps_at(sides)
+    sums = maps[0:4:2] * points[0]
+    sums += maps[1:4:2] * points[1]
+    sums += maps[4:]
+    return sigmoid(sums)
 
 
 def follow(paths: Ints, state: Floats, step: Callable[[Floats, Ints], ArrayLike]) -> Floats:
@@ -63,11 +66,12 @@ def follow(paths: Ints, state: Floats, step: Callable[[Floats, Ints], ArrayLike]
     Args:
         paths: The number of each one's path.
         state: The things at the root, one for each position along the last axis.
-        step: Given some of them and a side for each, gives them at that child.
+        step: Given some of them and a side for each, gives them at that child. It may overwrite
+            those that it is given.
     """
     # Longer paths have greater numbers, so in this order those that go on are always the last.
     order = paths.argsort(kind="stable")
-    paths, state = paths[order], state.take(order, axis=-1)
+    paths, state = paths[order].astype(np.intp), state.take(order, axis=-1)
     while (ended := paths.searchsorted(_ROOT, side="right")) < len(paths):
         state[..., ended:] = step(state[..., ended:], paths[ended:] & 1)
         paths >>= 1

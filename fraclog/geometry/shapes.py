@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 from fraclog.geometry.decoder import Path
@@ -12,6 +12,7 @@ Shape: TypeAlias = tuple[Path, ...]
 LEAF: Shape = ("",)
 
 
+@lru_cache(maxsize=256)
 def pair(left: Shape, right: Shape) -> Shape:
     """The shape whose children have the shapes `left` and `right`."""
     return tuple(["L" + path for path in left] + ["R" + path for path in right])

@@ -46,7 +46,7 @@ def offsets(counts: Ints) -> Ints:
     Args:
         counts: The ranges' lengths.
     """
-    ends: Ints = counts.cumsum()
+    ends: Ints = np.add.accumulate(counts)
     return ends - counts
 
 
@@ -96,9 +96,10 @@ def run_starts(ordered: Ints) -> Bools:
     """Whether each entry differs from the one before it.
 
     Args:
-        ordered: A sorted array.
+        ordered: Any array. If it is sorted, each different entry starts one run.
     """
-    starts = np.ones(len(ordered), dtype=bool)
+    starts = np.empty(len(ordered), dtype=bool)
+    starts[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts
 
@@ -112,7 +113,7 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
     ordered, order = sort_with_order(keys)
     starts = run_starts(ordered)
     rank = np.empty(len(keys), dtype=np.int64)
-    rank[order] = starts.cumsum() - 1
+    rank[order] = np.add.accumulate(starts) - 1
     return order[starts], rank
 
 
@@ -123,7 +124,7 @@ def groups(keys: Ints) -> Iterator[tuple[int, Ints]]:
         keys: Non-negative integers.
     """
     ordered, order = sort_with_order(keys)
-    starts = np.flatnonzero(run_starts(ordered)).tolist()
+    starts = run_starts(ordered).nonzero()[0].tolist()
     for start, stop in pairwise([*starts, len(keys)]):
         yield int(ordered[start]), order[start:stop]
 

@@ -44,11 +44,11 @@ class Quantizer:
     def __init__(self, low: Floats, high: Floats, steps: int) -> None:
         self.origin = float(low.min()) if len(low) else 0.0
         self.scale = (steps - 1) / max(float(high.max(initial=0)) - self.origin, 1e-15)
-        self.last = steps - 1
+        self.last = float(steps - 1)
 
     def __call__(self, values: Floats) -> Ints:
         steps = (values - self.origin) * self.scale
-        return steps.clip(0, self.last, out=steps).astype(np.int64)
+        return steps.clip(0.0, self.last, out=steps).astype(np.int64)
 
 
 class BoxIndex:
@@ -60,11 +60,13 @@ class BoxIndex:
 
     def __init__(self, boxes: Boxes) -> None:
         count = len(boxes)
-        self.y = Quantizer(boxes.low[1], boxes.high[1], count + 256)
+        y_steps = count + 256
+        self.y = Quantizer(boxes.low[1], boxes.high[1], y_steps)
         sample = self.y(boxes.low[1][_sample(count, _SAMPLES_PER_STRIP * isqrt(count))])
         per_strip = len(sample) // (isqrt(count) + 1) + 1
         edges = np.sort(sample)[per_strip - 1 :: per_strip]
-        heights = np.diff(edges, prepend=0, append=self.y.last + 1)
+        bounds = np.concatenate([[0], edges, [y_steps]])
+        heights = bounds[1:] - bounds[:-1]
         self.strip_at = np.arange(len(heights), dtype=np.int16).repeat(heights)
         """The strip that each step of y lies in."""
         # As many bits of x as leave `sort_carrying` room for the item.
@@ -161,11 +163,11 @@ class BoxIndex:
         """
         parts = list(chunks(len(boxes)))
         if boxes.high is boxes.low:
-            keys = np.hstack([self.point_keys(*boxes.low[:, part]) for part in parts])
+            keys = np.concatenate([self.point_keys(*boxes.low[:, part]) for part in parts])
             keys, point = sort_carrying(keys, np.arange(len(keys), dtype=np.int32))
             return point, keys, keys, None
         bottom, top = (
-            np.hstack([self.strip_at[self.y(ys[part])] for part in parts])
+            np.concatenate([self.strip_at[self.y(ys[part])] for part in parts])
             for ys in (boxes.low[1], boxes.high[1])
         )
 
@@ -174,7 +176,7 @@ class BoxIndex:
             return strip << self.bits | self.x(boxes.low[0, part])[box]
 
         owners = np.arange(len(boxes), dtype=np.int32).repeat(top - bottom + 1)
-        left, box = sort_carrying(np.hstack([lefts(part) for part in parts]), owners)
+        left, box = sort_carrying(np.concatenate([lefts(part) for part in parts]), owners)
         right, lowest = np.empty_like(left), np.empty(len(left), dtype=bool)
         for part in chunks(len(left)):
             strip = left[part] >> self.bits

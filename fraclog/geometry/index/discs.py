@@ -1,6 +1,6 @@
 """Labels as geometry: disjoint discs, and the index that tells which one a point lies in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,12 @@ class Discs:
     def __init__(self, centers: Floats, radii: Floats) -> None:
         self.centers = np.ascontiguousarray(centers)
         self.radii = np.ascontiguousarray(radii)
+
+    @staticmethod
+    def joined(parts: Sequence["Discs"]) -> "Discs":
+        """The discs of all the `parts`, in order."""
+        centers = np.concatenate([part.centers for part in parts], axis=1)
+        return Discs(centers, np.concatenate([part.radii for part in parts]))
 
     def __len__(self) -> int:
         return len(self.radii)
@@ -70,7 +76,7 @@ class Discs:
             inside = (x - disc_x) ** 2 + (y - disc_y) ** 2 < radii**2
             found[rows] = np.where(inside, index.items[entry], -1)
             # The other points walk left along their strips, until no disc reaches them.
-            rest = np.flatnonzero(~inside & (entry > 0))
+            (rest,) = (~inside & (entry > 0)).nonzero()
             rest = rest[index.reach[entry[rest] - 1] >= keys[rest]]
             rows, keys, x, y = rows[rest], keys[rest], x[rest], y[rest]
             entry = entry[rest] - 1
