@@ -44,7 +44,9 @@ def argument_count(symbol: Symbol) -> int:
 
 def identities(symbols: Sequence[Symbol]) -> Sequence[Hashable]:
     """The `identity` of each of `symbols`. Only floats differ from theirs."""
-    return list(map(identity, symbols)) if float in set(map(type, symbols)) else symbols
+    if float not in set(map(type, symbols)):
+        return symbols
+    return [identity(symbol) if type(symbol) is float else symbol for symbol in symbols]
 
 
 @collector_paused()

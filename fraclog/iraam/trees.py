@@ -53,10 +53,14 @@ def flatten_clause(clause: Term) -> list[Symbol]:
     pending = list(clause[:0:-1])  # a stack, so arguments go on it last first
     while pending:
         term = pending.pop()
-        if type(term) is Ref and term.value is not None:
-            term = deref(term)
         if type(term) is Ref:
-            symbols.append(variables.setdefault(term, _symbol(VAR, len(variables))))
+            if term in variables:
+                symbols.append(variables[term])
+            elif term.value is None:
+                variables[term] = _symbol(VAR, len(variables))
+                symbols.append(variables[term])
+            else:
+                pending.append(deref(term))
         elif type(term) is not tuple:
             symbols.append(term)
         elif term[0] == CONS and len(term) == 3:

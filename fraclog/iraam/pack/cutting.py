@@ -56,7 +56,7 @@ class ClauseCut:
             if size:
                 stack[-size:] = [self._under(place, stack[: -size - 1 : -1], of_arguments)]
             else:
-                stack.append(CutTree(LEAF, [place]))
+                stack.append(_leaf(place))
         self.trees.append(self._under(0, stack[::-1], bodies))
 
     @cached_property
@@ -95,6 +95,12 @@ class ClauseCut:
         self.links.append(total)
         self.trees.append(self._under(link + 1, items, self._bodies))
         return CutTree(LEAF, [link], total)
+
+
+@lru_cache(maxsize=256)
+def _leaf(place: int) -> CutTree:
+    """The leaf at a place. No tree is ever changed, so all cuts can share it."""
+    return CutTree(LEAF, [place])
 
 
 def cut_of(skeleton: Skeleton, bodies: frozenset[Shape]) -> ClauseCut:

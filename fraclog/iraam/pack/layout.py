@@ -57,16 +57,16 @@ def lay_out(spellings: Spellings, bodies: frozenset[Shape], links: LinkLabels) -
 def _skeletons(spellings: Spellings) -> tuple[list[Skeleton], Ints]:
     """The different skeletons, and for each spelling an index into them."""
     _, sizes, starts, _ = spellings
-    ends = np.append(starts[1:], len(sizes))
+    ends = np.concatenate([starts[1:], [len(sizes)]])
     # A flat body is known by its length. The others are numbered on from the longest of those.
     keys = ends - starts
-    nested = np.flatnonzero(np.add.reduceat(sizes, starts) > sizes[starts])
+    (nested,) = (np.add.reduceat(sizes, starts) > sizes[starts]).nonzero()
     if len(nested):
         data, item = sizes.tobytes(), sizes.itemsize
         stretches = map(
             slice, ((starts[nested] + 1) * item).tolist(), (ends[nested] * item).tolist()
         )
-        numbers = defaultdict[bytes, int](count(keys.max() + 1).__next__)
+        numbers = defaultdict[bytes, int](count(int(keys.max()) + 1).__next__)
         keys[nested] = [numbers[data[stretch]] for stretch in stretches]
     first, skeleton_of = distinct(keys)
     bodies = zip((starts[first] + 1).tolist(), ends[first].tolist(), strict=True)
@@ -88,7 +88,7 @@ def _labels_at(spellings: Spellings, first_links: Ints, owners: Ints, places: In
 
     The places past a spelling's end are those of its links and their parts' heads, in turn.
     """
-    ends = np.append(spellings.starts[1:], len(spellings.labels))
+    ends = np.concatenate([spellings.starts[1:], [len(spellings.labels)]])
     positions = spellings.starts[owners] + places
     beyond = positions - ends[owners]
     spelt = spellings.labels.take(positions, mode="clip")

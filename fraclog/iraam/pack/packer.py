@@ -73,7 +73,7 @@ def _registered(
     codes = links.codes(trees.labels)
     kinds = symbols.kinds.array[codes]
     is_part = kinds[starts] == PART
-    clauses, parts = np.flatnonzero(~is_part), np.flatnonzero(is_part)
+    (clauses,), (parts,) = (~is_part).nonzero(), is_part.nonzero()
     if len(placed.discs) > MANY_DISCS:
         note_large(placed.discs)
     table = WitnessTable(
@@ -85,7 +85,7 @@ def _registered(
         shapes=trees.shapes,
         shape_of=trees.shape_of,
         witnesses=np.ascontiguousarray(placed.witnesses.T),
-        nesting=_nesting(kinds, starts[np.flatnonzero(run_starts(trees.clauses))])[trees.clauses],
+        nesting=_nesting(kinds, starts.compress(run_starts(trees.clauses)))[trees.clauses],
         clause_count=len(clauses),
     )
     return Registered(table, clauses.astype(np.int32), codes[starts[clauses]])

@@ -20,7 +20,7 @@ from fraclog.geometry.enclosures import TaylorEnclosures
 from fraclog.geometry.index.boxes import Boxes
 from fraclog.geometry.index.discs import SMALLEST_RADIUS, Discs
 from fraclog.geometry.inner_discs import inner_discs
-from fraclog.geometry.paths import LeafPaths, forward_each
+from fraclog.geometry.paths import LeafPaths
 from fraclog.geometry.presets import PRESETS
 from fraclog.geometry.survey import OVERLAPS, survey
 from fraclog.geometry.witness import CLEARANCE
@@ -58,6 +58,9 @@ _ENCLOSED_AT_ONCE = 8192
 _EVEN_BITS = np.array([int(f"{byte:08b}"[1::2], 2) for byte in range(256)])
 """Bits 0, 2, 4 and 6 of each byte, closed up."""
 
+_OWN = -1
+"""In place of a shared disc's number, for a leaf that is to have a disc to itself."""
+
 _TOO_SMALL = "these clauses need smaller discs than float64 can keep exact"
 
 
@@ -68,17 +71,6 @@ class Placement(NamedTuple):
     labels: Ints
     witnesses: Floats
     """A root of each tree, of shape (2, trees)."""
-
-
-class _SharedDiscs(NamedTuple):
-    """The discs of one level, and the trees that have a leaf in them."""
-
-    discs: Discs
-    labels: Ints
-    paths: Ints
-    trees: Ints
-    disc_of: Ints
-    """For each of `trees`, its disc."""
 
 
 def pack(space: FreeSpace, trees: LabelledTrees) -> Placement:
@@ -119,8 +111,10 @@ class _Packing:
         self._cells = space.plots(trees.shapes)
         self._cell_of = trees.shape_of.astype(np.int64)
         """The cell that each tree is in so far."""
-        self._has_disc = np.zeros(len(trees.labels), dtype=bool)
-        self._shared: list[_SharedDiscs] = []
+        self._shared: list[Discs] = []
+        self._shared_labels: list[Ints] = []
+        self._disc_of = np.full(len(trees.labels), _OWN, dtype=np.int32)
+        """For each leaf that shares a disc, the number of that disc."""
 
     def share(self, trees: Ints, places: Ints) -> int:
         """Split the cells of `trees` by the labels of their leaves at `places`, a disc to each.
@@ -136,8 +130,9 @@ class _Packing:
         cells = _subdivide(self._cells, parents[first], np.bincount(child_of))
         paths = self._paths.at(self._shape_of[trees[first]], places[first])
         discs, covered = _discs(self._decoder, paths, cells)
-        self._shared.append(_SharedDiscs(discs, labels[first], paths, trees, child_of))
-        self._has_disc[leaves] = True
+        self._disc_of[leaves] = sum(map(len, self._shared)) + child_of
+        self._shared.append(discs)
+        self._shared_labels.append(labels[first])
         self._cell_of[trees] = len(self._cells) + child_of
         covered_cells = Boxes.around(cells.centers, cells.reach * covered)
         self._cells = Boxes.joined([self._cells, covered_cells])
@@ -151,20 +146,23 @@ class _Packing:
         """
         widths = self._paths.widths
         has_company = np.bincount(self._cell_of)[self._cell_of] > 1
-        trees = np.flatnonzero(has_company & (widths[self._shape_of] > 2))
+        (trees,) = (has_company & (widths > 2)[self._shape_of]).nonzero()
         leaves = len(self._labels)
         if not len(trees) or (leaves > _MOST_PICTURED and len(trees) < _WORTH_A_LEVEL * leaves):
             return trees[:0], trees[:0]
-        shape_of = self._shape_of[trees]
+        shape_of, cell_of, starts = self._shape_of[trees], self._cell_of[trees], self._starts[trees]
+        shape_of_cell = np.zeros(len(self._cells), dtype=np.int64)
+        shape_of_cell[cell_of] = shape_of
+        tree_widths = widths[shape_of]
         fewest = np.bincount(shape_of, minlength=len(widths))
         best_place = np.zeros(len(widths), dtype=np.int64)
-        rest = trees
-        for place in range(1, widths.max()):
-            rest = rest[widths[self._shape_of[rest]] > place]
-            labels = self._labels[self._starts[rest] + place]
-            keys, order = sort_with_order(row_keys([self._cell_of[rest], labels]))
-            first = rest[order[run_starts(keys)]]
-            discs = np.bincount(self._shape_of[first], minlength=len(widths))
+        for place in range(1, tree_widths.max()):
+            has_place = tree_widths > place
+            labels = self._labels[starts[has_place] + place]
+            keys = cell_of[has_place] << 32 | labels  # a disc for each different key
+            keys.sort()
+            cells = keys[run_starts(keys)] >> 32
+            discs = np.bincount(shape_of_cell[cells], minlength=len(widths))
             is_better = (discs > 0) & (discs < _WORTH_SHARING * fewest)
             fewest[is_better], best_place[is_better] = discs[is_better], place
         places = best_place[shape_of]
@@ -176,29 +174,36 @@ class _Packing:
         witnesses = cells.centers
         # These discs have no further cells to cover, so a cheaper bound will do.
         inscribed = Discs(witnesses, FILL * cells.reach.min(axis=0))
-        parts = [shared.discs for shared in self._shared]
+        shared = Discs.joined(self._shared)
+        parts = [shared]
         for part in chunks(len(cells), _ENCLOSED_AT_ONCE):
-            trees, paths = self._paths.of_trees(self._shape_of[part])
-            start = self._starts[part.start]
-            own = np.flatnonzero(~self._has_disc[start : start + len(trees)])
-            parts.append(inner_discs(self._decoder, paths[own], inscribed[part.start + trees[own]]))
-        centers = np.hstack([part.centers for part in parts])
-        discs = Discs(centers, np.concatenate([part.radii for part in parts]))
+            starts = self._starts[part]
+            x, y = witnesses[:, part]
+            _check_inside(shared, self._disc_of[starts], *self._decoder.forward("L", x, y))
+            trees, paths = self._paths.of_trees(self._shape_of[part], first=1)
+            images = inner_discs(self._decoder, paths, inscribed[part.start + trees])
+            # A leaf comes after those of the bodies so far, and after each of their heads.
+            leaves = starts[0] + np.arange(len(trees)) + trees + 1
+            disc_of = self._disc_of[leaves]
+            (sharing,) = (disc_of != _OWN).nonzero()
+            if len(sharing):
+                _check_inside(shared, disc_of[sharing], *images.centers.take(sharing, axis=1))
+                images = images[disc_of == _OWN]
+            parts.append(images)
+        discs = Discs.joined(parts)
         if not discs.radii.min() >= SMALLEST_RADIUS:
             raise NoRoomError(_TOO_SMALL)
-        for shared in self._shared:
-            self._check(shared, witnesses)
-        labels = [*(shared.labels for shared in self._shared), self._labels[~self._has_disc]]
+        labels = [*self._shared_labels, self._labels[self._disc_of == _OWN]]
         return Placement(discs, np.concatenate(labels), witnesses)
 
-    def _check(self, shared: _SharedDiscs, witnesses: Floats) -> None:
-        """Raise if rounding has taken a witness out of a shared disc. Its own are centred on it."""
-        for part in chunks(len(shared.trees)):
-            discs = shared.disc_of[part]
-            roots = witnesses.take(shared.trees[part], axis=1)
-            x, y = forward_each(self._decoder, shared.paths[discs], roots)
-            if not shared.discs.contain(discs, x, y, slack=CLEARANCE).all():
-                raise NoRoomError(_TOO_SMALL)
+
+def _check_inside(shared: Discs, discs: Ints, x: Floats, y: Floats) -> None:
+    """Raise if rounding has taken a witness's leaf (`x`, `y`) out of its partner in `discs`.
+
+    Only a shared disc needs this, since a leaf's own is centred on it.
+    """
+    if not shared.contain(discs, x, y, slack=CLEARANCE).all():
+        raise NoRoomError(_TOO_SMALL)
 
 
 def _subdivide(parents: Boxes, parent: Ints, weights: Ints) -> Boxes:
@@ -237,7 +242,7 @@ def _even_bits(bits: Ints) -> Ints:
 
 def _discs(decoder: Decoder, paths: Ints, cells: Boxes) -> tuple[Discs, Floats]:
     """Each cell's disc along its path, and the share of the cell that its inverse image covers."""
-    centers, radii, covered = [], [], []
+    discs, covered = [], []
     for part in chunks(len(cells), _ENCLOSED_AT_ONCE):
         image = TaylorEnclosures.of_boxes(cells[part]).forward_each(decoder, paths[part])
         # A disc of radius r pulls back to within r * stretch + nonlinearity of the cell's
@@ -247,10 +252,9 @@ def _discs(decoder: Decoder, paths: Ints, cells: Boxes) -> tuple[Discs, Floats]:
             radius = FILL * ((1 - image.nonlinearity()) / stretch).min(axis=0)
         # The cell's image reaches furthest at a corner. 0.95 keeps the next level off the rim.
         corner = np.maximum(_length(image.du + image.dv), _length(image.du - image.dv))
-        centers.append(image.center)
-        radii.append(radius)
+        discs.append(Discs(image.center, radius))
         covered.append(0.95 * radius / (corner + _length(image.error)))
-    return Discs(np.hstack(centers), np.concatenate(radii)), np.concatenate(covered)
+    return Discs.joined(discs), np.concatenate(covered)
 
 
 def _length(vectors: Floats) -> Floats:

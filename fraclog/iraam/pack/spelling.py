@@ -141,12 +141,13 @@ def _codes_of_run(run: PrefixRun, constants: list[Term], symbols: SymbolTable) -
     kinds = np.where(run.sizes > 0, np.int8(FUNCTOR), np.int8(CONSTANT))
     kinds[run.starts] = FACT
     names = run.symbols
-    if is_variable.any():  # each clause numbers its own from 0
-        places, names = np.flatnonzero(is_variable), names.copy()
+    (places,) = is_variable.nonzero()
+    if len(places):  # each clause numbers its own from 0
+        names = names.copy()
         clause_starts = run.starts[run.starts.searchsorted(places) - 1]
         names[places] = np.arange(len(places)) - places.searchsorted(clause_starts)
         kinds[places] = VAR
-    nodes = np.flatnonzero(kinds != CONSTANT)
+    (nodes,) = (kinds != CONSTANT).nonzero()
     columns = [column[nodes] for column in (kinds, names, run.sizes)]
     first, which = distinct(row_keys(columns))
     rows = zip(*(column[first].tolist() for column in columns), strict=True)
@@ -179,17 +180,19 @@ def set_apart_large_subterms(spellings: Spellings, links: LinkLabels) -> Spellin
     count = len(labels)
     is_functor = sizes > 0
     is_functor[starts] = False
-    if not is_functor.any():
+    (functors,) = is_functor.nonzero()
+    if not len(functors):
         return spellings
-    functors = np.flatnonzero(is_functor)
     ends = _subterm_ends(sizes, functors)
     is_large = ends - functors > LARGEST_INLINE
     large, ends = functors[is_large], ends[is_large]
+    if not len(large):
+        return spellings
 
     # A symbol's level is the number of large subterms that it lies in. Each part is a stretch of
     # one level, so sorting by level makes it contiguous. Its link stays on the level above.
     opened = np.bincount(large, minlength=count + 1) - np.bincount(ends, minlength=count + 1)
-    levels = np.cumsum(opened[:count])
+    levels = np.add.accumulate(opened[:count])
     keys = 2 * (levels * count + np.arange(count)) + 1
     head_keys = keys[large] - 1
     link_keys = head_keys - 2 * count
@@ -198,12 +201,12 @@ def set_apart_large_subterms(spellings: Spellings, links: LinkLabels) -> Spellin
     ones = np.ones(len(large), dtype=np.int32)
     link_labels = links.new(ones)
     labels = np.concatenate([labels, link_labels + 1, link_labels])[order]
-    sizes = np.concatenate([sizes, ones, np.zeros_like(ones)])[order]
+    sizes = np.concatenate([sizes, ones, np.zeros(len(large), np.int32)])[order]
     clause_at = np.full(len(order), -1)  # only heads have one
     clause_at[starts] = clauses
-    clause_at[count : count + len(large)] = clauses[np.searchsorted(starts, large) - 1]
+    clause_at[count : count + len(large)] = clauses[starts.searchsorted(large) - 1]
     clause_at = clause_at[order]
-    starts = np.flatnonzero(clause_at >= 0)
+    (starts,) = (clause_at >= 0).nonzero()
     return Spellings(labels, sizes, starts, clause_at[starts])
 
 
@@ -211,10 +214,10 @@ def _subterm_ends(sizes: Ints, functors: Ints) -> Ints:
     """For each functor, the position just after its last argument."""
     # Each symbol supplies one item and asks for its arguments. A subterm ends where the running
     # balance first falls to one less than it was before the functor.
-    balance = np.cumsum(sizes - 1)
-    balance -= balance.min()
+    balance = np.add.accumulate(sizes - 1)
     count = len(sizes)
-    keys = np.sort(balance * count + np.arange(count))
-    closing_balance = balance[functors] - sizes[functors]
-    ends: Ints = keys[np.searchsorted(keys, closing_balance * count + functors)] % count + 1
+    keys = balance * count + np.arange(count)
+    closing_keys = keys[functors] - sizes[functors].astype(np.int64) * count
+    keys.sort()
+    ends: Ints = keys[keys.searchsorted(closing_keys)] % count + 1
     return ends

@@ -7,7 +7,7 @@ look at which discs the leaves fall in, and that is done again for every answer.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -25,14 +25,7 @@ from fraclog.iraam.symbols import LINK, StructureSymbol, Symbol
 from fraclog.iraam.trees import clause_of, unflatten
 from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Term
-from fraclog.support.arrays import (
-    CHUNK,
-    Floats,
-    Ints,
-    chunks,
-    groups,
-    offsets,
-)
+from fraclog.support.arrays import CHUNK, Floats, Ints, chunks, groups, offsets, spans
 
 DIRECT, LINKED, NESTED = range(3)
 """A tree's nesting, which says what its items are: each a constant at a leaf, constants of which
@@ -41,8 +34,14 @@ some are behind links, or anything else."""
 FEWEST_FOR_NUMPY = 32
 """Fewer trees than this are read sooner one by one, in plain Python."""
 
+_FEWEST_RULES = 8
+"""Fewer rules than this are read sooner one by one. Each is many trees."""
+
 READS_BEFORE_COMPILING = 32
 """To compile the walk down a shape costs about as much as this many walks without it."""
+
+_TREES_PER_PASS = 500
+"""The calls of numpy that decode any trees at all cost about as much as this many more trees."""
 
 FactReader: TypeAlias = Callable[[Iterable[int], Symbol], list[Fact]]
 
@@ -144,8 +143,10 @@ class WitnessTable:
 
     def read_all(self, trees: Ints) -> Iterator[list[Symbol]]:
         """What `read` gives for each of `trees`."""
+        # A table's rules are read before all else, when no walk down a shape is compiled yet.
+        fewest = _FEWEST_RULES if len(self.parts) and not self._slow_reads else FEWEST_FOR_NUMPY
         for part in chunks(len(trees)):
-            if len(trees[part]) < FEWEST_FOR_NUMPY:
+            if len(trees[part]) < fewest:
                 yield from map(self.read, trees[part].tolist())
                 continue
             leaves = self._flattened(trees[part])
@@ -188,9 +189,15 @@ class WitnessTable:
         Yields:
             A level's leaves, and which of them are links. Those lead to the next level's trees.
         """
+        leaves_of: Callable[[Ints], Leaves] = partial(self.leaves_of, first=first)
+        # Rules have many levels. Once those would cost as much as the whole table, decode that.
+        levels_left = len(self.shape_of) // _TREES_PER_PASS
         while len(trees):
-            leaves = self.leaves_of(trees, first)
-            links = np.flatnonzero(self.symbols.kinds.array[self.labels[leaves.discs]] == LINK)
+            if levels_left == 0 and len(self.parts):
+                leaves_of = self._all_decoded(first)
+            levels_left -= 1
+            leaves = leaves_of(trees)
+            (links,) = (self.symbols.kinds.array[self.labels[leaves.discs]] == LINK).nonzero()
             yield leaves, links
             trees = self.parts[leaves.discs[links]]
 
@@ -227,6 +234,18 @@ class WitnessTable:
     def _locate(self) -> LeafFinder:
         """Gives the disc that a point itself lies in."""
         return leaf_finder(self.attractor.decoder, LEAF, self.discs)
+
+    def _all_decoded(self, first: int) -> Callable[[Ints], Leaves]:
+        """`leaves_of` for a `first` place, as a look-up among the leaves of every tree."""
+        leaves = self.leaves_of(np.arange(len(self.shape_of)), first)
+        counts = np.bincount(leaves.trees)
+        starts = offsets(counts)
+
+        def leaves_of(trees: Ints) -> Leaves:
+            owners, rows = spans(starts[trees], counts[trees])
+            return Leaves(owners, leaves.discs[rows], leaves.x[rows], leaves.y[rows])
+
+        return leaves_of
 
     def _body_discs(self, tree: int) -> list[int]:
         shape = self.shape_of.item(tree)

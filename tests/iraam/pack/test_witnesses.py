@@ -113,6 +113,27 @@ def test_a_witness_outside_a_shared_disc_is_refused(monkeypatch):
         packed([("p", number) for number in range(50)])
 
 
+def test_a_witness_outside_a_disc_that_bodies_share_is_refused(monkeypatch):
+    clauses = Clauses([("p", "a", number) for number in range(50)])
+    discs_of_cells, factors = placement._discs, iter([1, 4])
+
+    def overstated_below_the_heads(*arguments):
+        discs, covered = discs_of_cells(*arguments)
+        return discs, next(factors) * covered
+
+    monkeypatch.setattr(placement, "_discs", overstated_below_the_heads)
+    with pytest.raises(NoRoomError, match="float64"):
+        Packer(empty_model("dragon")).pack(clauses, SymbolTable())
+
+
+@pytest.mark.parametrize("trees_per_pass", [1, 300, 10**6])
+def test_clauses_read_alike_whenever_the_whole_table_is_decoded(monkeypatch, trees_per_pass):
+    monkeypatch.setattr("fraclog.iraam.witnesses.table._TREES_PER_PASS", trees_per_pass)
+    clauses = random_clauses(random.Random(0), 50)
+    table, trees, _ = Packer(empty_model("dragon")).pack(Clauses(clauses), SymbolTable())
+    assert list(table.read_all(trees[1:])) == [flatten_clause(c)[1:] for c in clauses[1:]]
+
+
 def test_pack_refuses_a_clause_that_could_not_be_opened_again(monkeypatch):
     clause = ("p", *range(100))
     model = packed([clause])
