@@ -48,16 +48,30 @@ def cut(run: str) -> tuple[list[str], list[str]]:
 
 def _set_quotes_aside(run: str) -> tuple[str, list[str]]:
     """The text without its comments and with one `'` for each quoted token, and those tokens."""
-    # Splitting at each quote is quicker, and right if there is no comment, string or escaped quote.
-    if "\\'" not in run and "\n%" not in run:
-        parts = run.split("'")
+    # Splitting at each quote is quicker, and right if there is no /*, string or escaped quote.
+    if "\\'" not in run:
+        parts = _without_line_comments(run).split("'")
         outside = "'".join(parts[::2])
-        if not any(mark in outside for mark in ("''", '"', "%", "/")):
+        if not any(mark in outside for mark in ("''", '"', "/")):
             return outside, [f"'{inside}'" for inside in parts[1::2]]
     parts = re.split(f"({_QUOTED}|{_COMMENT})", run)
     tokens = parts[1::2]
     parts[1::2] = [" " if token[0] in "%/" else "'" for token in tokens]
     return "".join(parts), [token for token in tokens if token[0] not in "%/"]
+
+
+def _without_line_comments(run: str) -> str:
+    """A text in which each `'` outside a comment opens or closes quotes, less its % comments."""
+    first, *others = run.split("%")
+    kept = [first]
+    in_quotes = False
+    for part in others:
+        in_quotes ^= kept[-1].count("'") % 2 == 1
+        if in_quotes:
+            kept.append("%" + part)
+        else:
+            kept.append(" " + part.partition("\n")[2])
+    return "".join(kept)
 
 
 class OperatorCutter(dict[str, list[str]]):

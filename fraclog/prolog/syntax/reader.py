@@ -38,6 +38,9 @@ MOST_PROBLEMS = 100
 SHORTEST_RUN = 250
 """Fewer characters of facts than this are quicker read one by one than handed to numpy."""
 
+_CHARACTERS_PER_FACT = 20
+"""Read one by one, each fact costs as much as if it had this many more characters."""
+
 _STANDARD = Declarations()
 _BAD_BYTE = re.compile("[\0\udc80-\udcff]")
 
@@ -148,6 +151,11 @@ def _bad_byte_in_a_token(text: str) -> int | None:
     return None
 
 
+def _is_short(run: str) -> bool:
+    facts = run.count(").", 0, SHORTEST_RUN)
+    return len(run) + _CHARACTERS_PER_FACT * facts < SHORTEST_RUN
+
+
 class Reader:
     """Reads clause after clause, each with `declarations` as they then stand.
 
@@ -246,7 +254,7 @@ class Reader:
     def _convert_run(self, match: re.Match[str], table: ConstantTable) -> PrefixRun | None:
         start = self._scanner.skip_layout(match.start())  # a comment makes cutting slower
         text, declarations = self.text[start : match.end()], self._scanner.declarations
-        if len(text) < SHORTEST_RUN or (declarations.double_quotes != "string" and '"' in text):
+        if _is_short(text) or (declarations.double_quotes != "string" and '"' in text):
             return None
         if match["expression"] is None:
             return table.convert(*cut(text))

@@ -13,7 +13,7 @@ import numpy as np
 from fraclog.prolog.store import ANONYMOUS, PrefixRun
 from fraclog.prolog.syntax.literals import quote, unquote
 from fraclog.prolog.terms import NESTING, NIL, Key, String, Term
-from fraclog.support.arrays import Growing, Ints, sort_with_order
+from fraclog.support.arrays import Growing, Ints, run_starts, sort_with_order
 
 # The kinds of piece. A closer's kind is its opener's negated, so the sign is the change of depth.
 _CONSTANT, _FUNCTOR, _OPEN_LIST, _CLOSE, _CLOSE_LIST = 0, 1, 2, -1, -2
@@ -45,11 +45,16 @@ class _PieceNumbers:
     def __init__(self) -> None:
         self._known = defaultdict[str, int](itertools.count().__next__)
         self._pieces = Growing(object)
+        """The first `_guessable` pieces, by their numbers."""
+        self._guessable = 0
 
     def of(self, pieces: list[str]) -> Ints:
         """The number of each of `pieces`."""
         if len(self._known) <= _MOST_IN_CACHE:
             return self._look_up(pieces)
+        recent = self.since(self._guessable)
+        self._pieces.write(self._guessable, np.fromiter(recent, object, len(recent)))
+        self._guessable += len(recent)
         # A large dictionary waits on memory several times for each piece in turn, where numpy waits
         # for many at once. So guess the last piece that had the same hash, and check the guess.
         slots = np.fromiter(map(hash, pieces), np.int64, len(pieces)) & (_SLOTS - 1)
@@ -61,19 +66,15 @@ class _PieceNumbers:
 
     def since(self, first: int) -> list[str]:
         """The pieces whose numbers are `first` or more."""
-        pieces: list[str] = self._pieces.array[first : len(self._known)].tolist()
-        return pieces
+        newest_first = itertools.islice(reversed(self._known), len(self._known) - first)
+        return list(newest_first)[::-1]
 
     @cached_property
     def _guesses(self) -> Ints:
         return np.zeros(_SLOTS, np.int32)
 
     def _look_up(self, pieces: list[str]) -> Ints:
-        before = len(self._known)
-        numbers = np.fromiter(map(self._known.__getitem__, pieces), np.int32, len(pieces))
-        newest_first = np.fromiter(reversed(self._known), object, len(self._known) - before)
-        self._pieces.write(before, newest_first[::-1])
-        return numbers
+        return np.fromiter(map(self._known.__getitem__, pieces), np.int32, len(pieces))
 
 
 class ConstantTable:
@@ -111,10 +112,10 @@ class ConstantTable:
         if quoted:
             numbers[numbers == _QUOTE] = self._number(quoted)
         kinds = np.frombuffer(self._kinds, np.int8).take(numbers)
-        stops = np.flatnonzero(numbers == _FULL_STOP)
+        (stops,) = (numbers == _FULL_STOP).nonzero()
         numbers[numbers == _UNDERSCORE] = ANONYMOUS
         is_node = kinds >= _CONSTANT
-        starts = np.append(0, stops[:-1] + 1)
+        starts = np.concatenate([[0], stops[:-1] + 1])
         if np.count_nonzero(kinds) == 2 * len(stops):  # no brackets but each fact's own
             first_nodes = starts - np.arange(len(starts))
             sizes = np.zeros(len(numbers) - len(stops), np.int32)
@@ -123,12 +124,13 @@ class ConstantTable:
         nested_sizes = _count_arguments(kinds, stops)
         if nested_sizes is None:
             return None
-        return PrefixRun(numbers[is_node], nested_sizes[is_node], is_node.cumsum()[starts] - 1)
+        (nodes,) = is_node.nonzero()
+        return PrefixRun(numbers[nodes], nested_sizes[nodes], nodes.searchsorted(starts))
 
     def keys(self, run: PrefixRun) -> set[Key]:
         """The predicates that a run has facts for."""
         names, arities = run.symbols[run.starts], run.sizes[run.starts]
-        changes = np.append(True, (names[1:] != names[:-1]) | (arities[1:] != arities[:-1]))
+        changes = run_starts(names) | run_starts(arities)
         pairs = set(zip(names[changes].tolist(), arities[changes].tolist(), strict=True))
         return {(self.constants[name], arity) for name, arity in pairs}
 
@@ -160,10 +162,10 @@ class ConstantTable:
 
 def _constant(piece: str) -> Term:
     """What a piece stands for: a constant, or a functor's name."""
-    if piece[-1] == "(":
-        return unquote(piece[:-1]) if piece[0] == "'" else piece[:-1]
     if piece.isdecimal():
         return int(piece)
+    if piece[-1] == "(":
+        return unquote(piece[:-1]) if piece[0] == "'" else piece[:-1]
     if piece[0] == "'":
         return unquote(piece)
     if piece[0] == '"':
@@ -175,8 +177,8 @@ def _constant(piece: str) -> Term:
 
 def _count_arguments(kinds: Ints, stops: Ints) -> Ints | None:
     """How many arguments each piece has, or None unless each fact's brackets match."""
-    change = np.sign(kinds)
-    depth_after = change.cumsum()
+    change = np.sign(kinds).astype(np.int64)
+    depth_after = np.add.accumulate(change)
     if np.count_nonzero(depth_after <= 0) != len(stops) or depth_after[stops].any():
         return None
     # Operators add to this depth but not to the scanner's, so the grammar has the last word.
@@ -186,10 +188,10 @@ def _count_arguments(kinds: Ints, stops: Ints) -> Ints | None:
     # closer. The openers keep the same order as their closers, and the facts' own come first.
     _, by_depth = sort_with_order(depth_after - change)
     sorted_kinds = kinds[by_depth]
-    openers, closers = np.flatnonzero(sorted_kinds > 0), np.flatnonzero(sorted_kinds < 0)
+    (openers,), (closers,) = (sorted_kinds > 0).nonzero(), (sorted_kinds < 0).nonzero()
     if len(openers) != len(closers) or (sorted_kinds[openers] + sorted_kinds[closers]).any():
         return None
     sizes = np.zeros(len(kinds), np.int32)
-    first_arguments = np.append(len(stops), closers[:-1] + 1)
+    first_arguments = np.concatenate([[len(stops)], closers[:-1] + 1])
     sizes[by_depth[openers]] = closers - first_arguments
     return sizes

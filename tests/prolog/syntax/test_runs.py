@@ -103,6 +103,13 @@ def in_bulk(text):
     return [canonical(clause) for clause in clause_terms(clauses)], in_runs
 
 
+@pytest.mark.parametrize("comment", ["%", "% it's", "%% 'a' % \"b", "% /*", "/* 5% */", "/* ' */"])
+@pytest.mark.parametrize("constant", ["a", "'5%'", "'%'", "'a\n% b'", "'a''%'", '"%"', "'\\'%'"])
+def test_a_percent_sign_starts_a_comment_only_outside_quotes(comment, constant):
+    text = f"p({constant}). {comment}\nq('B', {constant}). {comment}\n{comment}\np(c)."
+    assert in_bulk(text) == (by_the_rules(text), 3)
+
+
 def argument(rng, spellings, depth):
     if depth == 0 or rng.random() < 0.5:
         text = rng.choice(spellings)

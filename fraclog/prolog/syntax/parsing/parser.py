@@ -51,8 +51,18 @@ def _rows_and_brackets(kinds: Sequence[TokenKind]) -> Any:
 @cache
 def token_pattern() -> re.Pattern[str]:
     """Layout, then one token in a group named for its terminal. STRAY is any other character."""
+    return re.compile(_regexp("LAYOUT") + _any_token(), re.ASCII)
+
+
+@cache
+def bare_token_pattern() -> re.Pattern[str]:
+    """`token_pattern` without the layout, which is slow to compile and which a load can spare."""
+    return re.compile(_any_token(), re.ASCII)
+
+
+def _any_token() -> str:
     choices = "|".join(f"(?P<{name}>{_regexp(name)})" for name in _token_terminals())
-    return re.compile(rf"{_regexp('LAYOUT')}(?:{choices}|(?P<EOF>\Z)|(?P<STRAY>.))", re.ASCII)
+    return rf"(?:{choices}|(?P<EOF>\Z)|(?P<STRAY>.))"
 
 
 @cache

@@ -11,6 +11,7 @@ from fraclog.prolog.syntax.literals import LiteralError, atom_text, number_value
 from fraclog.prolog.syntax.parsing.parser import (
     CLOSERS,
     OPENERS,
+    bare_token_pattern,
     clause_pattern,
     terminal_pattern,
     token_pattern,
@@ -149,7 +150,7 @@ class _Lexicon(dict[str, TokenKind]):
         self.value_of = self._values.__getitem__
 
     def __missing__(self, spelling: str) -> TokenKind:
-        token = token_pattern().match(ascii_classes(spelling))
+        token = bare_token_pattern().match(ascii_classes(spelling))
         assert token
         kind, value = self._meaning(token.lastgroup or "", spelling[: token.end()])
         self[spelling], self._values[spelling] = kind, value
