@@ -1,14 +1,23 @@
 """How much memory one thread has taken, in a process that may have others."""
 
+import os
 import sys
 import time
+from functools import lru_cache
+from typing import Any
 
 
 def resident_bytes() -> int:
     """The memory that this process holds."""
+    return int(_process(os.getpid()).memory_info().rss)
+
+
+@lru_cache(maxsize=1)
+def _process(pid: int) -> Any:
+    """To make this takes longer than to ask it. A forked child has another `pid`."""
     import psutil  # slow to import, and a short query is never measured
 
-    return int(psutil.Process().memory_info().rss)
+    return psutil.Process(pid)
 
 
 class MemoryMeter:

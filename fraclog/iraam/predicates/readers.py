@@ -31,7 +31,7 @@ def fact_reader(
     for shape in shapes:
         _, *body = table.shapes[shape]
         paths = [path if place in wanted else None for place, path in enumerate(body)]
-        finders[shape] = leaf_finder(table.attractor.decoder, paths, table.discs, table._tags)
+        finders[shape] = leaf_finder(table.attractor.decoder, paths, table.discs, table.tags)
     only_finder = finders[shapes[0]] if len(shapes) == 1 else None
     xs, ys = table.witnesses[:, 0].data, table.witnesses[:, 1].data
     shape_of = table.shape_of.data

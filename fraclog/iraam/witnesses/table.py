@@ -5,10 +5,10 @@ look at which discs the leaves fall in, and that is done again for every answer.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,6 @@ from fraclog.iraam.decoding import DecodedTree
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import LINK, StructureSymbol, Symbol
 from fraclog.iraam.trees import clause_of, unflatten
-from fraclog.prolog.store import Fact
 from fraclog.prolog.terms import Term
 from fraclog.support.arrays import CHUNK, Floats, Ints, chunks, groups, offsets, spans
 
@@ -42,8 +41,6 @@ READS_BEFORE_COMPILING = 32
 
 _TREES_PER_PASS = 500
 """The calls of numpy that decode any trees at all cost about as much as this many more trees."""
-
-FactReader: TypeAlias = Callable[[Iterable[int], Symbol], list[Fact]]
 
 
 class Leaves(NamedTuple):
@@ -107,39 +104,6 @@ class WitnessTable:
             else:
                 symbols.append(symbol)
         return symbols
-
-    def reader(self, known: int, trees: Ints, clause_ids: Ints) -> FactReader:
-        """A quicker `read` for some DIRECT facts, whose symbol at one argument is known.
-
-        Args:
-            known: That argument's position.
-            trees: The facts' trees.
-            clause_ids: Their ids.
-
-        Returns:
-            A function from positions in `trees`, and the known symbol, to those facts.
-        """
-        finders: list[Any] = [None] * len(self.shapes)
-        shapes = np.flatnonzero(np.bincount(self.shape_of[trees])).tolist()
-        for shape in shapes:
-            paths = [path for place, path in enumerate(self.shapes[shape][1:]) if place != known]
-            finders[shape] = leaf_finder(self.attractor.decoder, paths, self.discs, self._tags)
-        only_finder = finders[shapes[0]] if len(shapes) == 1 else None
-        xs, ys = self.witnesses[:, 0].data, self.witnesses[:, 1].data
-        shape_of = self.shape_of.data
-        tree_at, id_at = _quick_to_index(trees), _quick_to_index(clause_ids)
-
-        def read(rows: Iterable[int], symbol: Symbol) -> list[Fact]:
-            facts: list[Fact] = []
-            for row in rows:
-                tree = tree_at[row]
-                find = only_finder or finders[shape_of[tree]]
-                arguments = find(xs[tree], ys[tree])
-                arguments.insert(known, symbol)
-                facts.append((id_at[row], arguments))
-            return facts
-
-        return read
 
     def read_all(self, trees: Ints) -> Iterator[list[Symbol]]:
         """What `read` gives for each of `trees`."""
@@ -226,7 +190,7 @@ class WitnessTable:
         return LeafPaths(self.shapes)
 
     @cached_property
-    def _tags(self) -> NDArray[Any]:
+    def tags(self) -> NDArray[Any]:
         """The discs' symbols in the order of their index, which saves two waits for memory."""
         return self.symbols.values.array.take(self.labels[self.discs.index.items])
 
@@ -289,9 +253,3 @@ class WitnessTable:
             found.put(places, leaves.discs, leaves.x, leaves.y)
             starts = places[links]
         return found
-
-
-def _quick_to_index(ascending: Ints) -> Sequence[int]:
-    """The numbers as a range if they are consecutive, which saves a look-up a wait for memory."""
-    first, last = ascending.item(0), ascending.item(-1)
-    return range(first, last + 1) if last - first == len(ascending) - 1 else ascending.data
