@@ -243,9 +243,8 @@ class CallSource(ExpressionSource, ABC):
         """Whether a closure is one of yall's, which it is unless the program has its own `>>`."""
         if not is_compound(term, ">>", 2):
             return False
-        procedure: Procedure
         procedure, _ = self.compilation.link((*term, *[NIL] * arity))
-        return procedure.is_system
+        return bool(procedure.is_system)
 
     def _compiled_goal(self, goal: Term, elsewhere: set[Ref], *, is_grouped: bool) -> Term:
         """One goal that does the work of a conjunction.
