@@ -28,6 +28,8 @@ GOLDEN_RATIO = (1 + 5**0.5) / 2
 _FEWEST_IN_STEP = 1000
 """Fewer keys than this are found sooner one after another."""
 
+_MOST_EXTRA_STEPS = 1 << 18
+
 _SAMPLES_PER_STRIP = 48
 """The strips' edges are found from a sample, of a size that makes them even to about a seventh."""
 
@@ -60,7 +62,8 @@ class BoxIndex:
 
     def __init__(self, boxes: Boxes) -> None:
         count = len(boxes)
-        y_steps = count + 256
+        # Boxes lie in clusters, and no strip is lower than a step. So a small index has more steps.
+        y_steps = max(count, min(16 * count, _MOST_EXTRA_STEPS)) + 256
         self.y = Quantizer(boxes.low[1], boxes.high[1], y_steps)
         sample = self.y(boxes.low[1][_sample(count, _SAMPLES_PER_STRIP * isqrt(count))])
         per_strip = len(sample) // (isqrt(count) + 1) + 1

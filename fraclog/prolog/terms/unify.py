@@ -83,7 +83,7 @@ def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
                     b.value = a
                     if record(b):
                         return False
-                elif type(a) is str:
+                elif type(a) is str or type(a) is type(b) is int:
                     if a != b:
                         return False
                 elif type(a) is tuple and type(b) is tuple:
