@@ -69,7 +69,7 @@ class StoreContents:
         """Undo every change made inside it if anything is raised."""
         with self.lock:
             outer = self.savepoints
-            savepoint = Savepoint(self.packer, self.cached_model, self.edited.copy())
+            savepoint = Savepoint(self.packer, self.cached_model)
             try:
                 self.savepoints = [*outer, savepoint]
                 yield
@@ -77,8 +77,8 @@ class StoreContents:
                 self.version += 1
                 savepoint.restore(self.predicates, self.packer)
                 self.packer, self.cached_model = savepoint.packer, savepoint.model
-                self.edited.clear()
-                self.edited.update(savepoint.edited)
+                self.edited.difference_update(savepoint.was_edited)
+                self.edited.update(key for key, was in savepoint.was_edited.items() if was)
                 self.touched.update(dict.fromkeys(self.predicates))
                 self.uncoded.update(self.predicates.values())
                 self.version += 1
@@ -167,6 +167,15 @@ class StoreContents:
             predicate = self._ever.get(key) or FractalPredicate(key[1], self.symbols, self.lock)
             self.predicates[key] = self._ever[key] = predicate
         return predicate
+
+    def set_edited(self, key: Key, is_edited: bool) -> None:
+        """Put the predicate `key` among those that are `edited`, or take it out."""
+        for savepoint in self.savepoints:
+            savepoint.was_edited.setdefault(key, key in self.edited)
+        if is_edited:
+            self.edited.add(key)
+        else:
+            self.edited.discard(key)
 
     def take_in(
         self, registered: Registered, clause_ids: Ints, replaced: Mapping[Key, Holdings]

@@ -1,6 +1,6 @@
 """The clause store whose only memory is a model: weights and discs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import AbstractContextManager
 from operator import itemgetter
 from typing import Any
@@ -49,7 +49,7 @@ class FractalStore:
         self._contents = StoreContents()
         self.predicates = self._contents.predicates
         self.arities = self._contents.arities
-        self.edited = self._contents.edited
+        self.edited: Set[Key] = self._contents.edited
         """The predicates that have had a clause asserted or retracted."""
         self.touched = self._contents.touched
         """An ordered set of the predicates that may have changed. Its reader takes them out."""
@@ -132,7 +132,9 @@ class FractalStore:
         """Assert a copy of `clause`, after its predicate's other clauses or else `first`."""
         with self.lock:
             self._contents.collect_if_due()
-            self.edited.add(self._add(clause, first))
+            key = self._add(clause, first)
+            if key not in self.edited:
+                self._contents.set_edited(key, True)
 
     def erase(self, key: Key, clause_id: int) -> bool:
         """Retract the clause `clause_id` of the predicate `key`.
@@ -144,7 +146,8 @@ class FractalStore:
             if key not in self.predicates:
                 return False
             predicate = self._contents.changing(key)
-            self.edited.add(key)
+            if key not in self.edited:
+                self._contents.set_edited(key, True)
             entry = predicate.erase_entry(clause_id)
             if entry is None and not predicate.erase_packed_fact(clause_id):
                 return False
@@ -163,7 +166,7 @@ class FractalStore:
             predicate = self.predicates.get(key)
             if predicate is None:
                 return
-            self.edited.add(key)
+            self._contents.set_edited(key, True)
             if (
                 predicate.blocks
                 or predicate.fact_count + predicate.rule_count > _MOST_ERASED_SINGLY
@@ -173,6 +176,12 @@ class FractalStore:
             else:
                 for entry in predicate.state().entries:
                     self.erase(key, entry.clause_id)
+
+    def note_edited(self, keys: Iterable[Key]) -> None:
+        """Count the predicates `keys` as `edited`, though their clauses came by `load`."""
+        with self.lock:
+            for key in keys:
+                self._contents.set_edited(key, True)
 
     def remove(self, key: Key, clause_ids: Ints) -> None:
         """Unload those of `clause_ids` that the predicate `key` still has. It is not `edited`."""
@@ -228,7 +237,7 @@ class FractalStore:
             if key in self.predicates:
                 predicate = self._contents.changing(key)
                 predicate.version += 1
-                self.edited.discard(key)
+                self._contents.set_edited(key, False)
                 self._contents.uncoded.discard(predicate)
                 del self.predicates[key]
                 self._contents.version += 1

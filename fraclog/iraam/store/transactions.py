@@ -19,9 +19,10 @@ class Savepoint:
 
     packer: Packer
     model: Model | None
-    edited: set[Key]
     before: dict[Key, tuple[FractalPredicate, PredicateState] | None] = field(default_factory=dict)
     """Each predicate that has been changed, or None if it is new."""
+    was_edited: dict[Key, bool] = field(default_factory=dict)
+    """Each predicate that has entered or left the store's `edited`, and whether it was there."""
     loads: int = 0
     """How many loads there have been since."""
 

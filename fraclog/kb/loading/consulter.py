@@ -1,8 +1,9 @@
 """Starting a load, whether the user or a running goal asks for it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from fraclog.iraam.model import Model
@@ -49,6 +50,8 @@ class Consulter:
         self.program = LoadedProgram.starting_from(model)
         self.gate = Gate()
         self.last_goal = ""
+        self._typed: tuple[object, set[str]] = None, set()
+        """A goal's text and the syntax that it was read in, and the names that it then had."""
         self._load: Load | None = None
         engine = self.program.engine
         self.tabled = engine.bottom_up = TabledDatalog(engine)
@@ -116,15 +119,19 @@ class Consulter:
         Raises:
             PrologError: There is no such file, or the program may not load it.
         """
+        with self.program.store.lock:  # no other thread may load while the ledger is searched
+            return self._find(name)
+
+    def _find(self, name: str) -> Source:
         ledger, loading = self.program.ledger, self.file_being_loaded()
+        homes: Iterable[Path]
         if loading:
             homes = [loading.source.folder]
-            places = [*homes, Path()]
+            places = chain(homes, [Path()])
         else:  # which file's clause is asking is not known, so it may be any that the user named
-            sources = [record.absolute_source for record in ledger.records().values()]
-            homes = [source.folder for source in sources if not source.by_program] or [Path()]
-            places = [Path(), *homes]
-        is_users = not loading and self._is_in_last_goal(name)
+            homes = ledger.homes()
+            places = chain([Path()], ledger.homes())
+        is_users = not loading and name in self._names_in_last_goal()
         may_read = self.program.engine.streams.may_read
         try:
             path = find_named(name, places, homes, lambda path: is_users or may_read(path))
@@ -136,7 +143,7 @@ class Consulter:
             formal = ("permission_error", "load", "source_sink", name)
             raise PrologError(("error", formal, ("context", Ref(), OUTSIDE_ITS_FOLDER))) from None
         # It is read as it was the last time, or else as the file that names it was.
-        like = ledger.records().get(ledger.identify(Source(path))) or loading
+        like = ledger.timeline().records.get(ledger.identify(Source(path))) or loading
         source = like.source if like else Source(None)
         return source._replace(path=path, text="", by_program=not is_users)
 
@@ -146,10 +153,16 @@ class Consulter:
                 if self._load:
                     self._load.note_retractall(head)
 
-    def _is_in_last_goal(self, name: str) -> bool:
+    def _names_in_last_goal(self) -> set[str]:
         """The user may load any file, and names one by typing it in a query."""
-        try:
-            goal, _ = read_term(self.last_goal, self.program.engine.declarations)
-        except FraclogError:
-            return False
-        return any(type(part) in (str, String) and str(part) == name for part in subterms(goal))
+        text, declarations = self.last_goal, self.program.engine.declarations
+        # A query may list a thousand files, and is not read again for each.
+        reading = text, dict(declarations.operators.uses), declarations.double_quotes
+        if self._typed[0] != reading:
+            try:
+                goal, _ = read_term(text, declarations)
+            except FraclogError:
+                return set()
+            names = {str(part) for part in subterms(goal) if type(part) in (str, String)}
+            self._typed = reading, names
+        return self._typed[1]

@@ -43,7 +43,8 @@ def load_model(
             store.adopt(saved.model)
         else:
             store = FractalStore(saved.model)
-    record.summary.defines.update(store.predicates)
+    for key in store.predicates:
+        record.summary.note_defined(key)
     with_rules = {key for key, found in store.predicates.items() if found.rule_count}
     if record.is_ready_made:
         cursor.note_rules(with_rules)
@@ -60,7 +61,7 @@ def add_own_model(program: LoadedProgram, path: Path) -> None:
         decoded = FractalStore(saved.model)
     clauses = lacking(decoded, program.store)
     program.store.load(Clauses(clauses))
-    program.store.edited.update(map(predicate_of, clauses))
+    program.store.note_edited(set(map(predicate_of, clauses)))
     _declare_empty(program, decoded.predicates.keys())
 
 

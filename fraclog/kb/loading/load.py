@@ -1,12 +1,12 @@
 """One load: a consult or a make, with every file that it brings in and every goal that it runs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from fraclog.iraam.model import Model
 from fraclog.kb.loading.data import add_own_model
 from fraclog.kb.loading.ledger.queries import new_operators, rename_asserted, still_standing
-from fraclog.kb.loading.ledger.records import Part, Record, Root, SourceId
+from fraclog.kb.loading.ledger.records import Record, Root
 from fraclog.kb.loading.models import SavedModel
 from fraclog.kb.loading.program import LoadedProgram
 from fraclog.kb.loading.sources import Source, stamp_of
@@ -67,7 +67,6 @@ class Load:
                 self.consult(record.absolute_source, record.importer, again=True)
         elif edited := list(filter(self._is_edited, self._readings())):
             with self._changing():
-                self._visits.roots = _latest(self._ledger.roots)
                 self._memo.renew(edited)
                 self._load_afresh()
 
@@ -87,7 +86,7 @@ class Load:
                 self._cursor.record_queries()
             self._ledger.shelf.follow(store.adopt(fitter(list(store.clauses()))))
             if not self.innermost:
-                self._ledger.drop_unneeded_clauses()
+                self._ledger.drop_unneeded()
 
     @contextmanager
     def _noting_refusal(self, source: Source) -> Iterator[None]:
@@ -113,20 +112,19 @@ class Load:
         loaded = ledger.timeline().records.get(source_id)
         holders = [loaded] if loaded else ledger.includers(source)
         is_due = again or not holders or any(map(ledger.has_changed, holders))
-        roots = [root for root in ledger.roots if isinstance(root, Root)]
-        its_own = [root for root in roots if root.source_id == source_id] if holders else []
-        same = [root for root in its_own if root.importer == importer]
+        its_own = ledger.roots.of(source_id) if holders else {}
+        same = [place for place, root in its_own.items() if root.importer == importer]
         if not is_due and (same or not loaded):
             return
-        turn = max((root.turn for root in roots), default=0) + 1 if is_due else 0
+        turn = ledger.roots.last_turn + 1 if is_due else 0
         runs_goals = loaded.runs_goals if loaded and not is_due else self._options.runs_directives
         root = Root(source.absolute(), source_id, importer, runs_goals, turn)
         with self._changing():
             if same:
-                ledger.roots[ledger.roots.index(same[0])] = root
+                ledger.roots.put(same[0], root)
             elif loaded or not holders:  # an included file's clauses are its includer's
                 ledger.roots.append(root)
-            self._visits.roots = _latest(ledger.roots) | {source_id: root._replace(source=source)}
+            self._visits.consulted = root._replace(source=source)
             if holders and is_due:
                 renewed = {record.source_id for record in holders}
                 self._memo.renew(r for r in self._readings() if r.source_id in renewed)
@@ -135,36 +133,33 @@ class Load:
                 self._visits.visit_root(root)
 
     def _load_afresh(self) -> None:
-        ledger = self._ledger  # whose lists are replaced if a goal's own load fails
+        ledger = self._ledger
         self._memo.take_back(0)
         self._cursor.presume(new_operators(ledger.roots))
         for place, root in enumerate(ledger.roots):
             if isinstance(root, Root):
                 self._visits.visit_root(root)
             else:
-                ledger.roots[place] = part = still_standing(root, ledger, self._memo)
+                part = still_standing(root, ledger, self._memo)
+                ledger.roots.put(place, part)
                 ledger.steps.append(part)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
         """Have the roots visited inside it, and then make the program what the ledger says."""
         visits, cursor, ledger = self._visits, self._cursor, self._ledger
-        old_names = dict(self._program.engine.declarations.names)
-        with self._program.transaction():
+        with self._program.transaction() as earlier:
             cursor.record_queries()
             before = ledger.timeline()
             yield
             if visits.is_out_of_order:
                 self._load_afresh()
-            rename_asserted(ledger, old_names)
+            # Loading a new file changes no stored name, unless it declares one anew.
+            is_reload = ledger.timeline() is not before
+            if is_reload or any(kind == "name" for kind, _ in earlier.replaced):
+                rename_asserted(ledger, earlier.declared())
             cursor.settle(before)
-            ledger.drop_unneeded_clauses()
+            ledger.drop_unneeded()
             visits.give_warnings()
         if visits.interruption:
             raise visits.interruption
-
-
-def _latest(roots: Sequence[Root | Part]) -> dict[SourceId, Root]:
-    """For each source that the user has loaded, the root of its latest turn."""
-    sources = (root for root in roots if isinstance(root, Root))
-    return {root.source_id: root for root in sorted(sources, key=lambda root: root.turn)}

@@ -196,7 +196,7 @@ class Loader:
         store, engine = self.store, self.engine
         with store.lock:
             store.load(clauses)
-            store.edited.update(predicates)
+            store.note_edited(predicates)
             for key in predicates:
                 engine.declarations.declare("dynamic", key)
             engine.refresh()

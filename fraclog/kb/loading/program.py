@@ -16,7 +16,7 @@ from fraclog.prolog import library
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.loading.host import Import
 from fraclog.prolog.store import Clauses
-from fraclog.prolog.syntax.declarations import Declarations
+from fraclog.prolog.syntax.declarations import Declarations, EarlierDeclarations
 
 _FIRST_MODEL = Path()
 """The ledger's key for the model that a knowledge base was made from. No real path is relative."""
@@ -60,20 +60,26 @@ class LoadedProgram:
         return LoadedProgram(store, Engine(store, declarations, library), model.planes, ledger)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Undo whatever is done inside it if anything is raised, Ctrl-C included."""
+    def transaction(self) -> Iterator[EarlierDeclarations]:
+        """Undo whatever is done inside it if anything is raised, Ctrl-C included.
+
+        Yields:
+            The declarations as they were at its start.
+        """
         engine = self.engine
-        ledger, planes = self.ledger.copy(), self.planes
-        declared, settings = engine.declarations.declared, dict(engine.settings)
-        try:
-            with self.store.transaction():
-                yield
-        except BaseException:
-            vars(self.ledger).update(vars(ledger))  # in place, since a load in progress holds it
-            self.planes = planes
-            engine.declarations.reset(declared)
-            engine.settings.clear()
-            engine.settings.update(settings)
-            raise
-        finally:
-            engine.refresh()
+        planes, settings = self.planes, dict(engine.settings)
+        with engine.declarations.remembering() as earlier, self.ledger.remembering() as undo_ledger:
+            # The store alone decides, so that Ctrl-C cannot undo one of the three and not another.
+            try:
+                with self.store.transaction():
+                    yield earlier
+            except BaseException:
+                undo_ledger()
+                self.planes = planes
+                engine.declarations.restore(earlier)
+                engine.settings.clear()
+                engine.settings.update(settings)
+                engine.doubt()
+                raise
+            finally:
+                engine.refresh()

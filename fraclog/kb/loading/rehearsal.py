@@ -82,7 +82,7 @@ def _rehearse(
 def _clauses(twin: LoadedProgram, program: LoadedProgram) -> Iterator[Term]:
     """The clauses as they were read, but from `program` where the text is not the whole story."""
     store = program.store
-    changed = store.edited | twin.ledger.unlike_their_text() | program.ledger.unlike_their_text()
+    changed = twin.ledger.unlike_their_text() | program.ledger.unlike_their_text() | store.edited
     read = chain.from_iterable(map(clause_terms, twin.transcript or ()))
     unchanged = (clause for clause in read if predicate_of(clause) not in changed)
     return chain(unchanged, store.clauses(changed & store.predicates.keys()))

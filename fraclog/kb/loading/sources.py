@@ -3,7 +3,7 @@
 import os
 import stat
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -108,7 +108,7 @@ class Source(NamedTuple):
 
 
 def find_named(
-    name: str, places: Sequence[Path], homes: Sequence[Path], has_leave: Callable[[Path], bool]
+    name: str, places: Iterable[Path], homes: Iterable[Path], has_leave: Callable[[Path], bool]
 ) -> Path:
     """The file that a program means by a name, if it may load it.
 
@@ -122,16 +122,19 @@ def find_named(
         has_leave: Tells any further files that the user has let the program read.
     """
     as_path(name)
-    candidates = [folder / spelling for folder in places for spelling in (f"{name}.pl", name)]
-    path = next(filter(_is_file, candidates), None)
-    if path is None:
-        message = f"there is no file {candidates[1]}, with or without .pl"
-        error = MissingSourceError(printable(message))
-        error.sought = [candidate.absolute() for candidate in candidates]
+    sought = []
+    for path in (folder / spelling for folder in places for spelling in (f"{name}.pl", name)):
+        if _is_file(path):
+            break
+        sought.append(path)
+    else:
+        error = MissingSourceError(printable(f"there is no file {sought[1]}, with or without .pl"))
+        error.sought = [path.absolute() for path in sought]
         raise error
     real = real_path(path)
-    is_at_home = any(real.is_relative_to(real_path(home)) for home in homes)
-    if not (is_at_home or _is_prolog(real) or is_archive(real) or has_leave(real)):
+    if _is_prolog(real) or is_archive(real):
+        return path
+    if not (any(real.is_relative_to(real_path(home)) for home in homes) or has_leave(real)):
         raise ForbiddenSourceError(f"cannot load {printable(str(path))}: {OUTSIDE_ITS_FOLDER}")
     return path
 

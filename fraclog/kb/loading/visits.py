@@ -20,6 +20,7 @@ from fraclog.kb.loading.sources import Source, Stamp
 from fraclog.prolog.errors import Halt
 from fraclog.prolog.loading.host import LOAD_DEPTH, Import, Imported
 from fraclog.prolog.loading.imports import take_imports
+from fraclog.prolog.terms import Key
 from fraclog.support.errors import FraclogError
 from fraclog.support.limits import Limit
 
@@ -53,7 +54,7 @@ class Visits:
 
     Attributes:
         records: The sources that are being read, replayed or initialized, innermost last.
-        roots: For each source that the user has loaded, how. It is read so wherever it comes.
+        consulted: The source that the user is loading, if any. It is read so wherever it comes.
         at_fault: Each file that was missing, or whose reading met an error, with its stamp.
         opened: A model that has been opened already, if its file is to be loaded.
         interruption: What ended a root's goals, and is to be raised once the load stands.
@@ -67,12 +68,16 @@ class Visits:
         self.reports = Reports(quiet=program.transcript is not None)
         self.goals = GoalRunner(program.engine, self.cursor, self.reports, options.timeout)
         self.records: list[Record] = []
-        self.roots: dict[SourceId, Root] = {}
+        self.consulted: Root | None = None
         self.at_fault: list[tuple[Path, Stamp]] = []
         self.opened: SavedModel | None = None
         self.interruption: BaseException | None = None
         self.is_out_of_order = False
         self._just_read: set[SourceId] = set()
+        self._unchecked: list[Record] = []
+        """The readings since the last warnings were given."""
+        self._defined_twice: set[Key] = set()
+        """The predicates of this load's readings that another file may define as well."""
         self._drift = Drift()
         self._stands = True
         """Whether no text is half loaded, as when a root's initialization goal runs."""
@@ -179,7 +184,9 @@ class Visits:
         return True
 
     def _new_record(self, request: Request, source: Source) -> Record:
-        source_id, root = request.source_id, self.roots.get(request.source_id)
+        source_id, root = request.source_id, self.consulted
+        if root is None or root.source_id != source_id:
+            root = self._ledger.roots.latest(source_id)
         source = root.source if root else source
         askers: list[Root | Record] = [root, *self.records[-1:]] if root else [self.records[-1]]
         runs_goals, turn = askers[0].runs_goals, max(asker.turn for asker in askers)
@@ -188,7 +195,7 @@ class Visits:
     @contextmanager
     def _whole_texts(self) -> Iterator[None]:
         """Load a text and those that it loads, all or none. After halt/1, what was read stands."""
-        halt, memo = None, self.memo.copy()
+        halt = None
         self._stands, self._is_broken, self._file_count = False, False, 0
         try:
             # A root's failure undoes the whole load, and a goal's only what that goal asked for.
@@ -198,9 +205,6 @@ class Visits:
                 except Halt as error:
                     halt = error
                 self.reports.raise_problems()
-        except BaseException:
-            vars(self.memo).update(vars(memo))
-            raise
         finally:
             self._stands = True
         self.give_warnings()
@@ -210,7 +214,12 @@ class Visits:
     def give_warnings(self) -> None:
         """Give the warnings so far, with those about predicates that two files define."""
         if self._just_read:
-            self.reports.finish(self._ledger.timeline().overlaps(self._just_read))
+            timeline = self._ledger.timeline()
+            for record in self._unchecked:
+                defines = record.summary.defines
+                self._defined_twice.update(filter(timeline.index.is_defined_twice, defines))
+            self._unchecked = []
+            self.reports.finish(timeline.overlaps(self._defined_twice, self._just_read))
 
     @contextmanager
     def _inside(self, record: Record) -> Iterator[None]:
@@ -227,6 +236,7 @@ class Visits:
     def _read_text(self, record: Record) -> Record:
         self._ledger.steps.append(record)
         self._just_read.add(record.source_id)
+        self._unchecked.append(record)
         is_opened = self.opened is not None and self.opened.path == record.source.path
         problems_before, is_sound = len(self.reports.problems), False
         try:
@@ -242,14 +252,22 @@ class Visits:
         """Load a text as it was loaded before. None, with nothing done, if that no longer holds."""
         old = remembered.record
         record = replace(old, turn=turn, text=[], initialization=None)
-        start = len(self._ledger.steps)
-        self._ledger.steps.append(record)
-        if self._replay(record, record.text, remembered, old.text):
-            return record
-        self._ledger.take_back(start)
+        if not self._starts_stale(record, remembered):
+            start = len(self._ledger.steps)
+            self._ledger.steps.append(record)
+            if self._replay(record, record.text, remembered, old.text):
+                return record
+            self._ledger.take_back(start)
         if self._ledger.has_changed(old):
             self.memo.renew([old])
         return None
+
+    def _starts_stale(self, record: Record, remembered: Remembered) -> bool:
+        """Whether a replay would fail at once. Asking first spares building the timeline anew."""
+        first, now = remembered.record.text[0], self._ledger.timeline()
+        if not isinstance(first, Part) or record.source_id in now.records or self.reports.problems:
+            return False
+        return is_stale(first, record, remembered.before(first), now, self._drift)
 
     def _replay(
         self, record: Record, entries: list[Entry], remembered: Remembered, old_entries: list[Entry]

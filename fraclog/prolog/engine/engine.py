@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from time import monotonic
 from typing import Any
 
@@ -53,6 +53,8 @@ class Engine(EngineState):
         self._names: defaultdict[Key, set[Key]] = defaultdict(set)
         """For each predicate that has been linked, its own key and any that it is imported as."""
         self._noticed = set(store.predicates)
+        self._doubtful: set[Key] = set()
+        """The predicates that may have left the store, or come back, since the last refresh."""
         self._reserved: set[Key] = set()
         self._inspected: dict[Key, ClauseDefinition] = {}
 
@@ -147,11 +149,23 @@ class Engine(EngineState):
         return definition.enter
 
     def refresh(self) -> None:
-        """Take account of any change to the declarations, or to which predicates there are."""
+        """Take account of any change to the declarations, or to which predicates there are.
+
+        Only new predicates are found unaided. Whoever takes one out must first call `doubt`.
+        """
         self._inspected.clear()
-        self._noticed = set(self.store.predicates)
         self._redeclared()
-        self._relink_changed(self.procedures)
+        keys = self._doubtful | self.declarations.redeclared
+        self._noticed -= {key for key in keys if key not in self.store.predicates}
+        self._relink_callers(keys)
+        self.notice_predicates()
+        # These come last, so that the next refresh makes up for one that Ctrl-C cuts short.
+        self._doubtful -= keys
+        self.declarations.redeclared -= keys
+
+    def doubt(self, keys: Iterable[Key] | None = None) -> None:
+        """Have the next refresh see whether the store still has the predicates `keys`, or all."""
+        self._doubtful.update([*self._noticed, *self._names] if keys is None else keys)
 
     def relink(self, key: Key) -> None:
         """Take account of a change in how one predicate is declared."""
@@ -161,17 +175,22 @@ class Engine(EngineState):
     def notice_predicates(self) -> None:
         """Take account of any predicate that has just been given its first clause."""
         predicates: Any = self.store.predicates
-        while len(predicates) > len(self._noticed):
-            try:  # a new predicate comes last, so this search is short
-                new = next(filterfalse(self._noticed.__contains__, reversed(predicates)))
-            except (RuntimeError, StopIteration):  # another thread has come in between
+        while (count := len(predicates) - len(self._noticed)) > 0:
+            try:  # new predicates come last, so this search is short
+                unnoticed = filterfalse(self._noticed.__contains__, reversed(predicates))
+                new = list(islice(unnoticed, count))
+            except RuntimeError:  # another thread has come in between
                 continue
-            self._relink_changed(self._names.get(new, ()))
-            self._noticed.add(new)
+            self._relink_callers(new)
+            self._noticed.update(new)
 
     def _redeclared(self) -> None:
         self.tables.clear()  # one may have asked which predicates there are
         self.generation += 1
+
+    def _relink_callers(self, keys: Iterable[Key]) -> None:
+        """Relink some predicates, under their own names and any that they are imported as."""
+        self._relink_changed({name for key in keys for name in (key, *self._names.get(key, ()))})
 
     def _relink_changed(self, keys: Iterable[Key]) -> None:
         linked = [key for key in list(keys) if key in self.procedures]
@@ -182,7 +201,12 @@ class Engine(EngineState):
         if changed:
             self.tables.clear()
         for key in changed:
-            self.procedures[key].become(self._meaning(key))
+            try:
+                self.procedures[key].become(self._meaning(key))
+            except BaseException:  # Ctrl-C leaves the rest to the next refresh
+                self._bases.pop(key, None)
+                self.doubt(changed)
+                raise
 
     def _basis_of(self, key: Key) -> object:
         stored = self.stored_key(key)

@@ -143,7 +143,7 @@ class Definitions:
             self._override_import(module, key)
         stored = self._declarations.stored_key(module, key, define=True)
         if module in GLOBAL_MODULES and stored == key:
-            self._summary.defines.add(key)
+            self._summary.note_defined(key)
         return stored
 
     def _concern(self, key: Key) -> str | None:
@@ -172,7 +172,7 @@ class Definitions:
     def _override_import(self, module: str, key: Key) -> None:
         self._warn(f"this definition of {indicator_text(key)} overrides the one that was imported")
         if module == "user":
-            self._summary.defines.add(key)
+            self._summary.note_defined(key)
             self.flush()
             self._host.vacate(key)
         own_name = key[0] if module == "user" else f"{module}:{key[0]}"

@@ -79,6 +79,7 @@ class Summary:
         exports: That module's public predicates, each with the name that it is stored by.
         operators: The operators that it exports.
         defines: The predicates of `user` that it gives clauses to.
+        newly_defined: The latest of those, until the host takes them.
         written: Its rules and its facts with variables, for messages and listings only.
         initialization: The goals to run once it has loaded, each with its `file:line`.
     """
@@ -87,8 +88,14 @@ class Summary:
     exports: dict[Key, str] = field(default_factory=dict)
     operators: list[OperatorRow] = field(default_factory=list)
     defines: set[Key] = field(default_factory=set)
+    newly_defined: set[Key] = field(default_factory=set)
     written: dict[Key, list[WrittenClause]] = field(default_factory=dict)
     initialization: list[tuple[Term, str]] = field(default_factory=list)
+
+    def note_defined(self, key: Key) -> None:
+        """Note that the file gives clauses to the predicate `key` of `user`."""
+        self.defines.add(key)
+        self.newly_defined.add(key)
 
 
 class Host(Protocol):

@@ -1,7 +1,9 @@
 """What a program declares beside its clauses: operators, flags and the properties of predicates."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from fraclog.prolog.errors import TermError
@@ -33,6 +35,33 @@ Declared: TypeAlias = dict[tuple[Kind, Any], Any]
 """Declarations as data: the value given to each subject, under its kind."""
 
 
+class EarlierDeclarations:
+    """The declarations as they were at one moment, kept without copying them all.
+
+    Args:
+        declared: Those in force. New ones go at its end, and none is ever taken out of it.
+        recent: Those that count as recent.
+
+    Attributes:
+        replaced: The earlier value of each one that has since been given another.
+    """
+
+    def __init__(self, declared: Declared, recent: Declared) -> None:
+        self._declared, self._size = declared, len(declared)
+        self.recent = dict(recent)
+        self.replaced: Declared = {}
+
+    def note(self, declared: Declared, subject: tuple[Kind, Any]) -> None:
+        """Remember the value of `subject`, which is about to be replaced in `declared`."""
+        if declared is self._declared:
+            self.replaced.setdefault(subject, declared[subject])
+
+    def declared(self) -> Declared:
+        """Every declaration that was in force, in order."""
+        declared = dict(islice(self._declared.items(), self._size))
+        return declared | {key: old for key, old in self.replaced.items() if key in declared}
+
+
 class Declarations:
     """The declarations in force. Its attributes are for reading; `declare` changes them.
 
@@ -47,6 +76,9 @@ class Declarations:
         names: For a module and a predicate that it has or imports, the name that it is stored by.
         version: A number that rises whenever the same text might read as another term.
         count: A number that rises with every change.
+        recent: The declarations since the last `take_recent`, even those that changed nothing.
+        redeclared: The predicates whose calls may have changed in meaning. The engine takes them
+            out as it links them anew.
 
     >>> declarations = Declarations()
     >>> declarations.declare_dynamic((",", ("/", "p", 1), ("//", "q", 0)))
@@ -65,9 +97,12 @@ class Declarations:
         self.names: dict[tuple[str, Key], str] = {}
         self.version = 0
         self.count = 0
+        self.recent: Declared = {}
+        self.redeclared: set[Key] = set()
         self._declared: Declared = {}
-        self._recent: Declared = {}
-        self._operator_rows: dict[tuple[str, str, str], OperatorRow] = {}
+        self._operator_rows: dict[str, dict[tuple[str, str, str], OperatorRow]] = {}
+        """The operators that each module has declared."""
+        self._remembered: list[EarlierDeclarations] = []
 
     def declare(self, kind: Kind, subject: Any, value: Any = True) -> None:
         """Make one declaration.
@@ -77,33 +112,55 @@ class Declarations:
             subject: What it is about, which for most kinds is a predicate.
             value: What it says, for the kinds that say more than that the subject is such.
         """
+        if self._declared.get((kind, subject), value) != value:
+            for earlier in self._remembered:
+                earlier.note(self._declared, (kind, subject))
         if kind == "operator":
-            self._operator_rows[subject] = value
+            self._operator_rows.setdefault(subject[2], {})[subject] = value
             if subject[2] in ("user", self.source_module):
                 self.operators.define(*value)
         elif kind == "dynamic":
             self.dynamic.add(subject)
             self.dynamic_arities.add(subject[1])
+            self.redeclared.add(subject)
         elif kind == "multifile":
             self.multifile.add(subject)
         elif kind == "tabled":
             self.tabled[subject] = value
+            self.redeclared.add(subject)
         elif kind == "meta":
             self.meta[subject] = value
         elif kind == "name":
             self.names[subject] = value
+            if subject[0] == "user":
+                self.redeclared.add(subject[1])
         self.version += kind in ("operator", "flag")
         self.count += 1
-        self._declared[kind, subject] = self._recent[kind, subject] = value
+        self._declared[kind, subject] = self.recent[kind, subject] = value
 
     @property
     def declared(self) -> Declared:
         """Every declaration in force."""
         return dict(self._declared)
 
+    @contextmanager
+    def remembering(self) -> Iterator[EarlierDeclarations]:
+        """Yield the declarations as they are now, to which `restore` can go back inside it."""
+        outer, earlier = self._remembered, EarlierDeclarations(self._declared, self.recent)
+        try:
+            self._remembered = [*outer, earlier]
+            yield earlier
+        finally:
+            self._remembered = outer
+
+    def restore(self, earlier: EarlierDeclarations) -> None:
+        """Undo every change since the `earlier` declarations."""
+        self.reset(earlier.declared())
+        self.recent = dict(earlier.recent)
+
     def take_recent(self) -> Declared:
-        """The declarations made since this was last called, even those that changed nothing."""
-        recent, self._recent = self._recent, {}
+        """The `recent` declarations, which then no longer count as such."""
+        recent, self.recent = self.recent, {}
         return recent
 
     def update(self, declared: Mapping[tuple[Kind, Any], Any]) -> None:
@@ -114,6 +171,8 @@ class Declarations:
     def reset(self, declared: Declared) -> None:
         """Put just these declarations in force. None of them counts as recent."""
         if not self._declared.items() <= declared.items():
+            imported = (key for module, key in self.names if module == "user")
+            self.redeclared.update(self.dynamic, self.tabled, imported)
             self.operators = Operators()
             self.version, self.count = self.version + 1, self.count + 1
             for properties in self.dynamic, self.multifile, self.tabled, self.meta, self.names:
@@ -123,7 +182,7 @@ class Declarations:
             self.update(
                 {key: value for key, value in declared.items() if key not in self._declared}
             )
-        self._recent = {}
+        self.recent = {}
 
     def read_in(self, module: str) -> None:
         """Make `module` the source module, whose own operators and double_quotes are in force."""
@@ -137,7 +196,7 @@ class Declarations:
 
     def operators_of(self, module: str) -> list[OperatorRow]:
         """The operators that have been declared in `module`, in order."""
-        return [row for (*_, owner), row in self._operator_rows.items() if owner == module]
+        return list(self._operator_rows.get(module, {}).values())
 
     def declare_operator(self, module: str, operator: OperatorRow) -> None:
         """Declare one `operator` in `module`."""

@@ -14,6 +14,10 @@ A reload takes the steps back, and goes through the roots again.
 
 records.py    What is recorded.
 ledger.py     The roots and the steps.
+roots.py      The roots, and those of each source.
+index.py      The parts that bear on each predicate.
+namesakes.py  Which paths lead to the same file.
+journal.py    Undoes a load that fails.
 timeline.py   The program that some steps make.
 cursor.py     Records a source as it is read, and hides later clauses from its goals.
 reach.py      Which predicates such a goal may use.

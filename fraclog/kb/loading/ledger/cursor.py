@@ -14,6 +14,7 @@ from fraclog.prolog.syntax.declarations import Declared
 from fraclog.prolog.terms import Key, Ref, Term, key_of
 from fraclog.prolog.terms.order import variant_key
 from fraclog.prolog.terms.walks import copy
+from fraclog.support.arrays import Ints
 
 
 class Cursor:
@@ -47,6 +48,10 @@ class Cursor:
         self._asked_for: set[Key] = set()
         self._unsettled: set[Key] = set()
         """The predicates that this load has changed or shown."""
+        self._shown: Timeline | None = None
+        self._parts_shown = 0
+        """The store has the clauses of so many of that timeline's parts, but for `_unshown`."""
+        self._unshown: list[Part] = []
         self._is_relinked = True
         """False if `show` has changed the store since the engine was last refreshed."""
 
@@ -63,18 +68,18 @@ class Cursor:
     def record_queries(self) -> None:
         """Note what queries have done since the last load, in the part after the last root."""
         roots = self._ledger.roots
-        last = roots[-1] if roots else None
+        last = roots.last
         self.part = last.copy() if isinstance(last, Part) else Part(None)
-        # A failed load forgets which declarations were recent.
-        declared = self._engine.declarations.declared
-        if declared != self._timeline.declared:
-            self.part.declared.update(declared.items() - self._timeline.declared.items())
         self._fill()
         if isinstance(last, Part):
-            self._ledger.replace(last, self.part)
+            self._ledger.replace(len(roots) - 1, last, self.part)
         else:
             roots.append(self.part)
             self._ledger.steps.append(self.part)
+        timeline = self._in_force = self._shown = self._timeline
+        self._parts_in_force = self._parts_shown = len(timeline.parts)
+        # The last load left what queries asserted at the end, which is not where a goal sees it.
+        self._unshown = timeline.queries
 
     @contextmanager
     def recording(self, record: Record | None, entries: list[Entry]) -> Iterator[None]:
@@ -103,7 +108,7 @@ class Cursor:
         entries.append(self.part)
         self._owner = record, entries
         self._reach = Reach(self._engine, self.show)
-        self._multifile = frozenset(self._engine.declarations.multifile)
+        self._multifile = frozenset()
         self._asked_for.clear()
 
     def _close(self) -> None:
@@ -114,7 +119,8 @@ class Cursor:
         self.part.reads = {bare_name(name) for name, _ in self._reach.keys}
         self.part.reads_all = self._reach.is_everything
         if record:
-            self.part.defines = frozenset(record.summary.defines)
+            self.part.defines |= record.summary.newly_defined
+            record.summary.newly_defined.clear()
             self._memo.recognise(self.part, self._timeline)
         self._owner = None
         self._ledger.steps.append(self.part)
@@ -153,19 +159,37 @@ class Cursor:
 
     def show(self, keys: Set[Key] | None = None) -> None:
         """Give the predicates `keys`, or all, the clauses of the steps so far and the open part."""
-        timeline, version = self._timeline, self._store.version
         if keys is None:
-            keys = timeline.histories.keys() | self._store.predicates.keys()
+            self.show(self._keys_to_show())
+            self._shown, self._parts_shown = self._timeline, len(self._timeline.parts)
+            self._unshown = []
+            return
+        timeline, version = self._timeline, self._store.version
         self._note_changes(keys)
         multifile, wanted = self._engine.declarations.multifile, {}
         for key in keys:
             history = timeline.history(key)
             if key in self.part.added or key in self.part.removed:
-                history = (*history, self.part)
+                history.append(self.part)
             wanted[key] = timeline.clauses(key, history, key in multifile)
         self._unsettled |= keys
-        self._ledger.shelf.arrange(wanted)
+        self._arrange(wanted)
         self._is_relinked &= self._store.version == version
+
+    def _keys_to_show(self) -> set[Key]:
+        """The predicates for which the store may differ from the steps so far and the open part."""
+        timeline = self._timeline
+        if self._shown is not timeline:
+            return timeline.changed() | self._store.predicates.keys()
+        parts = [*self._unshown, *timeline.parts[self._parts_shown :], self.part]
+        keys = {key for part in parts for key in part.affected}
+        just_declared = self._engine.declarations.recent
+        multifile = {key for kind, key in just_declared if kind == "multifile"}
+        return keys | multifile | self._store.touched.keys()
+
+    def _arrange(self, wanted: dict[Key, Ints | None]) -> None:
+        self._engine.doubt(key for key, handles in wanted.items() if handles is None)
+        self._ledger.shelf.arrange(wanted)
 
     def settle(self, before: Timeline) -> None:
         """Give the program its final declarations and clauses. The load began from `before`."""
@@ -175,12 +199,12 @@ class Cursor:
         timeline, multifile = self._timeline, self._engine.declarations.multifile
         keys = self._unsettled
         if timeline is not before:
-            keys |= timeline.keys_that_may_differ(before)
+            keys |= {key for part in timeline.unshared_parts(before) for key in part.affected}
         wanted = {
             key: timeline.clauses(key, timeline.history(key), key in multifile, is_final=True)
             for key in keys
         }
-        self._ledger.shelf.arrange(wanted)
+        self._arrange(wanted)
 
     def has_predicate(self, key: Key) -> bool:
         """Whether the steps so far, with the open part, make the predicate `key` known."""
@@ -218,4 +242,4 @@ class Cursor:
         """Whether the text so far of some file gives clauses to this predicate in `user`."""
         record = self._owner[0] if self._owner else None
         is_own = record is not None and key in record.summary.defines
-        return is_own or key in self._timeline.defined
+        return is_own or self._timeline.is_defined(key)

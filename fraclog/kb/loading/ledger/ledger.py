@@ -1,13 +1,15 @@
 """The history of a program: what the user has loaded and changed, and what came of it."""
 
-import unicodedata
-from collections.abc import Iterator
-from copy import copy
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from fraclog.iraam.store.store import FractalStore
-from fraclog.kb.loading.ledger.records import Part, Record, Root, SourceId, added_by
+from fraclog.kb.loading.ledger.index import PartIndex
+from fraclog.kb.loading.ledger.journal import Journal
+from fraclog.kb.loading.ledger.namesakes import Inclusions, folded, is_same_file
+from fraclog.kb.loading.ledger.records import Part, Record, SourceId, added_by
+from fraclog.kb.loading.ledger.roots import Roots
 from fraclog.kb.loading.ledger.shelf import Shelf
 from fraclog.kb.loading.ledger.timeline import Step, Timeline, TimelineCache
 from fraclog.kb.loading.sources import Source, Stamp, is_mended, stamp_of
@@ -22,9 +24,12 @@ class Ledger:
         store: Holds the clauses.
 
     Attributes:
+        journal: Undoes a failed load's changes to the roots, the shelf and the load's memo.
         roots: In order, the sources that the user has loaded, and what queries did between them.
         steps: Every reading and finished part that those have led to, in order. Others may append
-            to it, but change it only through `take_back` and `replace`.
+            to it, but change it only through `take_back` and `replace`. Those make a new list, so
+            whoever has the old one still has the old steps.
+        index: Finds the parts that bear on a predicate.
         shelf: Has the clauses that the parts name.
         refused: The user's files that have never loaded for their errors, each with the stamps of
             the files at fault.
@@ -32,33 +37,46 @@ class Ledger:
     """
 
     def __init__(self, store: FractalStore) -> None:
-        self.roots: list[Root | Part] = []
+        self.journal = Journal()
+        self.roots = Roots(self.journal)
         self.steps: list[Step] = []
-        self.shelf = Shelf(store)
+        self.index = PartIndex()
+        self.shelf = Shelf(store, self.journal)
         self.saves: dict[Path, Stamp] = {}
         self.refused: dict[SourceId, tuple[Source, dict[Path, Stamp]]] = {}
-        self._timelines = TimelineCache()
-        self._including: dict[SourceId, None] = {}
-        """The sources that have ever included a file."""
+        self._timelines = TimelineCache(self.index)
+        self._has_lost_steps = False
+        """Whether the index may have parts that are no longer steps."""
+        self._inclusions = Inclusions()
         self._by_folded_name: dict[str, set[Path]] = {}
 
-    def copy(self) -> "Ledger":
-        """A ledger that later loads leave as it is."""
-        twin = copy(self)
-        twin.roots, twin.steps, twin.shelf = list(self.roots), list(self.steps), self.shelf.copy()
-        twin._timelines = TimelineCache()
-        return twin
+    @contextmanager
+    def remembering(self) -> Iterator[Callable[[], None]]:
+        """Yield a function that puts back the roots, the steps and the shelf as they are now."""
+        steps, count, is_nested = self.steps, len(self.steps), self.journal.is_open
+
+        def undo() -> None:
+            undo_journal()
+            if not is_nested:  # or else the load goes on, and needs the parts that it took back
+                self.index = PartIndex()
+            self._set_steps(steps[:count])
+
+        with self.journal.remembering() as undo_journal:
+            yield undo
 
     def take_back(self, start: int) -> None:
         """Drop the steps from `start` on."""
         if start < len(self.steps):
-            self._timelines = TimelineCache()
-            del self.steps[start:]
+            self._set_steps(self.steps[:start])
 
-    def replace(self, queries: Part, revised: Part) -> None:
-        """Put a `revised` part in the place of some `queries`."""
-        self._timelines = TimelineCache()
-        self.roots[self.roots.index(queries)] = self.steps[self.steps.index(queries)] = revised
+    def replace(self, place: int, queries: Part, revised: Part) -> None:
+        """Put a `revised` part in the stead of some `queries`, at this `place` among the roots."""
+        self.roots.put(place, revised)
+        self._set_steps([revised if step is queries else step for step in self.steps])
+
+    def _set_steps(self, steps: list[Step]) -> None:
+        self._timelines, self._has_lost_steps = TimelineCache(self.index), True
+        self.steps = steps
 
     def timeline(self) -> Timeline:
         """The program after the steps so far. Later steps may be added to it."""
@@ -68,32 +86,47 @@ class Ledger:
         """The latest reading of each source, in the order in which they were first read."""
         return {step.source_id: step for step in self.steps if isinstance(step, Record)}
 
+    def homes(self) -> Iterator[Path]:
+        """The folders of the sources that the user named, in order, or else the working directory.
+
+        They are found one by one, as the first is nearly always the one that is wanted.
+        """
+        records, seen = self.timeline().records, set()
+        for step in self.steps:
+            if isinstance(step, Record):
+                source = records.get(step.source_id, step).absolute_source
+                if not source.by_program and source.folder not in seen:
+                    seen.add(source.folder)
+                    yield source.folder
+        if not seen:
+            yield Path()
+
     def identify(self, source: Source) -> SourceId:
         """The key of a source, which is the same through any symbolic link to its file."""
         if source.path is None:
             return source.text
         path = real_path(source.path)
-        # Windows and macOS take names that differ in case or in accents' encoding for the same.
-        folded = unicodedata.normalize("NFC", str(path)).casefold()
-        namesakes = self._by_folded_name.setdefault(folded, set())
+        namesakes = self._by_folded_name.setdefault(folded(str(path)), set())
         if path not in namesakes:
-            path = next((other for other in namesakes if _is_same_file(path, other)), path)
+            path = next((other for other in namesakes if is_same_file(path, other)), path)
         namesakes.add(path)
         return path
 
     def includers(self, source: Source) -> list[Record]:
         """The records of the files that include this one."""
         path, records = source.path, self.timeline().records
+        if path is None:
+            return []
         return [
             record
-            for record in map(records.get, self._including)
-            if path and record and any(_is_same_file(path, other) for other in record.included)
+            for record in map(records.get, self._inclusions.candidates(path))
+            if record and any(is_same_file(path, other) for other in record.included)
         ]
 
     def note_included(self, path: Path, includer: Record) -> None:
         """Note that a reading, the `includer`, takes in the text of the file at `path`."""
         includer.included.append(path.absolute())
-        self._including[includer.source_id] = None
+        self._inclusions.note(path, includer.source_id)
 
     def is_own_model(self, path: Path | None) -> bool:
         """Whether a file is a model that was saved from this program."""
@@ -118,25 +151,19 @@ class Ledger:
     def unlike_their_text(self) -> set[Key]:
         """The predicates whose clauses are not simply those of their sources' texts, in order."""
         timeline = self.timeline()
-        standing = set(timeline.parts)
         keys = {key for part in timeline.parts for key in part.edited}
         for step in self.steps:
-            if isinstance(step, Part) and step not in standing:
+            if isinstance(step, Part) and step not in timeline.places:
                 keys.update(step.added)
-        for key, history in timeline.histories.items():
+        for key in timeline.changed():
+            history = timeline.history(key)
             if ("multifile", key) not in timeline.declared and timeline.superseded(key, history):
                 keys.add(key)
         return keys
 
-    def drop_unneeded_clauses(self) -> None:
-        """Let go of the clauses that are neither in the store nor any part's."""
-        if self.shelf.has_removed:
-            parts = [step for step in self.steps if isinstance(step, Part)]
-            self.shelf.keep_only(partial(added_by, parts))
-
-
-def _is_same_file(one: Path, other: Path) -> bool:
-    try:
-        return one.samefile(other)
-    except OSError:
-        return False
+    def drop_unneeded(self) -> None:
+        """Let go of the parts that are no longer steps, and of removed clauses that no step has."""
+        self.timeline()  # which enters the latest steps in the index
+        less_needed = self.index.keep_only(self.steps) if self._has_lost_steps else set()
+        self._has_lost_steps = False
+        self.shelf.keep_only(lambda key: added_by(self.index.changing(key), key), less_needed)

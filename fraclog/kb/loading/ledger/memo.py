@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from copy import copy
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from fraclog.kb.loading.ledger.ledger import Ledger
 from fraclog.kb.loading.ledger.reach import bare_name
 from fraclog.kb.loading.ledger.records import Part, Record, SourceId, added_by, is_among, without
 from fraclog.kb.loading.ledger.shelf import with_name
-from fraclog.kb.loading.ledger.timeline import Step, Timeline, TimelineCache
+from fraclog.kb.loading.ledger.timeline import Step, Timeline, TimelineCache, in_order
 from fraclog.prolog.terms import Key
 from fraclog.prolog.terms.order import variant_key
 from fraclog.support.arrays import Ints, distinct
@@ -36,6 +36,8 @@ class Remembered(NamedTuple):
 class Memo:
     """What one load remembers of the steps that it has taken back.
 
+    If a goal's own load fails, the ledger's journal puts the readings and the parts back.
+
     Args:
         ledger: The program's history.
 
@@ -45,18 +47,15 @@ class Memo:
     """
 
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+        self._ledger, self._journal = ledger, ledger.journal
         self.renewed: set[SourceId] = set()
         self._outdated: set[Record] = set()
-        self._readings: defaultdict[SourceId, list[Remembered]] = defaultdict(list)
-        self._parts: list[Part] = []
-
-    def copy(self) -> "Memo":
-        """A memo that later changes leave as it is."""
-        twin = copy(self)
-        twin._parts = list(self._parts)
-        twin._readings = defaultdict(list, {key: list(v) for key, v in self._readings.items()})
-        return twin
+        self._readings: dict[SourceId, list[Remembered]] = {}
+        self._parts: dict[Part, int] = {}
+        """Each with a number, which rises in the order in which they were last taken back."""
+        self._numbers = count()
+        self._readers: dict[str | None, frozenset[SourceId | None]] = {}
+        """Up to two sources whose goals may have used a name, or under None any name."""
 
     def renew(self, records: Iterable[Record]) -> None:
         """Have the sources of some readings read again, and not replayed."""
@@ -66,19 +65,36 @@ class Memo:
 
     def take_back(self, start: int) -> None:
         """Take the steps from `start` on out of the ledger, and remember them."""
-        steps, timelines = list(self._ledger.steps), TimelineCache()
+        steps, timelines = self._ledger.steps, TimelineCache(self._ledger.index)
+        self._ledger.timeline()  # which enters the latest steps in the index
         places = {step: place for place, step in enumerate(steps[start:], start)}
         for step in reversed(steps[start:]):
             if isinstance(step, Part):
-                self._parts.append(step)
+                self._remember_part(step)
             elif step not in self._outdated:
                 remembered = Remembered(step, steps, places, timelines)
-                self._readings[step.source_id].insert(0, remembered)
+                later = self._readings.get(step.source_id, [])
+                self._journal.put(self._readings, step.source_id, [remembered, *later])
         self._ledger.take_back(start)
+
+    def _remember_part(self, part: Part) -> None:
+        self._journal.put(self._parts, part, next(self._numbers))
+        for name in [None] if part.reads_all else part.reads:
+            readers = self._readers.get(name, frozenset())
+            if len(readers) < 2:  # of two, one is another source than any that is asked about
+                self._journal.put(self._readers, name, readers | {part.source_id})
+
+    def _is_read_by_others(self, key: Key, source_id: SourceId | None) -> bool:
+        readers = (self._readers.get(name, frozenset()) for name in (None, bare_name(key[0])))
+        return any(sources - {source_id} for sources in readers)
+
+    def _history(self, key: Key) -> list[Part]:
+        """The parts that changed a predicate, in the order in which they were taken back."""
+        return in_order(self._ledger.index.changing(key), self._parts)
 
     def has(self, source_id: SourceId) -> bool:
         """Whether a reading of this source is remembered."""
-        return bool(self._readings[source_id])
+        return bool(self._readings.get(source_id))
 
     def recall(self, like: Record, *, if_unchanged: bool) -> Remembered | None:
         """The next remembered reading of a source, if it was read in the same way.
@@ -87,14 +103,13 @@ class Memo:
             like: The reading that is about to be made.
             if_unchanged: Whether to pass over a reading of a file that has been edited since.
         """
-        readings = self._readings[like.source_id]
-        while readings:
+        while readings := self._readings.get(like.source_id):
+            self._journal.put(self._readings, like.source_id, readings[1:])
             old = readings[0].record
             if if_unchanged and self._ledger.has_changed(old):
                 self.renewed.add(old.source_id)
             elif _how_read(old) == _how_read(like):
-                return readings.pop(0)
-            del readings[0]
+                return readings[0]
         return None
 
     def recognise(self, part: Part, timeline: Timeline) -> None:
@@ -106,16 +121,17 @@ class Memo:
             part: The part, which is about to be closed.
             timeline: The program before it.
         """
-        earlier = [old for old in self._parts if old.source_id == part.source_id]
-        if not earlier:
+        if not self._parts:
             return
-        others = [old for old in self._parts if old.source_id != part.source_id]
-        reads = {name for old in others for name in old.reads}
-        reads_all = any(old.reads_all for old in others)
-        removals = [old.removed for old in others if old.removed]
         for key, handles in part.added.items():
-            retracted = [removed[key] for removed in removals if key in removed]
-            is_read = len(handles) <= _MOST_COMPARED and (reads_all or bare_name(key[0]) in reads)
+            history = self._history(key)
+            earlier = [old for old in history if old.source_id == part.source_id]
+            if not earlier:
+                continue
+            others = [old for old in history if old.source_id != part.source_id]
+            retracted = [old.removed[key] for old in others if key in old.removed]
+            is_few = len(handles) <= _MOST_COMPARED
+            is_read = is_few and self._is_read_by_others(key, part.source_id)
             if not is_read and not (retracted and part.source_id not in self.renewed):
                 continue
             known = added_by(reversed(earlier), key)
@@ -130,17 +146,18 @@ class Memo:
             part.added[key] = handles = handles.copy()
             handles[is_compared] = self._matched(key, handles[is_compared], key, known)
 
-    def renamed(self, key: Key, handles: Ints, parts: Iterable[Part]) -> Iterator[tuple[Key, Ints]]:
+    def renamed(self, key: Key, handles: Ints, timeline: Timeline) -> Iterator[tuple[Key, Ints]]:
         """Where clauses of a module are, now that their predicate is stored under another name.
 
         Args:
             key: The predicate as it was stored.
             handles: The clauses.
-            parts: Those of the new parts among which to seek them.
+            timeline: The new program, in which the sources that are `renewed` do not count.
         """
-        earlier = self._parts if len(handles) else ()
+        earlier = self._history(key) if len(handles) else ()
         owners = {p.source_id for p in earlier if is_among(handles, added_by([p], key)).any()}
-        parts = [part for part in parts if part.source_id and part.source_id in owners]
+        owners = {owner for owner in owners if owner and owner not in self.renewed}
+        parts = [part for part in timeline.parts if part.source_id in owners] if owners else []
         for new_key in {new_key for part in parts for new_key in part.added} - {key}:
             if (bare_name(new_key[0]), new_key[1]) == (bare_name(key[0]), key[1]):
                 matched = self._matched(key, handles, new_key, added_by(parts, new_key))

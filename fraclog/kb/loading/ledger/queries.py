@@ -1,6 +1,7 @@
 """What a reload does to the changes that queries have made."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -24,18 +25,18 @@ def still_standing(queries: Part, ledger: Ledger, memo: Memo) -> Part:
         ledger: The program's history up to them.
         memo: What this load has taken back.
     """
-    parts = ledger.timeline().parts
+    timeline = ledger.timeline()
     standing = queries.copy()
     standing.removed = {}
-    untouched = [part for part in parts if part.source_id not in memo.renewed]
     for key, handles in queries.removed.items():
+        untouched = [part for part in timeline.history(key) if part.source_id not in memo.renewed]
         is_there = is_among(handles, added_by(untouched, key))
-        found = [(key, handles[is_there]), *memo.renamed(key, handles[~is_there], untouched)]
+        found = [(key, handles[is_there]), *memo.renamed(key, handles[~is_there], timeline)]
         for stored, retracted in found:
             if len(retracted):
                 others = standing.removed.get(stored, NO_IDS)
                 standing.removed[stored] = np.union1d(others, retracted)
-    for part in parts:
+    for part in timeline.resetting if standing.settings or standing.added else ():
         if part.source_id in memo.renewed:
             for setting in part.settings:
                 standing.settings.pop(setting, None)
@@ -54,7 +55,7 @@ def _unmatched(shelf: Shelf, key: Key, handles: Ints, patterns: Collection[Term]
     return np.compress(stays, handles)
 
 
-def new_operators(roots: Sequence[Root | Part]) -> Declared:
+def new_operators(roots: Iterable[Root | Part]) -> Declared:
     """The operators that queries have made of new names. A file that is read again may use them."""
     standard = Operators().uses
     return {
@@ -66,22 +67,24 @@ def new_operators(roots: Sequence[Root | Part]) -> Declared:
     }
 
 
-def rename_asserted(ledger: Ledger, old_names: Mapping[tuple[str, Key], str]) -> None:
+def rename_asserted(ledger: Ledger, before: Declared) -> None:
     """Have asserted clauses follow a module's predicate as it enters or leaves the exports.
 
     Args:
         ledger: The program's history, just loaded.
-        old_names: The stored names of the modules' predicates before that.
+        before: The declarations that were in force before that.
     """
     declared = ledger.timeline().declared
-    for (module, key), old_name in old_names.items():
-        name = declared.get(("name", (module, key)), old_name)
-        if {old_name, name} == {key[0], f"{module}:{key[0]}"}:
-            _rename(ledger, (old_name, key[1]), name)
+    for (kind, subject), old_name in before.items():
+        name: Any = declared.get((kind, subject), old_name)
+        if kind == "name" and name != old_name:
+            module, (plain_name, arity) = subject
+            if {old_name, name} == {plain_name, f"{module}:{plain_name}"}:
+                _rename(ledger, (old_name, arity), name)
 
 
 def _rename(ledger: Ledger, key: Key, name: str) -> None:
-    for queries in ledger.roots:
+    for place, queries in enumerate(ledger.roots):
         if isinstance(queries, Part) and key in queries.changed:
             ledger.shelf.rename(key, added_by([queries], key), name)
             renamed = queries.copy()
@@ -90,4 +93,4 @@ def _rename(ledger: Ledger, key: Key, name: str) -> None:
                     others = handles.get((name, key[1]), NO_IDS)
                     handles[name, key[1]] = np.concatenate([others, handles.pop(key)])
             renamed.edited.add((name, key[1]))
-            ledger.replace(queries, renamed)
+            ledger.replace(place, queries, renamed)

@@ -44,7 +44,7 @@ class Part:
             retractall/1, under their variant keys.
         with_rules: The predicates to which its text gives rules.
         edited: Those of its predicates that a goal has asserted to or retracted from.
-        defines: The predicates of `user` that its source's text had given clauses by its end.
+        defines: The predicates of `user` to which its source's text first gives clauses in it.
         reads: The names, without modules, of the predicates that its goals may have used.
         reads_all: Whether they may have used any.
         halts: Whether it ended in halt/1.
@@ -82,9 +82,10 @@ class Part:
         return self.changed | self.with_rules | multifile
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        """Once it is over: the names, without modules, of the predicates to which it adds."""
-        return frozenset(bare_name(name) for name, _ in self.added)
+    def module_names(self) -> frozenset[str]:
+        """Once it is over: the bare names of the predicates that it gives to modules."""
+        keys = (subject[1] for kind, subject in self.declared if kind == "name")
+        return frozenset(bare_name(name) for name, _ in keys)
 
     def rests_on(self, source_id: SourceId) -> bool:
         """Whether it is from that source or imports from it, and so goes if that is read again."""

@@ -4,8 +4,7 @@ A clause that has left the store still has its trees, so it can be read, and oft
 is. It is kept while a part names it, since a directive that runs again must see it again.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from copy import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from fraclog.iraam.predicates.holdings import NO_IDS, Holdings
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import is_rule
+from fraclog.kb.loading.ledger.journal import Journal
 from fraclog.kb.loading.ledger.records import is_among, without
 from fraclog.prolog.engine.clauses import clauses_of
 from fraclog.prolog.store import Clauses
@@ -51,25 +51,17 @@ class Shelf:
 
     Args:
         store: Holds the clauses.
+        journal: Undoes the changes of a load that fails.
     """
 
-    def __init__(self, store: FractalStore) -> None:
-        self._store = store
+    def __init__(self, store: FractalStore, journal: Journal) -> None:
+        self._store, self._journal = store, journal
         self._held: dict[Key, _Lot] = {}
         """Each predicate of the store, as it was when last looked at."""
         self._removed: dict[Key, list[_Lot]] = {}
         """The clauses that have left the store."""
-
-    def copy(self) -> "Shelf":
-        """A shelf that later changes leave as it is."""
-        twin = copy(self)
-        twin._held, twin._removed = dict(self._held), dict(self._removed)
-        return twin
-
-    @property
-    def has_removed(self) -> bool:
-        """Whether it keeps any clause that has left the store."""
-        return bool(self._removed)
+        self._newly_removed: set[Key] = set()
+        """The predicates that have lost clauses since the last `keep_only`."""
 
     def changes(self, keys: Iterable[Key] | None = None) -> Iterator[tuple[Key, Ints, Ints]]:
         """Those of `keys`, or of all, that have changed, with the handles gained and lost."""
@@ -96,8 +88,9 @@ class Shelf:
             handles = np.empty_like(ids)
             handles[is_old], handles[~is_old] = old.handles[stays], added
         if len(gone.ids):
-            self._removed[key] = [*self._removed.get(key, ()), gone]
-        self._held[key] = _Lot(holdings, ids, handles)
+            self._newly_removed.add(key)
+            self._journal.put(self._removed, key, [*self._removed.get(key, ()), gone])
+        self._journal.put(self._held, key, _Lot(holdings, ids, handles))
         self._store.touched.pop(key, None)
         return added, gone.handles
 
@@ -165,7 +158,7 @@ class Shelf:
         if key in self._held:
             self._remove(key, self._held[key].ids)
             self._store.forget(key)
-            del self._held[key]
+            self._journal.remove(self._held, key)
 
     def _put_back(self, key: Key, handles: Ints, ids: Ints) -> Iterator[tuple[int, Term]]:
         """Add removed clauses, with these ids. Yield instead those that need new discs."""
@@ -202,20 +195,29 @@ class Shelf:
             old_ids, new_ids = renumbered.get(key, (lot.ids, lot.ids))
             order = np.argsort(new_ids, kind="stable")
             handles = lot.handles[np.searchsorted(lot.ids, old_ids[order])]
-            self._held[key] = _Lot(self._store.predicates[key].holdings(), new_ids[order], handles)
+            holdings = self._store.predicates[key].holdings()
+            self._journal.put(self._held, key, _Lot(holdings, new_ids[order], handles))
 
-    def keep_only(self, needed: Callable[[Key], Ints]) -> None:
-        """Let go of the removed clauses, but for the handles `needed` of each predicate."""
-        for key in list(self._removed):
+    def keep_only(self, needed: Callable[[Key], Ints], less_needed: Set[Key]) -> None:
+        """Let go of the removed clauses that are not needed.
+
+        Args:
+            needed: Gives the handles to keep of a predicate.
+            less_needed: The predicates for which it may give fewer than it did the last time.
+        """
+        keys, self._newly_removed = self._newly_removed | less_needed, set()
+        for key in self._removed.keys() & keys:
             self._filter_removed(key, needed(key), keep=True)
 
     def _filter_removed(self, key: Key, handles: Ints, *, keep: bool) -> None:
         """Of the removed clauses, keep just those that have `handles`, or just the others."""
         lots = [
-            lot.only(is_among(lot.handles, handles) == keep) for lot in self._removed.pop(key, ())
+            lot.only(is_among(lot.handles, handles) == keep) for lot in self._removed.get(key, ())
         ]
         if kept := [lot for lot in lots if len(lot.ids)]:
-            self._removed[key] = kept
+            self._journal.put(self._removed, key, kept)
+        else:
+            self._journal.remove(self._removed, key)
 
 
 def head_of(clause: Term) -> Term:

@@ -1,6 +1,7 @@
 """Whether a part of an unchanged source would do the same again, now that others have changed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Set
 from typing import Any
 
@@ -10,6 +11,7 @@ from fraclog.kb.loading.ledger.reach import bare_name
 from fraclog.kb.loading.ledger.records import Part, Record
 from fraclog.kb.loading.ledger.timeline import Timeline
 from fraclog.prolog.loading.expansion import GOAL_HOOK, TERM_HOOK
+from fraclog.prolog.terms import Key
 
 _HOOKS = frozenset({TERM_HOOK, GOAL_HOOK})
 """The predicates that bear on every text, whether or not there are any."""
@@ -27,27 +29,50 @@ _UNDECLARED = object()
 
 
 class Drift:
-    """Compares two timelines' declarations again and again, each time only for their new parts."""
+    """How two timelines differ. They are compared again and again, each time only for new parts.
+
+    Attributes:
+        declarations: What is declared in only one of them, or with different values.
+        definitions: The predicates of `user` to which texts give clauses in only one of them.
+        suspects: Under their bare names, the predicates that may have other clauses.
+        absent_words: Each reading whose text has been searched in vain, with the word.
+    """
 
     def __init__(self) -> None:
         self._compared: tuple[Timeline, Timeline] | None = None
         self._old_count = self._new_count = 0
-        self._different: set[tuple[str, object]] = set()
+        self.declarations: set[tuple[str, object]] = set()
+        self.definitions: set[Key] = set()
+        self.suspects = defaultdict[str, set[Key]](set)
+        self.absent_words: set[tuple[Record, str]] = set()
 
-    def between(self, then: Timeline, now: Timeline) -> Set[tuple[str, object]]:
-        """What is declared in only one of `then` and `now`, or with different values."""
+    def compare(self, then: Timeline, now: Timeline) -> None:
+        """Make the attributes say how `then` and `now` differ."""
         if self._compared != (then, now):
-            self._old_count, self._new_count, self._different = 0, 0, set()
-        for part in then.parts[self._old_count :] + now.parts[self._new_count :]:
-            for subject in part.declared:
-                old, new = (each.declared.get(subject, _UNDECLARED) for each in (then, now))
-                if old == new:
-                    self._different.discard(subject)
-                else:
-                    self._different.add(subject)
-        self._compared = then, now
+            self._compared, self._old_count, self._new_count = (then, now), 0, 0
+            for differences in self.declarations, self.definitions, self.suspects:
+                differences.clear()
+        # A part that both have can only take differences away.
+        for part in now.parts[self._new_count :]:
+            self.declarations -= part.declared.keys() & self.declarations
+            self.definitions -= part.defines & self.definitions
+        for part in then.unshared_parts(now, self._old_count, self._new_count):
+            self._compare_over(part, then, now)
         self._old_count, self._new_count = len(then.parts), len(now.parts)
-        return self._different
+
+    def _compare_over(self, part: Part, then: Timeline, now: Timeline) -> None:
+        for subject in part.declared:
+            if then.declared.get(subject, _UNDECLARED) == now.declared.get(subject, _UNDECLARED):
+                self.declarations.discard(subject)
+            else:
+                self.declarations.add(subject)
+        for key in part.defines:
+            if then.is_defined(key) == now.is_defined(key):
+                self.definitions.discard(key)
+            else:
+                self.definitions.add(key)
+        for key in part.affected:
+            self.suspects[bare_name(key[0])].add(key)
 
 
 def is_stale(part: Part, record: Record, then: Timeline, now: Timeline, drift: Drift) -> bool:
@@ -58,17 +83,16 @@ def is_stale(part: Part, record: Record, then: Timeline, now: Timeline, drift: D
         record: Its source's reading.
         then: The program before it, when it was last known to hold.
         now: The program before it now.
-        drift: This load's comparison of declarations.
+        drift: This load's comparison of the two.
     """
     source = record.absolute_source
-    if record.is_ready_made or source.is_model or source.is_table or not _can_be_read(record):
+    if record.is_ready_made or source.is_model or source.is_table:
         return False
-    declarations = drift.between(then, now)
-    if part.has_goals and _bears_on_goals(part, declarations, then, now):
-        return True
-    if _reads_other_clauses(part, record, then, now):
-        return True
-    return _mentions(record, _words_that_read_differently(part, declarations, then, now))
+    drift.compare(then, now)
+    goals_differ = part.has_goals and _bears_on_goals(part, drift.declarations, then, now)
+    if goals_differ or _reads_other_clauses(part, record, then, now, drift):
+        return _can_be_read(record)
+    return _mentions(record, _words_that_read_differently(part, now, drift), drift)
 
 
 def _can_be_read(record: Record) -> bool:
@@ -93,14 +117,13 @@ def _bears_on_goals(
     return bool(names) if part.reads_all else not names.isdisjoint(part.reads)
 
 
-def _reads_other_clauses(part: Part, record: Record, then: Timeline, now: Timeline) -> bool:
+def _reads_other_clauses(
+    part: Part, record: Record, then: Timeline, now: Timeline, drift: Drift
+) -> bool:
     """Whether a predicate that a part's goals may have used, or a hook, has other clauses."""
     reads = part.reads | _HOOKS if record.runs_goals else part.reads
-    if not (part.reads_all or reads & then.names or reads & now.names):
-        return False
-    keys = then.keys_that_may_differ(now)
-    keys = {key for key in keys if part.reads_all or bare_name(key[0]) in reads}
-    for key in keys:
+    names = drift.suspects.keys() if part.reads_all else drift.suspects.keys() & reads
+    for key in (key for name in names for key in drift.suspects[name]):
         old = then.clauses(key, then.history(key), ("multifile", key) in then.declared)
         new = now.clauses(key, now.history(key), ("multifile", key) in now.declared)
         if old is not new and (old is None or new is None or not np.array_equal(old, new)):
@@ -108,13 +131,11 @@ def _reads_other_clauses(part: Part, record: Record, then: Timeline, now: Timeli
     return False
 
 
-def _words_that_read_differently(
-    part: Part, declarations: Set[tuple[str, object]], then: Timeline, now: Timeline
-) -> set[str]:
+def _words_that_read_differently(part: Part, now: Timeline, drift: Drift) -> set[str]:
     """The names, or the double quote, that would now give other clauses in a text."""
     words = set()
-    contested = {key[0] for key in then.defined ^ now.defined}
-    for kind, subject in declarations:
+    contested = {key[0] for key in drift.definitions}
+    for kind, subject in drift.declarations:
         if kind == "flag" and subject != "unknown":
             words.add('"')
         elif kind in ("operator", "meta", "name"):
@@ -122,9 +143,7 @@ def _words_that_read_differently(
         elif kind == "multifile":
             contested.add(_name_in(kind, subject))
     # Who else defines a predicate matters to a text only if a module has one of that name.
-    subjects = [*now.declared, *part.declared] if contested else []
-    of_modules = {_name_in(kind, subject) for kind, subject in subjects if kind == "name"}
-    return words | (contested & of_modules)
+    return words | (contested & now.module_names) | (contested & part.module_names)
 
 
 def _name_in(kind: str, subject: Any) -> str:
@@ -134,14 +153,16 @@ def _name_in(kind: str, subject: Any) -> str:
     return bare_name(subject[1][0] if kind == "name" else subject[0])
 
 
-def _mentions(record: Record, words: Set[str]) -> bool:
-    """Whether a source's text may have any of some words in it."""
-    if not words:
-        return False
-    source = record.absolute_source
-    for text in (source._replace(path=path).read_text().text for path in record.stamps or [None]):
-        if any(_has_word(text, word) for word in words):
-            return True
+def _mentions(record: Record, words: Set[str], drift: Drift) -> bool:
+    """Whether a source's text can be read, and may have any of some words in it."""
+    # A file that loads many others has as many parts, and is searched only for the first.
+    if new_words := [word for word in words if (record, word) not in drift.absent_words]:
+        source = record.absolute_source
+        paths = (record.stamps or [None]) if _can_be_read(record) else []
+        for text in (source._replace(path=path).read_text().text for path in paths):
+            if any(_has_word(text, word) for word in new_words):
+                return True
+        drift.absent_words.update((record, word) for word in new_words)
     return False
 
 

@@ -1,11 +1,12 @@
 """The program that some readings and parts make, in their order. Nothing here touches a store."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
 
+from fraclog.kb.loading.ledger.index import PartIndex
 from fraclog.kb.loading.ledger.records import Part, Record, Settings, SourceId, without
 from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.syntax.declarations import Declared
@@ -21,23 +22,27 @@ class Timeline:
     """The program after some steps.
 
     Attributes:
+        index: Has its parts, among others.
         records: The latest reading of each source.
         parts: The parts of those readings and of the queries, in order.
+        places: Where each of those stands.
         declared: The declarations in force.
         settings: The global variables, counters and flags.
-        names: The names, without modules, of the predicates to which any part adds.
-        defined: The predicates of `user` to which some text gives clauses.
-        histories: For each predicate, the parts that change it.
+        module_names: The bare names of the predicates that any module has or imports.
+        queries: The queries' parts that change or declare anything.
+        resetting: The parts that change a setting, or clear what queries have asserted.
         importers: For each module's file, the parts that import from it.
     """
 
+    index: PartIndex
     records: dict[SourceId, Record] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
+    places: dict[Part, int] = field(default_factory=dict)
     declared: Declared = field(default_factory=dict)
     settings: Settings = field(default_factory=dict)
-    names: set[str] = field(default_factory=set)
-    defined: set[Key] = field(default_factory=set)
-    histories: dict[Key, tuple[Part, ...]] = field(default_factory=dict)
+    module_names: set[str] = field(default_factory=set)
+    queries: list[Part] = field(default_factory=list)
+    resetting: list[Part] = field(default_factory=list)
     importers: dict[SourceId, list[Part]] = field(default_factory=dict)
 
     def followed_by(self, step: Step) -> "Timeline":
@@ -49,8 +54,9 @@ class Timeline:
             self._add(step)
             return self
         later = self
-        if self.records.pop(step.source_id, None):
-            later = Timeline(self.records.copy())
+        if step.source_id in self.records:
+            later = Timeline(self.index, self.records.copy())
+            del later.records[step.source_id]
             for part in self.parts:
                 if not part.rests_on(step.source_id):
                     later._add(part)
@@ -58,38 +64,55 @@ class Timeline:
         return later
 
     def _add(self, part: Part) -> None:
+        self.index.add(part)
+        self.places[part] = len(self.parts)
         self.parts.append(part)
         self.declared.update(part.declared)
-        self.names |= part.names
-        self.defined |= part.defines
+        self.module_names |= part.module_names
         for name, value in part.settings.items():
             self.settings[name] = value
             if value is None:
                 del self.settings[name]
-        # Most predicates have one part, and are entered here without a step of Python for each.
-        changed, histories = part.changed, self.histories
-        longer = {key: (*histories[key], part) for key in histories.keys() & changed}
-        histories.update(dict.fromkeys(changed, (part,)))
-        histories.update(longer)
+        if part.settings or part.cleared:
+            self.resetting.append(part)
         if part.imported:
             self.importers.setdefault(part.imported[0], []).append(part)
+        elif part.source_id is None and (part.added or part.removed or part.declared):
+            self.queries.append(part)
 
-    def history(self, key: Key) -> tuple[Part, ...]:
-        """The parts that change the predicate `key`."""
-        return self.histories.get(key, ())
+    def history(self, key: Key) -> list[Part]:
+        """The parts that change the predicate `key`, in order."""
+        return in_order(self.index.changing(key), self.places)
 
-    def keys_that_may_differ(self, other: "Timeline") -> set[Key]:
-        """The predicates that may have other clauses in the `other` program."""
-        ours, theirs = set(self.parts), set(other.parts)
-        shared = [part for part in self.parts if part in theirs]
-        is_same_order = shared == [part for part in other.parts if part in ours]
-        sources = self.records.keys() & other.records.keys()
-        is_same_rank = all(self.records[s].turn == other.records[s].turn for s in sources)
-        parts = ours ^ theirs if is_same_order else ours | theirs
-        keys = {key for part in parts for key in part.affected}
-        if not is_same_rank:
-            keys.update(key for part in self.parts for key in part.with_rules)
-        return keys
+    def is_defined(self, key: Key) -> bool:
+        """Whether some text gives clauses to the predicate `key` of `user`."""
+        return any(part in self.places for part in self.index.defining(key))
+
+    def changed(self) -> set[Key]:
+        """The predicates that any part adds to or retracts from."""
+        return {key for part in self.parts for key in part.changed}
+
+    def unshared_parts(
+        self, other: "Timeline", own_start: int = 0, other_start: int = 0
+    ) -> set[Part]:
+        """The parts by which two programs may differ: all but those of the same order and turn.
+
+        Args:
+            other: The other program.
+            own_start: How many of this one's parts to pass over.
+            other_start: How many of the other's.
+        """
+        ours, theirs = self.parts[own_start:], other.parts[other_start:]
+        both, either = set(ours).intersection(theirs), {*ours, *theirs}
+        shared = [part for part in ours if part in both]
+        if shared != [part for part in theirs if part in both]:
+            return either
+        return either - {
+            part for part in shared if not part.with_rules or self._turn(part) == other._turn(part)
+        }
+
+    def _turn(self, part: Part) -> int | None:
+        return None if part.source_id is None else self.records[part.source_id].turn
 
     def clauses(
         self, key: Key, history: Sequence[Part], is_multifile: bool, *, is_final: bool = False
@@ -115,9 +138,9 @@ class Timeline:
         if not living:
             return None
         owners = sorted(living, key=lambda part: is_final and part.source_id is None)
-        in_order = [living[part] for part in owners]
-        in_front = [handles[handles < 0] for handles in reversed(in_order)]
-        return np.concatenate([*in_front, *(handles[handles >= 0] for handles in in_order)])
+        runs = [living[part] for part in owners]
+        forwards, backwards = np.concatenate(runs), np.concatenate(runs[::-1])
+        return np.concatenate([backwards[backwards < 0], forwards[forwards >= 0]])
 
     def superseded(self, key: Key, history: Sequence[Part]) -> set[SourceId]:
         """The sources whose rules for a predicate give way to a later source's."""
@@ -125,18 +148,17 @@ class Timeline:
         givers.sort(key=lambda source_id: self.records[source_id].turn)
         return set(givers) - set(givers[-1:])
 
-    def overlaps(self, just_read: Set[SourceId]) -> Iterator[str]:
+    def overlaps(self, keys: Iterable[Key], just_read: Set[SourceId]) -> Iterator[str]:
         """Warnings about the predicates that two files define.
 
         Args:
+            keys: The predicates to look at.
             just_read: The files of this load. Older overlaps have had their warnings.
         """
-        readings = filter(None, map(self.records.get, just_read))
         shared: dict[tuple[Record, Record, bool], list[Key]] = {}
-        for key in {key for record in readings for key in record.summary.defines}:
-            history = self.history(key)
-            is_shared = len(history) > 1 and ("multifile", key) not in self.declared
-            if is_shared and (overlap := self._overlap(key, history, just_read)):
+        for key in keys:
+            is_multifile = ("multifile", key) in self.declared
+            if not is_multifile and (overlap := self._overlap(key, just_read)):
                 shared.setdefault(overlap, []).append(key)
         for (latest, other, is_replaced), found in sorted(shared.items(), key=lambda s: min(s[1])):
             more = f" (likewise {len(found) - 1:,} more)" if found[1:] else ""
@@ -146,12 +168,17 @@ class Timeline:
                 f"rename one predicate, or declare it multifile if both are meant{more}"
             )
 
-    def _overlap(
-        self, key: Key, history: Sequence[Part], just_read: Set[SourceId]
-    ) -> tuple[Record, Record, bool] | None:
+    def _overlap(self, key: Key, just_read: Set[SourceId]) -> tuple[Record, Record, bool] | None:
         """A predicate's last definer, another one, and whether that one's clauses are replaced."""
+        history = self.history(key)
         losers = self.superseded(key, history)
-        owners = dict.fromkeys(part.source_id for part in history if key in part.defines)
+        # What a file's goals did to the predicate before its text defined it does not count.
+        starts = {p.source_id: self.places[p] for p in self.index.defining(key) if p in self.places}
+        owners = dict.fromkeys(
+            part.source_id
+            for part in history
+            if part.source_id in starts and self.places[part] >= starts[part.source_id]
+        )
         definers = [self.records[source_id] for source_id in owners if source_id is not None]
         definers.sort(key=lambda record: record.source_id not in losers)
         for other in definers[:-1]:
@@ -163,17 +190,27 @@ class Timeline:
 
 
 class TimelineCache:
-    """Follows one list of steps, since a load asks for the timeline after each of them."""
+    """Follows one list of steps, since a load asks for the timeline after each of them.
 
-    def __init__(self) -> None:
+    Args:
+        index: Is shared by its timelines.
+    """
+
+    def __init__(self, index: PartIndex) -> None:
+        self._index = index
         self._latest: tuple[Timeline, int] | None = None
 
     def after(self, steps: list[Step], count: int) -> Timeline:
         """The program after the first `count` of `steps`. The next call may add to it."""
         # It is taken out meanwhile, so that Ctrl-C leaves no half of a step for the next call.
         latest, self._latest = self._latest, None
-        timeline, known = latest if latest and latest[1] <= count else (Timeline(), 0)
+        timeline, known = latest if latest and latest[1] <= count else (Timeline(self._index), 0)
         for step in steps[known:count]:
             timeline = timeline.followed_by(step)
         self._latest = timeline, count
         return timeline
+
+
+def in_order(parts: Set[Part], places: dict[Part, int]) -> list[Part]:
+    """Those of `parts` that have a place, in the order of their `places`."""
+    return sorted(places.keys() & parts, key=places.__getitem__)
