@@ -73,3 +73,26 @@ def test_a_change_is_all_or_nothing(name, seed, tmp_path):
     kb.add("p(after, g(h(i), [4, 5, 6]))")
     kb.save(tmp_path / "model.npz")
     assert clauses(fraclog.load(tmp_path / "model.npz")) == clauses(kb)
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_the_last_steps_of_a_reload_leave_its_clauses_declarations_and_links_agreeing(tmp_path):
+    def run(moment):
+        (path := tmp_path / "program.pl").write_text(":- dynamic d/1. p(old).")
+        kb = fraclog.load(path)
+        state(kb)
+        path.write_text(":- dynamic e/1. q(new).")
+        return kb, interrupted(lambda: kb.consult(path), moment)
+
+    def state(kb):
+        goals = "d(_)", "e(_)", "p(_)", "q(_)"
+        return [kb.once(f"catch(({goal} -> X = yes ; X = no), _, X = none)")["X"] for goal in goals]
+
+    before, after = ["no", "none", "yes", "none"], ["none", "no", "none", "yes"]
+    run(None)  # what is imported or compiled once would add to the calls
+    _, calls = run(None)
+    for moment in range(calls - 150, calls):
+        kb, _ = run(moment)
+        assert state(kb) in (before, after), calls - moment
+        kb.make()
+        assert state(kb) == after, calls - moment

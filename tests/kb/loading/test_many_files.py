@@ -1,5 +1,9 @@
 """Ten times the files cost about ten times the work."""
 
+import tracemalloc
+from functools import partial
+from unittest.mock import patch
+
 import pytest
 
 import fraclog
@@ -8,7 +12,29 @@ from tests.work import lines_run
 KINDS = {
     "modules": ("use_module", ":- module(m{n}, [p{n}/1]).\np{n}(X) :- own(X).\nown({n}).\n"),
     "files with goals": ("ensure_loaded", ":- dynamic p{n}/1.\n:- assertz(p{n}({n})).\n"),
+    "plain files": ("ensure_loaded", "p{n}({n}).\nq{n}(X) :- p{n}(X).\n"),
+    "files that include": ("ensure_loaded", ":- include(i{n}).\n"),
+    "goals that may use anything": ("ensure_loaded", "p{n}({n}).\n:- G = true, G.\n"),
 }
+
+
+def write_files(write, kind, count):
+    for n in range(count):
+        write(f"m{n}.pl", KINDS[kind][1].format(n=n))
+        if kind == "files that include":
+            write(f"i{n}.pl", f"p{n}({n}).\n")
+
+
+def bytes_taken(action):
+    """The most memory that `action` holds at once. Unlike `lines_run`, it sees copies made in C."""
+    # The real reader's buffer is larger than any such copy.
+    with patch("fraclog.kb.loading.sources.read_source", lambda path, _: path.read_text()):
+        tracemalloc.start()
+        try:
+            action()
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -16,19 +42,68 @@ def test_loading_and_making_are_linear_in_the_files(kind, write):
     directive, text = KINDS[kind]
 
     def work(count):
-        for n in range(count):
-            write(f"m{n}.pl", text.format(n=n))
+        write_files(write, kind, count)
         write("main.pl", "".join(f":- {directive}(m{n}).\n" for n in range(count)))
         kb = fraclog.KnowledgeBase()
         loading = lines_run(lambda: kb.consult("main.pl"))
         write("m3.pl", text.format(n=3) + "edited.\n")
         making = lines_run(kb.make)
         assert kb.holds(f"p0(0), p{count - 1}({count - 1}), p3(3)")
-        return loading, making
+        main_again = lines_run(lambda: kb.consult("main.pl"))
+        return loading, making, main_again
 
     work(5)  # what is compiled once is no part of the work
     for few, many in zip(work(30), work(300), strict=True):
         assert many < 13 * few
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_more_file_costs_the_same_after_many(kind, write):
+    def work(count):
+        write_files(write, kind, count)
+        kb = fraclog.KnowledgeBase()
+        for n in range(count):
+            kb.consult(f"m{n}.pl")
+            kb.holds(f"p{n}(_), assertz(asked{n})")
+        for n in range(15):  # with no clauses, whose packing would hide the rest
+            write(f"new{n}.pl", f":- dynamic new{n}/0.")
+        by_method = [partial(kb.consult, f"new{n}.pl") for n in range(10)]
+        by_goal = [partial(kb.holds, f"consult(new{n})") for n in range(10, 15)]
+        # The least of several, since now and then a dict doubles.
+        costs = [min(map(lines_run, by_method[:5])), min(map(bytes_taken, by_method[5:]))]
+        costs.append(min(map(lines_run, by_goal)))
+        write("m3.pl", KINDS[kind][1].format(n=3) + "edited.\n")
+        return costs, lines_run(kb.make) / count
+
+    (few, making_few), (many, making_many) = work(20), work(200)
+    assert all(b < 1.1 * a for a, b in zip(few, many, strict=True)), (few, many)
+    assert making_many < 1.2 * making_few
+
+
+@pytest.mark.parametrize("form", ["{}", ":- true, call({}).", ":- initialization({})."])
+def test_a_goal_that_lists_its_files_is_linear_in_them(form, write):
+    def work(count):
+        write_files(write, "files with goals", count)
+        text = form.format(f"consult([{', '.join(f'm{n}' for n in range(count))}])")
+        kb = fraclog.KnowledgeBase()
+        write("main.pl", text)
+        return lines_run(lambda: kb.holds(text) if form == "{}" else kb.consult("main.pl"))
+
+    work(5)
+    assert work(200) < 11 * work(20)
+
+
+@pytest.mark.parametrize("order", [("small", "large"), ("large", "small")])
+@pytest.mark.parametrize("measure", [lines_run, bytes_taken])
+def test_a_reload_costs_nothing_for_the_predicates_of_other_files(order, measure, write):
+    def work(count):
+        write("large.pl", "".join(f"p{n}(a).\nq{n}(X) :- p{n}(X).\n" for n in range(count)))
+        write("small.pl", ":- dynamic s/1.")  # packing a clause would hide the rest
+        kb = fraclog.load(*order)
+        assert all(kb.holds(f"q{n}(a)") for n in range(count))
+        return min(measure(lambda: kb.consult("small.pl")) for _ in range(4))
+
+    assert work(1000) < 1.2 * work(10)
 
 
 def test_asking_for_a_name_does_not_look_at_every_predicate():

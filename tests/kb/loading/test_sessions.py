@@ -1,5 +1,6 @@
 """Reloading amid what users do: mending files, playing a program, and querying meanwhile."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,6 +15,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::fraclog.FraclogWarning")
 
 def ask(kb, goal):
     return [answer["X"] for answer in kb.query(goal)]
+
+
+def make_link(link, target, name):
+    try:
+        link(target, name)
+    except OSError:
+        pytest.skip("this system makes no such links")
 
 
 @pytest.mark.parametrize("how", ["consult", "make"])
@@ -123,6 +131,51 @@ def test_a_file_that_an_initialization_goal_loaded_keeps_its_clauses_while_broke
     write("p.pl", "p(2).")
     kb.make()
     assert ask(kb, "ready, p(X)") == [2]
+
+
+def test_a_load_stands_after_a_goals_failed_load_has_read_a_file_again(write):
+    write("a.pl", ":- [lib]. p(1). :- initialization(consult(bad)).")
+    write("lib.pl", "r(X) :- X = 1.")
+    write("bad.pl", ":- call(consult(lib)). oops(")
+    kb = fraclog.KnowledgeBase()
+    for _ in range(2):
+        with pytest.raises(fraclog.PrologSyntaxError):
+            kb.consult("a")
+        assert ask(kb, "r(X), p(X)") == [1]
+
+
+def test_an_export_is_overridden_after_its_link_was_led_to_another_file(write):
+    write("m.pl", ":- module(m, [p/1]). p(1).")
+    write("later.pl", "q(1).")
+    make_link(os.symlink, "m.pl", "link.pl")
+    kb = fraclog.load("link", "later")
+    Path("link.pl").unlink()
+    make_link(os.symlink, "later.pl", "link.pl")
+    write("b.pl", "p(2).")
+    kb.consult("b")
+    assert 2 in ask(kb, "p(X)")
+
+
+def test_a_failed_load_forgets_no_declaration_of_a_query(write):
+    write("a.pl", ":- dynamic p/1.")
+    write("bad.pl", "oops(")
+    kb = fraclog.load("a")
+    kb.holds("dynamic(p/1)")
+    with pytest.raises(fraclog.PrologSyntaxError):
+        kb.consult("bad")
+    write("a.pl", "")
+    kb.make()
+    assert ask(kb, "p(X)") == []
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_an_included_file_is_known_by_a_link(link, write):
+    write("a.pl", ":- include(part).")
+    write("part.pl", "p(1).")
+    kb = fraclog.load("a")
+    make_link(link, "part.pl", "other.pl")
+    kb.consult("other")
+    assert ask(kb, "p(X)") == [1]
 
 
 def test_a_directive_sees_the_declarations_of_a_file_that_it_has_loaded(write):
