@@ -1,11 +1,13 @@
-"""What ten times the work costs, for each job in scaling.pl. About ten is right.
+"""What ten times the work costs, for each job in scaling.pl and for many files. Ten is right.
 
 python benchmarks/scaling.py [N]
 """
 
 import gc
 import sys
+import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import fraclog
@@ -13,14 +15,41 @@ import fraclog
 PROGRAM = Path(__file__).with_suffix(".pl")
 
 
+FILES = {
+    "plain files": "p{n}({n}).\nq{n}(X) :- p{n}(X).\n",
+    "modules": ":- module(m{n}, [p{n}/1]).\np{n}(X) :- own(X).\nown({n}).\n",
+}
+
+
+def timed(action: Callable[[], object]) -> float:
+    """The CPU time of `action`."""
+    gc.collect()  # or this job might pay for freeing the last
+    start = time.process_time()
+    action()
+    return time.process_time() - start
+
+
 def seconds(name: str, size: int) -> float:
     """The CPU time of one job in a new knowledge base."""
     kb = fraclog.load(PROGRAM)
-    gc.collect()  # or this job might pay for freeing the last
-    start = time.process_time()
-    if not kb.holds("job(Name, N)", Name=name, N=size):
-        raise SystemExit(f"{name} failed")
-    return time.process_time() - start
+    return timed(lambda: kb.holds("job(Name, N)", Name=name, N=size) or sys.exit(f"{name} failed"))
+
+
+def loading_seconds(text: str, count: int) -> dict[str, float]:
+    """The CPU time of each way to load `count` files like `text`."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths, main = [Path(folder, f"m{n}.pl") for n in range(count)], Path(folder, "main.pl")
+        for n, path in enumerate(paths):
+            path.write_text(text.format(n=n))
+        main.write_text("".join(f":- ensure_loaded({path.stem}).\n" for path in paths))
+        kb, other, third = (fraclog.KnowledgeBase() for _ in range(3))
+        times = {"one file loads them": timed(lambda: kb.consult(main)), "make": timed(kb.make)}
+        paths[3].write_text(text.format(n=3) + "edited.\n")
+        times["make, one edited"] = timed(kb.make)
+        times["kb.consult of each"] = timed(lambda: list(map(other.consult, paths)))
+        goal, names = "forall(member(F, Fs), consult(F))", list(map(str, paths))
+        times["consult/1 of each"] = timed(lambda: third.holds(goal, Fs=names))
+    return times
 
 
 def main() -> None:
@@ -30,6 +59,13 @@ def main() -> None:
         seconds(name, 100)  # imports and the library's parsing are no part of the job
         small, large = seconds(name, size), seconds(name, 10 * size)
         print(f"| {name} | {small:.3f} | {large:.2f} | {large / small:.1f} |", flush=True)
+    print(f"\n| Files | Job | {size // 10:,}, s | {size:,}, s | Ratio |\n|---|---|--:|--:|--:|")
+    for kind, text in FILES.items():
+        _, few, many = (loading_seconds(text, count) for count in (10, size // 10, size))
+        for name, small in few.items():
+            print(
+                f"| {kind} | {name} | {small:.3f} | {many[name]:.2f} | {many[name] / small:.1f} |"
+            )
 
 
 if __name__ == "__main__":
