@@ -23,7 +23,6 @@ from fraclog.kb.loading.sources import Source
 from fraclog.kb.methods.geometry import GeometryMethods
 from fraclog.kb.queries import Answers, budget
 from fraclog.kb.tables.options import TableOptions, refuse_tables
-from fraclog.prolog.batch.collecting import collect_in_bulk
 from fraclog.prolog.batch.plan import Answer
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import indicator
@@ -271,7 +270,6 @@ class KnowledgeBase(GeometryMethods):
         return EMPTY_MODEL
 
     def _define_predicates(self, engine: Engine) -> None:
-        engine.collect_in_bulk = partial(collect_in_bulk, engine)
         define_generate(engine, lambda: self.backend, self._generator_in)
 
         def suggestions(goal: Term, _: Term) -> Iterator[tuple[Term, float]]:

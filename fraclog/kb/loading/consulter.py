@@ -21,6 +21,7 @@ from fraclog.kb.loading.sources import (
     find_named,
 )
 from fraclog.kb.loading.visits import LoadOptions
+from fraclog.prolog.batch.collecting import collect_in_bulk
 from fraclog.prolog.batch.tabled import TabledDatalog
 from fraclog.prolog.engine.engine import Engine
 from fraclog.prolog.errors import PrologError, existence_error
@@ -55,6 +56,7 @@ class Consulter:
         self._load: Load | None = None
         engine = self.program.engine
         self.tabled = engine.bottom_up = TabledDatalog(engine)
+        engine.collect_in_bulk = collect_in_bulk
         engine.locate = partial(place_of, self.program)
         engine.source_clauses = partial(written_clauses, self.program)
         engine.give_way = self.gate.give_way

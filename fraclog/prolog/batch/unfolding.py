@@ -1,13 +1,13 @@
 """Unfolding a query into a conjunction that batches can answer, where it is one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from fraclog.prolog.batch.literals import INEQUALITIES, Literal, conjuncts, literal
 from fraclog.prolog.batch.tabled import TabledRelation
-from fraclog.prolog.engine.engine import Engine
+from fraclog.prolog.engine.state import EngineState
 from fraclog.prolog.store import Predicate, StoredRule
-from fraclog.prolog.terms import Key, Term
+from fraclog.prolog.terms import Key, Term, arguments_of, key_of
 from fraclog.prolog.terms.walks import Renaming, substitute
 
 MOST_GOALS = 64
@@ -25,7 +25,10 @@ class Conjunct(NamedTuple):
 
 
 def unfold(
-    query: Term, engine: Engine, tabled: Callable[[Key], TabledRelation | None]
+    query: Term,
+    engine: EngineState,
+    tabled: Callable[[Key], TabledRelation | None],
+    tests: Container[Key] = (),
 ) -> list[Conjunct] | None:
     """A query's goals, with each predicate of one rule replaced by that rule's body.
 
@@ -33,9 +36,10 @@ def unfold(
         query: The query, with no bound variable in it.
         engine: The engine.
         tabled: Gives a tabled predicate as a relation, if it can be one.
+        tests: Built-ins that the caller can run, whatever their arguments are.
 
     Returns:
-        None if any goal needs more than flat facts, tabled Datalog and inequalities.
+        None if any goal needs more than flat facts, tabled Datalog, inequalities and those tests.
     """
     store, declarations = engine.store, engine.declarations
     unfolded: list[Conjunct] = []
@@ -43,7 +47,11 @@ def unfold(
     for _ in range(MOST_GOALS):
         if not pending:
             return unfolded
-        goal, pending = literal(pending[0]), pending[1:]
+        first, *pending = pending
+        if key_of(first) in tests:
+            unfolded.append(Conjunct(Literal(key_of(first), arguments_of(first)), None, pending))
+            continue
+        goal = literal(first)
         if goal is None:
             return None
         predicate = store.predicates.get(goal.key)

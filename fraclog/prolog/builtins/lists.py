@@ -47,6 +47,7 @@ def _end_list(m: PrologMachine, frame: Frame) -> Frame | None:
 
 def _lengthen_list(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, tail, length, size = frame
+    m.counted += 1
     rest = Ref()
     return (_end_list, k, rest, length, size + 1) if m.unify(tail, (CONS, Ref(), rest)) else None
 

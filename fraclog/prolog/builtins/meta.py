@@ -5,7 +5,7 @@ from itertools import count, repeat
 
 from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, integer, items
 from fraclog.prolog.engine.constraints import copy_constrained, post_all
-from fraclog.prolog.engine.control import CONNECTIVES, act, call, commit, otherwise
+from fraclog.prolog.engine.control import CONNECTIVES, act, call, commit, continuation, otherwise
 from fraclog.prolog.engine.machine import Frame, PrologMachine, fail, leave, leave_catch
 from fraclog.prolog.engine.registry import Rows, builtin, control, raw_step, relation
 from fraclog.prolog.errors import (
@@ -142,11 +142,7 @@ def _forall(m: PrologMachine, k: Frame, condition: Term, action: Term) -> Frame:
     """forall(:Condition, :Action): Action is true for every solution of Condition."""
     height = m.push((otherwise, k))
     refuted = (commit, (fail, k), height)
-    return (call, (_check_action, refuted, action), condition)
-
-
-def _check_action(m: PrologMachine, frame: Frame) -> Frame:
-    return _not(m, frame[1], frame[2])
+    return (call, continuation(refuted, ("\\+", action), height), condition)
 
 
 @control("tnot/1")

@@ -2,10 +2,11 @@
 
 from fraclog.prolog.builtins.arguments import integer, natural
 from fraclog.prolog.engine.arithmetic import COMPARISONS, evaluate, generator
+from fraclog.prolog.engine.linking import BOXING, Box, unboxed
 from fraclog.prolog.engine.machine import Frame, PrologMachine
-from fraclog.prolog.engine.registry import builtin, control, pure
+from fraclog.prolog.engine.registry import BUILTINS, builtin, control, pure, pure_test
 from fraclog.prolog.errors import type_error
-from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms import Ref, Term, deref
 from fraclog.prolog.terms.order import variant_key
 from fraclog.prolog.terms.walks import is_compound
 
@@ -33,7 +34,7 @@ def _register_comparison(name: str) -> None:
         return test(evaluate(left), evaluate(right))
 
     comparison.__doc__ = f"{name}(+X, +Y): The value of X is {_COMPARISON_HELP[name]} that of Y."
-    builtin(f"{name}/2")(comparison)
+    pure_test(f"{name}/2")(comparison)
 
 
 for _name in COMPARISONS:
@@ -80,9 +81,30 @@ def _between(m: PrologMachine, k: Frame, low: Term, high: Term, number: Term) ->
 def _count(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, variable, value, last = frame
     if value != last:
+        m.counted += 1
         m.choices.append((len(m.trail), (_count, k, variable, value + 1, last)))
     variable.value = value
     return None if m.record(variable) else k
+
+
+def _between_into(m: PrologMachine, k: Frame, low: Term, high: Term, box: Box) -> Frame | None:
+    low, high = deref(low), deref(high)
+    if type(low) is int and type(high) is int:
+        m.counted += 1
+        return _count_into(m, (_count_into, k, box, low, high)) if low <= high else None
+    return (BUILTINS["between", 3], k, *unboxed([low, high, box], (2,)))
+
+
+def _count_into(m: PrologMachine, frame: Frame) -> Frame:
+    _, k, box, value, last = frame
+    if value != last:
+        m.counted += 1
+        m.choices.append((len(m.trail), (_count_into, k, box, value + 1, last)))
+    box.value = value
+    return k  # type: ignore[no-any-return]
+
+
+BOXING[BUILTINS["between", 3], (2,)] = _between_into
 
 
 @builtin("set_random/1")

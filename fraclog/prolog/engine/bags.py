@@ -52,7 +52,7 @@ class Bag:
             _, template, goal = resolve(("-", template, _as_written(goal)))
         except CyclicTermError:
             return False
-        found, has_paid = m.engine.collect_in_bulk(template, goal)
+        found, has_paid = m.engine.collect_in_bulk(m, template, goal)
         if not has_paid:
             site.declined_at = m.engine.generation
         if found is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from fraclog.prolog.engine.linking import BodyCode, Mode
 from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine
 from fraclog.prolog.errors import existence_error, type_error
 from fraclog.prolog.terms import NIL, Key, Ref, Term, deref
@@ -9,6 +10,10 @@ from fraclog.prolog.terms.walks import check_long_walk
 from fraclog.support.budget import LONG
 
 CONNECTIVES = frozenset({",", ";", "|", "->", "*->"})
+
+RERUNS_BEFORE_COMPILING: float = 150
+"""Compiling some goals costs about as much as interpreting them this many times."""
+
 _SHORT_BODY = 50
 """A body of more goals than this might be cyclic, and gets the full check."""
 
@@ -110,7 +115,7 @@ def solve(m: PrologMachine, frame: Frame) -> Frame | None:
             return m.goal(goal, k)
         connective, left, right = goal
         if connective == ",":
-            k, goal = (solve, k, right, cut), left
+            k, goal = continuation(k, right, cut), left
         elif connective in ("->", "*->"):
             return _if_then_else(m, k, goal, cut, FAIL)
         elif is_connective(left) and left[0] in ("->", "*->"):
@@ -127,6 +132,34 @@ def solve(m: PrologMachine, frame: Frame) -> Frame | None:
     elif goal != "true" or m.monitors:
         return m.goal(goal, k)
     return k  # type: ignore[no-any-return]
+
+
+class _Reruns:
+    """How often backtracking has come forward through one continuation, and its code if often."""
+
+    count = 0
+    compiled: tuple[Mode, BodyCode | None] | None = None
+
+
+def continuation(k: Frame, body: Term, cut: int) -> Frame:
+    """As the frame `(solve, k, body, cut)`, but `body` is compiled if it is run again and again.
+
+    A query, or a rule that is called once, may spend all its time backtracking over a few goals.
+    """
+    return (_continue, k, body, cut, _Reruns())
+
+
+def _continue(m: PrologMachine, frame: Frame) -> Frame | None:
+    reruns: _Reruns
+    _, k, body, cut, reruns = frame
+    reruns.count += 1
+    if reruns.count > RERUNS_BEFORE_COMPILING and not (m.monitors or m.is_proving):
+        mode = () if m.reads is None else None
+        if reruns.compiled is None or reruns.compiled[0] != mode:
+            reruns.compiled = mode, m.engine.compile_body(body, mode)
+        if code := reruns.compiled[1]:
+            return code.run(m, k, cut)
+    return solve(m, (solve, k, body, cut))
 
 
 def _if_then_else(m: PrologMachine, k: Frame, goal: Term, cut: int, alternative: Frame) -> Frame:

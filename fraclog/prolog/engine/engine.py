@@ -10,7 +10,7 @@ from typing import Any
 from fraclog.prolog.engine.arithmetic import RANDOM_SOURCE
 from fraclog.prolog.engine.constraints import heed_occurs_check, residuals
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, call
-from fraclog.prolog.engine.linking import Procedure
+from fraclog.prolog.engine.linking import BodyCode, Mode, Procedure
 from fraclog.prolog.engine.machine import (
     FAIL,
     SOLVED,
@@ -21,7 +21,7 @@ from fraclog.prolog.engine.machine import (
 )
 from fraclog.prolog.engine.messages import describe_callers, describe_error, describe_runaway
 from fraclog.prolog.engine.monitors.debugger import attach
-from fraclog.prolog.engine.procedures import ClauseDefinition, Definition
+from fraclog.prolog.engine.procedures import ClauseDefinition, Definition, body_code
 from fraclog.prolog.engine.registry import BUILTINS, RESERVED, deterministic, lazily_relational
 from fraclog.prolog.engine.runtime.watchdog import TooDeepError
 from fraclog.prolog.engine.state import EngineState, SystemPredicates
@@ -35,6 +35,9 @@ from fraclog.prolog.terms.walks import resolve
 from fraclog.prolog.values import to_python
 from fraclog.support.budget import Budget, OutOfMemoryError
 from fraclog.support.errors import LimitError
+
+_COMPILED_IN_PLACE = frozenset({*GOAL_ARGUMENTS, *((">>", arity) for arity in range(3, 12))})
+"""The built-ins that compiled code does not call, so that it is stale if a program defines one."""
 
 
 class Engine(EngineState):
@@ -148,6 +151,10 @@ class Engine(EngineState):
             definition = self._inspected[key] = ClauseDefinition(key, predicate, self._link)
         return definition.enter
 
+    def compile_body(self, body: Term, mode: Mode) -> BodyCode | None:
+        """The code in `mode` for a `body` that is being interpreted, unless it is too large."""
+        return body_code(body, mode, self._link)
+
     def refresh(self) -> None:
         """Take account of any change to the declarations, or to which predicates there are.
 
@@ -195,7 +202,7 @@ class Engine(EngineState):
     def _relink_changed(self, keys: Iterable[Key]) -> None:
         linked = [key for key in list(keys) if key in self.procedures]
         changed = [key for key in linked if self._bases.get(key) != self._basis_of(key)]
-        if not GOAL_ARGUMENTS.keys().isdisjoint(changed):  # compiled code may have these inline
+        if not _COMPILED_IN_PLACE.isdisjoint(changed):
             self._bases.clear()
             changed = list(self.procedures)
         if changed:

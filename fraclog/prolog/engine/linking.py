@@ -7,7 +7,7 @@ see the box, so there is nothing to unify, to trail or to undo: a later solution
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Final, Protocol, TypeAlias
+from typing import Any, Final, NamedTuple, Protocol, TypeAlias
 
 from fraclog.prolog.terms import Key, Ref, Term
 
@@ -25,8 +25,22 @@ Code: TypeAlias = Callable[..., Frame | None]
 """A compiled predicate. `code(m, k, *arguments)` returns what a step returns."""
 
 
+BOXING: dict[tuple[Step, Mode], Code] = {}
+"""For the step of a built-in and a mode, any code of its own that takes boxes."""
+
 UNBOUND: Final = Ref()
 """Stands for a result in a question to the store or to a built-in. Nothing ever binds it."""
+
+
+class BodyCode(NamedTuple):
+    """Some compiled goals, and the variables that they work on."""
+
+    step: Step
+    variables: Sequence[Ref]
+
+    def run(self, m: Any, k: Frame, cut: int) -> Frame | None:
+        """Run them as a step would, with a cut among them leaving `cut` choice points."""
+        return self.step(m, (self.step, k, cut, *self.variables))
 
 
 class Box:
@@ -98,9 +112,13 @@ class Entry:
 
     def _look_up(self, m: Any, k: Frame, *arguments: Any) -> Frame | None:
         procedure = self._procedure
-        if procedure.definition is None:
-            return (procedure.enter, k, *unboxed(arguments, self.mode))
-        return procedure.definition.call_from(self, m, k, *arguments)
+        if procedure.definition is not None:
+            return procedure.definition.call_from(self, m, k, *arguments)
+        self.run = BOXING.get((procedure.enter, self.mode), self._as_frame)
+        return self.run(m, k, *arguments)
+
+    def _as_frame(self, m: Any, k: Frame, *arguments: Any) -> Frame:
+        return (self._procedure.enter, k, *unboxed(arguments, self.mode))
 
 
 Linker: TypeAlias = Callable[[Term], tuple[Any, Term]]

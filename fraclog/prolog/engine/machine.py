@@ -356,6 +356,7 @@ def _next_row(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, arguments, row, rows = frame
     following = next(rows, None)
     if following is not None:
+        m.counted += 1  # or `repeat, fail` would never meet a limit on inferences
         m.choices.append((len(m.trail), (_next_row, k, arguments, following, rows)))
     return k if unify_all(row, arguments, m.record) else None
 

@@ -13,13 +13,13 @@ from typing import Any, TypeAlias, cast
 
 from fraclog.prolog.engine.clauses import ClausesAsFacts, clashes
 from fraclog.prolog.engine.control import goals_of, solve
-from fraclog.prolog.engine.linking import Code, Entry, Linker, Mode, Procedure, unboxed
+from fraclog.prolog.engine.linking import BodyCode, Code, Entry, Linker, Mode, Procedure, unboxed
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.runtime.callers import within
 from fraclog.prolog.store import Fact, Predicate, StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of, make_term
 from fraclog.prolog.terms.unify import unify_all
-from fraclog.prolog.terms.walks import copy, resolve
+from fraclog.prolog.terms.walks import copy, is_small, resolve
 
 CALLS_BEFORE_COMPILING: float = 20
 """Compiling a few clauses costs about as much as interpreting this many calls of them."""
@@ -32,9 +32,6 @@ _SHARE_OF_A_CALL = 0.1
 the compiler can tell apart is soon compiled."""
 
 _MOST_PATIENCE = 256
-
-_BETWEEN_REVIEWS = 50
-"""How many look-ups pass between two checks of whether the facts are now worth compiling."""
 
 _LOOPS = frozenset(
     {("between", 3), ("repeat", 0), ("forall", 2), ("findall", 3), ("aggregate_all", 3)}
@@ -90,13 +87,11 @@ class Definition:
         """Run a call that compiled code makes, and give `entry` the code if there is any yet."""
         code = None if m.monitors else self._code(entry.mode)
         if code is None:
-            terms = unboxed(arguments, entry.mode)
-            if self._predicate.rule_count or m.monitors:
-                return self._plain_call(m, k, terms)
-            self._look_ups += 1
-            if self._look_ups > CALLS_BEFORE_COMPILING:
-                entry.run = self._look_up_code(entry)
-            return self._look_up(m, k, terms)  # facts call nothing, so this needs no fuel
+            if not self._predicate.rule_count:
+                self._look_ups += 1
+                if self._look_ups > CALLS_BEFORE_COMPILING:
+                    entry.run = self._look_up_code(entry)
+            return self._plain_call(m, k, unboxed(arguments, entry.mode))
         entry.run = code
         if not self._is_library:
             self._entries.append(entry)
@@ -144,7 +139,6 @@ class Definition:
 
     def _compile(self, mode: Mode) -> Code:
         # A query that only looks up facts never pays for importing the compiler.
-        from fraclog.prolog.engine.compiler.calls import Compilation
         from fraclog.prolog.engine.compiler.predicates import compile_predicate
 
         name, arity = self.key
@@ -159,11 +153,8 @@ class Definition:
             ]
             self._clauses = {version: clauses}
         watched = None if self._is_library else (self._predicate, version)
-        compilation = Compilation(self._link, self._define, mode, self)
+        compilation = _compilation(self._link, mode, self)
         return compile_predicate(clauses, arity, compilation, partial(self._resume, mode), watched)
-
-    def _define(self, head: Term, body: Term) -> Procedure:
-        return fixed_procedure(key_of(head), [StoredRule(0, head, body)], self._link)
 
     def _to_compile(self, number: int, head: Term, rule: StoredRule | None) -> Any:
         from fraclog.prolog.engine.compiler.heads import ClauseToCompile
@@ -180,6 +171,7 @@ class Definition:
 
     def _interpret(self, m: PrologMachine, call: Frame) -> Frame | None:
         predicate, arguments = self._predicate, call[2:]
+        m.counted += 1
         if not predicate.rule_count:
             return self._look_up(m, call[1], arguments)
         self._note_call(m)
@@ -200,16 +192,17 @@ class Definition:
 
         if entry not in self._look_up_codes:
             _, arity = self.key
-            review = partial(self.call_from, entry)
-            self._look_up_codes[entry] = compile_look_up(arity, entry.mode, self._facts_for, review)
+            resume = partial(self._resume_look_up, entry)
+            code = compile_look_up(self._predicate, arity, entry.mode, self._facts, resume)
+            self._look_up_codes[entry] = code
         return self._look_up_codes[entry]
 
-    def _facts_for(self, m: PrologMachine, arguments: Sequence[Term]) -> Iterable[Fact] | None:
-        """As `_facts`, or None if it is time to see whether a look-up is still the way."""
-        self._look_ups += 1
-        if self._predicate.rule_count or m.monitors or not self._look_ups % _BETWEEN_REVIEWS:
-            return None
-        return self._facts(m, arguments)
+    def _resume_look_up(self, entry: Entry, m: PrologMachine, frame: Frame) -> Frame | None:
+        """Take over a look-up, and see whether the facts have become worth compiling whole."""
+        if not m.monitors:
+            m.refuel()
+        entry.reset()
+        return entry.run(m, *frame[1:])
 
     def _facts(self, m: PrologMachine, arguments: Sequence[Term]) -> Iterable[Fact]:
         self._note_call(m)
@@ -221,7 +214,6 @@ class Definition:
 
     def _note_call(self, m: PrologMachine) -> None:
         self._calls += 1
-        m.counted += 1
         if m.reads is not None and not self._is_library:
             m.reads.setdefault(self._predicate, self._predicate.version)
 
@@ -249,11 +241,10 @@ class Definition:
             record = rule.code = _RuleRecord(self, {})
         record.runs += 1
         if record.runs > 2 * CALLS_BEFORE_COMPILING and mode not in record.codes:
-            from fraclog.prolog.engine.compiler.calls import Compilation
             from fraclog.prolog.engine.compiler.predicates import compile_rule
 
             clause = self._to_compile(0, rule.head, rule)
-            record.codes[mode] = compile_rule(clause, Compilation(self._link, self._define, mode))
+            record.codes[mode] = compile_rule(clause, _compilation(self._link, mode))
         return record.codes.get(mode)
 
 
@@ -300,6 +291,28 @@ def fixed_procedure(key: Key, rules: list[StoredRule], link: Linker) -> Procedur
     """
     definition = Definition(key, cast(Predicate, _FixedRules(rules)), link, is_library=True)
     return Procedure(definition.enter, definition)
+
+
+def body_code(body: Term, mode: Mode, link: Linker) -> BodyCode | None:
+    """The code for some goals whose variables exist already, or None if they are too large.
+
+    Args:
+        body: The goals. The code does not depend on what their variables are bound to now.
+        mode: () or None, as for a predicate.
+        link: Finds the procedures that they call.
+    """
+    from fraclog.prolog.engine.compiler.predicates import compile_body
+
+    return compile_body(body, _compilation(link, mode)) if is_small(body) else None
+
+
+def _compilation(link: Linker, mode: Mode, definition: Definition | None = None) -> Any:
+    from fraclog.prolog.engine.compiler.calls import Compilation
+
+    def define(head: Term, body: Term) -> Procedure:
+        return fixed_procedure(key_of(head), [StoredRule(0, head, body)], link)
+
+    return Compilation(link, define, mode, definition)
 
 
 @dataclass(slots=True)

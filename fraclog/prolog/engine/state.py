@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from fraclog.prolog.engine.arithmetic import RandomSource
-from fraclog.prolog.engine.linking import CallSite, Procedure, Procedures, Step
+from fraclog.prolog.engine.linking import BodyCode, CallSite, Mode, Procedure, Procedures, Step
 from fraclog.prolog.store import Store
 from fraclog.prolog.streams import Streams
 from fraclog.prolog.syntax.declarations import Declarations
@@ -45,6 +45,9 @@ class BulkOutcome(NamedTuple):
     """Whether there was enough work to repay the arrays."""
 
 
+DECLINED = BulkOutcome(None, has_paid=False)
+
+
 @dataclass
 class DebugSettings:
     """What the tracer is to show. The settings outlast the query that makes them."""
@@ -78,10 +81,8 @@ class EngineState(ABC):
         self.generation = 0
         """A number that rises whenever the declarations may have changed what a goal means."""
         self.bottom_up: BottomUp | None = None
-        self.collect_in_bulk: Callable[[Term, Term], BulkOutcome] = lambda template, goal: (
-            BulkOutcome(None, has_paid=False)
-        )
-        """Is offered the template and the goal of a findall."""
+        self.collect_in_bulk: Callable[[Any, Term, Term], BulkOutcome] = lambda *_: DECLINED
+        """Is offered the machine, the template and the goal of a findall."""
         self.call_sites = defaultdict[Hashable, CallSite](CallSite)
         """Those of the findalls that are not compiled, by the outline of their goals."""
         self.streams = Streams()
@@ -135,6 +136,10 @@ class EngineState(ABC):
     @abstractmethod
     def clause_step(self, key: Key) -> Step:
         """The step that runs `(step, k, *arguments, body)` as clause/2 on a stored predicate."""
+
+    @abstractmethod
+    def compile_body(self, body: Term, mode: Mode) -> BodyCode | None:
+        """The code in `mode` for a `body` that is being interpreted, unless it is too large."""
 
     @abstractmethod
     def relink(self, key: Key) -> None:

@@ -69,6 +69,35 @@ def test_a_large_table_of_facts_is_never_compiled(written, eagerly):
     assert not any("version" in text for text in written)
 
 
+def test_a_hot_look_up_in_a_large_table_follows_each_change(written):
+    table = "".join(f"next({n}, {n + 1}, step). " for n in range(600))
+    engine = engine_of(f"{table} after(X) :- next(7, X, _).")
+    for change, expected in [
+        ("true", [8]),
+        ("asserta(next(7, 0, back))", [0, 8]),
+        ("assertz((next(7, far, _) :- true, true))", [0, 8, "far"]),
+        ("retract(next(7, 8, _))", [0, "far"]),
+    ]:
+        assert answers(engine, f"{HEAT.format('after(_)')}, {change}, !, after(X)") == expected
+    assert any(text.startswith("def look_up") for text in written)
+
+
+@pytest.mark.parametrize("size", [3, 12, 40, 400])
+def test_a_hot_look_up_decodes_what_is_wanted_however_many_facts_match(size):
+    rows = [(n // size, n % 7, n) for n in range(1200)]
+    engine = engine_of(
+        "".join(f"r({a}, {b}, {c}). " for a, b, c in rows)
+        + "last(A, C) :- r(A, _, C). middle(A, B) :- r(A, B, _). both(A, C) :- r(A, 2, C)."
+    )
+    for _ in range(30):
+        found = [answers(engine, f"call({name}, 1, X)") for name in ("last", "middle", "both")]
+        assert found == [
+            [c for a, _, c in rows if a == 1],
+            [b for a, b, _ in rows if a == 1],
+            [c for a, b, c in rows if (a, b) == (1, 2)],
+        ]
+
+
 @pytest.mark.parametrize(("length", "is_compiled"), [(3, False), (15, True), (200, False)])
 def test_a_rule_as_long_as_a_puzzles_is_compiled_at_its_first_call(written, length, is_compiled):
     engine = engine_of(f"digit(1). puzzle(X) :- digit(X){', X > 0' * length}.")
@@ -150,12 +179,75 @@ def test_a_redefined_built_in_is_no_longer_inline(eagerly):
     assert answers(engine, "assertz((forall(_, _) :- fail)), p(X)") == []
 
 
-def test_a_cut_runs_a_cleanup_before_the_next_call(eagerly):
-    engine = engine_of("""
-        f(1). f(2).
-        p(X) :- call_cleanup(member(_, [a, b]), retract(f(1))), !, f(X).
-    """)
-    assert answers(engine, "f(_), !, p(X)") == [2]
+@pytest.mark.parametrize(
+    ("goal", "own"),
+    [
+        ("memberchk(a, [a])", "memberchk(_, _)"),
+        ("string_concat(a, b, _)", "string_concat(_, _, _)"),
+        ("between(1, 1, _)", "between(_, _, _)"),
+        ("aggregate_all(count, true, _)", "aggregate_all(_, _, _)"),
+        ("maplist([_]>>true, [a])", ">>(_, _, _)"),
+    ],
+)
+def test_a_built_in_that_is_compiled_in_place_may_still_be_redefined(goal, own, eagerly):
+    engine = engine_of(f"p(system) :- {goal}.")
+    assert answers(engine, "p(X)") == ["system"]
+    assert answers(engine, f"assertz(({own} :- fail)), p(X)") == []
+
+
+@pytest.mark.parametrize(
+    ("goal", "culprit"),
+    [("atom_length(_, _)", "atom_length/2"), ("sub_atom(_, _, _, _, _)", "sub_atom/5")],
+)
+def test_an_error_names_a_built_in_that_is_compiled_in_place(goal, culprit, eagerly):
+    engine = engine_of(f"p :- atom_length(a, _), {goal}.")
+    caught = "catch(p, error(_, context(system:_P, _)), true), term_to_atom(_P, X)"
+    assert answers(engine, caught) == [culprit]
+
+
+def test_a_loop_of_built_ins_meets_its_timeout(eagerly):
+    engine = engine_of("spin(L) :- msort(L, _), spin(L).")
+    solutions, _ = solve(engine, "numlist(1, 9000, L), spin(L)", timeout=0.05)
+    with pytest.raises(fraclog.LimitError, match="timeout"):
+        next(solutions)
+    assert solutions.inferences < 2000
+
+
+@pytest.mark.parametrize("loop", ["repeat", "between(1, inf, _)", "between(1, 99999, _)"])
+def test_a_compiled_failure_driven_loop_meets_a_limit_on_inferences(loop, eagerly):
+    engine = engine_of(f"p :- {loop}, fail.")
+    goal = "call_with_inference_limit(p, 1000, X)"
+    assert answers(engine, goal, timeout=10) == ["inference_limit_exceeded"]
+
+
+def test_a_query_that_backtracks_often_is_compiled_as_it_runs(written):
+    goal = "between(1, 1000, _N), _S is _N * _N, _S > 250000, !, member(X, [_N, _S])"
+    assert answers(engine_of(""), goal) == [501, 251001]
+    assert any("*" in text for text in written)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("N = 10, maplist([A, B]>>(B is A * N), [1, 2], X)", [10, 20]),
+        ("maplist([A]>>(Own = A), [1, 2]), ( var(Own) -> X = free ; X = bound )", "free"),
+        ("T = f(_), maplist([A]>>(T = f(A)), [1, 2]), T = f(X), X = copied", "copied"),
+        ("T = f(X), maplist({X}/[A]>>(T = f(A)), [1, 1])", 1),
+        ("findall(B, maplist([A]>>(member(A, [1, 2]), !), [B]), X)", [1]),
+    ],
+)
+def test_a_compiled_lambda_shares_only_its_free_variables(body, expected, eagerly):
+    assert answers(engine_of(f"p(X) :- {body}."), "p(X)") == [expected]
+
+
+@pytest.mark.parametrize("others", [0, 600])
+def test_a_cut_runs_a_cleanup_before_the_next_call(others, eagerly):
+    engine = engine_of(
+        "".join(f"f({n}, other). " for n in range(others))
+        + "f(1, own). f(2, own). "
+        + "p(X) :- call_cleanup(member(_, [a, b]), retract(f(1, own))), !, f(X, own)."
+    )
+    assert answers(engine, "f(_, _), !, p(X)") == [2]
 
 
 @pytest.mark.parametrize("calls_before_compiling", [0, math.inf])

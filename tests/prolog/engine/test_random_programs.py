@@ -1,4 +1,4 @@
-"""Random programs, interpreted, compiled whole, compiled rule by rule, and run by SWI-Prolog."""
+"""Random programs, interpreted, compiled whole, by rule and by goal, and run by SWI-Prolog."""
 
 import math
 import random
@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from fraclog.prolog.engine import procedures
+from fraclog.prolog.engine import control, procedures
 from tests.prolog.engines import engine_of
 from tests.prolog.table import fraclog_outcome, swipl_outcomes
 from tests.seeds import seeds
@@ -124,7 +124,10 @@ def test_compiled_code_agrees_with_the_interpreter(seed, monkeypatch):
     monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", math.inf)
     monkeypatch.setattr(procedures, "_LOOPS", ())
     monkeypatch.setattr(procedures, "_SEARCH_LENGTHS", ())
+    monkeypatch.setattr(control, "RERUNS_BEFORE_COMPILING", math.inf)
     interpreted = outcomes(seed)
+    monkeypatch.setattr(control, "RERUNS_BEFORE_COMPILING", 1)
+    assert outcomes(seed) == interpreted
     monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
     assert outcomes(seed) == interpreted
     monkeypatch.setattr(procedures, "MOST_COMPILED_FACTS", -1)

@@ -1,6 +1,6 @@
 """Compiles a whole predicate, facts and rules together, to Python functions.
 
-    predicates.py   the two ways in: a whole predicate, and one rule
+    predicates.py   the ways in: a whole predicate, one rule, and some goals that are running
     look_ups.py     the code that asks the store, for facts that are not compiled
     lambdas.py      a lambda as a predicate of its own
     goals.py        a clause's body as a list of simple goals

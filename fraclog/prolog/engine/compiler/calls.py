@@ -25,6 +25,7 @@ from fraclog.prolog.engine.compiler.lambdas import Definer, compiled_lambda
 from fraclog.prolog.engine.compiler.source import Alternative, Scope, listed
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, is_connective
 from fraclog.prolog.engine.linking import (
+    BOXING,
     CallSite,
     Compilable,
     Linker,
@@ -123,8 +124,11 @@ class CallSource(ExpressionSource, ABC):
         if procedure.is_system:
             self._compile_meta_arguments(goal, arguments, rest)
         is_closure = self._calls_closure(goal)
-        is_builtin = procedure.is_system and procedure.definition is None and not is_closure
-        mode = None if is_builtin else self._mode_of(arguments)
+        mode = self._mode_of(arguments)
+        takes_boxes = is_closure or procedure.definition or (procedure.enter, mode) in BOXING
+        is_builtin = procedure.is_system and not takes_boxes
+        if is_builtin:
+            mode = None
         is_last = not rest and not self._keeps_frame(goal)
         results = [arguments[place] for place in mode or ()]
         needed = variables_of(rest, *self.scope.outputs.values()) if results else []

@@ -7,7 +7,6 @@ points to which a cut goes back, and it is kept for as long as it is needed, lik
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fraclog.prolog.engine.arithmetic import COMPARISONS
 from fraclog.prolog.engine.control import goals_of, is_connective, map_goals
 from fraclog.prolog.engine.linking import Linker, Procedure
 from fraclog.prolog.engine.registry import PURE, PURE_RELATIONS, TESTS
@@ -210,10 +209,10 @@ def _is_test(goal: Term, *, in_condition: bool = False, depth: int = 0) -> bool:
     """A disjunction of tests may succeed twice, so it counts as one only in a condition."""
     if type(goal) is not tuple or depth > 10:
         return False
-    name, arity = key = key_of(goal)
+    key = key_of(goal)
     if key == ("\\+", 1) or (in_condition and key in ((",", 2), (";", 2))):
         return all(_is_test(part, in_condition=True, depth=depth + 1) for part in goal[1:])
-    return key in TESTS or (arity == 2 and name in COMPARISONS)
+    return key in TESTS
 
 
 def is_known_body(term: Term) -> bool:

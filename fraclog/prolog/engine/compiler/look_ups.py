@@ -8,40 +8,44 @@ from typing import Any
 
 from fraclog.prolog.engine.compiler.matching import TermSource
 from fraclog.prolog.engine.compiler.source import deferred, listed
-from fraclog.prolog.engine.linking import UNBOUND, Code, Mode
-from fraclog.prolog.store import Fact
+from fraclog.prolog.engine.linking import UNBOUND, Code, Mode, Step
+from fraclog.prolog.store import Fact, Predicate
 from fraclog.prolog.terms import Term
 
 
 def compile_look_up(
+    predicate: Predicate,
     arity: int,
     mode: Mode,
-    facts_for: Callable[[Any, Sequence[Term]], Iterable[Fact] | None],
-    otherwise: Code,
+    facts_for: Callable[[Any, Sequence[Term]], Iterable[Fact]],
+    resume: Step,
 ) -> Code:
     """The code for calls of a predicate that has only facts.
 
     Args:
+        predicate: Its clauses.
         arity: Its arity.
         mode: Which arguments are boxes.
         facts_for: Takes the machine, and arguments as `Predicate.facts` does.
-        otherwise: Runs a call for which `facts_for` gives None.
+        resume: The step that takes over a call `(resume, k, *arguments)` when the machine has run
+            out of fuel, or when the predicate has been given a rule.
     """
 
     def write_first() -> _LookUpSource:
         source = _LookUpSource(arity, mode)
-        call = listed("m", "k", *source.arguments)
-        with source.block(f"def look_up({call}):"):
-            with source.block(f"match {source.constant(facts_for)}(m, {source.asked()}):"):
-                source.emit("case []: return None")
-                with source.branch("case [fact]:"):
-                    source.take_fact()
-                source.emit(f"case None: return {source.constant(otherwise)}({call})")
-                source.emit("case facts: facts = iter(facts)")
-            source.emit("fact = next(facts, None)")
-            source.emit("if fact is None: return None")
-            source.look_ahead(next_fact)
-            source.take_fact()
+        with source.block(f"def look_up({listed('m', 'k', *source.arguments)}):"):
+            with source.block("for _ in m.fuel:"):
+                source.emit(f"if {source.constant(predicate)}.rule_count: break")
+                with source.block(f"match {source.constant(facts_for)}(m, {source.asked()}):"):
+                    source.emit("case []: return None")
+                    with source.branch("case [fact]:"):
+                        source.take_fact()
+                    source.emit("case facts: facts = iter(facts)")
+                source.emit("fact = next(facts, None)")
+                source.emit("if fact is None: return None")
+                source.look_ahead(next_fact)
+                source.take_fact()
+            source.emit(f"return ({listed(source.constant(resume), 'k', *source.arguments)})")
         return source
 
     def write_next() -> _LookUpSource:

@@ -1,13 +1,16 @@
-"""The two ways into the compiler: a whole predicate, and one rule."""
+"""The ways into the compiler: a whole predicate, one rule, and some goals that are running."""
 
 from typing import Any
 
-from fraclog.prolog.engine.compiler.calls import Compilation
+from fraclog.prolog.engine.compiler.bodies import BodySource
+from fraclog.prolog.engine.compiler.calls import Compilation, FrameLayout
+from fraclog.prolog.engine.compiler.goals import translate
 from fraclog.prolog.engine.compiler.heads import ClauseToCompile
 from fraclog.prolog.engine.compiler.selection import PredicateSource
 from fraclog.prolog.engine.compiler.source import deferred, listed
-from fraclog.prolog.engine.linking import Code, Step
-from fraclog.prolog.terms import arguments_of
+from fraclog.prolog.engine.linking import BodyCode, Code, Step
+from fraclog.prolog.terms import Ref, Term, arguments_of
+from fraclog.prolog.terms.walks import Renaming
 
 
 def compile_predicate(
@@ -63,3 +66,18 @@ def compile_rule(clause: ClauseToCompile, compilation: Compilation) -> Code:
         return source
 
     return deferred(write)  # type: ignore[no-any-return]
+
+
+def compile_body(body: Term, compilation: Compilation) -> BodyCode:
+    """The code of a small `body`, whose variables may be bound, and bound anew for each run."""
+    stand_ins = Renaming()
+
+    def general(term: Term) -> Term:
+        if type(term) is tuple:
+            return tuple(map(general, term))
+        return stand_ins[term] if type(term) is Ref else term
+
+    barrier = Ref()
+    goals = translate(general(body), barrier, compilation.link)
+    layout = FrameLayout(saved=(barrier, *stand_ins.values()), at_top=frozenset())
+    return BodyCode(BodySource(compilation).step(goals, layout), list(stand_ins))
