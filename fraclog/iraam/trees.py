@@ -47,8 +47,11 @@ def flatten_clause(clause: Term) -> list[Symbol]:
     clause = deref(clause)
     if type(clause) is not tuple:
         return [StructureSymbol(FACT, clause, 0), NIL]
-    kind = RULE if is_rule(clause) else FACT
-    symbols: list[Symbol] = [_symbol(kind, *predicate_of(clause))]
+    symbols: list[Symbol] = [
+        _symbol(RULE, *predicate_of(clause))
+        if is_rule(clause)
+        else _symbol(FACT, clause[0], len(clause) - 1)
+    ]
     variables: dict[Ref, StructureSymbol] = {}
     pending = list(clause[:0:-1])  # a stack, so arguments go on it last first
     while pending:

@@ -72,14 +72,16 @@ class Predicate(Protocol):
     def rules_for(self, arguments: Sequence[Term]) -> Iterable[StoredRule]:
         """As `facts`, the rules whose heads may unify with `arguments`."""
 
-    def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
+    def facts(self, arguments: Sequence[Term], ignored: int = 0) -> Iterable[Fact]:
         """In order, the facts present now that may unify with `arguments`.
 
         Unification has the last word: a few that do not unify may come too. `arguments` is read
         before this returns, and later changes do not show (the logical update view). A short
         result is a list, which is empty if nothing can match; a long one is read lazily.
 
-        An argument that is None matches anything, and the facts may have any value in its place.
+        Args:
+            arguments: A goal's arguments. None stands for an unbound variable.
+            ignored: A bit for each unbound one that nobody will look at, and so may be wrong.
         """
 
     def is_flat(self) -> bool:

@@ -36,6 +36,9 @@ _MOST_QUICKLY_READ = 128
 
 RowNumbers = Sequence[int] | Ints
 
+_Probe = tuple[ArgumentIndex, int, range, int, Term]
+"""An index, the two results of its `probe`, and the position and value of the argument."""
+
 
 class FactBlock:
     """Facts in order. None is ever added, and one that is erased is only stamped as dead.
@@ -90,43 +93,44 @@ class FactBlock:
         self.dead += 1
         return True
 
-    def facts(self, arguments: Sequence[Term], version: int) -> Iterable[Fact]:
-        """The facts alive at `version` that may unify with `arguments`, by their rarest symbol."""
+    def facts(self, arguments: Sequence[Term], ignored: int, version: int) -> Iterable[Fact]:
+        """As `Predicate.facts` for `arguments` and `ignored`, among those alive at `version`."""
         fewest = len(self.trees)
         if self._unindexed_reads + fewest <= UNINDEXED_READS:
             self._unindexed_reads += fewest
             return self._read(range(fewest), version)
-        rarest, bound, ignored = None, 0, 0
-        for place, term in enumerate(arguments):
+        probes: list[_Probe] = []
+        rarest, place = None, -1
+        for term in arguments:  # on so few items, enumerate costs as much as the loop
+            place += 1
             if term is None:
-                ignored |= 1 << place
+                continue
             while type(term) is Ref:
                 term = term.value
-            if term is not None and (fewest > FEW or not bound):
-                bound += 1
+            if term is not None:
                 index = self._indexes.get(place) or self._index(place)
                 count, stretches = index.probe(term)
                 if not count:
                     return []
+                probes.append((index, count, stretches, place, term))
                 if count < fewest:
-                    fewest, rarest = count, (index, stretches, place, term)
-        if rarest is None or (fewest > SHORT and bound > 1):
-            return self._read(
-                self._rows_among(arguments, fewest, rarest, version), version, ignored
-            )
-        # The leaf at `place` is found in a disc of `term`, so only the others need be decoded.
-        index, stretches, place, term = rarest
-        ignored |= 1 << place
-        if fewest > SHORT:
-            rows = self._rows_among(arguments, fewest, rarest, version)
-            return self._read(rows, version, ignored, term)
+                    fewest, rarest = count, probes[-1]
+                    if count <= FEW:
+                        break
+        if rarest is None or fewest > SHORT:
+            return self._among_many(arguments, ignored, version, rarest, len(probes))
+        index, _, stretches, place, term = rarest
         rows = index.few_rows(stretches)
+        if len(probes) > 1 and fewest > FEW:
+            rows = _in_all(rows, [probe for probe in probes if probe is not rarest])
+        # The leaf at `place` has been found in a disc of `term`, so it need not be decoded.
+        ignored |= 1 << place
         read = self._readers.get(ignored) or self._reader(ignored)
         if read is None:
             return self._read_few(rows, version)
         if self.died is not None:
             rows = [row for row in rows if self.died[row] > version]
-        if fewest <= FEW or bound > 1:
+        if fewest <= FEW or len(probes) > 1:
             return read(rows, term)
         return _first_two_first(read, rows, term)
 
@@ -182,22 +186,33 @@ class FactBlock:
                 break
         return min(counts, key=counts.__getitem__)
 
-    def _rows_among(
+    def _among_many(
         self,
         arguments: Sequence[Term],
-        count: int,
-        rarest: tuple[ArgumentIndex, range, int, Term] | None,
+        ignored: int,
         version: int,
+        rarest: _Probe | None,
+        bound: int,
+    ) -> Iterable[Fact]:
+        """`facts` for a goal with `bound` arguments, of which not even the `rarest` is rare."""
+        if rarest is None and len(self.trees) <= SHORT:
+            return self._read_few(range(len(self.trees)), version)
+        rows = self._many_rows(arguments, rarest, version)
+        if rarest is None or bound > 1:
+            return self._read(rows, version, ignored)
+        *_, place, term = rarest
+        return self._read(rows, version, ignored | 1 << place, term)
+
+    def _many_rows(
+        self, arguments: Sequence[Term], rarest: _Probe | None, version: int
     ) -> RowNumbers:
-        """The rows for a goal whose rarest symbol is in `count` facts, which may be a lot."""
-        if count <= SHORT:
-            return range(count)
         parts: Parts = []
         pattern = pattern_of(arguments, parts)
+        count = len(self.trees)
         key: Hashable = None
-        find: Callable[[], RowNumbers] = partial(range, len(self.trees))
+        find: Callable[[], RowNumbers] = partial(range, count)
         if rarest is not None:
-            index, stretches, place, _ = rarest
+            index, count, stretches, place, _ = rarest
             key, find = (place, stretches), partial(index.many_rows, stretches)
         # Symbols that are each common, as in a list of digits, may be rare together.
         hashed = self._hashed_rows(pattern, count) if len(parts) > 1 else None
@@ -297,6 +312,15 @@ class FactBlock:
     def _codes(self, trees: Ints, places: Sequence[int]) -> list[Ints]:
         found = argument_leaves(self.table, trees, self.arity, places) if places else []
         return [self.table.labels[leaves.discs] for leaves in found]
+
+
+def _in_all(rows: list[int], probes: list[_Probe]) -> list[int]:
+    """Those of `rows` that the `probes` lead to as well. To intersect costs less than to decode."""
+    for index, count, stretches, _, _ in probes:
+        if count <= 2 * SHORT:
+            others = index.few_rows(stretches)
+            rows = [row for row in rows if row in others]
+    return rows
 
 
 def _first_two_first(read: FactReader, rows: list[int], symbol: Term) -> Iterator[Fact]:

@@ -24,6 +24,8 @@ from fraclog.support.collector import collector_paused
 _MOST_UNINDEXED = 2
 """So few clauses that trying each is quicker than working out a goal's key."""
 
+_NONE_OPEN = ()
+
 _LONGEST_TUPLE = 8
 _MOST_PATTERNS = 16
 _FEWEST_SWEPT = 64
@@ -113,16 +115,20 @@ class ClauseList:
         self, arguments: Sequence[Term], version: int
     ) -> list[ClauseEntry] | Iterator[ClauseEntry]:
         """In order, the entries that may unify with `arguments`. `version` is the present one."""
-        if len(self.by_id) < 2:
+        size = len(self.by_id)
+        if size < 2:
             return list(self.by_id.values())
         parts: Parts = []
-        pattern = pattern_of(arguments, parts) if len(self.by_id) > _MOST_UNINDEXED else ()
+        pattern = pattern_of(arguments, parts) if size > _MOST_UNINDEXED else ()
         if not parts:
             return _alive_at(self._all, version)
+        index = self._indexes.get(pattern) or self._index(pattern)
+        if len(index) == 1 and _NONE_OPEN in index:  # as when all the clauses are ground
+            bucket = index[_NONE_OPEN].get(hash(tuple(parts)))
+            return _alive_at(bucket, version) if bucket else []
         found = []
-        for places, buckets in (self._indexes.get(pattern) or self._index(pattern)).items():
-            bucket = buckets.get(hash_without(places, parts) if places else hash(tuple(parts)))
-            if bucket:
+        for places, buckets in index.items():
+            if bucket := buckets.get(hash_without(places, parts)):
                 found.append(_alive_at(bucket, version))
         if len(found) < 2:
             return found[0] if found else []

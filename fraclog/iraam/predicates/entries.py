@@ -6,7 +6,7 @@ from fraclog.iraam.pack.spare_discs import SpareDiscs, SpareTree, through_links
 from fraclog.iraam.symbols import VAR, StructureSymbol, Symbol
 from fraclog.iraam.trees import unflatten
 from fraclog.iraam.witnesses.table import WitnessTable
-from fraclog.prolog.store import StoredRule
+from fraclog.prolog.store import Fact, StoredRule
 from fraclog.prolog.terms import Term, arguments_of
 
 ALIVE = 1 << 62
@@ -19,16 +19,19 @@ MOST_KEPT = 500
 class DecodedFact:
     """A fact of a small predicate, as it was decoded from the `symbols` of its body."""
 
-    __slots__ = ("_ground", "_symbols")
+    __slots__ = ("_symbols", "ground")
 
     def __init__(self, symbols: list[Symbol]) -> None:
         self._symbols = symbols
-        has_variables = any(type(s) is StructureSymbol and s.kind == VAR for s in symbols)
-        self._ground = None if has_variables else tuple(unflatten(symbols))
+        self.ground: tuple[Term, ...] | None = None
+        if StructureSymbol not in map(type, symbols):
+            self.ground = tuple(symbols)
+        elif not any(type(s) is StructureSymbol and s.kind == VAR for s in symbols):
+            self.ground = tuple(unflatten(symbols))
 
     def arguments(self) -> Sequence[Term]:
         """Its arguments, with fresh variables."""
-        return self._ground or unflatten(self._symbols)
+        return self.ground or unflatten(self._symbols)
 
 
 class ClauseEntry:
@@ -48,6 +51,7 @@ class ClauseEntry:
         "clause_id",
         "died",
         "is_flat",
+        "kept",
         "packed",
         "rule",
         "spares",
@@ -67,6 +71,8 @@ class ClauseEntry:
         self.died = ALIVE
         self.rule: StoredRule | None = None
         """What a rule was decoded to."""
+        self.kept: Fact | None = None
+        """What a ground fact was decoded to, if `kept_arguments` has kept it."""
         self._was_read = False
         self._decoded: DecodedFact | None = None
         self._wiped: Sequence[list[Symbol]] = ()
@@ -97,6 +103,8 @@ class ClauseEntry:
                 self._was_read = True
                 return self.arguments()
             self._decoded = DecodedFact(self.body())
+            if self._decoded.ground:
+                self.kept = self.clause_id, self._decoded.ground
         return self._decoded.arguments()
 
     def wipe(self, stock: SpareDiscs) -> None:

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fraclog.prolog.terms import Ref, Term
+from fraclog.prolog.terms import NIL, Ref, Term
 from fraclog.support.arrays import Ints
 
 Pattern: TypeAlias = tuple["bool | Pattern", ...]
@@ -29,8 +29,6 @@ _WIDEST = 16
 
 _MOST_HASHED = 2048
 """Of a larger term only so many symbols are hashed, which bounds the cost of a call."""
-
-_UNBOUND = Ref()
 
 
 def pattern_of(arguments: Sequence[Term], parts: Parts, depth: int = 0) -> Pattern:
@@ -79,8 +77,10 @@ def parts_of(arguments: Sequence[Term], pattern: Pattern) -> Parts:
             has_same_arity = type(term) is tuple and len(term) - 1 == len(bound)
             if has_same_arity:
                 parts += term[0], *parts_of(term[1:], bound)
-            else:  # a variable matches any such goal, and anything else none: no name is ()
-                parts += None if term is None else (), *parts_of([_UNBOUND] * len(bound), bound)
+            elif term is None:  # a variable matches any such goal
+                parts += None, *parts_of([None] * len(bound), bound)
+            else:  # and anything else none, since no name is ()
+                parts += (), *parts_of([NIL] * len(bound), bound)
         elif type(term) is tuple:
             parts.append(_hash_of_ground(term))
         else:

@@ -77,17 +77,17 @@ class FractalPredicate:
         rules = map(_rule_of, entries)
         return list(rules) if type(entries) is list else rules
 
-    def facts(self, arguments: Sequence[Term]) -> Iterable[Fact]:
-        """In order, the facts that may unify with `arguments`; a list if they are few."""
+    def facts(self, arguments: Sequence[Term], ignored: int = 0) -> Iterable[Fact]:
+        """As `Predicate.facts`, for `arguments` of which some may be `ignored`."""
         blocks, asserted = self._facts
-        if len(blocks) == 1 and asserted is _NO_CLAUSES:
-            return blocks[0].facts(arguments, self.version)
+        if asserted is _NO_CLAUSES and len(blocks) == 1:
+            return blocks[0].facts(arguments, ignored, self.version)
         with self._lock:
             blocks, asserted = self._facts
             found = self._read(asserted.matching(arguments, self.version))
             if not blocks:
                 return found
-            streams = [found, *(block.facts(arguments, self.version) for block in blocks)]
+            streams = [found, *(block.facts(arguments, ignored, self.version) for block in blocks)]
         streams = [facts for facts in streams if facts]
         if len(streams) < 2:
             return streams[0] if streams else []
@@ -286,16 +286,20 @@ class FractalPredicate:
             return self._read_lazily(entries)
         facts = []
         for entry in entries:
-            facts.append((entry.clause_id, self._arguments_of(entry)))
+            facts.append(entry.kept or self._decode(entry))
         return facts
 
     def _read_lazily(self, entries: Iterable[ClauseEntry]) -> Iterator[Fact]:
         for entry in entries:
+            if entry.kept:
+                yield entry.kept
+                continue
             with self._lock:
-                arguments = self._arguments_of(entry)
-            yield entry.clause_id, arguments
+                fact = self._decode(entry)
+            yield fact
 
-    def _arguments_of(self, entry: ClauseEntry) -> Sequence[Term]:
+    def _decode(self, entry: ClauseEntry) -> Fact:
         if not self._arity:
-            return ()
-        return entry.kept_arguments() if self.fact_count <= MOST_KEPT else entry.arguments()
+            return entry.clause_id, ()
+        is_small = self.fact_count <= MOST_KEPT
+        return entry.clause_id, entry.kept_arguments() if is_small else entry.arguments()

@@ -63,8 +63,8 @@ class ClausesAsFacts:
         """That of the predicate."""
         return self.predicate.version
 
-    def facts(self, arguments: Sequence[Term]) -> Iterator[Fact]:
-        """In order, the clauses present now that may match `arguments`."""
+    def facts(self, arguments: Sequence[Term], ignored: int = 0) -> Iterator[Fact]:
+        """In order, the clauses that may match `arguments` now. Nothing is `ignored`."""
         return (
             (clause_id, (*row, body if is_fact else with_explicit_calls(body)))
             for clause_id, row, body, is_fact in clauses_of(self.predicate, arguments[:-1])

@@ -150,7 +150,6 @@ def continuation(k: Frame, body: Term, cut: int) -> Frame:
 
 
 def _continue(m: PrologMachine, frame: Frame) -> Frame | None:
-    reruns: _Reruns
     _, k, body, cut, reruns = frame
     reruns.count += 1
     if reruns.count > RERUNS_BEFORE_COMPILING and not (m.monitors or m.is_proving):
@@ -158,7 +157,7 @@ def _continue(m: PrologMachine, frame: Frame) -> Frame | None:
         if reruns.compiled is None or reruns.compiled[0] != mode:
             reruns.compiled = mode, m.engine.compile_body(body, mode)
         if code := reruns.compiled[1]:
-            return code.run(m, k, cut)
+            return code.run(m, k, cut)  # type: ignore[no-any-return]
     return solve(m, (solve, k, body, cut))
 
 

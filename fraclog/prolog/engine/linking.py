@@ -29,7 +29,7 @@ BOXING: dict[tuple[Step, Mode], Code] = {}
 """For the step of a built-in and a mode, any code of its own that takes boxes."""
 
 UNBOUND: Final = Ref()
-"""Stands for a result in a question to the store or to a built-in. Nothing ever binds it."""
+"""Stands for a result in a question to a built-in. Nothing ever binds it."""
 
 
 class BodyCode(NamedTuple):

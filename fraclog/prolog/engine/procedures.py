@@ -174,7 +174,9 @@ class Definition:
         m.counted += 1
         if not predicate.rule_count:
             return self._look_up(m, call[1], arguments)
-        self._note_call(m)
+        self._calls += 1
+        if m.reads is not None:
+            self._note_read(m.reads)
         m.called = self.key
         candidates = self._candidates(arguments)
         first = _next_match(candidates, arguments)
@@ -182,7 +184,7 @@ class Definition:
 
     def _look_up(self, m: PrologMachine, k: Frame, arguments: Sequence[Term]) -> Frame | None:
         """Interpret a call of a predicate that has only facts."""
-        facts = self._facts(m, arguments)
+        facts = self._facts(m, arguments, ignored=0)
         if type(facts) is list and len(facts) < 2:
             return k if facts and unify_all(facts[0][1], arguments, m.record) else None
         return m.answers((None, k, *arguments), map(itemgetter(1), facts))
@@ -204,18 +206,19 @@ class Definition:
         entry.reset()
         return entry.run(m, *frame[1:])
 
-    def _facts(self, m: PrologMachine, arguments: Sequence[Term]) -> Iterable[Fact]:
-        self._note_call(m)
-        facts = self._predicate.facts(arguments)
+    def _facts(self, m: PrologMachine, arguments: Sequence[Term], ignored: int) -> Iterable[Fact]:
+        self._calls += 1
+        if m.reads is not None:
+            self._note_read(m.reads)
+        facts = self._predicate.facts(arguments, ignored)
         if type(facts) is list:  # the last that can match must leave no choice point
             while len(facts) > 1 and clashes(facts[-1][1], arguments):
                 facts.pop()
         return facts
 
-    def _note_call(self, m: PrologMachine) -> None:
-        self._calls += 1
-        if m.reads is not None and not self._is_library:
-            m.reads.setdefault(self._predicate, self._predicate.version)
+    def _note_read(self, reads: dict[Any, int]) -> None:
+        if not self._is_library:
+            reads.setdefault(self._predicate, self._predicate.version)
 
     def _try(self, m: PrologMachine, frame: Frame) -> Frame | None:
         """Run one clause, and leave a choice point only if a later one may match."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from fraclog.prolog.engine.compiler.matching import TermSource
 from fraclog.prolog.engine.compiler.source import deferred, listed
-from fraclog.prolog.engine.linking import UNBOUND, Code, Mode, Step
+from fraclog.prolog.engine.linking import Code, Mode, Step
 from fraclog.prolog.store import Fact, Predicate
 from fraclog.prolog.terms import Term
 
@@ -17,7 +17,7 @@ def compile_look_up(
     predicate: Predicate,
     arity: int,
     mode: Mode,
-    facts_for: Callable[[Any, Sequence[Term]], Iterable[Fact]],
+    facts_for: Callable[[Any, Sequence[Term], int], Iterable[Fact]],
     resume: Step,
 ) -> Code:
     """The code for calls of a predicate that has only facts.
@@ -26,7 +26,7 @@ def compile_look_up(
         predicate: Its clauses.
         arity: Its arity.
         mode: Which arguments are boxes.
-        facts_for: Takes the machine, and arguments as `Predicate.facts` does.
+        facts_for: Takes the machine, and then what `Predicate.facts` takes.
         resume: The step that takes over a call `(resume, k, *arguments)` when the machine has run
             out of fuel, or when the predicate has been given a rule.
     """
@@ -36,7 +36,7 @@ def compile_look_up(
         with source.block(f"def look_up({listed('m', 'k', *source.arguments)}):"):
             with source.block("for _ in m.fuel:"):
                 source.emit(f"if {source.constant(predicate)}.rule_count: break")
-                with source.block(f"match {source.constant(facts_for)}(m, {source.asked()}):"):
+                with source.block(f"match {source.constant(facts_for)}(m, {source.question()}):"):
                     source.emit("case []: return None")
                     with source.branch("case [fact]:"):
                         source.take_fact()
@@ -68,14 +68,15 @@ class _LookUpSource(TermSource):
         self.arguments = [f"a{place}" for place in range(arity)]
         self._boxes = {self.arguments[place] for place in mode or ()}
 
-    def asked(self) -> str:
-        """An expression for the call's arguments as the store takes them."""
-        wanted = self.constant(UNBOUND)
-        terms = (
-            f"None if {name} is m.void else {wanted}" if name in self._boxes else name
-            for name in self.arguments
-        )
-        return f"[{listed(*terms)}]"
+    def question(self) -> str:
+        """Expressions for the two parameters of `Predicate.facts`."""
+        terms = ["None" if name in self._boxes else name for name in self.arguments]
+        bits = [
+            f"({1 << place} if {name} is m.void else 0)"
+            for place, name in enumerate(self.arguments)
+            if name in self._boxes
+        ]
+        return f"[{listed(*terms)}], {' + '.join(bits) or 0}"
 
     def look_ahead(self, next_fact: Any) -> None:
         """Leave a choice point if there is another fact."""
