@@ -125,14 +125,9 @@ class FactBlock:
             rows = _in_all(rows, [probe for probe in probes if probe is not rarest])
         # The leaf at `place` has been found in a disc of `term`, so it need not be decoded.
         ignored |= 1 << place
-        read = self._readers.get(ignored) or self._reader(ignored)
-        if read is None:
-            return self._read_few(rows, version)
-        if self.died is not None:
-            rows = [row for row in rows if self.died[row] > version]
-        if fewest <= FEW or len(probes) > 1:
-            return read(rows, term)
-        return _first_two_first(read, rows, term)
+        if fewest <= FEW or len(probes) > 1 or ignored not in self._readers:
+            return self._read_few(rows, version, ignored, term)
+        return self._first_two_first(rows, version, ignored, term)
 
     def select(self, count: int, bound: Mapping[int, Ints], wanted: Sequence[int]) -> list[Ints]:
         """As `Predicate.select` for `count`, `bound` and `wanted`, with the facts' ids second."""
@@ -250,14 +245,25 @@ class FactBlock:
             self._hashed[pattern] = HashedRows(parts_of(row, pattern) for row in rows)
         return self._hashed[pattern]
 
-    def _read_few(self, rows: RowNumbers, version: int) -> list[Fact]:
-        facts: list[Fact] = []
-        for row in rows:
-            if self.died is None or self.died[row] > version:
-                facts.append((self.clause_ids.item(row), self._read_one(row) if self.arity else ()))
-        return facts
+    def _read_few(
+        self, rows: RowNumbers, version: int, ignored: int = 0, known: Term = None
+    ) -> list[Fact]:
+        if self.died is not None:
+            rows = [row for row in rows if self.died[row] > version]
+        if read := self._readers.get(ignored) or self._reader(ignored):
+            return read(rows, known)
+        return [(self.clause_ids.item(row), self._read_one(row)) for row in rows]
+
+    def _first_two_first(
+        self, rows: list[int], version: int, ignored: int, known: Term
+    ) -> Iterator[Fact]:
+        """The facts in two goes. A call that wants just one, as before a cut, looks at only two."""
+        yield from self._read_few(rows[:2], version, ignored, known)
+        yield from self._read_few(rows[2:], version, ignored, known)
 
     def _read_one(self, row: int) -> Sequence[Term]:
+        if not self.arity:
+            return ()
         if row in self._decoded:
             return self._decoded[row].arguments()
         symbols = self.table.read(self.trees.item(row))
@@ -273,7 +279,7 @@ class FactBlock:
         """The facts at `rows`. They may have `known` for each argument with a bit in `ignored`."""
         if len(rows) > SHORT:
             return chain.from_iterable(self._in_chunks(rows, version, ignored, known))
-        return self._read_few(rows, version)
+        return self._read_few(rows, version, ignored, known)
 
     def _in_chunks(
         self, rows: RowNumbers, version: int, ignored: int, known: Term
@@ -321,12 +327,6 @@ def _in_all(rows: list[int], probes: list[_Probe]) -> list[int]:
             others = index.few_rows(stretches)
             rows = [row for row in rows if row in others]
     return rows
-
-
-def _first_two_first(read: FactReader, rows: list[int], symbol: Term) -> Iterator[Fact]:
-    """The facts in two goes. A call that wants just one, as before a cut, looks at only two."""
-    yield from read(rows[:2], symbol)
-    yield from read(rows[2:], symbol)
 
 
 def _merged(runs: list[Ints]) -> Ints:

@@ -108,6 +108,8 @@ def atomic_text(term: Term, expected: str = "atomic") -> str:
     """
     if type(term) is str:
         return term
+    if type(term) is String:
+        return term.text
     if term is NIL:  # it is atomic, but has no text
         raise type_error("atom" if expected == "atomic" else expected, term)
     if type(term) is tuple or type(term) is Ref:
@@ -122,8 +124,10 @@ def text(term: Term, expected: str = "text") -> str:
         term: The argument.
         expected: The type that the error names if the term is none of those.
     """
-    if type(term) is str or type(term) is String:
-        return str(term)
+    if type(term) is str:
+        return term
+    if type(term) is String:
+        return term.text
     parts, tail = unroll(term)
     letters = _spelled_by(parts)
     if tail is not NIL:

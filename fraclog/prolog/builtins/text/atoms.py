@@ -114,9 +114,11 @@ def subtexts(
         wanted = atomic_text(part, _KINDS[make])
         size = len(wanted)
         if start is None and rest is None:
-            starts = _occurrences(source, wanted)
-            return ((whole, at, size, total - at - size, part) for at in starts)
-        if start is None:
+            start = source.find(wanted)
+            if start >= 0 and source.find(wanted, start + 1) >= 0:
+                starts = _occurrences(source, wanted)
+                return ((whole, at, size, total - at - size, part) for at in starts)
+        elif start is None:
             start = total - size - (rest or 0)
         is_there = start >= 0 and source.startswith(wanted, start)
         return [(whole, start, size, total - start - size, part)] if is_there else []
