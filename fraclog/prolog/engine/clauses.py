@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
-from typing import NamedTuple
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, goals_of, map_goals
 from fraclog.prolog.store import Fact, Predicate, StoredRule
 from fraclog.prolog.terms import Key, Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.walks import copy
+
+Candidate: TypeAlias = tuple[int, Sequence[Term], StoredRule | None]
+"""A clause's id, its head's arguments, and the rule if it is one."""
 
 
 class StoredClause(NamedTuple):
@@ -87,6 +91,23 @@ def clashes(head: Sequence[Term], call: Sequence[Term]) -> bool:
         elif held != asked and held == held:  # NaN unifies with NaN
             return True
     return False
+
+
+def in_clause_order(facts: Iterable[Fact], rules: Iterable[StoredRule]) -> Iterator[Candidate]:
+    """Some `facts` and some `rules`, each in order already, as one stream."""
+    of_facts = ((clause_id, row, None) for clause_id, row in facts)
+    of_rules = ((rule.clause_id, arguments_of(rule.head), rule) for rule in rules)
+    if facts and rules:
+        return merge(of_facts, of_rules, key=itemgetter(0))
+    return of_facts if facts else of_rules
+
+
+def next_match(candidates: Iterator[Candidate], arguments: Sequence[Term]) -> Candidate | None:
+    """The next of `candidates` that may match `arguments`, so that no other leaves a choice."""
+    for candidate in candidates:
+        if not clashes(candidate[1], arguments):
+            return candidate
+    return None
 
 
 def callees(key: Key, predicates: Mapping[Key, Predicate]) -> set[Key]:

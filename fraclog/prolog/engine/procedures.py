@@ -7,11 +7,16 @@ call asks the store for the clauses that may match, and only its rules are compi
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from heapq import merge
 from operator import itemgetter
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
-from fraclog.prolog.engine.clauses import ClausesAsFacts, clashes
+from fraclog.prolog.engine.clauses import (
+    Candidate,
+    ClausesAsFacts,
+    clashes,
+    in_clause_order,
+    next_match,
+)
 from fraclog.prolog.engine.control import goals_of, solve
 from fraclog.prolog.engine.linking import BodyCode, Code, Entry, Linker, Mode, Procedure, unboxed
 from fraclog.prolog.engine.machine import Frame, PrologMachine
@@ -41,9 +46,6 @@ _LOOPS = frozenset(
 _SEARCH_LENGTHS = range(12, 101)
 """So may a rule with this many goals, as a puzzle has that generates and tests by backtracking.
 A still longer one is more likely to be data, and would take long to compile."""
-
-_Candidate: TypeAlias = tuple[int, Sequence[Term], StoredRule | None]
-"""A clause's id, its head's arguments, and the rule if it is one."""
 
 
 class Definition:
@@ -162,9 +164,9 @@ class Definition:
         _, head, body = resolve((":-", head, "true" if rule is None else rule.body))
         return ClauseToCompile(number, head, body, None if self._is_library else rule, self._link)
 
-    def _candidates(self, arguments: Sequence[Term]) -> Iterator[_Candidate]:
+    def _candidates(self, arguments: Sequence[Term]) -> Iterator[Candidate]:
         predicate = self._predicate
-        return _in_order(
+        return in_clause_order(
             predicate.facts(arguments) if predicate.fact_count else (),
             predicate.rules_for(arguments) if predicate.rule_count else (),
         )
@@ -179,7 +181,7 @@ class Definition:
             self._note_read(m.reads)
         m.called = self.key
         candidates = self._candidates(arguments)
-        first = _next_match(candidates, arguments)
+        first = next_match(candidates, arguments)
         return first and self._try(m, (None, call[1], call, first, candidates))
 
     def _look_up(self, m: PrologMachine, k: Frame, arguments: Sequence[Term]) -> Frame | None:
@@ -224,7 +226,7 @@ class Definition:
         """Run one clause, and leave a choice point only if a later one may match."""
         _, k, call, (_, row, rule), candidates = frame
         arguments, cut = call[2:], len(m.choices)
-        following = _next_match(candidates, arguments)
+        following = next_match(candidates, arguments)
         if following is not None:
             m.choices.append((len(m.trail), (self._try, k, call, following, candidates)))
         if rule is None:
@@ -310,7 +312,7 @@ def body_code(body: Term, mode: Mode, link: Linker) -> BodyCode | None:
 
 
 def _compilation(link: Linker, mode: Mode, definition: Definition | None = None) -> Any:
-    from fraclog.prolog.engine.compiler.calls import Compilation
+    from fraclog.prolog.engine.compiler.continuations import Compilation
 
     def define(head: Term, body: Term) -> Procedure:
         return fixed_procedure(key_of(head), [StoredRule(0, head, body)], link)
@@ -333,19 +335,3 @@ def _may_run_long(predicate: Predicate) -> bool:
         len(goals) in _SEARCH_LENGTHS or any(key_of(goal) in _LOOPS for goal in goals)
         for goals in bodies
     )
-
-
-def _in_order(facts: Iterable[Fact], rules: Iterable[StoredRule]) -> Iterator[_Candidate]:
-    of_facts = ((clause_id, row, None) for clause_id, row in facts)
-    of_rules = ((rule.clause_id, arguments_of(rule.head), rule) for rule in rules)
-    if facts and rules:
-        return merge(of_facts, of_rules, key=itemgetter(0))
-    return of_facts if facts else of_rules
-
-
-def _next_match(candidates: Iterator[_Candidate], arguments: Sequence[Term]) -> _Candidate | None:
-    """The store may offer a few clauses that cannot match, and those must leave no choice point."""
-    for candidate in candidates:
-        if not clashes(candidate[1], arguments):
-            return candidate
-    return None

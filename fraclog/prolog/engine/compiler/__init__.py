@@ -1,20 +1,22 @@
 """Compiles a whole predicate, facts and rules together, to Python functions.
 
-    predicates.py   the ways in: a whole predicate, one rule, and some goals that are running
-    look_ups.py     the code that asks the store, for facts that are not compiled
-    lambdas.py      a lambda as a predicate of its own
-    goals.py        a clause's body as a list of simple goals
-    heads.py        clauses as a switch sees them
+    predicates.py     the ways in: a whole predicate, one rule, and some goals that are running
+    look_ups.py       the code that asks the store, for facts that are not compiled
+    goals.py          a clause's body as a list of simple goals
+    heads.py          clauses as a switch sees them
+    lambdas.py        a lambda as a predicate of its own
 
-The source is written by seven classes, each of which extends the one before:
+The source is written by classes, each of which extends the one before:
 
-    source.py       lines, locals, constants, and functions that are written on first use
-    matching.py     building terms and taking them apart, as in Warren's abstract machine
-    expressions.py  arithmetic and tests
-    calls.py        calls, continuations and choice points
-    inlining.py     the built-ins that need no continuation
-    bodies.py       the goals of a body
-    selection.py    picking the clauses for a call
+    source.py         lines, locals, constants, and functions that are written on first use
+    matching.py       building terms and taking them apart, as in Warren's abstract machine
+    expressions.py    arithmetic and tests
+    continuations.py  continuations and choice points
+    closures.py       goals that are arguments
+    calls.py          calls, and boxes for their results
+    inlining.py       the built-ins that need no continuation
+    bodies.py         the goals of a body
+    selection.py      picking the clauses for a call
 
 No text from the program enters the source: atoms, large numbers and procedures are global constants
 of each function, so functions of the same shape also share one compilation. The recursive clause of

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fraclog.prolog.engine.compiler.calls import FrameLayout
+from fraclog.prolog.engine.compiler.continuations import FrameLayout
 from fraclog.prolog.engine.compiler.goals import (
     BodyGoal,
     Choice,

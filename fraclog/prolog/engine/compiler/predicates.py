@@ -3,7 +3,7 @@
 from typing import Any
 
 from fraclog.prolog.engine.compiler.bodies import BodySource
-from fraclog.prolog.engine.compiler.calls import Compilation, FrameLayout
+from fraclog.prolog.engine.compiler.continuations import Compilation, FrameLayout
 from fraclog.prolog.engine.compiler.goals import translate
 from fraclog.prolog.engine.compiler.heads import ClauseToCompile
 from fraclog.prolog.engine.compiler.selection import PredicateSource

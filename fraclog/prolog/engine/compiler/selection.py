@@ -13,7 +13,7 @@ from itertools import takewhile
 from typing import Any, TypeAlias
 
 from fraclog.prolog.engine.compiler.bodies import BodySource
-from fraclog.prolog.engine.compiler.calls import Compilation
+from fraclog.prolog.engine.compiler.continuations import Compilation
 from fraclog.prolog.engine.compiler.goals import Test
 from fraclog.prolog.engine.compiler.heads import (
     LONGEST_PATH,
