@@ -109,7 +109,12 @@ def reserve(size: float) -> None:
 
 def reserve_more(size: float) -> None:
     """As `reserve`, for `size` bytes that are sure to be needed beside all that the query holds."""
-    reserve(size + (_running.budget.taken if _running.budget else 0))
+    reserve(size + bytes_taken())
+
+
+def bytes_taken() -> float:
+    """What the running query had taken when that was last measured, or 0 if none is running."""
+    return _running.budget.taken if _running.budget else 0
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:

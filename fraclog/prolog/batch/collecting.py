@@ -34,7 +34,7 @@ def collect_in_bulk(m: PrologMachine, template: Term, goal: Term) -> BulkOutcome
     store = m.engine.store
     conjuncts = unfold(goal, m.engine, lambda key: None, TESTS) or []
     sizes = [store.predicates[each.goal.key].fact_count for each in conjuncts if each.relation]
-    if max(sizes, default=0) <= MOST_COMPILED_FACTS or not _is_ground_in_time(conjuncts, template):
+    if max(sizes, default=0) <= MOST_COMPILED_FACTS or not _is_safe(conjuncts, template):
         return DECLINED
     steps = [_step(m, conjunct) for conjunct in conjuncts]
     found: list[Term] = []
@@ -49,8 +49,8 @@ def collect_in_bulk(m: PrologMachine, template: Term, goal: Term) -> BulkOutcome
     return BulkOutcome(found, has_paid=rows > _ROWS_TO_REPAY_A_BATCH * len(sizes))
 
 
-def _is_ground_in_time(conjuncts: list[Conjunct], template: Term) -> bool:
-    """Whether facts give every variable of a test, or of the template, a constant before then."""
+def _is_safe(conjuncts: list[Conjunct], template: Term) -> bool:
+    """Whether earlier facts give a constant to each variable of a test, and of the template."""
     known: set[Ref] = set()
 
     def is_known(term: Term) -> bool:
@@ -100,7 +100,7 @@ class _Test:
         m, test = self._machine, TESTS[self._goal.key]
         rows = Bindings(count, {self.variables[place]: codes for place, codes in bound.items()})
         columns = [_instances(term, rows, m.engine.store) for term in self._goal.arguments]
-        return [np.flatnonzero(list(paced(map(test, repeat(m), *columns))))]
+        return [np.flatnonzero(np.fromiter(paced(map(test, repeat(m), *columns)), bool, count))]
 
 
 def _instances(term: Term, bindings: Bindings, store: Store) -> Iterable[Term]:

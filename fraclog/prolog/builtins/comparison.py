@@ -1,14 +1,13 @@
 """Unifying terms, and comparing them in the standard order (ISO/IEC 13211-1, 8.2 and 8.4)."""
 
 from fraclog.prolog.builtins.arguments import atom
-from fraclog.prolog.engine.constraints import occurs_in_its_value
 from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import pure, pure_test
 from fraclog.prolog.errors import domain_error
 from fraclog.prolog.terms import Ref, Term, deref, make_list
 from fraclog.prolog.terms.order import compare, variant_key
-from fraclog.prolog.terms.unify import identical, unifier, unify
-from fraclog.prolog.terms.walks import variables
+from fraclog.prolog.terms.unify import identical, unifier
+from fraclog.prolog.terms.walks import is_acyclic, variables
 
 _ORDERS = {-1: "<", 0: "=", 1: ">"}
 
@@ -32,7 +31,9 @@ def _not_unifiable(m: PrologMachine, left: Term, right: Term) -> bool:
 @pure("unify_with_occurs_check/2")
 def _unify_with_occurs_check(m: PrologMachine, left: Term, right: Term) -> bool:
     """unify_with_occurs_check(?X, ?Y): unifies X and Y, unless that makes a cyclic term."""
-    return unify(right, left, lambda bound: occurs_in_its_value(bound) or m.record(bound))
+    mark = len(m.trail)
+    # Any new cycle passes through a variable that has just been bound.
+    return m.unify(left, right) and is_acyclic(("", *m.trail[mark:]))
 
 
 @pure("unifiable/3")

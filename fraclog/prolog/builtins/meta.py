@@ -1,7 +1,7 @@
 """Predicates that call goals: call/N, negation, catch/3, lambdas, phrase/2 and the like."""
 
 from functools import partial
-from itertools import count, repeat
+from itertools import count
 
 from fraclog.prolog.builtins.arguments import callable_term, check_partial_list, integer, items
 from fraclog.prolog.engine.constraints import copy_constrained, post_all
@@ -157,7 +157,9 @@ def _tnot(m: PrologMachine, k: Frame, goal: Term) -> Frame:
 @relation("repeat/0")
 def _repeat(m: PrologMachine) -> Rows:
     """repeat: Succeed again each time that backtracking comes here."""
-    return repeat(())
+    while True:
+        yield ()
+        m.counted += 1  # or a compiled `repeat, fail` would never meet a limit on inferences
 
 
 @control("call_nth/2")

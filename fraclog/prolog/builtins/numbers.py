@@ -81,7 +81,7 @@ def _between(m: PrologMachine, k: Frame, low: Term, high: Term, number: Term) ->
 def _count(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, variable, value, last = frame
     if value != last:
-        m.counted += 1
+        m.counted += last is None  # an endless loop must meet a limit on inferences
         m.choices.append((len(m.trail), (_count, k, variable, value + 1, last)))
     variable.value = value
     return None if m.record(variable) else k

@@ -7,9 +7,13 @@ from fraclog.prolog.engine.constraints import copy_constrained, is_constrained, 
 from fraclog.prolog.engine.control import call, otherwise
 from fraclog.prolog.engine.linking import CallSite, CompiledGoal
 from fraclog.prolog.engine.machine import Frame, PrologMachine
+from fraclog.prolog.engine.state import DECLINED
 from fraclog.prolog.terms import Ref, Term, deref
-from fraclog.prolog.terms.walks import CyclicTermError, Renaming, is_compound, resolve, substitute
+from fraclog.prolog.terms.walks import Renaming, has_more_subterms, is_compound, resolve, substitute
 from fraclog.support.budget import LONG, reserve_more
+
+_MOST_SUBTERMS = 200
+"""A larger goal carries data that no flat fact can match, and would take long to look through."""
 
 _BARE_CELL_BYTES = 64
 """What a list's cell takes without its item."""
@@ -48,11 +52,11 @@ class Bag:
         is_watched = m.monitors or m.is_proving or m.most_inferences < math.inf
         if is_watched or m.reads is not None or is_constrained(m):
             return False
-        try:
-            _, template, goal = resolve(("-", template, _as_written(goal)))
-        except CyclicTermError:
-            return False
-        found, has_paid = m.engine.collect_in_bulk(m, template, goal)
+        question = ("-", template, _as_written(goal))
+        found, has_paid = DECLINED
+        if not has_more_subterms(question, _MOST_SUBTERMS):
+            _, template, goal = resolve(question)
+            found, has_paid = m.engine.collect_in_bulk(m, template, goal)
         if not has_paid:
             site.declined_at = m.engine.generation
         if found is None:

@@ -32,7 +32,7 @@ class _Watcher:
     def record(self, variable: Ref) -> bool:
         """The machine's `Recorder`: trails a binding, and vetoes it if it breaks a constraint."""
         self.machine.trail.append(variable)
-        if self.checks_occurrence and occurs_in_its_value(variable):
+        if self.checks_occurrence and _occurs_in_its_value(variable):
             return True
         return variable in self.watched and not all(map(self.post, list(self.watched[variable])))
 
@@ -62,8 +62,8 @@ class _Watcher:
             self.machine.on_backtrack(forget, redo=lambda: self._watch(variable, dif))
 
 
-def occurs_in_its_value(variable: Ref) -> bool:
-    """Whether a `variable` that has just been bound does. If so, it is left unbound."""
+def _occurs_in_its_value(variable: Ref) -> bool:
+    """If so, the variable is left unbound."""
     value, variable.value = variable.value, None
     if type(value) is tuple and variable in variables(value):
         return True

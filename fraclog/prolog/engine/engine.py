@@ -9,7 +9,7 @@ from typing import Any
 
 from fraclog.prolog.engine.arithmetic import RANDOM_SOURCE
 from fraclog.prolog.engine.constraints import heed_occurs_check, residuals
-from fraclog.prolog.engine.control import GOAL_ARGUMENTS, call
+from fraclog.prolog.engine.control import call
 from fraclog.prolog.engine.linking import BodyCode, Mode, Procedure
 from fraclog.prolog.engine.machine import (
     FAIL,
@@ -29,15 +29,13 @@ from fraclog.prolog.engine.tabling.evaluation import Tabled
 from fraclog.prolog.errors import PrologError, existence_error, indicator
 from fraclog.prolog.store import Store
 from fraclog.prolog.syntax.declarations import Declarations
+from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
 from fraclog.prolog.terms import Key, Term, key_of
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import resolve
 from fraclog.prolog.values import to_python
 from fraclog.support.budget import Budget, OutOfMemoryError
 from fraclog.support.errors import LimitError
-
-_COMPILED_IN_PLACE = frozenset({*GOAL_ARGUMENTS, *((">>", arity) for arity in range(3, 12))})
-"""The built-ins that compiled code does not call, so that it is stale if a program defines one."""
 
 
 class Engine(EngineState):
@@ -202,7 +200,8 @@ class Engine(EngineState):
     def _relink_changed(self, keys: Iterable[Key]) -> None:
         linked = [key for key in list(keys) if key in self.procedures]
         changed = [key for key in linked if self._bases.get(key) != self._basis_of(key)]
-        if not _COMPILED_IN_PLACE.isdisjoint(changed):
+        # Compiled code may have these inline, or have compiled the goals that it gives them.
+        if not META_ARGUMENTS.keys().isdisjoint(changed):
             self._bases.clear()
             changed = list(self.procedures)
         if changed:

@@ -39,7 +39,8 @@ ChoicePoints: TypeAlias = list[tuple[int, Frame]]
 """Each is the length to which the trail goes back, and the frame to run then."""
 
 SOLVED: Final[Frame] = (lambda m, frame: None, None)
-"""The continuation of a whole query. It fails, so that only a failure need be compared with it."""
+"""The continuation of a whole query. Its step seems to fail, so that the machine need ask whether
+the query is solved only after a failure, and not before every step."""
 
 _TANK = 97
 """Calls between two refuellings. A prime, so that the predicates which are sampled then are not in
@@ -47,6 +48,9 @@ step with a program's own cycles."""
 
 _SLICE = 331
 """Steps between two checks of the limits."""
+
+_TANKS_IN_A_SLICE = 4
+"""So many refuellings end a slice too, since one step may make a tankful of calls of built-ins."""
 
 _SHORT_RUN = 3
 """A query that takes more slices than this is a long one."""
@@ -104,10 +108,12 @@ class PrologMachine:
         """Room for what tabling, dif/2 and the like keep for the length of a query."""
         self._tank, self._tank_size = self.fuel, _TANK
         self._frame = FAIL
-        self._steps: Iterator[None] = repeat(None, _SLICE)
+        self._turns = repeat(None, _SLICE)
+        self._steps: Iterator[None] = self._turns
+        """The turns that are left in this slice, unless a cleanup falls due sooner."""
         self._outer: list[_Outer] = []
         self._cleanups = Cleanups()
-        self._slices = 0
+        self._slices = self._refuellings = 0
 
     @property
     def inferences(self) -> int:
@@ -250,12 +256,14 @@ class PrologMachine:
 
     def interrupt(self) -> None:
         """Bring the next check and refuelling forward, because what they look at has changed."""
-        deque(self._steps, maxlen=0)
+        deque(self._turns, maxlen=0)
         self._fill_tank(0)
 
     def refuel(self) -> None:
         """Allow compiled code some more calls."""
-        check_budget()  # each call may have run built-ins, so a slice of these would be too long
+        self._refuellings += 1
+        if not self._refuellings % _TANKS_IN_A_SLICE:
+            deque(self._turns, maxlen=0)
         self._fill_tank(_TANK if self.most_inferences == math.inf else self._allowance(_TANK))
 
     def _fill_tank(self, size: int) -> None:
@@ -325,18 +333,19 @@ class PrologMachine:
     def _check(self, frame: Frame) -> Frame:
         """What is done between two slices. Returns the frame to go on with."""
         if frame is FAIL:  # it has no continuation in which a limit's error could find its catch/3
-            self._steps = repeat(None, 1)
+            self._steps = self._turns = repeat(None, 1)
             return frame
         self.engine.give_way()
         check_budget()
         allowance = self._allowance(_SLICE)
         if self._cleanups:
             frame = self._cleanups.before(frame, quietly=False)
-        self._steps = self._cleanups.until_due(repeat(None, allowance))
+        self._turns = repeat(None, allowance)
+        self._steps = self._cleanups.until_due(self._turns)
         self._slices += 1
         watchdog, work = self.watchdog, self.counted + _SLICE * self._slices
         watchdog.samples.append(self.called)
-        if len(self.trail) > watchdog.long_trail:
+        if watchdog.is_time_to_tidy(self.trail):
             watchdog.tidy(self.trail, self.choices[-1][0] if self.choices else self.floor)
         if work > watchdog.measure_after:
             starts = [frame, *(outer.k for outer in reversed(self._outer))]
@@ -356,7 +365,6 @@ def _next_row(m: PrologMachine, frame: Frame) -> Frame | None:
     _, k, arguments, row, rows = frame
     following = next(rows, None)
     if following is not None:
-        m.counted += 1  # or `repeat, fail` would never meet a limit on inferences
         m.choices.append((len(m.trail), (_next_row, k, arguments, following, rows)))
     return k if unify_all(row, arguments, m.record) else None
 

@@ -188,7 +188,7 @@ def control(indicators: str) -> Callable[[F], F]:
 
 
 def pure(indicators: str) -> Callable[[F], F]:
-    """As `builtin`, for one that reads nothing but its arguments, and does nothing but bind them.
+    """As `builtin`, for one that only reads, binds or constrains its arguments.
 
     Compiled code calls it in the middle of a step, when a choice point or a cleanup may be pending.
     """

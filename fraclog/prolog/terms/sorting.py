@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cmp_to_key
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from fraclog.prolog.terms import Ref, Term, deref
 from fraclog.prolog.terms.order import compare, sort_key
-from fraclog.prolog.terms.walks import subterms
+from fraclog.prolog.terms.walks import has_more_subterms
 from fraclog.support.budget import check_budget, paced
 
 _LARGE_TERM = 200
@@ -67,7 +67,7 @@ def _columns(terms: list[Term], depth: int) -> list[Iterable[Any]]:
     # A flat key costs a walk of the whole term, but a comparison stops at the first difference.
     # So large terms, such as the paths of a search, are compared. Three show what they are like.
     sample = terms[0], terms[len(terms) // 2], terms[-1]
-    if any(next(islice(subterms(term), _LARGE_TERM, None), None) is not None for term in sample):
+    if any(has_more_subterms(term, _LARGE_TERM) for term in sample):
         return [map(cmp_to_key(_compare_in_time), terms)]
     return [map(sort_key, paced(terms))]
 

@@ -1,7 +1,7 @@
 """Ways through a term that leave Python's stack alone, and end even if the term is cyclic."""
 
 from collections.abc import Callable, Generator, Iterator
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any, TypeAlias
 
 from fraclog.prolog.terms import Ref, Term, arguments_of, deref, make_list
@@ -278,10 +278,21 @@ def resolve(term: Term) -> Term:
 
 def is_acyclic(term: Term) -> bool:
     """Whether the term is finite, which after X = f(X) it is not."""
-    try:
-        resolve(term)
-    except CyclicTermError:
-        return False
+    is_open: dict[int, bool] = {}  # for each compound term that has been met, by its identity
+    pending = [term]
+    while pending:
+        part = pending.pop()
+        while type(part) is Ref:
+            part = part.value
+        if type(part) is list:  # all within this compound term has been seen
+            is_open[part[0]] = False
+        elif type(part) is tuple and id(part) not in is_open:
+            is_open[id(part)] = True
+            pending += [id(part)], *part[1:]
+            if not len(is_open) % LONG:
+                check_budget()
+        elif type(part) is tuple and is_open[id(part)]:
+            return False
     return True
 
 
@@ -296,7 +307,7 @@ def variables(term: Term) -> Iterator[Ref]:
                 if term.value is None and term not in found:
                     found.add(term)
                     yield term
-                term = term.value
+                term = term.value  # None, if it is unbound, is passed over like a constant
                 continue
             if type(term) is not tuple:
                 break
@@ -310,8 +321,9 @@ def variables(term: Term) -> Iterator[Ref]:
             match term:
                 case (_, left, right) if type(left) not in _NOT_CONSTANT:
                     term = right
-                case (_, term, right):
+                case (_, left, right):
                     pending.append(right)
+                    term = left
                 case _:
                     pending += term[:0:-1]
                     break
@@ -336,6 +348,11 @@ def subterms(term: Term) -> Iterator[Term]:
             steps += len(part)
             if steps > due:
                 due = check_long_walk(term, due)
+
+
+def has_more_subterms(term: Term, count: int) -> bool:
+    """Whether `term` has more than a small `count` of subterms. It looks at no more than those."""
+    return next(islice(subterms(term), count, None), None) is not None
 
 
 def occurrences(term: Term) -> Iterator[Ref]:

@@ -195,6 +195,26 @@ def test_a_built_in_that_is_compiled_in_place_may_still_be_redefined(goal, own, 
     assert answers(engine, f"assertz(({own} :- fail)), p(X)") == []
 
 
+def test_a_programs_own_maplist_is_given_the_lambda_as_it_was_written(eagerly):
+    engine = engine_of("p(X) :- maplist([_]>>true, [X]).")
+    assert len(answers(engine, "p(_)")) == 1
+    assert answers(engine, "assertz(maplist(_>>Body, [Body])), p(X)") == ["true"]
+
+
+def test_a_tracer_that_starts_in_compiled_code_shows_goals_as_they_were_written(eagerly, capsys):
+    engine = engine_of("n(1). p :- spy(n/1), maplist([X]>>n(X), [1]), bagof(Y, (n(Y), Y > 0), _).")
+    assert answers(engine, "p")
+    shown = "".join(capsys.readouterr())
+    assert "]>>n(" in shown
+    assert ">0), [1])" in shown
+
+
+def test_a_loop_lets_go_of_the_large_terms_that_only_its_trail_holds(monkeypatch):
+    monkeypatch.setenv("FRACLOG_MAX_MEMORY_MB", "250")
+    engine = engine_of("l(0) :- !. l(N) :- numlist(1, 1000, _), M is N - 1, l(M).")
+    assert answers(engine, "l(8000)") == ["true"]
+
+
 @pytest.mark.parametrize(
     ("goal", "culprit"),
     [("atom_length(_, _)", "atom_length/2"), ("sub_atom(_, _, _, _, _)", "sub_atom/5")],

@@ -27,6 +27,15 @@ JOBS = {
         lambda n: "",
         "length(L, N), numbervars(L, 0, _), varnumbers(L-L, A-B), A == B, term_variables(A, A)",
     ),
+    "the occurs check, with one list for many variables": (
+        lambda n: "",
+        "length(_A, N), length(_B, N), numlist(1, N, L), maplist(=(L), _B), "
+        "unify_with_occurs_check(_A, _B)",
+    ),
+    "findalls whose goal carries a long list": (
+        lambda n: "s(1).",
+        "numlist(1, N, L), forall(member(_, L), (dynamic(s/1), findall(X, (s(X), L = [_|_]), _)))",
+    ),
     "transposing long rows": (lambda n: "", "numlist(1, N, L), transpose([L, L], [[1, 1]|_])"),
     "selecting from an ordered set": (lambda n: DRAINED, "numlist(1, N, L), drained(L)"),
     "the first vertex's neighbours": (

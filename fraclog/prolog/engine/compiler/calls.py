@@ -28,13 +28,15 @@ class CallSource(ClosureSource):
         """Call a predicate, with the goals `rest` as its continuation."""
         self.push_alternative(rest)
         procedure, arguments = goal.procedure, list(arguments_of(goal.term))
-        if procedure.is_system:
-            self.compile_meta_arguments(goal, arguments, rest)
+        if procedure.is_system and self.compile_meta_arguments(goal, arguments, rest):
+            with self.branch("if m.monitors:"):  # a tracer must show the goal as it was written
+                called = listed(self.constant(procedure), self.build(goal.term))
+                self.emit(f"return m.enter({called}, {self.continuation(rest)})")
         is_closure = self.calls_closure(goal)
-        mode = self._mode_of(arguments)
-        takes_boxes = is_closure or procedure.definition or (procedure.enter, mode) in BOXING
+        boxed = self._mode_of(arguments)
+        takes_boxes = is_closure or procedure.definition or (procedure.enter, boxed) in BOXING
         is_builtin = procedure.is_system and not takes_boxes
-        mode = None if is_builtin else mode
+        mode = None if is_builtin else boxed
         is_last = not rest and not self._keeps_frame(goal)
         results = [arguments[place] for place in mode or ()]
         needed = variables_of(rest, *self.scope.outputs.values()) if results else []

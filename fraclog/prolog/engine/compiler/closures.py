@@ -1,5 +1,7 @@
 """Code for goals that are arguments: calling a closure, and compiling a conjunction or a lambda."""
 
+from operator import is_not
+
 from fraclog.prolog.engine.compiler.continuations import ContinuationSource, FrameLayout
 from fraclog.prolog.engine.compiler.goals import (
     BodyGoal,
@@ -19,7 +21,7 @@ from fraclog.prolog.engine.linking import (
 )
 from fraclog.prolog.engine.registry import RESERVED
 from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
-from fraclog.prolog.terms import NIL, Ref, Term, key_of
+from fraclog.prolog.terms import NIL, Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.walks import is_compound, variables
 
 _MOST_CLOSURE_ARGUMENTS = 4
@@ -29,8 +31,8 @@ _MOST_CLOSURE_ARGUMENTS = 4
 class ClosureSource(ContinuationSource):
     """Adds the code for goals that are passed on."""
 
-    def call_closure(self, call: Procedure, k: str, values: list[str], mode: Mode) -> None:
-        """Go straight to the code that a closure names, unless `call`, which is call/N, must."""
+    def call_closure(self, call_n: Procedure, k: str, values: list[str], mode: Mode) -> None:
+        """Go straight to the code that a closure names, or else through `call_n`."""
         k, closure, *extra = (self.named(value) for value in (k, *values))
         closure = self.dereference(closure)
         unwatched = self.assign(f"None if m.monitors or m.is_proving else {closure}")
@@ -46,7 +48,7 @@ class ClosureSource(ContinuationSource):
             for arity in range(1, _MOST_CLOSURE_ARGUMENTS + 1):
                 case, own = self.compound_case(arity)
                 direct(f"{case} if name != ':'" if arity == 2 else case, "name", own)
-        self.tail_call(self.constant(call.entry(mode)), k, closure, *extra)
+        self.tail_call(self.constant(call_n.entry(mode)), k, closure, *extra)
 
     def calls_closure(self, goal: PredicateCall) -> bool:
         """Whether a goal is a call/N that adds arguments to a closure which may be bound."""
@@ -56,19 +58,29 @@ class ClosureSource(ContinuationSource):
 
     def compile_meta_arguments(
         self, goal: PredicateCall, arguments: list[Term], rest: list[BodyGoal]
-    ) -> None:
-        """Compile each conjunction or lambda that catch/3, maplist/3 or the like is given."""
+    ) -> bool:
+        """Compile each conjunction or lambda that catch/3, maplist/3 or the like is given.
+
+        Args:
+            goal: The call.
+            arguments: Its arguments, among which those are replaced.
+            rest: The goals after it.
+
+        Returns:
+            Whether any was.
+        """
         key = key_of(goal.term)
         for place, kind in enumerate(META_ARGUMENTS.get(key, "")):
             argument, others = arguments[place], arguments[:place] + arguments[place + 1 :]
             if place + 1 in GOAL_ARGUMENTS.get(key, ()) or kind == "^":
                 later = variables_of(rest, *others, *self.scope.outputs.values())
                 arguments[place] = self._compiled_goal(argument, set(later), is_grouped=kind == "^")
-            elif kind in "123456789" and self._is_lambda(argument, int(kind)):
-                # Any other variable is unbound, and stays so, for as long as the goal runs.
+            elif kind.isdigit() and kind != "0" and self._is_lambda(argument, int(kind)):
+                # A variable that is none of these stays unbound for as long as the goal runs.
                 outer = {*self.scope.locals, *variables_of([], *others)}
                 define = self.compilation.define
                 arguments[place] = compiled_lambda(argument, int(kind), outer, define)
+        return any(map(is_not, arguments, arguments_of(goal.term)))
 
     def _is_lambda(self, term: Term, arity: int) -> bool:
         """Whether a closure is one of yall's, which it is unless the program has its own `>>`."""

@@ -49,8 +49,12 @@ class Join(BodyGoal):
 
 
 class Collect(BodyGoal):
-    """A step of a findall. `term` is one of open(Bag), fill(Bag, Template, Goal), which fails if it
-    finds every solution, keep(Bag, Template), list(Bag, List, Tail) and count(Bag, Count)."""
+    """A step of a findall, which `term` names.
+
+    open(Bag) starts it. fill(Bag, Template, Goal) asks the store for every solution at once, and
+    if it gets them fails, to skip the search. keep(Bag, Template) follows each solution of the
+    search. list(Bag, List, Tail) or count(Bag, Count) ends it.
+    """
 
 
 class Interpret(BodyGoal):

@@ -1,5 +1,6 @@
 """What the machine does now and then so that no call has to: measure the depth, tidy the trail."""
 
+import math
 import sys
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -9,12 +10,14 @@ from typing import Any
 from fraclog.prolog.engine.linking import Frame
 from fraclog.prolog.engine.runtime.callers import chain, waiting_rules
 from fraclog.prolog.terms import Key, Ref, key_of
+from fraclog.support.budget import bytes_taken
 from fraclog.support.errors import LimitError
 from fraclog.support.limits import Limit
 
 DEPTH = Limit("DEPTH", 1_000_000, "the depth of recursion")
 
 _SHORT_TRAIL = 50_000
+_LITTLE_MEMORY = 32 << 20
 
 
 class TooDeepError(LimitError):
@@ -29,7 +32,8 @@ class Watchdog:
         """The predicate that was running at each of the latest checks."""
         self.measure_after = 0
         """The amount of work after which the depth could be past the limit."""
-        self.long_trail = _SHORT_TRAIL
+        self._long_trail = _SHORT_TRAIL
+        self._much_memory: float = _LITTLE_MEMORY
 
     def suspects(self) -> list[Key]:
         """The predicates that were busiest of late, the busiest first."""
@@ -53,6 +57,12 @@ class Watchdog:
         # Near the limit, a quarter of the depth keeps the cost of measuring in proportion.
         self.measure_after = work + max(limit - depth, depth // 4)
 
+    def is_time_to_tidy(self, trail: list[Any]) -> bool:
+        """Whether `trail` has grown much, or the memory, which a few of its variables may hold."""
+        taken = bytes_taken()
+        self._much_memory = min(self._much_memory, 1.5 * taken + _LITTLE_MEMORY)
+        return len(trail) > self._long_trail or taken > self._much_memory
+
     def tidy(self, trail: list[Any], start: int) -> None:
         """Forget variables that only the trail holds, so that a long loop runs in bounded space.
 
@@ -69,4 +79,5 @@ class Watchdog:
             entry = entries.pop()
             if sys.getrefcount(entry) > unheld or type(entry) is not Ref:
                 trail.append(entry)
-        self.long_trail = 2 * len(trail) + _SHORT_TRAIL
+        self._long_trail = 2 * len(trail) + _SHORT_TRAIL
+        self._much_memory = math.inf
