@@ -99,8 +99,7 @@ class FactBlock:
         if self._unindexed_reads + fewest <= UNINDEXED_READS:
             self._unindexed_reads += fewest
             return self._read(range(fewest), version)
-        probes: list[_Probe] = []
-        rarest, place = None, -1
+        rarest, bound, place = None, 0, -1
         for term in arguments:  # on so few items, enumerate costs as much as the loop
             place += 1
             if term is None:
@@ -108,24 +107,24 @@ class FactBlock:
             while type(term) is Ref:
                 term = term.value
             if term is not None:
+                bound += 1
                 index = self._indexes.get(place) or self._index(place)
                 count, stretches = index.probe(term)
                 if not count:
                     return []
-                probes.append((index, count, stretches, place, term))
                 if count < fewest:
-                    fewest, rarest = count, probes[-1]
+                    fewest, rarest = count, (index, count, stretches, place, term)
                     if count <= FEW:
                         break
-        if rarest is None or fewest > SHORT:
-            return self._among_many(arguments, ignored, version, rarest, len(probes))
+        if rarest is None or (bound > 1 and fewest > FEW):
+            return self._read(self._rows_for(arguments, rarest, version), version, ignored)
+        # The leaf at `place` is found in a disc of `term`, so it need not be decoded.
         index, _, stretches, place, term = rarest
-        rows = index.few_rows(stretches)
-        if len(probes) > 1 and fewest > FEW:
-            rows = _in_all(rows, [probe for probe in probes if probe is not rarest])
-        # The leaf at `place` has been found in a disc of `term`, so it need not be decoded.
         ignored |= 1 << place
-        if fewest <= FEW or len(probes) > 1 or ignored not in self._readers:
+        if fewest > SHORT:
+            return self._read(self._rows_for(arguments, rarest, version), version, ignored, term)
+        rows = index.few_rows(stretches)
+        if fewest <= FEW or ignored not in self._readers:
             return self._read_few(rows, version, ignored, term)
         return self._first_two_first(rows, version, ignored, term)
 
@@ -181,26 +180,12 @@ class FactBlock:
                 break
         return min(counts, key=counts.__getitem__)
 
-    def _among_many(
-        self,
-        arguments: Sequence[Term],
-        ignored: int,
-        version: int,
-        rarest: _Probe | None,
-        bound: int,
-    ) -> Iterable[Fact]:
-        """`facts` for a goal with `bound` arguments, of which not even the `rarest` is rare."""
-        if rarest is None and len(self.trees) <= SHORT:
-            return self._read_few(range(len(self.trees)), version)
-        rows = self._many_rows(arguments, rarest, version)
-        if rarest is None or bound > 1:
-            return self._read(rows, version, ignored)
-        *_, place, term = rarest
-        return self._read(rows, version, ignored | 1 << place, term)
-
-    def _many_rows(
+    def _rows_for(
         self, arguments: Sequence[Term], rarest: _Probe | None, version: int
     ) -> RowNumbers:
+        """The rows for a goal whose `rarest` symbol, if it has one, is in more than a few facts."""
+        if len(self.trees) <= SHORT:
+            return range(len(self.trees))
         parts: Parts = []
         pattern = pattern_of(arguments, parts)
         count = len(self.trees)
@@ -221,6 +206,8 @@ class FactBlock:
                 key = pattern, *(run.item(0) for run in runs if len(run))
                 find = partial(_merged, runs)
 
+        if rarest is not None and count <= SHORT:
+            return index.few_rows(stretches)
         rows, dead_then = self._crowds.get(key) or (find(), 0)
         # A predicate that is used as a queue must not be searched through its dead. Those in front
         # are dropped at once, and the others when that costs less than passing over them would.
@@ -318,15 +305,6 @@ class FactBlock:
     def _codes(self, trees: Ints, places: Sequence[int]) -> list[Ints]:
         found = argument_leaves(self.table, trees, self.arity, places) if places else []
         return [self.table.labels[leaves.discs] for leaves in found]
-
-
-def _in_all(rows: list[int], probes: list[_Probe]) -> list[int]:
-    """Those of `rows` that the `probes` lead to as well. To intersect costs less than to decode."""
-    for index, count, stretches, _, _ in probes:
-        if count <= 2 * SHORT:
-            others = index.few_rows(stretches)
-            rows = [row for row in rows if row in others]
-    return rows
 
 
 def _merged(runs: list[Ints]) -> Ints:
