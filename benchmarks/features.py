@@ -7,6 +7,7 @@ index that the job needs.
 """
 
 import argparse
+import gc
 import io
 import random
 import tempfile
@@ -88,6 +89,7 @@ JOBS = {
 
 def seconds(prepare, count):
     job = prepare(count)
+    gc.collect()  # or an earlier job's garbage would be charged to this one
     start = time.process_time()
     job()
     return time.process_time() - start
