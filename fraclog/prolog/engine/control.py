@@ -157,6 +157,7 @@ def _continue(m: PrologMachine, frame: Frame) -> Frame | None:
         if reruns.compiled is None or reruns.compiled[0] != mode:
             reruns.compiled = mode, m.engine.compile_body(body, mode)
         if code := reruns.compiled[1]:
+            m.counted += 1  # its tests and arithmetic count for nothing
             return code.run(m, k, cut)  # type: ignore[no-any-return]
     return solve(m, (solve, k, body, cut))
 
