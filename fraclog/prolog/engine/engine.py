@@ -266,7 +266,10 @@ class _QueryBudget(Budget):
 
     def check(self) -> None:
         super().check()
-        deadlines = self._machine.deadlines
+        machine = self._machine
+        if machine.watchdog.is_time_to_tidy(machine.trail):
+            machine.interrupt()  # a few calls that build large terms could fill the memory first
+        deadlines = machine.deadlines
         if deadlines and min(deadlines) < monotonic():
             deadlines[deadlines.index(min(deadlines))] = float("inf")  # each goes off only once
             raise PrologError("time_limit_exceeded")

@@ -268,6 +268,7 @@ class PrologMachine:
 
     def _fill_tank(self, size: int) -> None:
         self.counted += self._tank_size - length_hint(self._tank)
+        deque(self._tank, maxlen=0)  # a loop that is running may still hold it
         self._tank = tank = repeat(None, size)
         self._tank_size = size
         self.fuel = self._cleanups.until_due(tank) if self._cleanups else tank

@@ -209,10 +209,11 @@ def test_a_tracer_that_starts_in_compiled_code_shows_goals_as_they_were_written(
     assert ">0), [1])" in shown
 
 
-def test_a_loop_lets_go_of_the_large_terms_that_only_its_trail_holds(monkeypatch):
+@pytest.mark.parametrize(("turns", "length"), [(6000, 1000), (120, 50_000)])
+def test_a_loop_lets_go_of_the_large_terms_that_only_its_trail_holds(turns, length, monkeypatch):
     monkeypatch.setenv("FRACLOG_MAX_MEMORY_MB", "250")
-    engine = engine_of("l(0) :- !. l(N) :- numlist(1, 1000, _), M is N - 1, l(M).")
-    assert answers(engine, "l(8000)") == ["true"]
+    engine = engine_of(f"l(0) :- !. l(N) :- numlist(1, {length}, _), M is N - 1, l(M).")
+    assert answers(engine, f"l({turns})") == ["true"]
 
 
 @pytest.mark.parametrize(
