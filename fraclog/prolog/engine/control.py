@@ -138,6 +138,8 @@ class _Reruns:
     """How often backtracking has come forward through one continuation, and its code if often."""
 
     count = 0
+    counted = 0
+    """The machine's `counted` at the last turn."""
     compiled: tuple[Mode, BodyCode | None] | None = None
 
 
@@ -157,7 +159,9 @@ def _continue(m: PrologMachine, frame: Frame) -> Frame | None:
         if reruns.compiled is None or reruns.compiled[0] != mode:
             reruns.compiled = mode, m.engine.compile_body(body, mode)
         if code := reruns.compiled[1]:
-            m.counted += 1  # its tests and arithmetic count for nothing
+            if m.counted == reruns.counted:  # a turn of only tests and arithmetic is one inference
+                m.counted += 1
+            reruns.counted = m.counted
             return code.run(m, k, cut)  # type: ignore[no-any-return]
     return solve(m, (solve, k, body, cut))
 

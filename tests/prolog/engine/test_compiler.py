@@ -247,10 +247,11 @@ def test_a_query_that_backtracks_often_is_compiled_as_it_runs(written):
     assert any("*" in text for text in written)
 
 
-def test_each_turn_of_a_compiled_query_is_an_inference():
-    solutions, _ = solve(engine_of(""), "between(1, 5000, N), N >= 5000")
+@pytest.mark.parametrize(("last", "most"), [("5000", 5100), ("inf", 5250)])
+def test_each_turn_of_a_compiled_query_is_an_inference(last, most):
+    solutions, _ = solve(engine_of(""), f"between(1, {last}, N), N >= 5000")
     next(solutions)
-    assert 5000 <= solutions.inferences < 5100
+    assert 5000 <= solutions.inferences < most
 
 
 @pytest.mark.parametrize(
