@@ -11,7 +11,7 @@ from fraclog.iraam.pack.free_space import FreeSpace
 from fraclog.iraam.pack.layout import LabelledTrees, lay_out
 from fraclog.iraam.pack.placement import Placement, pack
 from fraclog.iraam.pack.spare_discs import SpareDiscs
-from fraclog.iraam.pack.spelling import LinkLabels, spell_out
+from fraclog.iraam.pack.spelling import LinkLabels, Spellings, spell_out
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import CONSTANT, FACT, LINK, PART
 from fraclog.iraam.witnesses.links import CLAUSE_SYMBOLS
@@ -31,9 +31,9 @@ class Packer:
     def __init__(self, base: Model) -> None:
         self.base = base
 
-    def pack(self, clauses: Clauses, symbols: SymbolTable) -> Registered:
+    def pack(self, clauses: Clauses | Spellings, symbols: SymbolTable) -> Registered:
         """Give all of `clauses` discs at once, and enter their symbols in `symbols`."""
-        spellings = spell_out(clauses, symbols)
+        spellings = clauses if isinstance(clauses, Spellings) else spell_out(clauses, symbols)
         check_symbols_fit(len(spellings.labels))
         while True:
             links = LinkLabels(symbols)

@@ -115,8 +115,13 @@ def spell_out(clauses: Clauses, symbols: SymbolTable) -> Spellings:
         codes = _codes_of_run(run, clauses.constants, symbols)
         found.append(Spellings(codes, run.sizes, run.starts, np.concatenate(run_numbers)))
     if flattened:
-        found.append(_from_symbols(flattened, np.array(term_numbers), symbols))
-    return Spellings(*_end_to_end(found), np.concatenate([part.clauses for part in found]))
+        found.append(from_symbols(flattened, np.array(term_numbers), symbols))
+    return joined(found)
+
+
+def joined(parts: Sequence[Spellings]) -> Spellings:
+    """The spellings of all the `parts`, whose clauses keep their numbers."""
+    return Spellings(*_end_to_end(parts), np.concatenate([part.clauses for part in parts]))
 
 
 def _end_to_end(parts: Sequence[PrefixRun | Spellings]) -> tuple[Ints, Ints, Ints]:
@@ -164,9 +169,16 @@ def _structure_symbol(kind: int, number: int, size: int, constants: list[Term]) 
     return StructureSymbol(LIST, None, size) if name is NIL else StructureSymbol(kind, name, size)
 
 
-def _from_symbols(flattened: list[list[Symbol]], numbers: Ints, symbols: SymbolTable) -> Spellings:
+def from_symbols(flattened: list[list[Symbol]], numbers: Ints, symbols: SymbolTable) -> Spellings:
+    """The `flattened` clauses, which have these `numbers`. New symbols are entered in `symbols`."""
     codes = symbols.intern([symbol for spelling in flattened for symbol in spelling])
-    starts = offsets(np.fromiter(map(len, flattened), np.int64, len(flattened)))
+    lengths = np.fromiter(map(len, flattened), np.int64, len(flattened))
+    return from_codes(codes, lengths, numbers, symbols)
+
+
+def from_codes(codes: Ints, lengths: Ints, numbers: Ints, symbols: SymbolTable) -> Spellings:
+    """Clauses with these `lengths` and `numbers`, whose `codes` in `symbols` lie end to end."""
+    starts = offsets(lengths)
     sizes = symbols.sizes.array[codes].astype(np.int32)
     # A rule's body is two items, and that of a fact with no arguments is `nil`.
     is_rule = symbols.kinds.array[codes[starts]] == RULE

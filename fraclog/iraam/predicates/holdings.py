@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fraclog.iraam.pack.spelling import Spellings, from_codes, from_symbols, joined
 from fraclog.iraam.predicates.entries import ClauseEntry
+from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.trees import clause_of, unflatten
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.prolog.terms import Term
-from fraclog.support.arrays import Ints
+from fraclog.support.arrays import Ints, chunks
 
 NO_IDS: Ints = np.zeros(0, dtype=np.int64)
 
@@ -62,7 +64,9 @@ class Holdings(NamedTuple):
         if len(self.packed) == 1 and not self.asserted:
             return self.packed[0].clause_ids
         asserted = np.array([entry.clause_id for entry in self.asserted], dtype=np.int64)
-        return np.sort(np.concatenate([asserted, *(part.clause_ids for part in self.packed)]))
+        clause_ids = np.concatenate([asserted, *(part.clause_ids for part in self.packed)])
+        clause_ids.sort(kind="stable")  # which only merges the runs
+        return clause_ids
 
     def clauses(self) -> Iterator[Term]:
         """Each as a term, in the order of their ids.
@@ -75,6 +79,19 @@ class Holdings(NamedTuple):
         for table, clause_ids, trees in self.packed:
             streams.append(zip(clause_ids.data, table.clauses(trees), strict=True))
         return map(itemgetter(1), heapq.merge(*streams))
+
+    def spellings(self, symbols: SymbolTable) -> Spellings:
+        """Them decoded for packing again, with no term made. `symbols` is their store's table."""
+        all_ids, found = self.clause_ids(), []
+        for table, clause_ids, trees in self.packed:
+            numbers = all_ids.searchsorted(clause_ids)
+            for part in chunks(len(trees)) if len(trees) else ():
+                found.append(from_codes(*table.codes(trees[part]), numbers[part], symbols))
+        if self.asserted:
+            numbers = all_ids.searchsorted([entry.clause_id for entry in self.asserted])
+            flattened = [entry.spelling() for entry in self.asserted]
+            found.append(from_symbols(flattened, numbers, symbols))
+        return joined(found)
 
 
 def _with_term(spelt: tuple[int, list[Any]]) -> tuple[int, Term]:

@@ -143,8 +143,7 @@ class FractalPredicate:
                 table, tree = entry.packed
                 rules_of[table] += entry.clause_id, tree
         for table, rules in rules_of.items():
-            clause_ids, trees = np.reshape(rules, (-1, 2)).T.copy()
-            packed.append(PackedClauses(table, clause_ids, trees))
+            packed.append(PackedClauses(table, np.array(rules[::2]), np.array(rules[1::2])))
         return Holdings(packed, [entry for entry in entries if entry.packed is None])
 
     def code_new_constants(self, next_id: int) -> None:

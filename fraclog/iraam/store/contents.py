@@ -22,7 +22,6 @@ from fraclog.iraam.store.transactions import Savepoint
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.witnesses.registration import Registered
 from fraclog.iraam.witnesses.table import WitnessTable
-from fraclog.prolog.store import Clauses
 from fraclog.prolog.terms import Key
 from fraclog.support.arrays import Ints
 from fraclog.support.collector import collector_paused
@@ -204,10 +203,10 @@ class StoreContents:
         """Pack clauses anew with `packer`, which becomes the store's. Each keeps its id."""
         holdings = Holdings.joined(moving.values())
         with self.transaction(), collector_paused():
-            clauses = Clauses(list(holdings.clauses()))
             self.packer, self.cached_model = packer, None
-            if clauses.items:
-                self.take_in(packer.pack(clauses, self.symbols), holdings.clause_ids(), moving)
+            if len(clause_ids := holdings.clause_ids()):
+                registered = packer.pack(holdings.spellings(self.symbols), self.symbols)
+                self.take_in(registered, clause_ids, moving)
 
     def start_afresh(self, action: Callable[[], T]) -> T:
         """Move every clause to a model with no other discs, and then do `action`."""

@@ -125,6 +125,12 @@ class WitnessTable:
             symbols = self.symbols.values.array[self.labels[heads.discs]]
             yield from map(clause_of, symbols, map(unflatten, self.read_all(trees[part])))
 
+    def codes(self, trees: Ints) -> tuple[Ints, Ints]:
+        """The codes that spell `trees`, each head first, end to end; and how many each has."""
+        (heads,), bodies = self.leaves_at(trees, [0]), self._flattened(trees)
+        lengths = np.bincount(bodies.trees)
+        return self.labels[np.insert(bodies.discs, offsets(lengths), heads.discs)], lengths + 1
+
     def leaves_of(self, trees: Ints, first: int) -> Leaves:
         """The leaves of each of `trees` from the place `first` on, whatever their shapes."""
         owners, paths = self._paths.of_trees(self.shape_of[trees], first)
