@@ -252,7 +252,7 @@ class Visits:
         """Load a text as it was loaded before. None, with nothing done, if that no longer holds."""
         old = remembered.record
         record = replace(old, turn=turn, text=[], initialization=None)
-        if not self._starts_stale(record, remembered):
+        if self.reports.problems or not self._starts_stale(record, remembered):
             start = len(self._ledger.steps)
             self._ledger.steps.append(record)
             if self._replay(record, record.text, remembered, old.text):
@@ -263,11 +263,21 @@ class Visits:
         return None
 
     def _starts_stale(self, record: Record, remembered: Remembered) -> bool:
-        """Whether a replay would fail at once. Asking first spares building the timeline anew."""
-        first, now = remembered.record.text[0], self._ledger.timeline()
-        if not isinstance(first, Part) or record.source_id in now.records or self.reports.problems:
+        """Whether a text depends on a change that has been made already.
+
+        Its replay would fail, and taking that back means building the timeline anew.
+        """
+        entries, now = remembered.record.text, self._ledger.timeline()
+        if not isinstance(entries[0], Part) or record.source_id in now.records:
             return False
-        return is_stale(first, record, remembered.before(first), now, self._drift)
+        then = remembered.before(entries[0])
+        for entry in entries:
+            if isinstance(entry, Part):
+                if is_stale(entry, record, then, now, self._drift):
+                    return True
+            elif (entry.source_id in then.records) != (entry.source_id in now.records):
+                break  # that file has only moved, so loading it may undo the difference
+        return False
 
     def _replay(
         self, record: Record, entries: list[Entry], remembered: Remembered, old_entries: list[Entry]

@@ -80,6 +80,55 @@ def test_one_more_file_costs_the_same_after_many(kind, write):
     assert making_many < 1.2 * making_few
 
 
+@pytest.mark.parametrize("text", ["p({n}).\n", ":- assertz(p({n})).\n"])
+@pytest.mark.filterwarnings("ignore::fraclog.FraclogWarning")
+def test_files_that_share_a_predicate_are_linear_too(text, write):
+    def work(count):
+        for n in range(count):
+            write(f"m{n}.pl", text.format(n=n))
+        kb = fraclog.KnowledgeBase()
+        loading = lines_run(lambda: [kb.consult(f"m{n}.pl") for n in range(count)])
+        write("m3.pl", text.format(n=3) + "edited.\n")
+        making = lines_run(kb.make)
+        assert kb.columns("p(N)") == {"N": list(range(count))}
+        return loading, making
+
+    work(12)
+    for few, many in zip(work(30), work(300), strict=True):
+        assert many < 13 * few
+
+
+def test_making_is_linear_in_the_modules_whose_directives_call_the_edited_one(write):
+    def work(count):
+        write("base.pl", ":- module(base, [b/1]).\nb(old).\n")
+        for n in range(count):
+            goal = "b(X), assertz(saw(X))"
+            write(f"m{n}.pl", f":- module(m{n}, []).\n:- use_module(base).\n:- {goal}.\n")
+        write("main.pl", "".join(f":- use_module(m{n}).\n" for n in range(count)))
+        kb = fraclog.load("main.pl")
+        write("base.pl", ":- module(base, [b/1]).\nb(new).\n")
+        making = lines_run(kb.make)
+        assert all(kb.columns(f"m{n}:saw(X)") == {"X": ["new"]} for n in range(count))
+        return making
+
+    work(5)
+    assert work(200) < 12 * work(20)
+
+
+@pytest.mark.filterwarnings("ignore::fraclog.FraclogWarning")
+def test_the_parts_of_a_table_are_merged_with_no_step_for_each_fact(write):
+    def work(name):
+        for n in range(12):
+            facts = (f"{name.format(n=n)}({n}, f(a{row})).\n" for row in range(2000))
+            write(f"m{n}.pl", "".join(facts))
+        kb = fraclog.KnowledgeBase()
+        return kb, lines_run(lambda: [kb.consult(f"m{n}.pl") for n in range(12)])
+
+    (_, apart), (kb, merged) = work("p{n}"), work("p")
+    assert kb.columns("p(N, f(a7))") == {"N": list(range(12))}
+    assert merged < 1.5 * apart
+
+
 @pytest.mark.parametrize("form", ["{}", ":- true, call({}).", ":- initialization({})."])
 def test_a_goal_that_lists_its_files_is_linear_in_them(form, write):
     def work(count):

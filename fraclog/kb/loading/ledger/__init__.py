@@ -19,6 +19,7 @@ index.py      The parts that bear on each predicate.
 namesakes.py  Which paths lead to the same file.
 journal.py    Undoes a load that fails.
 timeline.py   The program that some steps make.
+lineage.py    One predicate of that program.
 cursor.py     Records a source as it is read, and hides later clauses from its goals.
 reach.py      Which predicates such a goal may use.
 memo.py       The steps that a reload has taken back, and may replay.

@@ -166,12 +166,8 @@ class Cursor:
             return
         timeline, version = self._timeline, self._store.version
         self._note_changes(keys)
-        multifile, wanted = self._engine.declarations.multifile, {}
-        for key in keys:
-            history = timeline.history(key)
-            if key in self.part.added or key in self.part.removed:
-                history.append(self.part)
-            wanted[key] = timeline.clauses(key, history, key in multifile)
+        multifile = self._engine.declarations.multifile
+        wanted = {key: timeline.clauses(key, key in multifile, then=self.part) for key in keys}
         self._unsettled |= keys
         self._arrange(wanted)
         self._is_relinked &= self._store.version == version
@@ -200,11 +196,7 @@ class Cursor:
         keys = self._unsettled
         if timeline is not before:
             keys |= {key for part in timeline.unshared_parts(before) for key in part.affected}
-        wanted = {
-            key: timeline.clauses(key, timeline.history(key), key in multifile, is_final=True)
-            for key in keys
-        }
-        self._arrange(wanted)
+        self._arrange({key: timeline.clauses(key, key in multifile, is_final=True) for key in keys})
 
     def has_predicate(self, key: Key) -> bool:
         """Whether the steps so far, with the open part, make the predicate `key` known."""

@@ -156,8 +156,9 @@ class Ledger:
             if isinstance(step, Part) and step not in timeline.places:
                 keys.update(step.added)
         for key in timeline.changed():
-            history = timeline.history(key)
-            if ("multifile", key) not in timeline.declared and timeline.superseded(key, history):
+            is_multifile = ("multifile", key) in timeline.declared
+            is_contested = len(timeline.history(key)) > 1 and not is_multifile
+            if is_contested and timeline.lineage(key).superseded():
                 keys.add(key)
         return keys
 

@@ -87,6 +87,10 @@ class Part:
         keys = (subject[1] for kind, subject in self.declared if kind == "name")
         return frozenset(bare_name(name) for name, _ in keys)
 
+    def changes(self, key: Key) -> bool:
+        """Whether it adds to the predicate `key`, or retracts from it."""
+        return key in self.added or key in self.removed
+
     def rests_on(self, source_id: SourceId) -> bool:
         """Whether it is from that source or imports from it, and so goes if that is read again."""
         exporter = self.imported[0] if self.imported else None

@@ -81,7 +81,11 @@ class Shelf:
         old, ids = self._held.get(key, _EMPTY), holdings.clause_ids()
         handles = added = ids if new_handles is None else new_handles
         gone = _EMPTY
-        if len(old.ids):
+        count = len(old.ids)
+        if count and np.array_equal(ids[:count], old.ids):  # it has only grown, as is usual
+            added = ids[count:].copy() if new_handles is None else new_handles
+            handles = np.concatenate([old.handles, added])
+        elif count:
             stays, is_old = is_among(old.ids, ids), is_among(ids, old.ids)
             added = ids[~is_old] if new_handles is None else new_handles
             gone = old.only(~stays)
@@ -114,7 +118,8 @@ class Shelf:
         """
         missing: dict[Key, Ints] = {}
         to_pack: list[tuple[int, Term]] = []
-        for key, handles in wanted.items():
+        for key in sorted(wanted):  # the order of listing/0 must not hang on that of a set
+            handles = wanted[key]
             if handles is None:
                 self._forget(key)
                 continue
@@ -211,9 +216,11 @@ class Shelf:
 
     def _filter_removed(self, key: Key, handles: Ints, *, keep: bool) -> None:
         """Of the removed clauses, keep just those that have `handles`, or just the others."""
-        lots = [
-            lot.only(is_among(lot.handles, handles) == keep) for lot in self._removed.get(key, ())
-        ]
+        lots = self._removed.get(key, [])
+        all_removed = np.concatenate([NO_IDS, *(lot.handles for lot in lots)])
+        if np.all(is_among(all_removed, handles) == keep):  # there may be a lot for each file
+            return
+        lots = [lot.only(is_among(lot.handles, handles) == keep) for lot in lots]
         if kept := [lot for lot in lots if len(lot.ids)]:
             self._journal.put(self._removed, key, kept)
         else:

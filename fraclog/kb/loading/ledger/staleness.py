@@ -124,8 +124,8 @@ def _reads_other_clauses(
     reads = part.reads | _HOOKS if record.runs_goals else part.reads
     names = drift.suspects.keys() if part.reads_all else drift.suspects.keys() & reads
     for key in (key for name in names for key in drift.suspects[name]):
-        old = then.clauses(key, then.history(key), ("multifile", key) in then.declared)
-        new = now.clauses(key, now.history(key), ("multifile", key) in now.declared)
+        old = then.clauses(key, ("multifile", key) in then.declared)
+        new = now.clauses(key, ("multifile", key) in now.declared)
         if old is not new and (old is None or new is None or not np.array_equal(old, new)):
             return True
     return False

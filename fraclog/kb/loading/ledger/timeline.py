@@ -1,13 +1,12 @@
 """The program that some readings and parts make, in their order. Nothing here touches a store."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-import numpy as np
-
 from fraclog.kb.loading.ledger.index import PartIndex
-from fraclog.kb.loading.ledger.records import Part, Record, Settings, SourceId, without
+from fraclog.kb.loading.ledger.lineage import Lineage
+from fraclog.kb.loading.ledger.records import Part, Record, Settings, SourceId
 from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.syntax.declarations import Declared
 from fraclog.prolog.terms import Key
@@ -44,6 +43,7 @@ class Timeline:
     queries: list[Part] = field(default_factory=list)
     resetting: list[Part] = field(default_factory=list)
     importers: dict[SourceId, list[Part]] = field(default_factory=dict)
+    _lineages: dict[Key, Lineage] = field(default_factory=dict)
 
     def followed_by(self, step: Step) -> "Timeline":
         """Add `step` to this timeline and return it, or return a new one if parts must be undone.
@@ -79,10 +79,23 @@ class Timeline:
             self.importers.setdefault(part.imported[0], []).append(part)
         elif part.source_id is None and (part.added or part.removed or part.declared):
             self.queries.append(part)
+        if followed := self._lineages.keys():
+            changed = (followed & part.added.keys()) | (followed & part.removed.keys())
+            for key in changed | (followed & part.defines):
+                self._lineages[key].add(part)
 
     def history(self, key: Key) -> list[Part]:
         """The parts that change the predicate `key`, in order."""
         return in_order(self.index.changing(key), self.places)
+
+    def lineage(self, key: Key) -> Lineage:
+        """What the parts leave of the predicate `key`. From now on it is kept up to date."""
+        if key not in self._lineages:
+            lineage = Lineage(key, self.records)
+            for part in in_order(self.index.changing(key) | self.index.defining(key), self.places):
+                lineage.add(part)
+            self._lineages[key] = lineage
+        return self._lineages[key]
 
     def is_defined(self, key: Key) -> bool:
         """Whether some text gives clauses to the predicate `key` of `user`."""
@@ -115,38 +128,24 @@ class Timeline:
         return None if part.source_id is None else self.records[part.source_id].turn
 
     def clauses(
-        self, key: Key, history: Sequence[Part], is_multifile: bool, *, is_final: bool = False
+        self, key: Key, is_multifile: bool, *, then: Part | None = None, is_final: bool = False
     ) -> Ints | None:
         """The handles of a predicate's clauses in order, or None if there is no such predicate.
 
         Args:
             key: The predicate.
-            history: The parts that change it.
             is_multifile: Whether several files may give it rules.
+            then: A part that is still open, and comes after the others.
             is_final: Whether loading is over. What queries added by assertz/1 then comes after
                 the files' clauses, and what they added by asserta/1 before them.
         """
-        if len(history) == 1:
-            return history[0].added.get(key)
-        losers = () if is_multifile else self.superseded(key, history)
-        living: dict[Part, Ints] = {}
-        for part in history:
-            if key in part.removed:
-                living = {owner: without(own, part.removed[key]) for owner, own in living.items()}
-            if key in part.added and part.source_id not in losers:
-                living[part] = part.added[key]
-        if not living:
-            return None
-        owners = sorted(living, key=lambda part: is_final and part.source_id is None)
-        runs = [living[part] for part in owners]
-        forwards, backwards = np.concatenate(runs), np.concatenate(runs[::-1])
-        return np.concatenate([backwards[backwards < 0], forwards[forwards >= 0]])
-
-    def superseded(self, key: Key, history: Sequence[Part]) -> set[SourceId]:
-        """The sources whose rules for a predicate give way to a later source's."""
-        givers = [p.source_id for p in history if p.source_id is not None and key in p.with_rules]
-        givers.sort(key=lambda source_id: self.records[source_id].turn)
-        return set(givers) - set(givers[-1:])
+        later = [then] if then and then.changes(key) else []
+        if key not in self._lineages:  # most predicates come from one part, and need none
+            history = self.history(key) + later
+            if len(history) < 2:
+                return history[0].added.get(key) if history else None
+        lineage = self.lineage(key).followed_by(*later) if later else self.lineage(key)
+        return lineage.clauses(is_multifile=is_multifile, is_final=is_final)
 
     def overlaps(self, keys: Iterable[Key], just_read: Set[SourceId]) -> Iterator[str]:
         """Warnings about the predicates that two files define.
@@ -170,19 +169,7 @@ class Timeline:
 
     def _overlap(self, key: Key, just_read: Set[SourceId]) -> tuple[Record, Record, bool] | None:
         """A predicate's last definer, another one, and whether that one's clauses are replaced."""
-        history = self.history(key)
-        losers = self.superseded(key, history)
-        # What a file's goals did to the predicate before its text defined it does not count.
-        starts = {p.source_id: self.places[p] for p in self.index.defining(key) if p in self.places}
-        owners = dict.fromkeys(
-            part.source_id
-            for part in history
-            if part.source_id in starts and self.places[part] >= starts[part.source_id]
-        )
-        definers = [self.records[source_id] for source_id in owners if source_id is not None]
-        definers.sort(key=lambda record: record.source_id not in losers)
-        for other in definers[:-1]:
-            latest, is_replaced = definers[-1], other.source_id in losers
+        for latest, other, is_replaced in self.lineage(key).overlaps():
             is_new = other.source_id in just_read or latest.source_id in just_read
             if is_new and (is_replaced or (other.source.path and latest.source.path)):
                 return latest, other, is_replaced
