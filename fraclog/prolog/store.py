@@ -69,8 +69,13 @@ class Predicate(Protocol):
     def version(self) -> int:
         """A number that every change to the predicate raises."""
 
-    def rules_for(self, arguments: Sequence[Term]) -> Iterable[StoredRule]:
-        """As `facts`, the rules whose heads may unify with `arguments`."""
+    def rules_for(self, arguments: Sequence[Term], to_run: bool = False) -> Iterable[StoredRule]:
+        """As `facts`, the rules whose heads may unify with a goal.
+
+        Args:
+            arguments: The goal's arguments.
+            to_run: Whether a rule may be left out if its `guarded_head` does not unify.
+        """
 
     def facts(self, arguments: Sequence[Term], ignored: int = 0) -> Iterable[Fact]:
         """In order, the facts present now that may unify with `arguments`.

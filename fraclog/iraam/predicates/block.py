@@ -9,8 +9,8 @@ import numpy as np
 
 from fraclog.iraam.predicates.argument_index import FEW, ArgumentIndex
 from fraclog.iraam.predicates.entries import ALIVE, MOST_KEPT, DecodedFact
+from fraclog.iraam.predicates.hashed_rows import RowHashes
 from fraclog.iraam.predicates.holdings import PackedClauses
-from fraclog.iraam.predicates.patterns import HashedRows, Parts, Pattern, parts_of, pattern_of
 from fraclog.iraam.predicates.readers import FactReader, fact_reader
 from fraclog.iraam.trees import unflatten
 from fraclog.iraam.witnesses.arguments import argument_leaves
@@ -67,8 +67,7 @@ class FactBlock:
         """By the arguments that they leave undecoded, with a bit for each."""
         self._crowds: dict[Hashable, tuple[RowNumbers, int]] = {}
         """The rows of each key that has many, and how many facts were dead at its last sifting."""
-        self._candidates_tried: dict[Pattern, int] = {}
-        self._hashed: dict[Pattern, HashedRows] = {}
+        self._hashes = RowHashes(len(trees), is_flat=self.nesting != NESTED)
 
     def __len__(self) -> int:
         return len(self.clause_ids) - self.dead
@@ -186,8 +185,6 @@ class FactBlock:
         """The rows for a goal whose `rarest` symbol, if it has one, is in more than a few facts."""
         if len(self.trees) <= SHORT:
             return range(len(self.trees))
-        parts: Parts = []
-        pattern = pattern_of(arguments, parts)
         count = len(self.trees)
         key: Hashable = None
         find: Callable[[], RowNumbers] = partial(range, count)
@@ -195,16 +192,13 @@ class FactBlock:
             index, count, stretches, place, _ = rarest
             key, find = (place, stretches), partial(index.many_rows, stretches)
         # Symbols that are each common, as in a list of digits, may be rare together.
-        hashed = self._hashed_rows(pattern, count) if len(parts) > 1 else None
-        if hashed is not None:
-            runs = hashed.runs(parts)
+        if hashed := self._hashes.runs(arguments, count, partial(self._arguments, self.trees)):
+            name, runs = hashed
             hashed_count = sum(map(len, runs))
             if hashed_count <= SHORT:
                 return sorted(row for run in runs for row in run.tolist())
             if hashed_count < count:
-                # A run is known by its first row.
-                key = pattern, *(run.item(0) for run in runs if len(run))
-                find = partial(_merged, runs)
+                key, find = name, partial(_merged, runs)
 
         if rarest is not None and count <= SHORT:
             return index.few_rows(stretches)
@@ -220,17 +214,6 @@ class FactBlock:
             rows = rows[first:]
         self._crowds[key] = rows, dead_then
         return rows
-
-    def _hashed_rows(self, pattern: Pattern, candidates: int) -> HashedRows | None:
-        """The hash index for a pattern, once going without it has cost more than making it."""
-        if pattern not in self._hashed:
-            tried = self._candidates_tried.get(pattern, 0) + candidates
-            self._candidates_tried[pattern] = tried
-            if tried <= 2 * len(self.trees):
-                return None
-            rows = self._arguments(self.trees)
-            self._hashed[pattern] = HashedRows(parts_of(row, pattern) for row in rows)
-        return self._hashed[pattern]
 
     def _read_few(
         self, rows: RowNumbers, version: int, ignored: int = 0, known: Term = None

@@ -1,15 +1,17 @@
 """Clauses in order, which come and go one at a time, each at a constant cost on average.
 
-Removing a clause only stamps it with the predicate's version, so a call that began earlier still
-sees it (the logical update view). When most of the entries are dead, they are swept away.
+A clause that is removed stays in its buckets. When most of the entries are dead, they are swept.
 """
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+from fraclog.iraam.predicates.buckets import Bucket, Entries, alive_at, bucket_of, joined, living_in
 from fraclog.iraam.predicates.entries import ALIVE, ClauseEntry
+from fraclog.iraam.predicates.head_outline import HeadOutline
 from fraclog.iraam.predicates.patterns import (
     Parts,
     Pattern,
@@ -26,56 +28,19 @@ _MOST_UNINDEXED = 2
 
 _NONE_OPEN = ()
 
-_LONGEST_TUPLE = 8
 _MOST_PATTERNS = 16
 _FEWEST_SWEPT = 64
 
 by_clause_id = attrgetter("clause_id")
 
+HeadReader: TypeAlias = Callable[[ClauseEntry], Sequence[Term]]
+"""Gives the arguments by which an entry is filed."""
 
-class _Chain:
-    """A long run of entries that can grow at both ends while it is being read."""
-
-    __slots__ = ("entries", "skips", "start")
-
-    def __init__(self, entries: list[Any]) -> None:
-        self.entries = entries
-        self.start = 0
-        self.skips: dict[int, tuple[int, int]] = {}
-        """For the first of some dead entries: where they end, and a version by which all died."""
-
-    def prepend(self, entry: ClauseEntry) -> None:
-        if not self.start:  # open calls keep the old list
-            room = len(self.entries)
-            self.entries, self.start, self.skips = [None] * room + self.entries, room, {}
-        self.entries[self.start - 1] = entry
-        self.start -= 1
-
-    def alive_at(self, version: int) -> Iterator[ClauseEntry]:
-        return _walk(self.entries, self.start, len(self.entries), self.skips, version)
-
-
-def _walk(
-    entries: list[ClauseEntry], at: int, stop: int, skips: dict[int, tuple[int, int]], version: int
-) -> Iterator[ClauseEntry]:
-    while at < stop:
-        if entries[at].died > version:
-            yield entries[at]
-            at += 1
-            continue
-        # Each call notes the dead that it crossed, or a queue would be quadratic.
-        first_dead = at
-        while at < stop and entries[at].died <= version:
-            end, dead_by = skips.get(at, (at + 1, version))
-            at = end if dead_by <= version else at + 1
-        skips[first_dead] = at, version
-
-
-_Bucket: TypeAlias = tuple[ClauseEntry, ...] | _Chain
-"""Entries in order. Most keys have only a few, and those are a tuple that each change replaces."""
-
-_Index: TypeAlias = dict[tuple[int, ...], dict[int, _Bucket]]
+_Index: TypeAlias = dict[tuple[int, ...], dict[int, Bucket]]
 """Buckets by which of the parts their clauses leave open, and then by the hash of the others."""
+
+_UNREAD: tuple[HeadOutline, dict[Pattern, _Index]] = HeadOutline(), {}
+"""Stands in until a goal binds an argument, since a queue needs neither outline nor index."""
 
 
 class ClauseList:
@@ -86,20 +51,28 @@ class ClauseList:
     def __init__(self, entries: Sequence[ClauseEntry] = ()) -> None:
         self.by_id = {entry.clause_id: entry for entry in entries}
         """The living entries, in the order in which they came."""
-        self._all = _bucket_of(list(entries))
-        self._indexes: dict[Pattern, _Index] = {}
+        self._all = bucket_of(list(entries))
+        self._indexes: dict[HeadReader, tuple[HeadOutline, dict[Pattern, _Index]]] = {}
         self._dead = 0
 
     def in_order(self) -> list[ClauseEntry]:
         """The living entries."""
-        return _living(self._all)
+        return living_in(self._all)
 
     def add(self, entry: ClauseEntry, arguments: Sequence[Term], first: bool) -> None:
         """Add `entry`, whose head has `arguments`, after the others or else `first`."""
         entry.died = 0  # until it is filed everywhere, so that an interruption adds nothing
-        self._all = _joined(self._all, entry, first)
-        for pattern, index in self._indexes.items():
-            _file(index, entry, parts_of(arguments, pattern), first)
+        self._all = joined(self._all, entry, first)
+        for read, (outline, indexes) in self._indexes.items():
+            head = arguments if entry.rule is None else read(entry)
+            wider = outline if entry.is_flat else outline.widened(head)
+            if wider is not outline:
+                self._indexes[read] = wider, {}
+                continue
+            if outline.places:
+                head = outline.opened(head)
+            for pattern, index in indexes.items():
+                _file(index, entry, parts_of(head, pattern, outline.most_hashed), first)
         entry.died = ALIVE
         self.by_id[entry.clause_id] = entry
 
@@ -112,44 +85,65 @@ class ClauseList:
         del self.by_id[entry.clause_id]
 
     def matching(
-        self, arguments: Sequence[Term], version: int
-    ) -> list[ClauseEntry] | Iterator[ClauseEntry]:
-        """In order, the entries that may unify with `arguments`. `version` is the present one."""
+        self, arguments: Sequence[Term], version: int, read: HeadReader = ClauseEntry.arguments
+    ) -> Entries:
+        """The entries that may unify with a goal.
+
+        Args:
+            arguments: The goal's arguments.
+            version: The predicate's present version.
+            read: Gives what an entry has to unify with them.
+        """
         size = len(self.by_id)
         if size < 2:
             return list(self.by_id.values())
+        if size <= _MOST_UNINDEXED:
+            return alive_at(self._all, version)
+        known = self._indexes.get(read)
+        outline, indexes = known or _UNREAD
         parts: Parts = []
-        pattern = pattern_of(arguments, parts) if size > _MOST_UNINDEXED else ()
+        opened = outline.opened(arguments) if outline.places else arguments
+        pattern = pattern_of(opened, parts, outline.most_hashed)
         if not parts:
-            return _alive_at(self._all, version)
-        index = self._indexes.get(pattern) or self._index(pattern)
+            return alive_at(self._all, version)
+        if not known:
+            self._outline(read)
+            return self.matching(arguments, version, read)
+        index = indexes.get(pattern) or self._index(read, pattern)
         if len(index) == 1 and _NONE_OPEN in index:  # as when all the clauses are ground
             bucket = index[_NONE_OPEN].get(hash(tuple(parts)))
-            return _alive_at(bucket, version) if bucket else []
+            return alive_at(bucket, version) if bucket else []
         found = []
         for places, buckets in index.items():
             if bucket := buckets.get(hash_without(places, parts)):
-                found.append(_alive_at(bucket, version))
+                found.append(alive_at(bucket, version))
         if len(found) < 2:
             return found[0] if found else []
-        merged: Iterator[ClauseEntry] = heapq.merge(*found, key=by_clause_id)
-        return list(merged) if all(type(entries) is list for entries in found) else merged
+        merged = heapq.merge(*found, key=by_clause_id)
+        return list(merged) if all(type(entries) is list for entries in found) else iter(merged)
+
+    def _outline(self, read: HeadReader) -> None:
+        heads = (read(entry) for entry in self.in_order() if not entry.is_flat)
+        self._indexes[read] = reduce(HeadOutline.widened, heads, HeadOutline()), {}
 
     @collector_paused()
-    def _index(self, pattern: Pattern) -> _Index:
-        if len(self._indexes) >= _MOST_PATTERNS:
-            del self._indexes[next(iter(self._indexes))]
+    def _index(self, read: HeadReader, pattern: Pattern) -> _Index:
+        outline, indexes = self._indexes[read]
+        if len(indexes) >= _MOST_PATTERNS:
+            del indexes[next(iter(indexes))]
         index: _Index = {}
         for entry in self.in_order():
-            _file(index, entry, parts_of(entry.arguments(), pattern), first=False)
-        self._indexes[pattern] = index
+            parts = parts_of(outline.opened(read(entry)), pattern, outline.most_hashed)
+            _file(index, entry, parts, first=False)
+        indexes[pattern] = index
         return index
 
     def _sweep(self) -> None:
-        self._all = _bucket_of(self.in_order())
-        for index in self._indexes.values():
-            for places, buckets in index.items():
-                index[places] = _swept(buckets)
+        self._all = bucket_of(self.in_order())
+        for _, indexes in self._indexes.values():
+            for index in indexes.values():
+                for places, buckets in index.items():
+                    index[places] = _swept(buckets)
         self.by_id = dict(self.by_id.items())  # a dict does not shrink by itself
         self._dead = 0
 
@@ -161,49 +155,16 @@ def _file(index: _Index, entry: ClauseEntry, parts: Parts, first: bool) -> None:
         buckets = index[places] = {}
     key = hash(tuple(parts))
     bucket = buckets.get(key)
-    buckets[key] = (entry,) if bucket is None else _joined(bucket, entry, first)
+    buckets[key] = (entry,) if bucket is None else joined(bucket, entry, first)
 
 
-def _swept(buckets: dict[int, _Bucket]) -> dict[int, _Bucket]:
+def _swept(buckets: dict[int, Bucket]) -> dict[int, Bucket]:
     """The buckets without their dead entries, and without any that has no others."""
-    kept: dict[int, _Bucket] = {}
+    kept: dict[int, Bucket] = {}
     for key, bucket in buckets.items():
         if type(bucket) is tuple and len(bucket) == 1:  # as nearly all are
             if bucket[0].died == ALIVE:
                 kept[key] = bucket
-        elif living := _living(bucket):
-            kept[key] = _bucket_of(living)
+        elif living := living_in(bucket):
+            kept[key] = bucket_of(living)
     return kept
-
-
-def _joined(bucket: _Bucket, entry: ClauseEntry, first: bool) -> _Bucket:
-    """The bucket with one more entry."""
-    if isinstance(bucket, tuple):
-        if len(bucket) < _LONGEST_TUPLE:
-            return (entry, *bucket) if first else (*bucket, entry)
-        living = _living(bucket)
-        return _bucket_of([entry, *living] if first else [*living, entry])
-    if first:
-        bucket.prepend(entry)
-    else:
-        bucket.entries.append(entry)
-    return bucket
-
-
-def _bucket_of(entries: list[ClauseEntry]) -> _Bucket:
-    return tuple(entries) if len(entries) <= _LONGEST_TUPLE else _Chain(entries)
-
-
-def _living(bucket: _Bucket) -> list[ClauseEntry]:
-    entries = bucket if isinstance(bucket, tuple) else bucket.entries[bucket.start :]
-    return [entry for entry in entries if entry.died == ALIVE]
-
-
-def _alive_at(bucket: _Bucket, version: int) -> list[ClauseEntry] | Iterator[ClauseEntry]:
-    if isinstance(bucket, tuple):
-        alive = []
-        for entry in bucket:  # on so few, a comprehension costs twice as much
-            if entry.died == ALIVE:
-                alive.append(entry)
-        return alive
-    return bucket.alive_at(version)

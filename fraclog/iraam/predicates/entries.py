@@ -8,6 +8,7 @@ from fraclog.iraam.trees import unflatten
 from fraclog.iraam.witnesses.table import WitnessTable
 from fraclog.prolog.store import Fact, StoredRule
 from fraclog.prolog.terms import Term, arguments_of
+from fraclog.prolog.terms.guards import guarded_head
 
 ALIVE = 1 << 62
 """As the version at which a clause died: later than any."""
@@ -95,6 +96,11 @@ class ClauseEntry:
         if self.rule is not None:
             return arguments_of(self.rule.head)
         return self.body() if self.is_flat else unflatten(self.body())
+
+    def guarded_arguments(self) -> Sequence[Term]:
+        """The arguments of a rule's `guarded_head`."""
+        assert self.rule is not None
+        return arguments_of(guarded_head(self.rule.head, self.rule.body))
 
     def kept_arguments(self) -> Sequence[Term]:
         """`arguments` for a fact of a small predicate, which stays decoded."""

@@ -70,10 +70,11 @@ class FractalPredicate:
                 rules = self._all_rules = tuple(map(_rule_of, self._rules.in_order()))
         return rules
 
-    def rules_for(self, arguments: Sequence[Term]) -> Iterable[StoredRule]:
-        """In order, the rules whose heads may unify with `arguments`; a list if they are few."""
+    def rules_for(self, arguments: Sequence[Term], to_run: bool = False) -> Iterable[StoredRule]:
+        """As `Predicate.rules_for`, for `arguments` and `to_run`."""
+        read = ClauseEntry.guarded_arguments if to_run else ClauseEntry.arguments
         with self._lock:
-            entries = self._rules.matching(arguments, self.version)
+            entries = self._rules.matching(arguments, self.version, read)
         rules = map(_rule_of, entries)
         return list(rules) if type(entries) is list else rules
 

@@ -164,11 +164,11 @@ class Definition:
         _, head, body = resolve((":-", head, "true" if rule is None else rule.body))
         return ClauseToCompile(number, head, body, None if self._is_library else rule, self._link)
 
-    def _candidates(self, arguments: Sequence[Term]) -> Iterator[Candidate]:
+    def _candidates(self, arguments: Sequence[Term], to_run: bool = False) -> Iterator[Candidate]:
         predicate = self._predicate
         return in_clause_order(
             predicate.facts(arguments) if predicate.fact_count else (),
-            predicate.rules_for(arguments) if predicate.rule_count else (),
+            predicate.rules_for(arguments, to_run) if predicate.rule_count else (),
         )
 
     def _interpret(self, m: PrologMachine, call: Frame) -> Frame | None:
@@ -180,7 +180,8 @@ class Definition:
         if m.reads is not None:
             self._note_read(m.reads)
         m.called = self.key
-        candidates = self._candidates(arguments)
+        # A tracer shows each rule that is tried.
+        candidates = self._candidates(arguments, to_run=not m.monitors)
         first = next_match(candidates, arguments)
         return first and self._try(m, (None, call[1], call, first, candidates))
 
@@ -282,7 +283,7 @@ class _FixedRules:
     def rule_count(self) -> int:
         return len(self.rules)
 
-    def rules_for(self, arguments: Sequence[Term]) -> list[StoredRule]:
+    def rules_for(self, arguments: Sequence[Term], to_run: bool = False) -> list[StoredRule]:
         return self.rules
 
 

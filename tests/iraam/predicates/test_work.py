@@ -1,12 +1,16 @@
 """Finding and removing clauses costs what the answers do. Work is counted, never timed."""
 
+import random
+
 import pytest
 
 from fraclog.iraam.predicates import block
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import is_rule, predicate_of
 from fraclog.prolog.store import Clauses
-from fraclog.prolog.terms import Ref, make_list
+from fraclog.prolog.terms import NIL, Ref, make_list
+from fraclog.prolog.terms.unify import unifier
+from tests.seeds import seeds
 from tests.work import lines_run
 
 
@@ -20,6 +24,14 @@ PROGRAMS = {
     "lists of digits": (lambda n: [("seen", digits(n))], lambda n: [digits(n)]),
     "cells of a grid": (lambda n: [("cell", n % 20, n // 20)], lambda n: [n % 20, n // 20]),
     "keys inside terms": (lambda n: [("m", ("k", n, Ref()))], lambda n: [("k", n, "x")]),
+    "open lists": (
+        lambda n: [("reply", make_list(["what", "is", "a", n], Ref()))],
+        lambda n: [make_list(["what", "is", "a", n, "for"])],
+    ),
+    "a lexicon before the rest of a text": (
+        lambda n: [("word", make_list([n], Ref()))],
+        lambda n: [make_list([n, *range(50)])],
+    ),
     "rules by key": (lambda n: [(":-", ("r", n, Ref()), "body")], lambda n: [n, "x"]),
 }
 
@@ -54,6 +66,60 @@ def test_taking_every_clause_by_its_key_is_linear(name, loaded, monkeypatch):
         return lines_run(take_all)
 
     assert work(1200) < 8 * 1.5 * work(150)
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("tail", [NIL, Ref()], ids=["closed", "open"])
+def test_a_goal_is_read_no_further_than_the_clauses_go(tail, loaded):
+    store = FractalStore()
+    clauses = [("word", make_list([n % 30, n // 30], tail)) for n in range(600)]
+    for clause in () if loaded else clauses:
+        store.add(clause)
+    store.load(Clauses(clauses if loaded else []))
+    facts = store.predicates["word", 1].facts
+
+    def work(length):
+        goal = [make_list([7, *range(3, length)])]
+        return min(lines_run(lambda: list(facts(goal))) for _ in range(100))
+
+    assert work(2000) < 1.2 * work(100)
+
+
+@pytest.mark.parametrize("seed", seeds(6))
+@pytest.mark.parametrize("loaded", [False, True])
+def test_the_hash_indexes_miss_no_fact_however_the_heads_are_shaped(seed, loaded):
+    rng = random.Random(seed)
+
+    def term(depth, holes):
+        roll = rng.random()
+        if roll < holes:
+            return Ref()
+        if roll < 0.3 or not depth:
+            return rng.choice(["a", "f", 1, 1.0, NIL])
+        if roll < 0.6:
+            items = [term(0, holes) for _ in range(rng.choice([1, 2, 3, 40]))]
+            return make_list(items, term(0, 3 * holes))
+        return ("f", *(term(depth - 1, holes) for _ in range(rng.randint(1, 3))))
+
+    def loosened(part):
+        if type(part) is Ref or rng.random() < 0.05:
+            return term(1, 0.2)
+        return (part[0], *map(loosened, part[1:])) if type(part) is tuple else part
+
+    store, facts, matches = FractalStore(), [], 0
+    for holes in 0, 0.02, 0.15:  # so that the outline grows while there are indexes
+        new = [("p", term(3, holes), term(1, holes)) for _ in range(40)]
+        facts += new
+        for fact in () if loaded else new:
+            store.add(fact)
+        store.load(Clauses(new if loaded else []))
+        for _ in range(150):
+            goal = ("p", *map(loosened, rng.choice(facts)[1:]))
+            found = {clause_id for clause_id, _ in store.predicates["p", 2].facts(goal[1:])}
+            wanted = {n for n, fact in enumerate(facts, 1) if unifier(fact, goal) is not None}
+            assert wanted <= found
+            matches += len(wanted)
+    assert matches > 200
 
 
 def test_a_stack_is_not_searched_through_its_dead():

@@ -139,6 +139,27 @@ def test_a_lexicon_is_not_tried_word_by_word():
     assert not solutions.more
 
 
+def test_a_long_row_of_deep_switches_is_compiled(eagerly):
+    def nested(depth, term):
+        return "g(" * depth + term + ")" * depth
+
+    heads = [
+        [nested(9, "_")] * place + [nested(depth, "h(_)")] + ["_"] * (7 - place)
+        for place in range(8)
+        for depth in range(9)
+    ]
+    engine = engine_of("".join(f"d({', '.join(head)}, {n}). " for n, head in enumerate(heads)))
+    goal = f"d({', '.join([nested(9, 'x')] * 7)}, h(1), X)"
+    assert answers(engine, goal) == [63]
+
+
+def test_a_rule_that_its_guard_would_fail_is_still_there_for_clause_and_retract():
+    engine = engine_of(":- dynamic n/1. " + "".join(f"n(W) :- W = w{n}. " for n in range(5)))
+    assert answers(engine, "n(w3)") == ["true"]
+    assert answers(engine, "aggregate_all(count, clause(n(w3), _), X)") == [5]
+    assert answers(engine, "once(retract((n(w3) :- _ = X)))") == ["w0"]
+
+
 def test_a_switch_on_identity_tests_binds_nothing(eagerly):
     engine = engine_of(
         "p(A, one) :- A == a. p(A, two) :- nonvar(A), A = f(B), B == 1. p(A, three) :- var(A). "

@@ -23,6 +23,14 @@ JOBS = {
         lambda n: each("p(k({next}), Y) => Y = {n}.\n", n),
         "forall((between(1, 3, _), between(1, N, I)), (p(k(I), Y), I is Y + 1))",
     ),
+    "rules whose key is deep in an open list": (
+        lambda n: each("r([what, is, a, {next}|_], Y) :- Y = {n}.\n", n),
+        "forall((between(1, 3, _), between(1, N, I)), (r([what, is, a, I], Y), I is Y + 1))",
+    ),
+    "a lexicon that grows as it is used": (
+        lambda n: "",
+        "forall(between(1, N, I), (assertz((n(S0, S) :- S0 = [I|S])), phrase(n, [I])))",
+    ),
     "varnumbers": (
         lambda n: "",
         "length(L, N), numbervars(L, 0, _), varnumbers(L-L, A-B), A == B, term_variables(A, A)",

@@ -20,13 +20,16 @@ from fraclog.prolog.engine.compiler.matching import principal_functor
 from fraclog.prolog.engine.linking import Linker
 from fraclog.prolog.store import StoredRule
 from fraclog.prolog.terms import Ref, Term
-from fraclog.prolog.terms.walks import is_compound, substitute, variables
+from fraclog.prolog.terms.guards import guarded_head
+from fraclog.prolog.terms.walks import variables
 
 Path: TypeAlias = tuple[int, ...]
 """A place in a head: an argument's position, from 1, then positions within that argument."""
 
-LONGEST_PATH = 3
-"""A switch looks no deeper into an argument than this."""
+_SHORT_PATH, _LONGEST_PATH = 3, 10
+"""How deep into an argument a switch looks, among a few clauses and among many."""
+
+_MANY_CLAUSES = 12
 
 
 class ClauseToCompile:
@@ -63,27 +66,7 @@ class ClauseToCompile:
 
     @cached_property
     def _wanted(self) -> Term:
-        """The head with what the body's first unifications and `==` tests ask of its arguments.
-
-        A grammar rule has its terminals there, and a rule with `=>` its patterns. Without this, a
-        lexicon would be tried word by word.
-        """
-        wanted: dict[Ref, Term] = {}
-        body = self._body
-        while body is not None:
-            goal, body = body[1:] if is_compound(body, ",", 2) else (body, None)
-            if is_compound(goal, "nonvar", 1):
-                continue
-            if not (is_compound(goal, "=", 2) or is_compound(goal, "==", 2)):
-                break
-            _, left, right = goal
-            variable, value = (left, right) if type(left) is Ref else (right, left)
-            if type(variable) is Ref and type(value) is not Ref:
-                wanted.setdefault(variable, value)
-        head = self.head
-        for _ in range(LONGEST_PATH if wanted else 0):  # each pass opens the next level
-            head = substitute(head, lambda variable: wanted.get(variable, variable))
-        return head
+        return guarded_head(self.head, self._body)
 
     def at(self, path: Path) -> Term | None:
         """What a call must have at `path`, or None if the clause has a variable further up."""
@@ -109,13 +92,18 @@ def part_at(head: Term, path: Path) -> Term | None:
     return head
 
 
+def is_worth_opening(clauses: Sequence[ClauseToCompile], path: Path) -> bool:
+    """Whether a switch among `clauses` may look inside what a call has at `path`."""
+    return len(path) < (_LONGEST_PATH if len(clauses) > _MANY_CLAUSES else _SHORT_PATH)
+
+
 def tells_apart(clauses: Sequence[ClauseToCompile], path: Path) -> bool:
     """Whether some call would rule out some of the clauses by what it has at `path` or below."""
     cases = {clause.case_at(path) for clause in clauses}
     if len(cases) != 1 or None in cases or len(clauses) == 1:
         return len(cases) > 1
     shared = clauses[0].at(path)
-    if type(shared) is not tuple or len(path) == LONGEST_PATH:
+    if type(shared) is not tuple or not is_worth_opening(clauses, path):
         return False
     inner = ((*path, position) for position in range(1, len(shared)))
     return _is_guarded(clauses[-1], path) or any(tells_apart(clauses, place) for place in inner)

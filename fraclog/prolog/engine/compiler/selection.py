@@ -16,10 +16,10 @@ from fraclog.prolog.engine.compiler.bodies import BodySource
 from fraclog.prolog.engine.compiler.continuations import Compilation
 from fraclog.prolog.engine.compiler.goals import Test
 from fraclog.prolog.engine.compiler.heads import (
-    LONGEST_PATH,
     ClauseToCompile,
     Path,
     grouped,
+    is_worth_opening,
     merged,
     part_at,
     tells_apart,
@@ -36,6 +36,9 @@ _MOST_INLINE_CASES = 12
 
 _MOST_LINES = 200
 """Past this length, a function leaves what remains to others, which may never be written."""
+
+_MOST_INDENTED = 30
+"""So it does past this depth, since Python allows 100 and a clause's own code needs some."""
 
 _MOST_HANDOVERS = 4
 """How many functions a call may pass through, each on Python's stack, to reach its clause."""
@@ -78,9 +81,10 @@ class PredicateSource(BodySource):
         cases = grouped(clauses, lambda clause: clause.case_at(path))
         default = cases.pop(None, [])
         patterns = [members[0].at(path) for members in cases.values()]
+        is_full = len(self.lines) > _MOST_LINES or self._indent > _MOST_INDENTED
         if not all(type(term) is tuple or is_simple_constant(term) for term in patterns):
             self._look_up(clauses, path, columns, others)
-        elif len(cases) > _MOST_INLINE_CASES or len(self.lines) > _MOST_LINES:
+        elif len(cases) > _MOST_INLINE_CASES or is_full:
             self._look_up(clauses, path, columns, untried)
         else:
             pairs = [(members[0].at(path), merged(members, default)) for members in cases.values()]
@@ -104,7 +108,7 @@ class PredicateSource(BodySource):
                 self.scope.recognised[name] = principal_functor(pattern), parts
                 self.scope.kinds[name] = "int" if type(pattern) is int else "bound"
                 inner = {(*path, position): part for position, part in enumerate(parts, 1)}
-                deeper = list(inner) if len(path) < LONGEST_PATH else []
+                deeper = list(inner) if is_worth_opening(clauses, path) else []
                 self.select(clauses, columns | inner, untried + deeper)
 
         by_arity = defaultdict(list)
