@@ -11,6 +11,7 @@ def each(template, count):
 
 
 CHAIN = ":- table p{n}/1.\np{n}(X) :- p{next}(X).\n"
+DEPTH = ":- table depth/2. depth(0, 0). depth(N, D) :- succ(M, N), depth(M, E), succ(E, D). "
 DRAINED = "drained([]). drained([X|Xs]) :- ord_selectchk(X, [X|Xs], Rest), drained(Rest)."
 
 JOBS = {
@@ -18,6 +19,14 @@ JOBS = {
     "a chain of tables that is not Datalog": (
         lambda n: each(CHAIN, n) + f"p{n}(X) :- X is 1 + 1.",
         "findall(X, p0(X), [2])",
+    ),
+    "pure tables beneath one that is filled again and again": (
+        lambda n: DEPTH + ":- table g/2. g(N, X-D) :- c(X), depth(N, D). c(0).",
+        "forall(between(1, N, I), (retract(c(_)), assertz(c(I)), g(I, I-I)))",
+    ),
+    "tables between declarations that are not new": (
+        lambda n: DEPTH,
+        "forall(between(1, N, I), (dynamic(c/1), depth(I, I)))",
     ),
     "rules with =>, by key": (
         lambda n: each("p(k({next}), Y) => Y = {n}.\n", n),
@@ -42,7 +51,8 @@ JOBS = {
     ),
     "findalls whose goal carries a long list": (
         lambda n: "s(1).",
-        "numlist(1, N, L), forall(member(_, L), (dynamic(s/1), findall(X, (s(X), L = [_|_]), _)))",
+        "numlist(1, N, L), "
+        "forall(member(_, L), (multifile(s/1), findall(X, (s(X), L = [_|_]), _)))",
     ),
     "transposing long rows": (lambda n: "", "numlist(1, N, L), transpose([L, L], [[1, 1]|_])"),
     "selecting from an ordered set": (lambda n: DRAINED, "numlist(1, N, L), drained(L)"),

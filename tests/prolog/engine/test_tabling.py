@@ -181,6 +181,39 @@ def test_a_table_follows_whatever_it_looked_at(body, change):
     assert answers(engine, f"{change}, t(X)") == [1]
 
 
+COUNTING = """
+    :- table f/1, count/1. :- dynamic calls/1. calls(0). count(X) :- calls(X).
+    f(N) :- {}, D is C + 1, assertz(calls(D)), (N = 0 -> true ; M is N - 1, f(M)).
+"""
+
+
+@pytest.mark.parametrize("taking", ["retract(calls(C))", "calls(C), retractall(calls(_))"])
+def test_a_table_that_counts_its_own_calls_is_filled_once(taking):
+    engine = unaided(COUNTING.format(taking))
+    # SWI-Prolog counts 51 too.
+    assert answers(engine, "forall((between(1, 2, _), between(1, 50, I)), f(I)), calls(X)") == [51]
+    assert answers(engine, "count(51), f(52), count(X)") == [53]
+    assert answers(engine, "retract(calls(_)), assertz(calls(0)), f(9), calls(X)") == [10]
+
+
+@pytest.mark.parametrize("length", [3, 80])
+def test_a_change_reaches_every_table_above_it_and_spares_one_beside_it(length, capsys):
+    chain = "".join(f":- table p{n}/1. p{n}(X) :- p{n + 1}(X). " for n in range(length))
+    engine = unaided(f"""
+        {chain} p{length}(1). own(2).
+        :- table top/1, beside/0, left/1, right/1.
+        beside :- write(run).
+        top(X) :- beside, (left(X) ; own(X)).
+        left(X) :- right(X).
+        right(X) :- left(X) ; p0(X).
+    """)
+    assert answers(engine, "top(X)") == [1, 2]
+    assert answers(engine, "assertz(own(3)), top(X)") == [1, 2, 3]
+    assert answers(engine, f"assertz(p{length}(0)), right(X)") == [0, 1]
+    assert answers(engine, "top(X)") == [0, 1, 2, 3]
+    assert capsys.readouterr().out == "run"
+
+
 def test_constraints_pass_through_tables():
     engine = unaided("""
         :- table apart/2, reach/1.

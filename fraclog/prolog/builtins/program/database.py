@@ -5,6 +5,7 @@ A call sees the clauses as they were when it began, whatever is asserted or retr
 
 import weakref
 from collections.abc import Iterator
+from functools import partial
 from operator import length_hint
 
 from fraclog.prolog.builtins.arguments import callable_term, fresh_variables
@@ -17,6 +18,7 @@ from fraclog.prolog.engine.clauses import (
 from fraclog.prolog.engine.control import as_body
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import BUILTINS, builtin, control
+from fraclog.prolog.engine.tabling.dependencies import changing
 from fraclog.prolog.errors import indicator, permission_error, type_error
 from fraclog.prolog.loading.modules import stored_clause, stored_head
 from fraclog.prolog.loading.single_sided import translate_single_sided
@@ -92,7 +94,7 @@ def _add(m: PrologMachine, clause: Term, *, first: bool) -> bool:
     stored = head if body == "true" and key != (":-", 2) else (":-", head, as_body(body))
     engine = m.engine
     if key in engine.store.predicates:
-        engine.store.add(stored, first=first)
+        changing(m, key, lambda: engine.store.add(stored, first=first))
         return True
     is_new = not engine.is_user_defined(key)
     engine.store.add(stored, first=first)
@@ -152,7 +154,7 @@ def _retract_next(m: PrologMachine, frame: Frame) -> Frame | None:
         m.push((_retract_next, k, key, wanted, found, erased, renumberings))
     if not unify_all(row, wanted, m.record):
         return None
-    is_taken = m.engine.store.erase(key, clause_id)
+    is_taken = changing(m, key, lambda: m.engine.store.erase(key, clause_id))
     if not is_taken:  # a load may have moved it since this call began
         for later_id in renumberings.later_ids(key, clause_id):
             is_taken = is_taken or m.engine.store.erase(key, later_id)
@@ -171,7 +173,7 @@ def _retractall(m: PrologMachine, head: Term) -> bool:
     )
     if not m.engine.is_user_defined(key):
         declare_dynamic(m, key)
-    _erase_all(m, head)
+    changing(m, key, partial(_erase_all, m, head))
     return True
 
 
@@ -199,7 +201,7 @@ def _abolish(m: PrologMachine, spec: Term, arity: Term = None) -> bool:
     for key in m.engine.declarations.indicated_keys(spec):
         check_changeable(m, key)
         if m.engine.is_user_defined(key):
-            _erase_all(m, most_general_head(key))
+            changing(m, key, partial(_erase_all, m, most_general_head(key)))
     return True
 
 
@@ -224,5 +226,7 @@ def stored_goal(m: PrologMachine, head: Term) -> Term:
 def declare_dynamic(m: PrologMachine, key: Key) -> None:
     """Have calls of the predicate `key` fail, and not be errors, while it has no clauses."""
     check_changeable(m, key)
+    is_news = key not in m.engine.declarations.dynamic
     m.engine.declarations.declare("dynamic", key)
-    m.engine.relink(key)
+    if is_news:  # which drops every table
+        m.engine.relink(key)

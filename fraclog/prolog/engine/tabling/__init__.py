@@ -6,9 +6,10 @@ suspended, and is resumed when there are more. Subgoals that consume each other'
 component. Its oldest member, the *leader*, resumes consumers until none has an answer left to
 read, and then the whole component is complete.
 
-    tables.py      a table, its answers, and how a moded table combines them
-    scheduling.py  generators, consumers and completion
-    evaluation.py  calling a tabled predicate, and filing its answers
+    dependencies.py  what a table rests on
+    tables.py        a table, its answers, and how a moded table combines them
+    scheduling.py    generators, consumers and completion
+    evaluation.py    calling a tabled predicate, and filing its answers
 
 Unfinished tables belong to one query and are shared only once complete, so an error or a timeout
 leaves none half filled. There is no delaying, so only stratified negation is sound: a goal that

@@ -7,6 +7,7 @@ from fraclog.prolog.engine.clauses import callees
 from fraclog.prolog.engine.constraints import constraints_within
 from fraclog.prolog.engine.control import call, commit
 from fraclog.prolog.engine.machine import Frame, PrologMachine, Step
+from fraclog.prolog.engine.tabling.dependencies import rest_on
 from fraclog.prolog.engine.tabling.scheduling import OpenTables, complete_answers, consume
 from fraclog.prolog.engine.tabling.tables import (
     AGGREGATES,
@@ -60,7 +61,7 @@ class Tabled:
         if open_tables is not None and key in open_tables.subgoals:
             return consume(k, open_tables.subgoals[key], template)
         table = self._tables.get(key)
-        if table is not None and _may_use(m, table):
+        if table is not None and _may_use(m, table, open_tables):
             return complete_answers(k, table, template)
         if not is_flat and (rows := self._bottom_up(m, arguments)) is not None:
             return m.answers(frame, rows)
@@ -73,11 +74,11 @@ class Tabled:
         self._fills += 1
         if m.reads is None:
             self._drop_stale_tables_if_due(m)
-            m.reads = {}
         if open_tables is None:
             open_tables = m.state[OpenTables] = OpenTables(m)
         m.called = self._key
-        table = Table(key, make_term(self._key[0], own), self._modes, m.reads, self._tables)
+        goal = make_term(self._key[0], own)
+        table = Table(key, goal, self._modes, open_tables.evaluation, self._tables)
         subgoal = open_tables.start(table, k, template)
         return (self._clauses, (_file_moded if self._moded else _file, None, subgoal, answer), *own)
 
@@ -86,7 +87,7 @@ class Tabled:
         if self._fills > len(self._tables) // 2 + _FEWEST_FILLS:
             self._fills = 0
             for key, table in list(self._tables.items()):
-                if not table.is_current(m.engine.store.version):
+                if not table.is_current(m.engine):
                     self._tables.pop(key, None)
 
     def _plain(self, arguments: Sequence[Term]) -> Sequence[Term]:
@@ -118,15 +119,13 @@ def _mode(text: str) -> Term:
     return mode
 
 
-def _may_use(m: PrologMachine, table: Table) -> bool:
+def _may_use(m: PrologMachine, table: Table, open_tables: OpenTables | None) -> bool:
     """Whether a complete table is up to date. If so, any that is being filled now rests on it."""
-    # An evaluation trusts its own tables, or a counter that it asserts would undo them all.
-    if table.reads is m.reads:
-        return True
-    if not table.is_current(m.engine.store.version):
+    # An evaluation trusts its own tables, so that what it asserts cannot keep it from ending.
+    is_own = open_tables is not None and table.evaluation is open_tables.evaluation
+    if table.dependencies is None or not (is_own or table.is_current(m.engine)):
         return False
-    if m.reads is not None and not table.reads.keys() <= m.reads.keys():
-        m.reads.update(table.reads | m.reads)
+    rest_on(m, table.dependencies)
     return True
 
 

@@ -6,6 +6,7 @@ heap already, and the bindings made since its generator began. Those are saved f
 made again, as in the copying approach to tabling of Demoen and Sagonas (1998).
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -13,10 +14,8 @@ from typing import Any
 from fraclog.prolog.engine.constraints import post_all
 from fraclog.prolog.engine.control import otherwise
 from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine, Undo, fail
-from fraclog.prolog.engine.tabling.tables import (
-    Table,
-    TableAnswer,
-)
+from fraclog.prolog.engine.tabling.dependencies import Dependencies, rest_on
+from fraclog.prolog.engine.tabling.tables import Table, TableAnswer
 from fraclog.prolog.errors import permission_error
 from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.terms.order import FlatKey
@@ -36,6 +35,8 @@ class OpenSubgoal:
     first_ready: int
     next_ready: int
     """Where its share of the ready consumers starts, and how far it has come with them."""
+    of_caller: tuple[dict[Any, int] | None, Mapping[Any, int]]
+    """The machine's `reads` and `changes` when its generator began."""
     working_for: "OpenSubgoal | None" = None
     """While it resumes a consumer, the subgoal in whose clause that consumer is."""
     is_released: bool = False
@@ -51,7 +52,7 @@ class OpenSubgoal:
 
     def abandon(self) -> None:
         """An error has left the generator, so it and all younger subgoals are dropped."""
-        self.open_tables.running.pop()
+        self.open_tables.leave()
         self.open_tables.release(self)
 
 
@@ -83,14 +84,33 @@ class OpenTables:
         """Those whose generators have not returned to their callers, outermost first."""
         self.ready: list[_Consumer] = []
         """The consumers that have had new answers, in the order in which they got them."""
+        self.evaluation = object()
+        """Stands for the outermost tabled call that is running, or that will be the next."""
+        self._latest = Dependencies({}, {})
 
     def start(self, table: Table, k: Frame, template: list[Term]) -> OpenSubgoal:
         """Set the machine up for a generator, whose caller will then read it into `template`."""
-        place, ready = len(self.subgoals), len(self.ready)
-        subgoal = self.subgoals[table.key] = OpenSubgoal(table, self, place, place, ready, ready)
+        m, place, ready = self.machine, len(self.subgoals), len(self.ready)
+        subgoal = OpenSubgoal(table, self, place, place, ready, ready, (m.reads, m.changes))
+        self.subgoals[table.key] = subgoal
         self.running.append(subgoal)
-        self.machine.descend(k, (_schedule, None, subgoal, k, template), subgoal.abandon)
+        m.descend(k, (_schedule, None, subgoal, k, template), subgoal.abandon)
+        m.reads, m.changes = {}, {}
         return subgoal
+
+    def dependencies(self) -> Dependencies:
+        """Those of the innermost generator so far."""
+        m = self.machine
+        assert m.reads is not None
+        if (m.reads, m.changes) != self._latest:  # most tables can share those of the last
+            self._latest = Dependencies(m.reads, m.changes)
+        return self._latest
+
+    def leave(self) -> None:
+        """End the innermost generator. Its caller now rests on its dependencies too."""
+        m, dependencies = self.machine, self.dependencies()
+        m.reads, m.changes = self.running.pop().of_caller
+        rest_on(m, dependencies, is_new=True)
 
     def component(self, oldest: OpenSubgoal) -> list[OpenSubgoal]:
         """A subgoal and all younger ones."""
@@ -103,7 +123,7 @@ class OpenTables:
             subgoal.waiting.clear()
             subgoal.is_released = True
         if not self.subgoals:
-            self.machine.reads = None
+            self.evaluation = object()
             self.ready.clear()
 
 
@@ -122,10 +142,11 @@ def _schedule(m: PrologMachine, frame: Frame) -> Frame | None:
                 subgoal.working_for = consumer.owner
                 return _resume(m, consumer)
         del open_tables.ready[subgoal.first_ready :]
+        dependencies = open_tables.dependencies()
         for member in open_tables.component(subgoal):
-            member.table.complete()
+            member.table.complete(dependencies)
         open_tables.release(subgoal)
-    open_tables.running.pop()
+    open_tables.leave()
     m.ascend()
     return consume(k, subgoal, template)
 
@@ -148,7 +169,7 @@ def _resume(m: PrologMachine, consumer: _Consumer) -> Frame:
 
 def consume(k: Frame, subgoal: OpenSubgoal, template: list[Term]) -> Frame:
     """The frame that reads each answer of `subgoal` into `template`, and goes on with `k`."""
-    if subgoal.table.is_complete:
+    if subgoal.table.dependencies is not None:
         return complete_answers(k, subgoal.table, template)
     caller = subgoal.open_tables.running[-1]
     caller.oldest_needed = min(caller.oldest_needed, subgoal.oldest_needed)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fraclog.prolog.engine.arithmetic import FUNCTIONS, evaluate
+from fraclog.prolog.engine.state import EngineState
+from fraclog.prolog.engine.tabling.dependencies import Dependencies
 from fraclog.prolog.errors import domain_error
 from fraclog.prolog.terms import Ref, Term, deref
 from fraclog.prolog.terms.order import FlatKey, compare, variant_key
@@ -52,11 +54,12 @@ class Table:
     goal: Term
     modes: Sequence[Term]
     """How each moded argument is combined."""
-    reads: dict[Any, int]
-    """The predicates that its answers rest on, each with the version that it had."""
+    evaluation: object
+    """Is the same for the tables that are filled within one outermost call."""
     home: dict[FlatKey, "Table"]
     """Where it is filed when it is complete."""
-    is_complete: bool = False
+    dependencies: Dependencies | None = None
+    """What its answers rest on, once it is complete."""
     answers: list[Any] = field(default_factory=list)
     """In the order in which they came. None stands for one that a better answer has replaced."""
     places: dict[FlatKey, int] = field(default_factory=dict)
@@ -71,8 +74,8 @@ class Table:
         self.places[key] = len(self.answers)
         self.answers.append(answer)
 
-    def complete(self) -> None:
-        """File the table, with its answers in the standard order of terms.
+    def complete(self, dependencies: Dependencies) -> None:
+        """File the table with its `dependencies`, and its answers in the standard order of terms.
 
         The order in which they were found depends on which tables were there already.
         """
@@ -82,19 +85,20 @@ class Table:
             places = sorted(self.places.values(), key=self._order_at)
         self.answers = [self.answers[place] for place in places]
         self.places.clear()
-        self.is_complete = True
+        self.dependencies = dependencies
         self.home[self.key] = self
 
     def _order_at(self, place: int) -> FlatKey:
         values = self.answers[place].values
         return variant_key(("", *values[: len(values) - len(self.modes)]))
 
-    def is_current(self, store_version: int) -> bool:
-        """Whether nothing that it read has changed, given the version of the whole store."""
-        if self.checked_at != store_version:
-            if any(source.version != version for source, version in self.reads.items()):
+    def is_current(self, engine: EngineState) -> bool:
+        """Whether it is complete, and nothing that it rests on has changed in `engine`."""
+        version = engine.store.version
+        if self.checked_at != version:
+            if not (self.dependencies and self.dependencies.are_current(engine)):
                 return False
-            self.checked_at = store_version
+            self.checked_at = version
         return True
 
 
