@@ -88,8 +88,10 @@ class FractalPredicate:
             found = self._read(asserted.matching(arguments, self.version))
             if not blocks:
                 return found
-            streams = [found, *(block.facts(arguments, ignored, self.version) for block in blocks)]
-        streams = [facts for facts in streams if facts]
+            streams = [found] if found else []
+            for block in blocks:
+                if found := block.facts(arguments, ignored, self.version):
+                    streams.append(found)
         if len(streams) < 2:
             return streams[0] if streams else []
         if all(type(facts) is list for facts in streams):

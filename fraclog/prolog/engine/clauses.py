@@ -95,6 +95,14 @@ def clashes(head: Sequence[Term], call: Sequence[Term]) -> bool:
 
 def in_clause_order(facts: Iterable[Fact], rules: Iterable[StoredRule]) -> Iterator[Candidate]:
     """Some `facts` and some `rules`, each in order already, as one stream."""
+    if type(facts) is list and type(rules) is list:  # so few that generators would cost the most
+        found: list[Candidate] = []
+        for clause_id, row in facts:
+            found.append((clause_id, row, None))
+        for rule in rules:
+            found.append((rule.clause_id, arguments_of(rule.head), rule))
+        found.sort()  # by the ids alone, since they all differ
+        return iter(found)
     of_facts = ((clause_id, row, None) for clause_id, row in facts)
     of_rules = ((rule.clause_id, arguments_of(rule.head), rule) for rule in rules)
     if facts and rules:

@@ -167,8 +167,8 @@ class Definition:
     def _candidates(self, arguments: Sequence[Term], to_run: bool = False) -> Iterator[Candidate]:
         predicate = self._predicate
         return in_clause_order(
-            predicate.facts(arguments) if predicate.fact_count else (),
-            predicate.rules_for(arguments, to_run) if predicate.rule_count else (),
+            predicate.facts(arguments) if predicate.fact_count else [],
+            predicate.rules_for(arguments, to_run) if predicate.rule_count else [],
         )
 
     def _interpret(self, m: PrologMachine, call: Frame) -> Frame | None:
