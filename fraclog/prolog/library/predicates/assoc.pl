@@ -133,19 +133,35 @@ max_assoc(Tree, Key, Value) :-
 %! assoc_to_list(+Assoc, -Pairs): lists the Key-Value pairs in the order of their keys.
 %! assoc_to_keys(+Assoc, -Keys): lists the keys in order.
 %! assoc_to_values(+Assoc, -Values): lists the values in the order of their keys.
-%! gen_assoc(?Key, +Assoc, ?Value): each Key and Value of Assoc in turn.
 assoc_to_list(Tree, Pairs) :- must_be(nonvar, Tree), assoc_pairs(Tree, Pairs, []).
 assoc_to_keys(Tree, Keys) :- assoc_to_list(Tree, Pairs), pairs_keys(Pairs, Keys).
 assoc_to_values(Tree, Values) :- assoc_to_list(Tree, Pairs), pairs_values(Pairs, Values).
-gen_assoc(Key, Tree, Value) :-
-    must_be(assoc, Tree), assoc_to_list(Tree, Pairs), member(Key-Value, Pairs).
 
 assoc_pairs(t) --> [].
 assoc_pairs(t(K, V, _, Left, Right)) --> assoc_pairs(Left), [K-V], assoc_pairs(Right).
 
+%! gen_assoc(?Key, +Assoc, ?Value): each Key and Value of Assoc in turn.
+gen_assoc(Key, Tree, Value) :-
+    must_be(assoc, Tree),
+    ( ground(Key) -> get_assoc(Key, Tree, Value) ; assoc_member(Tree, Key, Value) ).
+
+% The cut leaves no choice point behind the greatest key.
+assoc_member(Tree, Key, Value) :-
+    (   nonvar(Tree), Tree = t(K, V, _, Left, Right)
+    ->  (   Left \== t, assoc_member(Left, Key, Value)
+        ;   ( Right == t -> ! ; true ), Key = K, Value = V
+        ;   assoc_member(Right, Key, Value)
+        )
+    ;   Tree \== t, must_be(assoc, Tree)
+    ).
+
 %! map_assoc(:Goal, +Assoc): call(Goal, Value) holds for each value.
 %! map_assoc(:Goal, +Assoc, -New): New has the keys of Assoc, and values by call(Goal, Old, New).
-map_assoc(Goal, Tree) :- must_be(assoc, Tree), assoc_to_values(Tree, Values), maplist(Goal, Values).
+map_assoc(Goal, Tree) :- must_be(assoc, Tree), assoc_all(Tree, Goal).
+
+assoc_all(t, _).
+assoc_all(t(_, V, _, Left, Right), Goal) :-
+    assoc_all(Left, Goal), call(Goal, V), assoc_all(Right, Goal).
 
 map_assoc(Goal, Tree, New) :- must_be(assoc, Tree), assoc_map(Tree, Goal, New).
 

@@ -49,4 +49,12 @@ heap_to_list(Heap, Pairs) :-
 
 %! delete_from_heap(+Heap, ?Priority, +Key, -New): New is Heap without Key, which had this Priority.
 delete_from_heap(Heap, Priority, Key, New) :-
-    heap_to_list(Heap, Pairs), selectchk(Priority-Key, Pairs, Others), list_to_heap(Others, New).
+    heap_search(Heap, Priority-Key, [], Passed, Rest),
+    foldl(system:heap_add_pair, Passed, Rest, New).
+
+% Takes pairs off a heap as far as the Wanted one. Those that it Passed come last first.
+heap_search(Heap, Wanted, SoFar, Passed, Rest) :-
+    get_from_heap(Heap, Priority, Key, Smaller),
+    (   Wanted = Priority-Key -> Passed = SoFar, Rest = Smaller
+    ;   heap_search(Smaller, Wanted, [Priority-Key|SoFar], Passed, Rest)
+    ).
