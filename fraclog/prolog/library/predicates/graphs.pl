@@ -50,10 +50,26 @@ graph_with(Graph, MoreVertices, MoreEdges, New) :-
     vertices_edges_to_ugraph(AllVertices, AllEdges, New).
 
 del_vertices(Graph, Vertices, New) :-
-    sort(Vertices, Gone), must_be(list, Graph), convlist(system:graph_without(Gone), Graph, New).
+    sort(Vertices, Sorted), must_be(list, Graph),
+    pairs_keys(Pairs, Sorted), ord_list_to_assoc(Pairs, Gone),
+    rows_without(Graph, Sorted, Gone, New).
 
-graph_without(Gone, Vertex-Ends, Vertex-Kept) :-
-    \+ ord_memberchk(Vertex, Gone), ord_subtract(Ends, Gone, Kept).
+% To merge each row with the Sorted vertices would be quadratic, so only a faulty row is merged.
+rows_without([], _, _, []).
+rows_without([Row|Rows], Sorted, Gone, New) :-
+    (   Row = Vertex-Ends, \+ get_assoc(Vertex, Gone, _)
+    ->  ( ends_without(Ends, Gone, Kept) -> true ; ord_subtract(Ends, Sorted, Kept) ),
+        New = [Vertex-Kept|Rest]
+    ;   New = Rest
+    ),
+    rows_without(Rows, Sorted, Gone, Rest).
+
+ends_without(Ends, Gone, Kept) :-
+    (   Ends == [] -> Kept = []
+    ;   nonvar(Ends), Ends = [End|Later],
+        ( get_assoc(End, Gone, _) -> Kept = Rest ; Kept = [End|Rest] ),
+        ends_without(Later, Gone, Rest)
+    ).
 
 del_edges(Graph, Edges, New) :-
     sort(Edges, Gone), edges(Graph, Old), ord_subtract(Old, Gone, Kept),
@@ -73,8 +89,9 @@ complement_row(Vertices, Vertex-Ends, Vertex-Others) :-
 
 compose(First, Second, Graph) :-
     ugraph_union(First, Second, Both), vertices(Both, Vertices), edges(First, Steps),
+    sort(1, @<, Second, Rows), ord_list_to_assoc(Rows, Onward),
     findall(From-To,
-        ( member(From-Via, Steps), neighbours(Via, Second, Ends), member(To, Ends) ), Edges),
+        ( member(From-Via, Steps), get_assoc(Via, Onward, Ends), member(To, Ends) ), Edges),
     vertices_edges_to_ugraph(Vertices, Edges, Graph).
 
 %! reachable(+Vertex, +Graph, -Vertices): Vertices are Vertex and all that paths lead to from it.
