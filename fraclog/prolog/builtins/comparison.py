@@ -5,8 +5,8 @@ from fraclog.prolog.engine.machine import PrologMachine
 from fraclog.prolog.engine.registry import pure, pure_test
 from fraclog.prolog.errors import domain_error
 from fraclog.prolog.terms import Ref, Term, deref, make_list
-from fraclog.prolog.terms.order import compare, variant_key
-from fraclog.prolog.terms.unify import identical, unifier
+from fraclog.prolog.terms.order import compare
+from fraclog.prolog.terms.unify import are_variants, identical, unifier
 from fraclog.prolog.terms.walks import is_acyclic, variables
 
 _ORDERS = {-1: "<", 0: "=", 1: ">"}
@@ -49,6 +49,8 @@ def _unifiable(m: PrologMachine, left: Term, right: Term, bindings: Term) -> boo
 @pure("subsumes_term/2")
 def _subsumes_term(m: PrologMachine, general: Term, specific: Term) -> bool:
     """subsumes_term(?General, ?Specific): Specific is an instance of General."""
+    if unifier(general, specific) is None:
+        return False  # a clash is often found at once, and `specific` may be large
     mark = len(m.trail)
     must_stay = list(variables(specific))
     subsumes = m.unify(general, specific) and _are_distinct_variables(must_stay)
@@ -76,13 +78,13 @@ def _not_identical(m: PrologMachine, left: Term, right: Term) -> bool:
 @pure("=@=/2")
 def _variants(m: PrologMachine, left: Term, right: Term) -> bool:
     """=@=(?X, ?Y): X and Y differ only in the names of their variables."""
-    return variant_key(left) == variant_key(right)
+    return are_variants(left, right)
 
 
 @pure("\\=@=/2")
 def _not_variants(m: PrologMachine, left: Term, right: Term) -> bool:
     r"""\=@=(?X, ?Y): X and Y differ in more than the names of their variables."""
-    return variant_key(left) != variant_key(right)
+    return not are_variants(left, right)
 
 
 @pure("?=/2")

@@ -135,6 +135,41 @@ def identical(left: Term, right: Term) -> bool:
     return unify(left, right, _veto)
 
 
+def are_variants(left: Term, right: Term) -> bool:
+    """Whether the terms differ only in the names of their variables. It stops at a difference."""
+    to_right: dict[Ref, Ref] = {}
+    to_left: dict[Ref, Ref] = {}
+    met: set[tuple[int, int]] = set()
+    pending, steps = [((left,), (right,))], 0
+    while pending:
+        lefts, rights = pending.pop()
+        if len(lefts) != len(rights):
+            return False
+        steps += 1
+        if steps > LONG:  # the terms may be cyclic, or share their parts
+            if not steps % LONG:
+                check_budget()
+            if (pair := (id(lefts), id(rights))) in met:
+                continue
+            met.add(pair)
+        place = 0
+        for a in lefts:
+            b = rights[place]
+            place += 1  # noqa: SIM113
+            while type(a) is Ref and a.value is not None:
+                a = a.value
+            while type(b) is Ref and b.value is not None:
+                b = b.value
+            if type(a) is type(b) is tuple:
+                pending.append((a, b))
+            elif type(a) is type(b) is Ref:
+                if to_right.setdefault(a, b) is not b or to_left.setdefault(b, a) is not a:
+                    return False
+            elif a is not b and not identical(a, b):
+                return False
+    return True
+
+
 def unifier(left: Term, right: Term) -> list[tuple[Ref, Term]] | None:
     """The bindings that would unify the terms, in the order made, or None. It binds nothing."""
     bound: list[Ref] = []

@@ -124,12 +124,17 @@ def test_runaway_recursion_names_the_predicate_and_the_remedy(engine, monkeypatc
         ("_ is 7 ^ 10 ^ 12", "INTEGER_DIGITS"),
         ("_ is 1 << 10 ** 30", "INTEGER_DIGITS"),
         ("doubled(100, T), write(T)", "TERM_SIZE"),
-        ("doubled(100, T), T =@= f(T)", "TERM_SIZE"),
+        ("doubled(100, T), distinct(X, X = T)", "TERM_SIZE"),
     ],
 )
 def test_what_could_not_fit_is_refused_at_once(engine, goal, limit):
     with pytest.raises(LimitError, match=f"FRACLOG_MAX_{limit}"):
         answers(engine, goal)
+
+
+def test_variants_are_told_without_unfolding_what_they_share(engine):
+    goal = "doubled(100, T), doubled(100, U), T =@= U, T \\=@= f(T)"
+    assert answers(engine, goal, timeout=60) == ["true"]
 
 
 def test_a_clause_too_large_to_hold_is_refused_at_once(engine):
