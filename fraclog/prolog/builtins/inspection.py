@@ -1,5 +1,8 @@
 """Testing a term's type, taking it apart and putting it together (ISO/IEC 13211-1, 8.3, 8.5)."""
 
+import marshal
+import zlib
+
 from fraclog.prolog.builtins.arguments import (
     atom,
     check_partial_list,
@@ -13,9 +16,16 @@ from fraclog.prolog.engine.registry import Rows, control, pure, pure_test
 from fraclog.prolog.errors import domain_error, type_error
 from fraclog.prolog.terms import NIL, Nil, Ref, String, Term, deref, key_of, make_list
 from fraclog.prolog.terms.cycles import copy_cyclic
+from fraclog.prolog.terms.order import sort_key
 from fraclog.prolog.terms.walks import CyclicTermError, is_acyclic, is_ground, unroll, variables
 
 _ATOMIC = (str, int, float, String, Nil)
+
+_HASHES = 1 << 24
+"""As many as SWI-Prolog's term_hash/2 has."""
+
+_MARSHAL_VERSION = 2
+"""Later ones write equal values differently, according to which objects are shared."""
 
 
 @pure_test("var/1")
@@ -194,6 +204,23 @@ def _arg(m: PrologMachine, k: Frame, place: Term, term: Term, argument: Term) ->
 def _term_variables(m: PrologMachine, term: Term, found: Term, tail: Term = NIL) -> bool:
     """term_variables(?Term, -Variables[, ?Tail]): lists Term's variables, each once."""
     return m.unify(found, make_list(list(variables(term)), tail))
+
+
+@pure("nonground/2")
+def _nonground(m: PrologMachine, term: Term, variable: Term) -> bool:
+    """nonground(?Term, -Variable): Variable is the first unbound variable in Term."""
+    first = next(variables(term), None)
+    return first is not None and m.unify(variable, first)
+
+
+@pure("term_hash/2")
+def _term_hash(m: PrologMachine, term: Term, number: Term) -> bool:
+    """term_hash(?Term, -Hash): Hash depends only on Term, and stays unbound if Term is open."""
+    if not is_ground(term):
+        return True
+    # Python's own hash of a string differs from one process to the next, and a model may be saved.
+    written = marshal.dumps(sort_key(term), _MARSHAL_VERSION)
+    return m.unify(number, zlib.crc32(written) % _HASHES)
 
 
 @pure("numbervars/1 numbervars/3")

@@ -57,15 +57,3 @@ innermost_module(Qualified, Outer, Module, Term) :-
 subsumes(General, Specific) :- subsumes_term(General, Specific), General = Specific.
 subsumes_chk(General, Specific) :- subsumes_term(General, Specific).
 variant(Term, Other) :- Term =@= Other.
-
-%! nonground(?Term, -Variable): Variable is the first unbound variable in Term.
-nonground(Term, Variable) :- term_variables(Term, [Variable|_]).
-
-%! term_hash(?Term, -Hash): Hash is a number that depends only on Term, or unbound if Term is open.
-term_hash(Term, Hash) :-
-    (   ground(Term)
-    ->  format(codes(Codes), "~k", [Term]), foldl(system:hash_step, Codes, 0, Hash)
-    ;   true
-    ).
-
-hash_step(Code, Before, After) :- After is (Before * 65599 + Code) mod 16777213.
