@@ -1,11 +1,14 @@
 """Collecting the solutions of a goal (ISO/IEC 13211-1, 8.10)."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from fraclog.prolog.engine.bags import collect
-from fraclog.prolog.engine.control import act, call
-from fraclog.prolog.engine.machine import Frame, PrologMachine, match
+from fraclog.prolog.builtins.arguments import natural
+from fraclog.prolog.engine.bags import Bag, collect
+from fraclog.prolog.engine.constraints import copy_constrained, post_all
+from fraclog.prolog.engine.control import act, call, otherwise
+from fraclog.prolog.engine.machine import Frame, PrologMachine, leave, match
 from fraclog.prolog.engine.registry import control
 from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.terms import NIL, Term, deref, make_list
@@ -28,6 +31,59 @@ def _findall(
         return k if m.unify(bag, make_list(copies, tail)) else None
 
     return collect(m, k, template, goal, report)
+
+
+@dataclass(slots=True)
+class _Chunks:
+    """A call of findnsols/4, and the solutions that it has not yet given."""
+
+    size: int
+    template: Term
+    result: Term
+    height: int
+    """Where its choice point is."""
+    bag: Bag = field(default_factory=Bag)
+    found: int = 0
+
+    def give(self, m: PrologMachine) -> bool:
+        """Unify the result with the solutions in hand, and start on the next chunk."""
+        full, self.bag = self.bag, Bag()
+        return m.unify(self.result, make_list(full.close(m)))
+
+
+@control("findnsols/4")
+def _findnsols(
+    m: PrologMachine, k: Frame, count: Term, template: Term, goal: Term, result: Term
+) -> Frame | None:
+    """findnsols(+Count, ?Template, :Goal, -List): List has Goal's next Count solutions, in turn."""
+    if natural(count) == 0:
+        return k if m.unify(result, NIL) else None
+    # A chunk is given while the goal's bindings stand, and the caller must not see them.
+    difs: list[Term] = []
+    _, template, goal = copy_constrained(m, ("-", template, goal), difs)
+    post_all(m, difs)
+    chunks = _Chunks(count, template, result, len(m.choices))
+    m.push((otherwise, (_last_chunk, k, chunks)))
+    return (call, (_add_to_chunk, k, chunks), goal)
+
+
+def _add_to_chunk(m: PrologMachine, frame: Frame) -> Frame | None:
+    _, k, chunks = frame
+    if not chunks.found:
+        # What follows a chunk runs above this choice point, and tabling must not take that for
+        # the inside of a negation.
+        mark, (_, last_chunk) = m.choices[chunks.height]
+        m.choices[chunks.height] = (mark, last_chunk)
+    chunks.bag.keep(m, chunks.template)
+    chunks.found += 1
+    is_full = chunks.found % chunks.size == 0
+    return (leave, k, chunks.height) if is_full and chunks.give(m) else None
+
+
+def _last_chunk(m: PrologMachine, frame: Frame) -> Frame | None:
+    _, k, chunks = frame
+    is_due = chunks.found == 0 or chunks.found % chunks.size > 0
+    return k if is_due and chunks.give(m) else None
 
 
 @control("bagof/3")
@@ -85,9 +141,11 @@ def _groups(pairs: list[Term]) -> list[tuple[Term, list[Term]]]:
 def _distinct(m: PrologMachine, k: Frame, witness: Term, goal: Term = None) -> Frame:
     """distinct([?Witness, ]:Goal): the solutions of Goal, but none that repeats Witness or Goal."""
     seen: set[FlatKey] = set()
+    # Only its variables differ from one solution to the next, and the rest may be large.
+    unknowns = ("v", *variables(witness))
 
     def is_new() -> bool:
-        key = variant_key(witness)
+        key = variant_key(unknowns)
         if key in seen:
             return False
         seen.add(key)

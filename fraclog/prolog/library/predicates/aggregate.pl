@@ -75,23 +75,6 @@ limit(Count, Goal) :-
     ).
 offset(Count, Goal) :- must_be(nonneg, Count), call_nth(Goal, Nth), Nth > Count.
 
-%! findnsols(+Count, ?Template, :Goal, -List): List has the next Count solutions of Goal, in turn.
-findnsols(Count, Template, Goal, List) :-
-    must_be(nonneg, Count), gensym('$findnsols', Key), nb_setval(Key, []),
-    call_cleanup(system:next_chunk(Count, Template, Goal, Key, Backwards), system:nb_delete(Key)),
-    reverse(Backwards, List).
-
-% The solutions so far wait in a global variable, which backtracking leaves alone.
-next_chunk(0, _, _, _, []) :- !.
-next_chunk(Count, Template, Goal, Key, Chunk) :-
-    copy_term(Template-Goal, Item-Search),
-    (   call_nth(Search, Nth)
-    *-> nb_getval(Key, Before), nb_setval(Key, [Item|Before]), Nth mod Count =:= 0
-    ;   true
-    ),
-    nb_getval(Key, Chunk), nb_setval(Key, []).
-next_chunk(_, _, _, Key, Chunk) :- nb_getval(Key, Chunk), Chunk \== [].
-
 %! group_by(?By, ?Template, :Goal, -List): a findall for each value of By.
 % A variable that is in Template too is collected, and does not split the solutions.
 group_by(By, Template, Goal, List) :-
