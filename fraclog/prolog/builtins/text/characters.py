@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from fraclog.prolog.builtins.arguments import character
 from fraclog.prolog.builtins.text.conversions import FromText, recased
@@ -84,14 +85,24 @@ def _classify(char: Term, kind: Term, make: FromText) -> Rows:
         rows = _with_argument(char, name, deref(kind[1]), make)
         return rows if type(char) is Ref else list(rows)
     belongs = _CLASSES[name]
-    return ((term, kind) for candidate, term in _candidates(char, make) if belongs(candidate))
+    candidates = _candidates(char, name, arity, make)
+    return ((term, kind) for candidate, term in candidates if belongs(candidate))
 
 
-def _candidates(char: Term, make: FromText) -> Iterable[tuple[str, Term]]:
-    """The characters that the argument may be, each as text and as the argument would have it."""
+def _candidates(char: Term, name: str, arity: int, make: FromText) -> Iterable[tuple[str, Term]]:
+    """The characters that may be of a type, each as text and as the argument would have it."""
     if type(char) is Ref:
-        return ((chr(code), make(chr(code))) for code in _ENUMERATED)
+        return _members(name, arity, make)
     return [(character(char), char)]
+
+
+@cache
+def _members(name: str, arity: int, make: FromText) -> list[tuple[str, Term]]:
+    """The candidates for an unbound character: those of `_ENUMERATED` that are of the type."""
+    characters = map(chr, _ENUMERATED)
+    if arity == 0:
+        return [(each, make(each)) for each in characters if _CLASSES[name](each)]
+    return [(each, make(each)) for each in characters if _ARGUMENTS[name](each) is not None]
 
 
 def _with_argument(char: Term, name: str, given: Term, make: FromText) -> Rows:
@@ -102,7 +113,7 @@ def _with_argument(char: Term, name: str, given: Term, make: FromText) -> Rows:
         if name.startswith("to_") or other != character(given):
             yield make(other), (name, given)
         return
-    for candidate, term in _candidates(char, make):
+    for candidate, term in _candidates(char, name, 1, make):
         value = _ARGUMENTS[name](candidate)
         if value is None:
             continue

@@ -32,6 +32,9 @@ _SINKS: dict[str, FromText] = {"atom": str, "string": String, "codes": codes, "c
 # A sign, and what may be one number's token. The grammar decides whether it is.
 _SIGNED_TOKEN = r"(?s)([-+]?)(0'.+|[0-9](?:[\w'.+-]*\w)?)"
 
+# A number, or else a word or one mark.
+_TEXT_TOKEN = r"(-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)|([^\W_]+|\S)"
+
 
 def sink_converter(sink: Term) -> FromText:
     """How to make the argument of a sink: `atom(A)`, `string(S)`, `codes(Cs)` or `chars(Cs)`."""
@@ -228,3 +231,11 @@ def recased(source: str, change: Callable[[str], str]) -> str:
     # The one capital that Python lowers to two characters is the dotted İ.
     letters = (("i" if change is str.lower and c == "İ" else c) for c in paced(source))
     return "".join(change(c) if len(change(c)) == 1 else c for c in letters)
+
+
+@pure("$tokenize_atom/2")
+def _tokenize_atom(m: PrologMachine, source: Term, tokens: Term) -> bool:
+    """The work of the library's tokenize_atom/2."""
+    matches = paced(re.finditer(_TEXT_TOKEN, text_or_number(source)))
+    found = [each[2] or _number_or_atom(each[1]) for each in matches]
+    return m.unify(tokens, make_list(found))

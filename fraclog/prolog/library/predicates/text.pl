@@ -55,18 +55,7 @@ line_letters(Codes) -->
     ( [C], { code_type(C, csym) } -> { Codes = [C|Cs] }, line_letters(Cs) ; { Codes = [] } ).
 
 %! tokenize_atom(+Text, -Tokens): cuts Text into words, numbers and marks of punctuation.
-tokenize_atom(Text, Tokens) :-
-    string_codes(Text, Codes), text_tokens(Found, Codes, []), Tokens = Found.
-
-text_tokens(Tokens) -->
-    blanks, ( text_token(Token) -> { Tokens = [Token|More] }, text_tokens(More) ; { Tokens = [] } ).
-
-text_token(Number) --> number(Number), !.
-text_token(Word) --> word_codes([C|Cs]), !, { atom_codes(Word, [C|Cs]) }.
-text_token(Mark) --> [C], { char_code(Mark, C) }.
-
-word_codes(Codes) -->
-    ( [C], { code_type(C, alnum) } -> { Codes = [C|Cs] }, word_codes(Cs) ; { Codes = [] } ).
+tokenize_atom(Text, Tokens) :- '$tokenize_atom'(Text, Tokens).
 
 %! print_term(+Term, +Options): writes Term on one line, to output(Stream) if that is an option.
 print_term(Term, Options) :-
