@@ -96,6 +96,24 @@ def _memberchk(m: PrologMachine, wanted: Term, whole: Term) -> bool:
     return False
 
 
+@pure("$skip_cells/4")
+def _skip_cells(m: PrologMachine, count: Term, rest: Term, left: Term, later: Term) -> bool:
+    """Pass up to `count` cells of a list. Gives how many of them are `left`, and what is `later`.
+
+    It stops after `LONG`, so that the machine can check the limits even if the list is cyclic.
+    """
+    for passed in range(min(integer(count), LONG)):  # noqa: B007
+        while type(rest) is Ref and rest.value is not None:
+            rest = rest.value
+        match rest:
+            case ("[|]", _, rest):
+                continue
+        break
+    else:
+        passed = min(count, LONG)
+    return m.unify(left, count - passed) and m.unify(later, rest)
+
+
 @pure("numlist/3")
 def _numlist(m: PrologMachine, low: Term, high: Term, numbers: Term) -> bool:
     """numlist(+Low, +High, -List): List is the integers from Low to High."""

@@ -1,14 +1,15 @@
 """Evaluating, comparing and counting."""
 
-from fraclog.prolog.builtins.arguments import integer, natural
+from fraclog.prolog.builtins.arguments import integer, items, natural
 from fraclog.prolog.engine.arithmetic import COMPARISONS, evaluate, generator
 from fraclog.prolog.engine.linking import BOXING, Box, unboxed
 from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import BUILTINS, builtin, control, pure, pure_test
 from fraclog.prolog.errors import type_error
-from fraclog.prolog.terms import Ref, Term, deref
+from fraclog.prolog.terms import Ref, Term, deref, make_list
 from fraclog.prolog.terms.order import variant_key
 from fraclog.prolog.terms.walks import is_compound
+from fraclog.support.budget import CELL_BYTES, paced, reserve
 
 
 @builtin("is/2")
@@ -114,3 +115,27 @@ def _set_random(m: PrologMachine, option: Term) -> bool:
         raise type_error("random_option", option)
     generator().seed(None if m.unify(option[1], "random") else repr(variant_key(option)))
     return True
+
+
+@builtin("$random_member/2")
+def _random_member(m: PrologMachine, item: Term, whole: Term) -> bool:
+    """The work of the library's random_member/2, in one walk of the list."""
+    choices = items(whole)
+    return bool(choices) and m.unify(item, choices[generator().randrange(len(choices))])
+
+
+@builtin("$randset/3")
+def _randset(m: PrologMachine, count: Term, high: Term, numbers: Term) -> bool:
+    """The work of the library's randset/3, by Floyd's sampling (Bentley and Floyd 1987).
+
+    Its cost does not depend on `high`, which may be more than `random.sample` can take.
+    """
+    if natural(count) > integer(high):
+        return False
+    reserve(count * CELL_BYTES)
+    draw = generator().randint
+    chosen: set[int] = set()
+    for top in paced(range(high - count + 1, high + 1)):
+        drawn = draw(1, top)
+        chosen.add(top if drawn in chosen else drawn)
+    return m.unify(numbers, make_list(sorted(chosen)))

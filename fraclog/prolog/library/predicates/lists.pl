@@ -60,8 +60,14 @@ nth_from(Base, Index, List, X) :-
     ;   must_be(integer, Index)
     ).
 
+% A long way is quicker in Python, which leaves to this loop any cells that must be made.
 nth_after(Skip, [First|Rest], X) :-
-    ( Skip =:= 0 -> X = First ; Fewer is Skip - 1, nth_after(Fewer, Rest, X) ).
+    (   Skip =:= 0 -> X = First
+    ;   Fewer is Skip - 1,
+        (   Fewer < 10 -> nth_after(Fewer, Rest, X)
+        ;   '$skip_cells'(Fewer, Rest, Left, Later), nth_after(Left, Later, X)
+        )
+    ).
 
 nth_each(_, X, Index, Index, X).
 nth_each([Next|Rest], _, Here, Index, X) :-

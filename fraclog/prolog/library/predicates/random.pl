@@ -22,9 +22,7 @@ maybe(Chance) :- must_be(between(0.0, 1.0), Chance), random_float < Chance.
 %! random_permutation(+List, -Shuffled): Shuffled is List in a random order.
 %! randseq(+Count, +High, -Numbers): Numbers are Count different integers from 1 to High.
 %! randset(+Count, +High, -Set): as randseq/3, but sorted.
-random_member(X, List) :-
-    must_be(list, List), length(List, Length),
-    random_between(1, Length, Place), nth1(Place, List, X).
+random_member(X, List) :- '$random_member'(X, List).
 random_select(X, List, Others) :-
     (   var(List), is_list(Others)
     ->  length([X|Others], Length)
@@ -43,12 +41,4 @@ with_random_keys([X|Xs], [Key-X|Pairs]) :- Key is random_float, with_random_keys
 
 randseq(Count, High, Numbers) :- randset(Count, High, Set), random_permutation(Set, Numbers).
 randset(Count, High, Set) :-
-    must_be(nonneg, Count), must_be(integer, High), Count =< High,
-    First is High - Count + 1, findall(Top, between(First, High, Top), Tops),
-    foldl(system:sample_up_to, Tops, t, Chosen), assoc_to_keys(Chosen, Set).
-
-% A step of Floyd's sampling (Bentley and Floyd 1987), whose work does not depend on High.
-sample_up_to(Top, Chosen, More) :-
-    random_between(1, Top, Drawn),
-    ( get_assoc(Drawn, Chosen, _) -> New = Top ; New = Drawn ),
-    put_assoc(New, Chosen, true, More).
+    must_be(nonneg, Count), must_be(integer, High), '$randset'(Count, High, Set).
