@@ -24,6 +24,8 @@ uninstantiation_error(Culprit) :- throw(error(uninstantiation_error(Culprit), _)
 must_be(Type, X) :- ( is_of_type(Type, X) -> true ; type_refused(Type, X) ).
 
 is_of_type(Type, _) :- var(Type), !, instantiation_error(Type).
+is_of_type(var, X) :- !, var(X).
+is_of_type(nonvar, X) :- !, nonvar(X).
 is_of_type(integer, X) :- !, integer(X).
 is_of_type(list, X) :- !, is_list(X).
 is_of_type(list(Type), X) :- !, is_list(X), maplist(system:is_of_type(Type), X).
@@ -47,8 +49,7 @@ is_of_type(oneof(Options), X) :- !, nonvar(X), \+ \+ memberchk(X, Options).
 is_of_type(between(Low, High), X) :- !,
     ( integer(Low), integer(High) -> integer(X) ; number(X) ), X >= Low, X =< High.
 is_of_type(Type, X) :-
-    (   memberchk(Type, [atom, atomic, callable, var, nonvar, number, float, compound, ground,
-                         string, rational])
+    (   memberchk(Type, [atom, atomic, callable, number, float, compound, ground, string, rational])
     ->  call(system:Type, X)
     ;   existence_error(type, Type)
     ).
