@@ -13,6 +13,7 @@ from fraclog.iraam.predicates.buckets import Bucket, Entries, alive_at, bucket_o
 from fraclog.iraam.predicates.entries import ALIVE, ClauseEntry
 from fraclog.iraam.predicates.head_outline import HeadOutline
 from fraclog.iraam.predicates.patterns import (
+    DEEPEST,
     Parts,
     Pattern,
     hash_without,
@@ -28,7 +29,14 @@ _MOST_UNINDEXED = 2
 
 _NONE_OPEN = ()
 
-_MOST_PATTERNS = 16
+_FEW_CLAUSES, _FEW_LEVELS = 32, 2
+"""Among so few clauses, a look further into a goal would cost more than it saves."""
+
+_USUAL_PATTERNS, _MOST_PATTERNS = 8, 16
+"""Goals may have more patterns than can be kept, and to make an index for each call would be
+quadratic. So past the usual number, a goal first tries the indexes of some single arguments."""
+
+_MOST_TRIED_SINGLY = 4
 _FEWEST_SWEPT = 64
 
 by_clause_id = attrgetter("clause_id")
@@ -103,24 +111,21 @@ class ClauseList:
         outline, indexes = known or _UNREAD
         parts: Parts = []
         opened = outline.opened(arguments) if outline.places else arguments
-        pattern = pattern_of(opened, parts, outline.most_hashed)
+        levels = DEEPEST if size > _FEW_CLAUSES else _FEW_LEVELS
+        pattern = pattern_of(opened, parts, outline.most_hashed, levels)
         if not parts:
             return alive_at(self._all, version)
         if not known:
             self._outline(read)
             return self.matching(arguments, version, read)
-        index = indexes.get(pattern) or self._index(read, pattern)
-        if len(index) == 1 and _NONE_OPEN in index:  # as when all the clauses are ground
-            bucket = index[_NONE_OPEN].get(hash(tuple(parts)))
-            return alive_at(bucket, version) if bucket else []
-        found = []
-        for places, buckets in index.items():
-            if bucket := buckets.get(hash_without(places, parts)):
-                found.append(alive_at(bucket, version))
-        if len(found) < 2:
-            return found[0] if found else []
-        merged = heapq.merge(*found, key=by_clause_id)
-        return list(merged) if all(type(entries) is list for entries in found) else iter(merged)
+        if index := indexes.get(pattern):
+            return _look_up(index, parts, version)
+        for single in _single_arguments(pattern) if len(indexes) >= _USUAL_PATTERNS else ():
+            index = indexes.get(single) or self._index(read, single)
+            found = _look_up(index, parts_of(opened, single, outline.most_hashed), version)
+            if type(found) is list:
+                return found
+        return _look_up(indexes.get(pattern) or self._index(read, pattern), parts, version)
 
     def _outline(self, read: HeadReader) -> None:
         heads = (read(entry) for entry in self.in_order() if not entry.is_flat)
@@ -146,6 +151,29 @@ class ClauseList:
                     index[places] = _swept(buckets)
         self.by_id = dict(self.by_id.items())  # a dict does not shrink by itself
         self._dead = 0
+
+
+def _single_arguments(pattern: Pattern) -> list[Pattern]:
+    """For the first few arguments that `pattern` binds, the pattern that binds only that one."""
+    places = [place for place, bound in enumerate(pattern) if bound is True]
+    return [
+        tuple(other == place for other in range(len(pattern)))
+        for place in places[:_MOST_TRIED_SINGLY]
+    ]
+
+
+def _look_up(index: _Index, parts: Parts, version: int) -> Entries:
+    if len(index) == 1 and _NONE_OPEN in index:  # as when all the clauses are ground
+        bucket = index[_NONE_OPEN].get(hash(tuple(parts)))
+        return alive_at(bucket, version) if bucket else []
+    found = []
+    for places, buckets in index.items():
+        if bucket := buckets.get(hash_without(places, parts)):
+            found.append(alive_at(bucket, version))
+    if len(found) < 2:
+        return found[0] if found else []
+    merged = heapq.merge(*found, key=by_clause_id)
+    return list(merged) if all(type(entries) is list for entries in found) else iter(merged)
 
 
 def _file(index: _Index, entry: ClauseEntry, parts: Parts, first: bool) -> None:

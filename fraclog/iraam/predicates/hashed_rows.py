@@ -8,6 +8,7 @@ import numpy as np
 
 from fraclog.iraam.predicates.head_outline import HeadOutline
 from fraclog.iraam.predicates.patterns import (
+    DEEPEST,
     Parts,
     Pattern,
     hash_without,
@@ -46,7 +47,7 @@ class RowHashes:
         known = self._outline
         outline = known or HeadOutline()
         parts: Parts = []
-        pattern = pattern_of(outline.opened(goal), parts, outline.most_hashed)
+        pattern = pattern_of(outline.opened(goal), parts, outline.most_hashed, DEEPEST)
         if len(parts) < 2 and not any(type(deref(term)) is tuple for term in goal):
             return None  # one constant's discs have told all that there is to tell
         if known is None or pattern not in self._indexes:

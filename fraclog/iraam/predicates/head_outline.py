@@ -8,13 +8,12 @@ heads and goals alike: its name and each of its arguments count as arguments of 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from fraclog.iraam.predicates.patterns import MOST_HASHED, WIDEST, first_symbols
+from fraclog.iraam.predicates.patterns import DEEPEST, MOST_HASHED, WIDEST, first_symbols
 from fraclog.prolog.terms import NIL, Ref, Term, deref
 
 Places: TypeAlias = tuple["Places", ...]
 """For each argument of a term, the places within it. An argument that is not opened has none."""
 
-_DEEPEST = 12
 _MOST_PLACES = 128
 """Each call pays for every place."""
 
@@ -71,7 +70,7 @@ def _widened(places: Places, terms: Sequence[Term], sizes: list[int], depth: int
         symbols = None if wider[position] else first_symbols(term, MOST_HASHED)
         if symbols is not None:
             sizes.append(len(symbols))
-        elif depth < _DEEPEST and len(term) - 1 <= WIDEST:
+        elif depth < DEEPEST and len(term) - 1 <= WIDEST:
             wider[position] = _widened(wider[position], term[1:], sizes, depth + 1)
     return tuple(wider)
 

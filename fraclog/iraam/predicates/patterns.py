@@ -17,24 +17,21 @@ Pattern: TypeAlias = tuple["bool | Pattern", ...]
 Parts: TypeAlias = list[Hashable]
 """A part is None where a clause has a variable, and so may match anything."""
 
-_DEEPEST = 4
-"""How far into a partly bound term a pattern looks."""
-
-WIDEST = 16
-"""The most arguments of a term that a pattern takes one by one."""
+DEEPEST, WIDEST = 12, 64
+"""The depth and the arity up to which an index looks inside a term that has variables."""
 
 MOST_HASHED = 2048
 """Of a larger term only so many symbols are hashed, which bounds the cost of a call."""
 
 
-def pattern_of(arguments: Sequence[Term], parts: Parts, most: int, depth: int = 0) -> Pattern:
+def pattern_of(arguments: Sequence[Term], parts: Parts, most: int, levels: int) -> Pattern:
     """A goal's pattern.
 
     Args:
         arguments: The goal's arguments.
         parts: A list, to which the goal's parts are added. None of them is None.
         most: How many symbols of a compound term to hash.
-        depth: How far inside the goal these arguments are.
+        levels: How far to look into an argument that is partly bound.
     """
     pattern: list[bool | Pattern] = []
     for term in arguments:
@@ -51,9 +48,9 @@ def pattern_of(arguments: Sequence[Term], parts: Parts, most: int, depth: int = 
         if whole is not None:
             parts.append(whole)
             pattern.append(True)
-        elif depth < _DEEPEST and len(term) - 1 <= WIDEST:
+        elif levels and len(term) - 1 <= WIDEST:
             parts.append(term[0])
-            pattern.append(pattern_of(term[1:], parts, most, depth + 1))
+            pattern.append(pattern_of(term[1:], parts, most, levels - 1))
         else:
             pattern.append(False)
     return tuple(pattern)

@@ -23,6 +23,9 @@ TABLE_ROWS = Limit("TABLE_ROWS", 40_000_000, "the number of answers in a table")
 LONGEST_BODY = 64
 """A join recurses once for each goal, and ordering the goals is quadratic."""
 
+MOST_RULES = 200
+"""Each of a predicate's rules costs a join in every round, where the resolver has an index."""
+
 ROWS_PER_ROUND = 32
 """A round costs about as much as the resolver spends on this many answers."""
 
@@ -89,6 +92,8 @@ def _rules_of(key: Key, store: Store, declarations: Declarations) -> list[Datalo
     """A predicate's rules, or None unless they are Datalog and its facts are flat."""
     predicate = store.predicates.get(key)
     if predicate is None or not predicate.is_flat() or declarations.tabled.get(key):
+        return None
+    if predicate.rule_count > MOST_RULES:
         return None
     rules = []
     for stored in predicate.rules:

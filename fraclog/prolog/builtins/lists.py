@@ -102,16 +102,15 @@ def _skip_cells(m: PrologMachine, count: Term, rest: Term, left: Term, later: Te
 
     It stops after `LONG`, so that the machine can check the limits even if the list is cyclic.
     """
-    for passed in range(min(integer(count), LONG)):  # noqa: B007
+    most = min(integer(count), LONG)
+    for passed in range(most):
         while type(rest) is Ref and rest.value is not None:
             rest = rest.value
         match rest:
             case ("[|]", _, rest):
                 continue
-        break
-    else:
-        passed = min(count, LONG)
-    return m.unify(left, count - passed) and m.unify(later, rest)
+        return m.unify(left, count - passed) and m.unify(later, rest)
+    return m.unify(left, count - most) and m.unify(later, rest)
 
 
 @pure("numlist/3")

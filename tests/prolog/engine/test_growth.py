@@ -40,6 +40,24 @@ JOBS = {
         lambda n: "",
         "forall(between(1, N, I), (assertz((n(S0, S) :- S0 = [I|S])), phrase(n, [I])))",
     ),
+    "goals that bind their arguments in 64 ways": (
+        lambda n: "bit(I, B, X) :- ( I >> B /\\ 1 =:= 1 -> X = x ; true ).",
+        "forall(between(1, N, I), assertz(r(I, x, x, x, x, x, x))), forall(between(1, N, I), "
+        "(maplist(bit(I), [0, 1, 2, 3, 4, 5], Xs), G =.. [r, I|Xs], G))",
+    ),
+    "a key deep in a goal that is partly bound": (
+        lambda n: "",
+        "forall(between(1, N, I), (assertz(r([a, b, c, d, e, I, z])), r([a, b, c, d, e, I|_])))",
+    ),
+    "a key in a wide term that is partly bound": (
+        lambda n: "wide(I, T) :- functor(T, w, 20), arg(20, T, I).",
+        "forall(between(1, N, I), (wide(I, T), assertz(r(T)), wide(I, G), r(G)))",
+    ),
+    "a table over rules that grow": (
+        lambda n: ":- table t/1. t(X) :- r(0, X).",
+        "forall(between(201, 400, I), assertz((r(-I, X) :- X = I))), "
+        "forall(between(1, N, I), (assertz((r(I, X) :- X = I)), \\+ t(_)))",
+    ),
     "varnumbers": (
         lambda n: "",
         "length(L, N), numbervars(L, 0, _), varnumbers(L-L, A-B), A == B, term_variables(A, A)",

@@ -53,8 +53,8 @@ def rest_on(m: PrologMachine, inner: Dependencies, *, is_new: bool = False) -> N
     if is_new and len(reads) > max(len(m.reads), _MOST_COPIED):
         m.reads, reads = reads, m.reads
     if reads is not m.reads and not reads.items() <= m.reads.items():
-        for source, version in reads.copy().items():
-            m.reads[source] = min(version, m.reads.get(source, version))
+        both = reads.keys() & m.reads.keys()
+        m.reads.update(reads | {source: min(reads[source], m.reads[source]) for source in both})
 
 
 def changing(m: PrologMachine, key: Key, change: Callable[[], T]) -> T:
