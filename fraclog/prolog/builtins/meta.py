@@ -19,7 +19,7 @@ from fraclog.prolog.errors import (
 from fraclog.prolog.loading.dcg import translate_body
 from fraclog.prolog.loading.modules import resolve_goal
 from fraclog.prolog.syntax.indicators import split_module
-from fraclog.prolog.terms import NIL, Ref, String, Term, arguments_of, deref, key_of
+from fraclog.prolog.terms import NIL, Ref, String, Term, deref, key_of
 from fraclog.prolog.terms.cycles import copy_cyclic
 from fraclog.prolog.terms.unify import unify_all
 from fraclog.prolog.terms.walks import (
@@ -236,11 +236,11 @@ def _phrase(m: PrologMachine, k: Frame, body: Term, tokens: Term, rest: Term = N
     for given in tokens, rest:
         if not is_compound(given, "[|]", 2):
             check_partial_list(given)
-    name, _ = key_of(body)
+    bare = unqualified(body)
+    name, _ = key_of(bare)
     if type(name) is str and name.isidentifier() and name != "call":
         # A nonterminal, whose arguments may be long and need not be looked at.
-        return (call, k, (name, *arguments_of(body), tokens, rest))
-    bare = unqualified(body)
+        return (call, k, _extended(body, (tokens, rest)))
     if bare is not NIL and type(bare) is not String:
         callable_term(bare)
     return (call, k, translate_body(resolve(body), tokens, rest))

@@ -138,6 +138,15 @@ def stored_head(declarations: Declarations, module: str, head: Term, *, define: 
     return make_term(name, arguments_of(head))
 
 
+def _is_lambda(closure: Term, extra: int) -> bool:
+    """Whether a closure is a lambda with just `extra` parameters, so that its body is a goal."""
+    if not is_compound(closure, ">>", 2):
+        return False
+    parameters = deref(closure[1])
+    names, tail = unroll(parameters[2] if is_compound(parameters, "/", 2) else parameters)
+    return tail is NIL and len(names) == extra
+
+
 @dataclass
 class _Resolver:
     declarations: Declarations
@@ -159,11 +168,29 @@ class _Resolver:
         for place, mode in enumerate(self.meta_specification(module, key, stored)):
             if mode in "0^":
                 arguments[place] = yield self.goal(module, arguments[place], is_inner=True)
+            elif mode.isdigit() and self.is_settled and stored not in self.declarations.meta:
+                arguments[place] = yield self.closure(module, arguments[place], int(mode))
             elif mode != "?":
                 arguments[place] = self.qualified(module, arguments[place])
         if stored in _FORMAT:
             arguments[-1] = self.format_arguments(module, *arguments[-2:])
         return make_term(stored[0], arguments)
+
+    def closure(self, module: str, closure: Term, extra: int) -> Recursion:
+        """What the library is to call with `extra` more arguments, resolved now if it can be."""
+        closure = deref(closure)
+        if type(closure) not in (str, tuple) or is_compound(closure, ":", 2):
+            return self.qualified(module, closure)
+        name, arity = key_of(closure)
+        key = name, arity + extra
+        stored = key if key in RESERVED else self.declarations.stored_key(module, key)
+        if self.must_wait(module, module, key, is_inner=True):
+            return self.qualified(module, closure)
+        if not (self.meta_specification(module, key, stored) or key in _FORMAT or name == ":"):
+            return make_term(stored[0], arguments_of(closure))
+        if stored == key and key not in self.declarations.meta and _is_lambda(closure, extra):
+            return (">>", closure[1], (yield self.goal(module, closure[2], is_inner=True)))
+        return self.qualified(module, closure)
 
     def format_arguments(self, module: str, template: Term, given: Term) -> Term:
         """The arguments of format/2, with the module before each goal that a `~@` calls."""

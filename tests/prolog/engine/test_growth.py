@@ -95,6 +95,25 @@ def test_the_work_is_linear(job):
     assert work(1000) < 15 * work(100)
 
 
+@pytest.mark.parametrize(
+    ("goal", "most"),
+    [
+        ("maplist(next, L, _)", 1.1),
+        ("maplist([X, Y]>>(next(X, Z), succ(Z, Y)), L, _)", 1.1),
+        ("G = next, maplist(G, L, _)", 3),
+        ("forall(member(X, L), phrase(long(L), [X]))", 3),
+    ],
+)
+def test_a_closure_costs_little_more_in_a_module(goal, most):
+    def work(heading):
+        program = f"next(X, Y) :- Y is X + 1. long(_) --> [_]. go :- numlist(1, 500, L), {goal}."
+        kb = fraclog.loads(heading + program)
+        assert kb.holds("forall(between(1, 30, _), go)")
+        return lines_run(lambda: kb.holds("go"))
+
+    assert work(":- module(m, [go/0]). ") < most * work("")
+
+
 def test_a_call_that_wants_one_fact_of_many_decodes_only_two():
     kb = fraclog.loads("".join(f"in(e{n}, {n % 100}).\n" for n in range(1500)))
     kb.holds("forall(between(0, 99, K), in(_, K))")  # makes the index and the quick reader

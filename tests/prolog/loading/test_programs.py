@@ -185,6 +185,20 @@ PROGRAMS = {
         :- module(m, [p/1, q/1]). p("a"). :- set_prolog_flag(double_quotes, atom). q("b").""",
         '["a",b,[99]]',
     ),
+    "closures in a module mean its predicates, interpreted or compiled": (
+        """:- use_module(m). own(_, user). nt --> [user]. only_users(_, users).
+        go :- run(First), forall(between(1, 100, _), run(First)), writeq(First).
+        %% m
+        :- module(m, [run/1]). :- meta_predicate twice(2, ?, ?), whose(:, -).
+        own(X, m(X)). succ_or_zero(_, mine). nt --> [m]. whose(M:_, M). chosen(own).
+        twice(G, X, Z) :- call(G, X, Y), call(G, Y, Z).
+        run([A, B, C, D, E, F, G, H, I, J]) :-
+            maplist(own, [1], A), maplist(succ_or_zero, [1], B), maplist(only_users, [1], C),
+            maplist([X, Y]>>(own(X, Z), own(Z, Y)), [1], D), maplist([_]>>own(2), [1], E),
+            twice(own, 1, F), twice(whose, p, G), chosen(P), maplist(P, [1], H),
+            ( assertz(late(1, 2)), maplist(late, [1], I) -> true ), phrase(nt, J).""",
+        "[[m(1)],[mine],[users],[m(m(1))],[m(2)],m(m(1)),m,[m(1)],[2],[m]]",
+    ),
     "test units keep their helpers": (
         """:- begin_tests(u). helper(1). test(a, X == 1) :- helper(X).
         test(b, [setup(helper(Y))]) :- Y == 1. :- end_tests(u). helper(2).

@@ -1,5 +1,6 @@
 """Code for goals that are arguments: calling a closure, and compiling a conjunction or a lambda."""
 
+from functools import cache
 from operator import is_not
 
 from fraclog.prolog.engine.compiler.continuations import ContinuationSource, FrameLayout
@@ -15,17 +16,45 @@ from fraclog.prolog.engine.compiler.source import listed
 from fraclog.prolog.engine.control import GOAL_ARGUMENTS, is_connective
 from fraclog.prolog.engine.linking import (
     CallSite,
+    Entry,
     Mode,
     Procedure,
     compiled_name,
 )
+from fraclog.prolog.engine.machine import Frame, PrologMachine
 from fraclog.prolog.engine.registry import RESERVED
+from fraclog.prolog.syntax.indicators import split_module
 from fraclog.prolog.syntax.meta_arguments import META_ARGUMENTS
 from fraclog.prolog.terms import NIL, Ref, Term, arguments_of, key_of
 from fraclog.prolog.terms.walks import is_compound, variables
 
 _MOST_CLOSURE_ARGUMENTS = 4
 """A closure that has more arguments of its own is left to call/N."""
+
+
+class _OtherClosures:
+    """Stands for the entry `call_n`, but goes straight to a module's own plain predicate."""
+
+    def __init__(self, call_n: Entry) -> None:
+        self._call_n = call_n
+
+    def run(self, m: PrologMachine, k: Frame, closure: Term, *extra: Term) -> Frame | None:
+        if is_compound(closure, ":", 2) and not (m.monitors or m.is_proving):
+            module, inner = split_module("user", closure)
+            if type(inner) is str or type(inner) is tuple:
+                (name, count), declarations = key_of(inner), m.engine.declarations
+                arity = count + len(extra)
+                stored = declarations.names.get((module, (name, arity)))
+                if stored is not None and (stored, arity) not in declarations.meta:
+                    entry = m.entries[stored, arity, _mode_after(self._call_n.mode, count)]
+                    return entry.run(m, k, *arguments_of(inner), *extra)
+        return self._call_n.run(m, k, closure, *extra)
+
+
+@cache
+def _mode_after(mode: Mode, count: int) -> Mode:
+    """A call/N's `mode` as its closure's predicate has it, if the closure has `count` arguments."""
+    return mode and tuple(count + place - 1 for place in mode)
 
 
 class ClosureSource(ContinuationSource):
@@ -38,8 +67,7 @@ class ClosureSource(ContinuationSource):
         unwatched = self.assign(f"None if m.monitors or m.is_proving else {closure}")
 
         def direct(case: str, name: str, own: list[str]) -> None:
-            own_mode = mode and tuple(len(own) + place - 1 for place in mode)
-            key = listed(name, str(len(own) + len(extra)), str(own_mode))
+            key = listed(name, str(len(own) + len(extra)), str(_mode_after(mode, len(own))))
             with self.block(f"{case}:"):
                 self.tail_call(f"m.entries[{key}]", k, *own, *extra)
 
@@ -48,7 +76,7 @@ class ClosureSource(ContinuationSource):
             for arity in range(1, _MOST_CLOSURE_ARGUMENTS + 1):
                 case, own = self.compound_case(arity)
                 direct(f"{case} if name != ':'" if arity == 2 else case, "name", own)
-        self.tail_call(self.constant(call_n.entry(mode)), k, closure, *extra)
+        self.tail_call(self.constant(_OtherClosures(call_n.entry(mode))), k, closure, *extra)
 
     def calls_closure(self, goal: PredicateCall) -> bool:
         """Whether a goal is a call/N that adds arguments to a closure which may be bound."""
