@@ -26,6 +26,11 @@ first_of(_) --> [_].
 consumed([]).
 consumed([X|Xs]) :- phrase(first_of(Xs), [X|Xs], Rest), consumed(Rest).
 
+:- table depth/2, stamped/2.
+depth(0, 0).
+depth(N, Depth) :- succ(M, N), depth(M, Less), succ(Less, Depth).
+stamped(N, Now-Depth) :- now(Now), depth(N, Depth).
+
 job('a visited set of lists', N) :-
     forall(( between(1, N, I), A is I mod 8, B is I // 8 mod 8, C is I // 64 ),
            ( seen([A, B, C]) -> true ; assertz(seen([A, B, C])) )).
@@ -55,3 +60,10 @@ job('an error thrown through every level', N) :- catch(rethrown(N), bottom, true
 job('aliased variables', N) :- length(Vars, N), neighbours(=, Vars), Vars = [X|_], maplist(==(X), Vars).
 job('copies among constraints', N) :- length(Vars, N), neighbours(dif, Vars), findall(f(_), between(1, N, _), _).
 job('phrase down a long list', N) :- numlist(1, N, Items), consumed(Items).
+job('patterns that end in a variable', N) :-
+    forall(between(1, N, I), assertz(reply([what, is, I|_]))),
+    forall(between(1, N, I), reply([what, is, I, for])).
+job('a growing lexicon, over one long text', N) :-
+    numlist(1, N, Text), forall(member(I, Text), ( assertz((word(S0, S) :- S0 = [I|S])), word([I|Text], _) )).
+job('pure tables beneath a changing one', N) :-
+    assertz(now(0)), forall(between(1, N, I), ( retract(now(_)), assertz(now(I)), stamped(I, _) )).

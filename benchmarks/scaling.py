@@ -18,6 +18,7 @@ PROGRAM = Path(__file__).with_suffix(".pl")
 FILES = {
     "plain files": "p{n}({n}).\nq{n}(X) :- p{n}(X).\n",
     "modules": ":- module(m{n}, [p{n}/1]).\np{n}(X) :- own(X).\nown({n}).\n",
+    "one shared predicate": ":- multifile p/1.\np({n}).\np(of({n})).\n",
 }
 
 
@@ -52,6 +53,16 @@ def loading_seconds(text: str, count: int) -> dict[str, float]:
     return times
 
 
+def table_seconds(facts: int, count: int) -> float:
+    """The CPU time to load one table of so many `facts` from `count` files."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths, size = [Path(folder, f"part{n}.pl") for n in range(count)], facts // count
+        for n, path in enumerate(paths):
+            rows = (f"p(a{n * size + row}, b{row % 1000}).\n" for row in range(size))
+            path.write_text(":- multifile p/2.\n" + "".join(rows))
+        return timed(lambda: fraclog.load(*paths))
+
+
 def main() -> None:
     size = int(sys.argv[1]) if sys.argv[1:] else 3000
     print(f"| Job | {size:,}, s | {10 * size:,}, s | Ratio |\n|---|--:|--:|--:|")
@@ -66,6 +77,9 @@ def main() -> None:
             print(
                 f"| {kind} | {name} | {small:.3f} | {many[name]:.2f} | {many[name] / small:.1f} |"
             )
+    print("\n| Files | A million facts in all, s |\n|--:|--:|")
+    for count in 1, 10, 100, 1000:
+        print(f"| {count:,} | {table_seconds(10**6, count):.1f} |", flush=True)
 
 
 if __name__ == "__main__":
