@@ -6,6 +6,7 @@ A clause that is removed stays in its buckets. When most of the entries are dead
 import heapq
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import takewhile
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -66,6 +67,11 @@ class ClauseList:
     def in_order(self) -> list[ClauseEntry]:
         """The living entries."""
         return living_in(self._all)
+
+    def latest(self, clause_id: int) -> list[ClauseEntry]:
+        """The living entries that came last, as far back as their ids are above `clause_id`."""
+        newest_first = reversed(self.by_id.values())
+        return list(takewhile(lambda entry: entry.clause_id > clause_id, newest_first))[::-1]
 
     def add(self, entry: ClauseEntry, arguments: Sequence[Term], first: bool) -> None:
         """Add `entry`, whose head has `arguments`, after the others or else `first`."""

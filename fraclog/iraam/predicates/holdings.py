@@ -34,6 +34,21 @@ class Holdings(NamedTuple):
     asserted: list[ClauseEntry]
 
     @staticmethod
+    def of(facts: list[PackedClauses], entries: list[ClauseEntry]) -> "Holdings":
+        """Some packed `facts`, and the clauses of some `entries`, which are in order."""
+        # Flat lists, since a tuple for each of many rules would set the cycle collector going.
+        rules_of = defaultdict[WitnessTable, list[int]](list)
+        for entry in entries:
+            if entry.packed is not None:
+                table, tree = entry.packed
+                rules_of[table] += entry.clause_id, tree
+        rules = [
+            PackedClauses(table, np.array(places[::2]), np.array(places[1::2]))
+            for table, places in rules_of.items()
+        ]
+        return Holdings(facts + rules, [entry for entry in entries if entry.packed is None])
+
+    @staticmethod
     def joined(parts: Iterable["Holdings"]) -> "Holdings":
         """The clauses of all the `parts`, with those of each table together."""
         by_table = defaultdict[WitnessTable, list[PackedClauses]](list)

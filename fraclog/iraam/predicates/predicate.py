@@ -1,7 +1,6 @@
 """One predicate of the store: the witnesses of its facts, and its decoded rules."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter, itemgetter
 from threading import RLock
@@ -16,7 +15,7 @@ from fraclog.iraam.predicates.holdings import NO_IDS, Holdings, PackedClauses
 from fraclog.iraam.predicates.selection import candidates, select_among
 from fraclog.iraam.symbol_table import SymbolTable
 from fraclog.iraam.symbols import StructureSymbol
-from fraclog.iraam.witnesses.table import NESTED, WitnessTable
+from fraclog.iraam.witnesses.table import NESTED
 from fraclog.prolog.store import Fact, StoredRule
 from fraclog.prolog.terms import Term
 from fraclog.support.arrays import Ints
@@ -54,6 +53,8 @@ class FractalPredicate:
         self._symbols = symbols
         self._lock = lock
         self.fact_count = self.rule_count = self.version = 0
+        self.last_loss = 0
+        """The latest version in which a clause left, or moved to other discs."""
         self._facts: tuple[tuple[FactBlock, ...], ClauseList] = (), _NO_CLAUSES
         """The blocks and the asserted facts, replaced together so that no reader sees a gap."""
         self._rules = _NO_CLAUSES
@@ -137,17 +138,15 @@ class FractalPredicate:
     def holdings(self) -> Holdings:
         """Where its clauses are."""
         with self._lock:
-            packed = [block.living() for block in self.blocks]
-            entries = self._entries()
-        # Flat lists, since a tuple for each of many rules would set the cycle collector going.
-        rules_of = defaultdict[WitnessTable, list[int]](list)
-        for entry in entries:
-            if entry.packed is not None:
-                table, tree = entry.packed
-                rules_of[table] += entry.clause_id, tree
-        for table, rules in rules_of.items():
-            packed.append(PackedClauses(table, np.array(rules[::2]), np.array(rules[1::2])))
-        return Holdings(packed, [entry for entry in entries if entry.packed is None])
+            return Holdings.of([block.living() for block in self.blocks], self._entries())
+
+    def holdings_after(self, clause_id: int) -> Holdings:
+        """Where the clauses are that came last, as far back as their ids are above `clause_id`."""
+        with self._lock:
+            blocks, asserted = self._facts
+            packed = [block.living() for block in blocks if block.clause_ids.item(0) > clause_id]
+            entries = asserted.latest(clause_id) + self._rules.latest(clause_id)
+        return Holdings.of(packed, entries)
 
     def code_new_constants(self, next_id: int) -> None:
         """Give codes to the constants of its asserted clauses, given the store's `next_id`.
@@ -203,7 +202,7 @@ class FractalPredicate:
             self._rules.erase(entry, self.version + 1)
             self._all_rules = None
             self.rule_count -= 1
-        self.version += 1
+        self.last_loss = self.version = self.version + 1
         return entry
 
     def erase_packed_fact(self, clause_id: int) -> bool:
@@ -212,7 +211,7 @@ class FractalPredicate:
         for block in blocks:
             if block.erase(clause_id, self.version + 1):
                 self.fact_count -= 1
-                self.version += 1
+                self.last_loss = self.version = self.version + 1
                 if block.dead > len(block):
                     others = [other for other in blocks if other is not block]
                     self._facts = (*others, *self._blocks_of([block.living()])), asserted
@@ -233,8 +232,10 @@ class FractalPredicate:
             The entries that were removed.
         """
         blocks, asserted = self._facts
-        if not len(gone) and not rules:
+        if not len(gone) and (not rules or self._may_append(rules)):
             self._hold((*blocks, *self._blocks_of(facts)), asserted, self._rules)
+            for entry in rules:
+                self.add(entry, entry.arguments(), first=False)
             return []
         kept_blocks: list[FactBlock] = []
         for block in blocks:
@@ -247,6 +248,10 @@ class FractalPredicate:
         kept = [entry for entry in entries if entry.clause_id not in gone_ids]
         self.replace((*kept_blocks, *self._blocks_of(facts)), [*kept, *rules])
         return [entry for entry in entries if entry.clause_id in gone_ids]
+
+    def _may_append(self, rules: Sequence[ClauseEntry]) -> bool:
+        """Whether they go last, and are too few to be worth filing all the rules anew."""
+        return len(rules) < self.rule_count and rules[0].clause_id > max(self._rules.by_id)
 
     def state(self) -> PredicateState:
         """Its clauses as they are now."""
@@ -262,7 +267,7 @@ class FractalPredicate:
         facts = [entry for entry in in_order if entry.rule is None]
         rules = [entry for entry in in_order if entry.rule is not None]
         self._nested_entries = sum(not entry.is_flat for entry in facts)
-        self._coded_until = 0
+        self._coded_until, self.last_loss = 0, self.version + 1
         self._hold(
             blocks,
             ClauseList(facts) if facts else _NO_CLAUSES,

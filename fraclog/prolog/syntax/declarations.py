@@ -100,6 +100,7 @@ class Declarations:
         self.recent: Declared = {}
         self.redeclared: set[Key] = set()
         self._declared: Declared = {}
+        self._user_operators = Operators()
         self._operator_rows: dict[str, dict[tuple[str, str, str], OperatorRow]] = {}
         """The operators that each module has declared."""
         self._remembered: list[EarlierDeclarations] = []
@@ -117,6 +118,8 @@ class Declarations:
                 earlier.note(self._declared, (kind, subject))
         if kind == "operator":
             self._operator_rows.setdefault(subject[2], {})[subject] = value
+            if subject[2] == "user":
+                self._user_operators.define(*value)
             if subject[2] in ("user", self.source_module):
                 self.operators.define(*value)
         elif kind == "dynamic":
@@ -173,7 +176,7 @@ class Declarations:
         if not self._declared.items() <= declared.items():
             imported = (key for module, key in self.names if module == "user")
             self.redeclared.update(self.dynamic, self.tabled, imported)
-            self.operators = Operators()
+            self.operators, self._user_operators = Operators(), Operators()
             self.version, self.count = self.version + 1, self.count + 1
             for properties in self.dynamic, self.multifile, self.tabled, self.meta, self.names:
                 properties.clear()
@@ -188,9 +191,9 @@ class Declarations:
         """Make `module` the source module, whose own operators and double_quotes are in force."""
         module, old = _scope(module), self.source_module
         self.source_module = module
-        if module != old and (self.operators_of(module) or self.operators_of(old)):
-            self.operators = Operators()
-            for operator in *self.operators_of("user"), *self.operators_of(module):
+        if module != old and self._operator_rows:
+            self.operators = self._user_operators.copy()
+            for operator in self.operators_of(module) if module != "user" else ():
                 self.operators.define(*operator)
         self.version += module != old
 

@@ -77,6 +77,12 @@ class Operators:
         operators = [operator for uses in self.uses.values() for operator in uses if operator]
         return ((operator.priority, operator.kind, operator.name) for operator in operators)
 
+    def copy(self) -> "Operators":
+        """A table with the same operators, which may be changed by itself."""
+        other = Operators()
+        other.uses = self.uses.copy()
+        return other
+
     def define(self, priority: int, kind: str, name: str) -> None:
         """Do as op/3 does.
 

@@ -14,6 +14,7 @@ KINDS = {
     "files with goals": ("ensure_loaded", ":- dynamic p{n}/1.\n:- assertz(p{n}({n})).\n"),
     "plain files": ("ensure_loaded", "p{n}({n}).\nq{n}(X) :- p{n}(X).\n"),
     "files that include": ("ensure_loaded", ":- include(i{n}).\n"),
+    "operators": ("use_module", ":- module(m{n}, [p{n}/1, op(9, fx, o{n})]).\np{n}({n}).\n"),
     "goals that may use anything": ("ensure_loaded", "p{n}({n}).\n:- G = true, G.\n"),
 }
 
@@ -80,7 +81,9 @@ def test_one_more_file_costs_the_same_after_many(kind, write):
     assert making_many < 1.2 * making_few
 
 
-@pytest.mark.parametrize("text", ["p({n}).\n", ":- assertz(p({n})).\n"])
+@pytest.mark.parametrize(
+    "text", ["p({n}).\n", ":- assertz(p({n})).\n", ":- multifile p/1.\np(X) :- X = {n}.\n"]
+)
 @pytest.mark.filterwarnings("ignore::fraclog.FraclogWarning")
 def test_files_that_share_a_predicate_are_linear_too(text, write):
     def work(count):
@@ -90,12 +93,28 @@ def test_files_that_share_a_predicate_are_linear_too(text, write):
         loading = lines_run(lambda: [kb.consult(f"m{n}.pl") for n in range(count)])
         write("m3.pl", text.format(n=3) + "edited.\n")
         making = lines_run(kb.make)
+        for n in range(count):
+            write(f"m{n}.pl", text.format(n=n) + "% all edited\n")
+        making_all = lines_run(kb.make)
         assert kb.columns("p(N)") == {"N": list(range(count))}
-        return loading, making
+        return loading, making, making_all
 
     work(12)
     for few, many in zip(work(30), work(300), strict=True):
         assert many < 13 * few
+
+
+def test_making_is_linear_in_the_files_that_set_global_variables(write):
+    def work(count):
+        for n in range(count):
+            write(f"m{n}.pl", f":- nb_setval(g{n}, {n}).\n")
+        kb = fraclog.load(*(f"m{n}.pl" for n in range(count)))
+        write("m3.pl", ":- nb_setval(g3, edited).\n")
+        making = lines_run(kb.make)
+        assert kb.holds("nb_getval(g3, edited), nb_getval(g4, 4)")
+        return making
+
+    assert work(300) < 11 * work(30)
 
 
 def test_making_is_linear_in_the_modules_whose_directives_call_the_edited_one(write):

@@ -64,6 +64,14 @@ def test_a_retract_goes_on_through_clauses_that_loads_have_moved(write):
     assert len(ask(kb, "todo(X)")) == 3
 
 
+def test_a_retract_goes_on_through_clauses_that_a_directive_has_asserted_again(write):
+    write("a.pl", ":- forall(between(1, 3, N), assertz(todo(N))).")
+    write("b.pl", ":- todo(_).")
+    kb = fraclog.load("a", "b")
+    assert ask(kb, "retract(todo(X)), (X = 1 -> consult(a) ; true)") == [1, 2, 3]
+    assert ask(kb, "todo(X)") == [1]
+
+
 def test_a_retraction_from_an_export_outlasts_its_being_overridden(write):
     write("m.pl", ":- module(m, [p/1]). :- dynamic p/1. p(1). p(2).")
     write("b.pl", "")

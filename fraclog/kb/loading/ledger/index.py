@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Set
 from itertools import pairwise
+from typing import Any
 
-from fraclog.kb.loading.ledger.records import Part
+from fraclog.kb.loading.ledger.records import Part, SourceId
 from fraclog.prolog.terms import Key
 
 
@@ -17,11 +18,21 @@ class PartIndex:
         self._parts: set[Part] = set()
         """Those that are wholly entered, even if Ctrl-C has cut a change short."""
         self._changing: dict[Key, set[Part]] = {}
+        self._retracting: dict[Key, set[Part]] = {}
         self._defining: dict[Key, set[Part]] = {}
+        self._of_source: dict[SourceId | None, set[Part]] = {}
 
     def changing(self, key: Key) -> Set[Part]:
         """The parts that add to the predicate `key`, or retract from it."""
         return self._changing.get(key, frozenset())
+
+    def changing_from(self, source_id: SourceId | None, key: Key) -> Set[Part]:
+        """Those that are `changing` the predicate `key` and come from the source `source_id`."""
+        return self.changing(key) & self._of_source.get(source_id, frozenset())
+
+    def retracting(self, key: Key) -> Set[Part]:
+        """The parts that retract earlier parts' clauses of the predicate `key`."""
+        return self._retracting.get(key, frozenset())
 
     def defining(self, key: Key) -> Set[Part]:
         """The parts in which a text first gives clauses to the predicate `key` of `user`."""
@@ -35,10 +46,9 @@ class PartIndex:
     def add(self, part: Part) -> None:
         """Enter a finished part, unless that is done."""
         if part not in self._parts:
-            for key in part.changed:
-                self._changing.setdefault(key, set()).add(part)
-            for key in part.defines:
-                self._defining.setdefault(key, set()).add(part)
+            for table, entries in self._filed_under(part):
+                for entry in entries:
+                    table.setdefault(entry, set()).add(part)
             self._parts.add(part)
 
     def keep_only(self, wanted: Iterable[object]) -> set[Key]:
@@ -46,13 +56,17 @@ class PartIndex:
         dropped = self._parts.difference(wanted)
         self._parts -= dropped
         for part in dropped:
-            _withdraw(part, part.changed, self._changing)
-            _withdraw(part, part.defines, self._defining)
+            for table, entries in self._filed_under(part):
+                for entry in entries:
+                    table[entry].remove(part)
+                    if not table[entry]:
+                        del table[entry]
         return {key for part in dropped for key in part.changed}
 
-
-def _withdraw(part: Part, keys: Set[Key], table: dict[Key, set[Part]]) -> None:
-    for key in keys:
-        table[key].remove(part)
-        if not table[key]:
-            del table[key]
+    def _filed_under(self, part: Part) -> list[tuple[dict[Any, set[Part]], Iterable[object]]]:
+        return [
+            (self._changing, part.changed),
+            (self._retracting, part.removed),
+            (self._defining, part.defines),
+            (self._of_source, [part.source_id]),
+        ]

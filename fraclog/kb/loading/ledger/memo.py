@@ -88,10 +88,6 @@ class Memo:
         readers = (self._readers.get(name, frozenset()) for name in (None, bare_name(key[0])))
         return any(sources - {source_id} for sources in readers)
 
-    def _history(self, key: Key) -> list[Part]:
-        """The parts that changed a predicate, in the order in which they were taken back."""
-        return in_order(self._ledger.index.changing(key), self._parts)
-
     def has(self, source_id: SourceId) -> bool:
         """Whether a reading of this source is remembered."""
         return bool(self._readings.get(source_id))
@@ -123,28 +119,29 @@ class Memo:
         """
         if not self._parts:
             return
+        index, shelf = self._ledger.index, self._ledger.shelf
         for key, handles in part.added.items():
-            history = self._history(key)
-            earlier = [old for old in history if old.source_id == part.source_id]
+            own = index.changing_from(part.source_id, key)
+            earlier = in_order(own, self._parts)
             if not earlier:
                 continue
-            others = [old for old in history if old.source_id != part.source_id]
-            retracted = [old.removed[key] for old in others if key in old.removed]
+            others = (index.retracting(key) - own) & self._parts.keys()
+            retracted = [old.removed[key] for old in others]
             is_few = len(handles) <= _MOST_COMPARED
             is_read = is_few and self._is_read_by_others(key, part.source_id)
             if not is_read and not (retracted and part.source_id not in self.renewed):
                 continue
             known = added_by(reversed(earlier), key)
             first_places, _ = distinct(np.abs(known))  # two earlier readings may share a handle
-            known = without(
-                known[np.sort(first_places)], added_by([*timeline.history(key), part], key)
-            )
+            taken = added_by([*in_order(own, timeline.places), part], key)
+            known = without(known[np.sort(first_places)], taken)
             is_compared = np.ones(len(handles), dtype=bool)
             if len(handles) > _MOST_COMPARED:
                 known = known[is_among(known, np.concatenate(retracted))]
-                is_compared = is_among(handles, self._ledger.shelf.with_heads_like(key, known))
-            part.added[key] = handles = handles.copy()
-            handles[is_compared] = self._matched(key, handles[is_compared], key, known)
+                is_compared = is_among(handles, shelf.with_heads_like(key, known))
+            part.added[key] = matched = handles.copy()
+            matched[is_compared] = self._matched(key, handles[is_compared], key, known)
+            shelf.stand_in(key, handles, matched)
 
     def renamed(self, key: Key, handles: Ints, timeline: Timeline) -> Iterator[tuple[Key, Ints]]:
         """Where clauses of a module are, now that their predicate is stored under another name.
@@ -154,7 +151,7 @@ class Memo:
             handles: The clauses.
             timeline: The new program, in which the sources that are `renewed` do not count.
         """
-        earlier = self._history(key) if len(handles) else ()
+        earlier = self._parts.keys() & self._ledger.index.changing(key) if len(handles) else ()
         owners = {p.source_id for p in earlier if is_among(handles, added_by([p], key)).any()}
         owners = {owner for owner in owners if owner and owner not in self.renewed}
         parts = [part for part in timeline.parts if part.source_id in owners] if owners else []

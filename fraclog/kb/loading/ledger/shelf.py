@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.iraam.predicates.holdings import NO_IDS, Holdings
+from fraclog.iraam.predicates.predicate import FractalPredicate
 from fraclog.iraam.store.store import FractalStore
 from fraclog.iraam.trees import is_rule
 from fraclog.kb.loading.ledger.journal import Journal
@@ -29,6 +30,8 @@ class _Lot(NamedTuple):
     holdings: Holdings
     ids: Ints
     handles: Ints
+    version: int = -1
+    """The version of the predicate, if they are all that it had."""
 
     def only(self, is_wanted: Bools) -> "_Lot":
         if is_wanted.all():
@@ -77,8 +80,8 @@ class Shelf:
 
     def _take_stock(self, key: Key, new_handles: Ints | None = None) -> tuple[Ints, Ints]:
         """The handles that a predicate has gained (`new_handles`, or else their ids) and lost."""
-        holdings = self._store.predicates[key].holdings()
-        old, ids = self._held.get(key, _EMPTY), holdings.clause_ids()
+        predicate, old = self._store.predicates[key], self._held.get(key, _EMPTY)
+        holdings, ids = _clauses_now(predicate, old)
         handles = added = ids if new_handles is None else new_handles
         gone = _EMPTY
         count = len(old.ids)
@@ -94,7 +97,7 @@ class Shelf:
         if len(gone.ids):
             self._newly_removed.add(key)
             self._journal.put(self._removed, key, [*self._removed.get(key, ()), gone])
-        self._journal.put(self._held, key, _Lot(holdings, ids, handles))
+        self._journal.put(self._held, key, _Lot(holdings, ids, handles, predicate.version))
         self._store.touched.pop(key, None)
         return added, gone.handles
 
@@ -142,11 +145,14 @@ class Shelf:
     def _lots(self, key: Key) -> list[_Lot]:
         return [self._held.get(key, _EMPTY), *self._removed.get(key, ())]
 
-    def _ids_in_order(self, key: Key, handles: Ints) -> Ints:
-        """Ascending ids for some clauses: their own for as long as those ascend, then new ones."""
+    def _ids(self, key: Key, handles: Ints) -> Ints:
         lots = self._lots(key)
         known = np.concatenate([lot.handles for lot in lots])
-        ids = np.concatenate([lot.ids for lot in lots])[_places(handles, known)]
+        return np.concatenate([lot.ids for lot in lots])[_places(handles, known)]
+
+    def _ids_in_order(self, key: Key, handles: Ints) -> Ints:
+        """Ascending ids for some clauses: their own for as long as those ascend, then new ones."""
+        ids = self._ids(key, handles)
         falls = np.flatnonzero(np.diff(ids) < 0) + 1
         if len(falls):
             old_ids = ids[falls[0] :].copy()
@@ -188,6 +194,21 @@ class Shelf:
             ids.update(found.clause_id for found in clauses_of(predicate, arguments_of(head)))
         return lot.handles[is_among(lot.ids, np.fromiter(ids, np.int64))]
 
+    def stand_in(self, key: Key, handles: Ints, twins: Ints) -> None:
+        """Let the clauses `handles` of `key` take the handles of their `twins` that have left.
+
+        Otherwise each would be taken out of the store, and the same clause put back.
+        """
+        held = self._held.get(key, _EMPTY)
+        is_wanted = is_among(handles, held.handles) & ~is_among(twins, held.handles)
+        if is_wanted.any():
+            places, twins = _places(handles[is_wanted], held.handles), twins[is_wanted]
+            self._store.note_renumbered(key, self._ids(key, twins), held.ids[places])
+            relabelled = held.handles.copy()
+            relabelled[places] = twins
+            self._journal.put(self._held, key, held._replace(handles=relabelled))
+            self._filter_removed(key, twins, keep=False)
+
     def rename(self, key: Key, handles: Ints, name: str) -> None:
         """Add the clauses of `key` that have `handles` to the predicate `name`, with the same."""
         if renamed := [with_name(name, clause) for clause in self.read(key, handles)]:
@@ -225,6 +246,17 @@ class Shelf:
             self._journal.put(self._removed, key, kept)
         else:
             self._journal.remove(self._removed, key)
+
+
+def _clauses_now(predicate: FractalPredicate, old: _Lot) -> tuple[Holdings, Ints]:
+    """Where a predicate's clauses are, and their ids. If it has only grown, `old` has the most."""
+    if len(old.ids) and predicate.last_loss <= old.version:
+        packed, asserted = newer = predicate.holdings_after(old.ids.item(-1))
+        ids = np.concatenate([old.ids, newer.clause_ids()])
+        if len(ids) == predicate.fact_count + predicate.rule_count:
+            return Holdings(old.holdings.packed + packed, old.holdings.asserted + asserted), ids
+    holdings = predicate.holdings()
+    return holdings, holdings.clause_ids()
 
 
 def head_of(clause: Term) -> Term:

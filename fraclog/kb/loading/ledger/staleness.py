@@ -34,6 +34,7 @@ class Drift:
     Attributes:
         declarations: What is declared in only one of them, or with different values.
         definitions: The predicates of `user` to which texts give clauses in only one of them.
+        settings: For each kind of setting, those that have different values.
         suspects: Under their bare names, the predicates that may have other clauses.
         absent_words: Each reading whose text has been searched in vain, with the word.
     """
@@ -43,6 +44,7 @@ class Drift:
         self._old_count = self._new_count = 0
         self.declarations: set[tuple[str, object]] = set()
         self.definitions: set[Key] = set()
+        self.settings = defaultdict[str, set[object]](set)
         self.suspects = defaultdict[str, set[Key]](set)
         self.absent_words: set[tuple[Record, str]] = set()
 
@@ -50,12 +52,14 @@ class Drift:
         """Make the attributes say how `then` and `now` differ."""
         if self._compared != (then, now):
             self._compared, self._old_count, self._new_count = (then, now), 0, 0
-            for differences in self.declarations, self.definitions, self.suspects:
+            for differences in self.declarations, self.definitions, self.settings, self.suspects:
                 differences.clear()
         # A part that both have can only take differences away.
         for part in now.parts[self._new_count :]:
             self.declarations -= part.declared.keys() & self.declarations
             self.definitions -= part.defines & self.definitions
+            for kind, name in part.settings:
+                self.settings[kind].discard(name)
         for part in then.unshared_parts(now, self._old_count, self._new_count):
             self._compare_over(part, then, now)
         self._old_count, self._new_count = len(then.parts), len(now.parts)
@@ -71,6 +75,11 @@ class Drift:
                 self.definitions.discard(key)
             else:
                 self.definitions.add(key)
+        for kind, name in part.settings:
+            if then.settings.get((kind, name)) is now.settings.get((kind, name)):
+                self.settings[kind].discard(name)
+            else:
+                self.settings[kind].add(name)
         for key in part.affected:
             self.suspects[bare_name(key[0])].add(key)
 
@@ -89,7 +98,7 @@ def is_stale(part: Part, record: Record, then: Timeline, now: Timeline, drift: D
     if record.is_ready_made or source.is_model or source.is_table:
         return False
     drift.compare(then, now)
-    goals_differ = part.has_goals and _bears_on_goals(part, drift.declarations, then, now)
+    goals_differ = part.has_goals and _bears_on_goals(part, drift)
     if goals_differ or _reads_other_clauses(part, record, then, now, drift):
         return _can_be_read(record)
     return _mentions(record, _words_that_read_differently(part, now, drift), drift)
@@ -100,20 +109,18 @@ def _can_be_read(record: Record) -> bool:
     return all(stamp is not None and path.is_file() for path, stamp in record.stamps.items())
 
 
-def _bears_on_goals(
-    part: Part, declarations: Set[tuple[str, object]], then: Timeline, now: Timeline
-) -> bool:
+def _bears_on_goals(part: Part, drift: Drift) -> bool:
     """Whether a declaration or a setting has changed that a part's goals may have met."""
     names: set[str] = set()
-    for kind, subject in declarations:
+    for kind, subject in drift.declarations:
         if (kind, subject) == ("flag", "unknown"):
             return True
         names |= _USING_SYNTAX if kind in ("operator", "flag") else {_name_in(kind, subject)}
-    for setting in then.settings.keys() | now.settings.keys():
-        if then.settings.get(setting) is not now.settings.get(setting):
-            if setting[0] == "flag":
-                return True
-            names |= _READERS.get(setting[0], set())
+    if drift.settings["flag"]:
+        return True
+    for kind, readers in _READERS.items():
+        if drift.settings[kind]:
+            names |= readers
     return bool(names) if part.reads_all else not names.isdisjoint(part.reads)
 
 
