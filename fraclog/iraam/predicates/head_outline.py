@@ -6,6 +6,7 @@ heads and goals alike: its name and each of its arguments count as arguments of 
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
 from fraclog.iraam.predicates.patterns import DEEPEST, MOST_HASHED, WIDEST, first_symbols
@@ -15,7 +16,7 @@ Places: TypeAlias = tuple["Places", ...]
 """For each argument of a term, the places within it. An argument that is not opened has none."""
 
 _MOST_PLACES = 128
-"""Each call pays for every place."""
+"""Within one argument. Each call pays for every place."""
 
 
 class HeadOutline(NamedTuple):
@@ -27,7 +28,7 @@ class HeadOutline(NamedTuple):
     """
 
     places: Places = ()
-    most_hashed: int = 32
+    most_hashed: int = 2
 
     def widened(self, arguments: Sequence[Term]) -> "HeadOutline":
         """The outline with one more head, which has these `arguments`. Nearly always itself."""
@@ -37,9 +38,10 @@ class HeadOutline(NamedTuple):
         places, most_hashed = _widened(self.places, arguments, sizes, depth=0), self.most_hashed
         while most_hashed < max(sizes, default=0):
             most_hashed *= 4  # each change makes the indexes anew
-        if places != self.places and (not any(places) or _count(places) > _MOST_PLACES):
-            places = self.places
-        wider = HeadOutline(places, most_hashed)
+        if places != self.places:
+            pairs = zip_longest(places, self.places, fillvalue=())
+            places = tuple(new if _count(new) <= _MOST_PLACES else old for new, old in pairs)
+        wider = HeadOutline(places if any(places) else (), most_hashed)
         return self if wider == self else wider
 
     def opened(self, arguments: Sequence[Term]) -> Sequence[Term]:
@@ -71,8 +73,16 @@ def _widened(places: Places, terms: Sequence[Term], sizes: list[int], depth: int
         if symbols is not None:
             sizes.append(len(symbols))
         elif depth < DEEPEST and len(term) - 1 <= WIDEST:
-            wider[position] = _widened(wider[position], term[1:], sizes, depth + 1)
+            wider[position] = _widened(wider[position], _telling(term), sizes, depth + 1)
     return tuple(wider)
+
+
+def _telling(term: Term) -> list[Term]:
+    """A term's arguments without the variables at their end, but at least one."""
+    arguments = list(term[1:])
+    while len(arguments) > 1 and type(deref(arguments[-1])) is Ref:
+        arguments.pop()
+    return arguments
 
 
 def _count(places: Places) -> int:

@@ -23,8 +23,13 @@ DEEPEST, WIDEST = 12, 64
 MOST_HASHED = 2048
 """Of a larger term only so many symbols are hashed, which bounds the cost of a call."""
 
+_MOST_PARTS = 128
+"""An argument is looked into no further once it has given so many, for it may be cyclic."""
 
-def pattern_of(arguments: Sequence[Term], parts: Parts, most: int, levels: int) -> Pattern:
+
+def pattern_of(
+    arguments: Sequence[Term], parts: Parts, most: int, levels: int, until: int = 0
+) -> Pattern:
     """A goal's pattern.
 
     Args:
@@ -32,6 +37,7 @@ def pattern_of(arguments: Sequence[Term], parts: Parts, most: int, levels: int) 
         parts: A list, to which the goal's parts are added. None of them is None.
         most: How many symbols of a compound term to hash.
         levels: How far to look into an argument that is partly bound.
+        until: Inside such an argument, the number of parts at which to stop.
     """
     pattern: list[bool | Pattern] = []
     for term in arguments:
@@ -48,9 +54,11 @@ def pattern_of(arguments: Sequence[Term], parts: Parts, most: int, levels: int) 
         if whole is not None:
             parts.append(whole)
             pattern.append(True)
-        elif levels and len(term) - 1 <= WIDEST:
+            continue
+        enough = until or len(parts) + min(most, _MOST_PARTS)
+        if levels and len(term) - 1 <= WIDEST and len(parts) < enough:
             parts.append(term[0])
-            pattern.append(pattern_of(term[1:], parts, most, levels - 1))
+            pattern.append(pattern_of(term[1:], parts, most, levels - 1, enough))
         else:
             pattern.append(False)
     return tuple(pattern)

@@ -24,6 +24,10 @@ PROGRAMS = {
     "lists of digits": (lambda n: [("seen", digits(n))], lambda n: [digits(n)]),
     "cells of a grid": (lambda n: [("cell", n % 20, n // 20)], lambda n: [n % 20, n // 20]),
     "keys inside terms": (lambda n: [("m", ("k", n, Ref()))], lambda n: [("k", n, "x")]),
+    "keys beside wide terms": (
+        lambda n: [("m", ("k", n, Ref()), *[("w", *[Ref()] * 63, "z")] * 2)],
+        lambda n: [("k", n, "x"), Ref(), Ref()],
+    ),
     "open lists": (
         lambda n: [("reply", make_list(["what", "is", "a", n], Ref()))],
         lambda n: [make_list(["what", "is", "a", n, "for"])],
@@ -83,6 +87,22 @@ def test_a_goal_is_read_no_further_than_the_clauses_go(tail, loaded):
         return min(lines_run(lambda: list(facts(goal))) for _ in range(100))
 
     assert work(2000) < 1.2 * work(100)
+
+
+@pytest.mark.parametrize("held", [Ref(), make_list(list(range(900)))], ids=["variable", "long"])
+def test_a_goal_with_many_paths_to_its_variables_is_not_followed_down_them_all(held):
+    store = FractalStore()
+    for n in range(40):
+        store.add(("p", n, held))
+    facts = store.predicates["p", 2].facts
+
+    def work(depth):
+        shared = Ref()
+        for _ in range(depth):
+            shared = ("f", Ref(), shared, shared, shared)
+        return min(lines_run(lambda: list(facts([7, shared]))) for _ in range(2))
+
+    assert work(10) < 1.5 * work(5)
 
 
 @pytest.mark.parametrize("seed", seeds(6))
