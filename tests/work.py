@@ -1,6 +1,7 @@
 """Counting work, since a test must never be timed."""
 
 import sys
+import tracemalloc
 
 
 def lines_run(action):
@@ -19,3 +20,13 @@ def lines_run(action):
     finally:
         sys.settrace(previous)
     return count
+
+
+def bytes_taken(action):
+    """The most memory that `action` holds at once. Unlike `lines_run`, it sees copies made in C."""
+    tracemalloc.start()
+    try:
+        action()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()

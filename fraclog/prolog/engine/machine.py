@@ -13,7 +13,7 @@ inferences, and gives the machine its turn to check the limits.
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import repeat
 from operator import length_hint
@@ -100,7 +100,7 @@ class PrologMachine:
         self.called: Key | None = None
         self.reads: dict[Any, int] | None = None
         """While a table is being filled, each predicate or store that was read, and its version."""
-        self.changes: Mapping[Any, int] = {}
+        self.changes: dict[Any, int] = {}
         """Likewise the predicates that were changed, as `tabling.dependencies` keeps them."""
         self.watchdog = Watchdog()
         self.monitors: list[Monitor] = []

@@ -1,7 +1,7 @@
 """What all the queries of one program share, and what a built-in finds as `m.engine`."""
 
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -78,8 +78,8 @@ class EngineState(ABC):
         """Those of the hosted predicates, for help/1."""
         self.tables: dict[Any, Any] = {}
         """The complete tables, by the variant of their goals."""
-        self.changes_in_tables = Counter[Any]()
-        """For each predicate, how far tabled rules have raised its version."""
+        self.outside_views: dict[Any, Any] = {}
+        """For each predicate that tabled rules have changed, how tables follow it."""
         self.generation = 0
         """A number that rises whenever the declarations may have changed what a goal means."""
         self.bottom_up: BottomUp | None = None

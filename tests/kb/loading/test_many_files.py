@@ -1,13 +1,12 @@
 """Ten times the files cost about ten times the work."""
 
-import tracemalloc
 from functools import partial
 from unittest.mock import patch
 
 import pytest
 
 import fraclog
-from tests.work import lines_run
+from tests.work import bytes_taken, lines_run
 
 KINDS = {
     "modules": ("use_module", ":- module(m{n}, [p{n}/1]).\np{n}(X) :- own(X).\nown({n}).\n"),
@@ -26,16 +25,10 @@ def write_files(write, kind, count):
             write(f"i{n}.pl", f"p{n}({n}).\n")
 
 
-def bytes_taken(action):
-    """The most memory that `action` holds at once. Unlike `lines_run`, it sees copies made in C."""
-    # The real reader's buffer is larger than any such copy.
+def bytes_loading(action):
+    """Like `bytes_taken`, less the real reader's buffer, which is larger than any copy."""
     with patch("fraclog.kb.loading.sources.read_source", lambda path, _: path.read_text()):
-        tracemalloc.start()
-        try:
-            action()
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        return bytes_taken(action)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -71,7 +64,10 @@ def test_one_more_file_costs_the_same_after_many(kind, write):
         by_method = [partial(kb.consult, f"new{n}.pl") for n in range(10)]
         by_goal = [partial(kb.holds, f"consult(new{n})") for n in range(10, 15)]
         # The least of several, since now and then a dict doubles.
-        costs = [min(map(lines_run, by_method[:5])), min(map(bytes_taken, by_method[5:]))]
+        costs = [
+            min(map(lines_run, by_method[:5])),
+            min(map(bytes_loading, by_method[5:])),
+        ]
         costs.append(min(map(lines_run, by_goal)))
         write("m3.pl", KINDS[kind][1].format(n=3) + "edited.\n")
         return costs, lines_run(kb.make) / count
@@ -162,7 +158,7 @@ def test_a_goal_that_lists_its_files_is_linear_in_them(form, write):
 
 
 @pytest.mark.parametrize("order", [("small", "large"), ("large", "small")])
-@pytest.mark.parametrize("measure", [lines_run, bytes_taken])
+@pytest.mark.parametrize("measure", [lines_run, bytes_loading])
 def test_a_reload_costs_nothing_for_the_predicates_of_other_files(order, measure, write):
     def work(count):
         write("large.pl", "".join(f"p{n}(a).\nq{n}(X) :- p{n}(X).\n" for n in range(count)))

@@ -3,7 +3,7 @@
 import pytest
 
 import fraclog
-from tests.work import lines_run
+from tests.work import bytes_taken, lines_run
 
 
 def each(template, count):
@@ -20,6 +20,7 @@ JOBS = {
         lambda n: each(CHAIN, n) + f"p{n}(X) :- X is 1 + 1.",
         "findall(X, p0(X), [2])",
     ),
+    "a ring of tables": (lambda n: each(CHAIN, n) + f"p{n}(X) :- X is 2 ; p0(X).", "p0(2)"),
     "pure tables beneath one that is filled again and again": (
         lambda n: DEPTH + ":- table g/2. g(N, X-D) :- c(X), depth(N, D). c(0).",
         "forall(between(1, N, I), (retract(c(_)), assertz(c(I)), g(I, I-I)))",
@@ -79,6 +80,19 @@ JOBS = {
         "findall(V-[], between(1, N, V), G), forall(member(_, G), neighbours(1, G, []))",
     ),
 }
+
+
+def test_many_tables_do_not_each_copy_what_a_common_callee_has_read():
+    def memory(count):
+        kb = fraclog.loads(
+            each("base :- p{n}(x).\n", count)
+            + each("p{n}(x).\n", count)
+            + ":- table base/0, t/1. t(I) :- base, (I mod 2 =:= 0 -> even ; odd). even. odd."
+        )
+        assert kb.holds("base, forall(between(1, 100, I), t(-I))")
+        return bytes_taken(lambda: kb.holds("forall(between(1, 1000, I), t(I))"))
+
+    assert memory(400) < 1.2 * memory(40)
 
 
 @pytest.mark.parametrize("job", JOBS)

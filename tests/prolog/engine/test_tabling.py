@@ -196,6 +196,27 @@ def test_a_table_that_counts_its_own_calls_is_filled_once(taking):
     assert answers(engine, "retract(calls(_)), assertz(calls(0)), f(9), calls(X)") == [10]
 
 
+def test_what_a_callee_changes_does_not_spare_its_caller():
+    engine = unaided("""
+        :- table visit/1, total/1.
+        seen(0).
+        visit(X) :- assertz(seen(X)).
+        total(N) :- visit(1), aggregate_all(count, seen(_), N).
+    """)
+    assert answers(engine, "total(X)") == [2]
+    assert answers(engine, "visit(2), total(X)") == [3]
+
+
+def test_tables_in_a_ring_that_count_their_calls_are_filled_once():
+    engine = unaided("""
+        :- table a/1, b/1.
+        calls(0).
+        a(X) :- b(X), calls(_).
+        b(X) :- retract(calls(N)), M is N + 1, assertz(calls(M)), (X = 1 ; a(X)).
+    """)
+    assert answers(engine, "a(_), calls(X)") == answers(engine, "a(_), calls(X)") == [1]
+
+
 @pytest.mark.parametrize("length", [3, 80])
 def test_a_change_reaches_every_table_above_it_and_spares_one_beside_it(length, capsys):
     chain = "".join(f":- table p{n}/1. p{n}(X) :- p{n + 1}(X). " for n in range(length))

@@ -5,73 +5,90 @@ rules change a predicate themselves, as they may a counter, it follows only the 
 from outside tabled rules. Otherwise such a table would be out of date as soon as it was complete.
 """
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from fraclog.prolog.engine.machine import PrologMachine
-from fraclog.prolog.engine.state import EngineState
+from fraclog.prolog.store import Predicate
 from fraclog.prolog.terms import Key
 
 _MOST_COPIED = 32
-"""A table that has read more predicates than this shares its record with its caller's, and is
-dropped with that. To copy the records up a long chain of predicates would be quadratic."""
+"""Callers only refer to the dependencies of a table that has more than this many. To copy them
+into each of its callers, or up a long chain of tables, would be quadratic."""
 
 T = TypeVar("T")
 
 
-class Dependencies(NamedTuple):
-    """What the rules of a table have done, with those of the tables that they called.
+@dataclass(eq=False, slots=True)
+class _OutsideView:
+    """A predicate whose version is raised by every change but those that tabled rules make."""
+
+    predicate: Predicate
+    changes_inside: int = 0
+
+    @property
+    def version(self) -> int:
+        return self.predicate.version - self.changes_inside
+
+
+@dataclass(eq=False, slots=True)
+class Dependencies:
+    """What the rules of a table have read, with those of the tables that they called.
 
     Attributes:
-        reads: Each predicate or store that they read, with the version that it first had.
-        changes: Each predicate that they changed, with its `_outside_version`. It is never altered.
+        reads: Each predicate, store or outside view, with the version that it first had. A key
+            may also be another table's dependencies, which then count in full.
     """
 
     reads: dict[Any, int]
-    changes: Mapping[Any, int]
 
-    def are_current(self, engine: EngineState) -> bool:
-        """Whether nothing that the table follows has changed in `engine`."""
-        # Another thread may still be adding to a record that is shared.
-        changed = [source for source, then in self.reads.copy().items() if source.version != then]
-        return all(self.changes.get(each) == _outside_version(engine, each) for each in changed)
+    def are_current(self) -> bool:
+        """Whether nothing that the table follows has changed."""
+        pending, seen = [self], set()
+        while pending:
+            for source, then in pending.pop().reads.items():
+                if type(source) is not Dependencies:
+                    if source.version != then:
+                        return False
+                elif source not in seen:
+                    seen.add(source)
+                    pending.append(source)
+        return True
 
 
-def rest_on(m: PrologMachine, inner: Dependencies, *, is_new: bool = False) -> None:
-    """Have the table that is being filled, if any, depend on all that another does.
-
-    Args:
-        m: The machine.
-        inner: The other's dependencies.
-        is_new: Whether that one's generator has only just returned.
-    """
+def rest_on(m: PrologMachine, inner: Dependencies) -> None:
+    """Have the table that `m` is filling, if any, depend on all that an `inner` one does."""
     if m.reads is None:
         return
-    reads, changes = inner
-    if changes:
-        m.changes = {**changes, **m.changes}
-    if is_new and len(reads) > max(len(m.reads), _MOST_COPIED):
-        m.reads, reads = reads, m.reads
-    if reads is not m.reads and not reads.items() <= m.reads.items():
-        both = reads.keys() & m.reads.keys()
-        m.reads.update(reads | {source: min(reads[source], m.reads[source]) for source in both})
+    if len(inner.reads) > _MOST_COPIED:
+        m.reads[inner] = 0
+    else:
+        merge_reads(m.reads, inner.reads)
+
+
+def merge_reads(reads: dict[Any, int], more: dict[Any, int]) -> None:
+    """Add `more` to some `reads`. Of two versions of one source, the earlier counts."""
+    if not more.items() <= reads.items():
+        for source, version in more.items():
+            reads[source] = min(version, reads.get(source, version))
+
+
+def spare_own_changes(reads: dict[Any, int], changes: dict[Any, int]) -> None:
+    """Have a table's `reads` follow from outside each predicate that is among its `changes`."""
+    for view, version in changes.items():
+        if reads.pop(view.predicate, None) is not None:
+            reads.setdefault(view, version)
 
 
 def changing(m: PrologMachine, key: Key, change: Callable[[], T]) -> T:
     """Have the machine `m` make a `change` to the clauses of `key`, and give its result."""
     if m.reads is None or key not in m.engine.store.predicates:
         return change()
-    engine = m.engine
-    predicate = engine.store.predicates[key]
-    if predicate not in m.changes:
-        m.changes = {**m.changes, predicate: _outside_version(engine, predicate)}
+    predicate = m.engine.store.predicates[key]
+    view = m.engine.outside_views.setdefault(predicate, _OutsideView(predicate))
+    m.changes.setdefault(view, view.version)
     version = predicate.version
     result = change()
-    engine.changes_in_tables[predicate] += predicate.version - version
+    view.changes_inside += predicate.version - version
     return result
-
-
-def _outside_version(engine: EngineState, source: Any) -> int:
-    """A version that is raised by every change but those that tabled rules make."""
-    version: int = source.version
-    return version - engine.changes_in_tables[source]

@@ -6,7 +6,6 @@ heap already, and the bindings made since its generator began. Those are saved f
 made again, as in the copying approach to tabling of Demoen and Sagonas (1998).
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -14,7 +13,12 @@ from typing import Any
 from fraclog.prolog.engine.constraints import post_all
 from fraclog.prolog.engine.control import otherwise
 from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine, Undo, fail
-from fraclog.prolog.engine.tabling.dependencies import Dependencies, rest_on
+from fraclog.prolog.engine.tabling.dependencies import (
+    Dependencies,
+    merge_reads,
+    rest_on,
+    spare_own_changes,
+)
 from fraclog.prolog.engine.tabling.tables import Table, TableAnswer
 from fraclog.prolog.errors import permission_error
 from fraclog.prolog.terms import Ref, Term
@@ -35,7 +39,7 @@ class OpenSubgoal:
     first_ready: int
     next_ready: int
     """Where its share of the ready consumers starts, and how far it has come with them."""
-    of_caller: tuple[dict[Any, int] | None, Mapping[Any, int]]
+    of_caller: tuple[dict[Any, int] | None, dict[Any, int]]
     """The machine's `reads` and `changes` when its generator began."""
     working_for: "OpenSubgoal | None" = None
     """While it resumes a consumer, the subgoal in whose clause that consumer is."""
@@ -86,7 +90,7 @@ class OpenTables:
         """The consumers that have had new answers, in the order in which they got them."""
         self.evaluation = object()
         """Stands for the outermost tabled call that is running, or that will be the next."""
-        self._latest = Dependencies({}, {})
+        self._latest = Dependencies({})
 
     def start(self, table: Table, k: Frame, template: list[Term]) -> OpenSubgoal:
         """Set the machine up for a generator, whose caller will then read it into `template`."""
@@ -99,18 +103,23 @@ class OpenTables:
         return subgoal
 
     def dependencies(self) -> Dependencies:
-        """Those of the innermost generator so far."""
+        """Those of the innermost generator, which is a leader that has nothing left to do."""
         m = self.machine
         assert m.reads is not None
-        if (m.reads, m.changes) != self._latest:  # most tables can share those of the last
-            self._latest = Dependencies(m.reads, m.changes)
+        spare_own_changes(m.reads, m.changes)
+        if m.reads != self._latest.reads:  # most tables can share those of the last
+            self._latest = Dependencies(m.reads)
         return self._latest
 
     def leave(self) -> None:
-        """End the innermost generator. Its caller now rests on its dependencies too."""
-        m, dependencies = self.machine, self.dependencies()
-        m.reads, m.changes = self.running.pop().of_caller
-        rest_on(m, dependencies, is_new=True)
+        """End the innermost generator. Its caller now rests on what it has read."""
+        m, subgoal = self.machine, self.running.pop()
+        reads, changes = m.reads, m.changes
+        m.reads, m.changes = subgoal.of_caller
+        if subgoal.table.dependencies is not None:
+            rest_on(m, subgoal.table.dependencies)
+        elif reads is not None and m.reads is not None:  # it has no record but its caller's
+            m.reads, m.changes = _united(m.reads, reads), _united(m.changes, changes)
 
     def component(self, oldest: OpenSubgoal) -> list[OpenSubgoal]:
         """A subgoal and all younger ones."""
@@ -125,6 +134,13 @@ class OpenTables:
         if not self.subgoals:
             self.evaluation = object()
             self.ready.clear()
+
+
+def _united(one: dict[Any, int], other: dict[Any, int]) -> dict[Any, int]:
+    """The larger takes in the smaller, or a long ring of tables would be quadratic."""
+    smaller, larger = sorted([one, other], key=len)
+    merge_reads(larger, smaller)
+    return larger
 
 
 def _schedule(m: PrologMachine, frame: Frame) -> Frame | None:

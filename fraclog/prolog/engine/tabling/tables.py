@@ -96,7 +96,7 @@ class Table:
         """Whether it is complete, and nothing that it rests on has changed in `engine`."""
         version = engine.store.version
         if self.checked_at != version:
-            if not (self.dependencies and self.dependencies.are_current(engine)):
+            if not (self.dependencies and self.dependencies.are_current()):
                 return False
             self.checked_at = version
         return True
