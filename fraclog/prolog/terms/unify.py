@@ -9,6 +9,31 @@ from fraclog.support.budget import LONG, check_budget
 Recorder: TypeAlias = Callable[[Ref], bool | None]
 """Told of each variable just bound. It returns true to veto the binding, and the unification."""
 
+_STRIDE = 32
+
+
+class _MetPairs:
+    """Pairs of compound terms that a walk over two terms has entered.
+
+    To enter each only once ends cycles, and keeps shared subterms from costing 2^n. But noting a
+    pair costs more than a step, so only one in `_STRIDE` is noted until some pair comes twice.
+    """
+
+    def __init__(self) -> None:
+        self._noted: set[tuple[int, int]] = set()
+        self.stride = _STRIDE
+        """How many steps to take before the next pair is noted."""
+
+    def is_new(self, left: Term, right: Term) -> bool:
+        pair = id(left), id(right)
+        if pair in self._noted:
+            self.stride = 1
+            return False
+        self._noted.add(pair)
+        if not len(self._noted) % (LONG // _STRIDE):
+            check_budget()
+        return True
+
 
 def unify(left: Term, right: Term, record: Recorder) -> bool:
     """Make two terms equal, or return False. Bindings made before a failure are not undone.
@@ -55,7 +80,7 @@ def _unify_variables(left: Ref, right: Ref, record: Recorder) -> bool:
 def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
     """The names are compared like any arguments. Much of a search's time is spent here."""
     pending: Any = None  # a linked list of the pairs of compound terms that are still to be unified
-    steps = 0
+    met, until_noted = None, _STRIDE
     while True:
         if len(left) != len(right):
             return False
@@ -91,21 +116,17 @@ def _unify_compounds(left: Term, right: Term, record: Recorder) -> bool:
                         pending = (a, b, pending)
                 elif not unify(a, b, record):
                     return False
-        if pending is None:
+        while pending is not None:
+            left, right, pending = pending
+            until_noted -= 1
+            if until_noted:
+                break
+            met = met or _MetPairs()
+            is_new, until_noted = met.is_new(left, right), met.stride
+            if is_new:
+                break
+        else:
             return True
-        steps += 1
-        if steps >= LONG:
-            # Meeting each pair once ends cycles, and keeps shared subterms from costing 2^n.
-            if not steps % LONG:
-                check_budget()
-            if steps == LONG:
-                met = set()
-            met.add((id(left), id(right)))
-            while pending is not None and (id(pending[0]), id(pending[1])) in met:
-                pending = pending[2]
-            if pending is None:
-                return True
-        left, right, pending = pending
 
 
 def unify_all(lefts: Sequence[Term], rights: Sequence[Term], record: Recorder) -> bool:
@@ -139,19 +160,18 @@ def are_variants(left: Term, right: Term) -> bool:
     """Whether the terms differ only in the names of their variables. It stops at a difference."""
     to_right: dict[Ref, Ref] = {}
     to_left: dict[Ref, Ref] = {}
-    met: set[tuple[int, int]] = set()
-    pending, steps = [((left,), (right,))], 0
+    met, until_noted = None, _STRIDE
+    pending = [((left,), (right,))]
     while pending:
         lefts, rights = pending.pop()
         if len(lefts) != len(rights):
             return False
-        steps += 1
-        if steps > LONG:  # the terms may be cyclic, or share their parts
-            if not steps % LONG:
-                check_budget()
-            if (pair := (id(lefts), id(rights))) in met:
+        until_noted -= 1
+        if not until_noted:
+            met = met or _MetPairs()
+            is_new, until_noted = met.is_new(lefts, rights), met.stride
+            if not is_new:
                 continue
-            met.add(pair)
         place = 0
         for a in lefts:
             b = rights[place]

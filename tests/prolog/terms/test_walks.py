@@ -7,9 +7,10 @@ import pytest
 
 from fraclog.prolog.terms import NIL, Ref, String, deref, make_list, serial
 from fraclog.prolog.terms.order import compare, sort_key, variant_key
-from fraclog.prolog.terms.unify import identical, unify
+from fraclog.prolog.terms.unify import are_variants, identical, unify
 from fraclog.prolog.terms.walks import copy, is_acyclic, variables
 from tests.seeds import seeds
+from tests.work import lines_run
 
 CONSTANTS = [1.0, 1, 2, String("a"), NIL, "a", "b"]
 """In the standard order."""
@@ -93,3 +94,36 @@ def test_a_long_flat_list_is_copied_with_its_bindings_and_its_tail(tail):
     bound.value = None
     assert variant_key(duplicate) == expected
     assert set(variables(term)).isdisjoint(variables(duplicate))
+
+
+def doubled(depth, leaf):
+    """A term of 2^depth leaves, whose two halves are one at each level."""
+    for _ in range(depth):
+        leaf = ("f", leaf, leaf)
+    return leaf
+
+
+@pytest.mark.parametrize("same", [identical, are_variants])
+def test_shared_subterms_are_not_walked_again_and_again(same):
+    def work(depth):
+        return lines_run(lambda: same(doubled(depth, "a"), doubled(depth, "a")))
+
+    assert work(40) < 3 * work(7)
+    half = doubled(40, "a")
+    for last, expected in ("a", True), ("b", False):
+        other = doubled(40, "a"), doubled(40, last)
+        assert same(("f", half, half), ("f", *other)) == expected
+        assert same(("f", half, half), ("f", *reversed(other))) == expected
+
+
+@pytest.mark.parametrize("same", [identical, are_variants])
+@pytest.mark.parametrize("periods", [(1, 1), (2, 3), (32, 64), (31, 33)])
+def test_cycles_of_any_periods_are_compared_to_the_end(same, periods):
+    def ring(items):
+        whole = Ref()
+        whole.value = make_list(items, whole)
+        return whole
+
+    first, second = (["a"] * period for period in periods)
+    assert same(ring(first), ring(second))
+    assert not same(ring(first), ring([*second, "b"]))
