@@ -29,8 +29,13 @@ unquantified(Goal, Plain) :-
 
 aggregate_template(Spec, _) :- var(Spec), !, instantiation_error(Spec).
 aggregate_template(count, 1) :- !.
-aggregate_template(Spec, X) :- memberchk(Spec, [sum(X), max(X), min(X), bag(X), set(X)]), !.
-aggregate_template(Spec, X-Witness) :- memberchk(Spec, [max(X, Witness), min(X, Witness)]), !.
+aggregate_template(sum(X), X) :- !.
+aggregate_template(max(X), X) :- !.
+aggregate_template(min(X), X) :- !.
+aggregate_template(bag(X), X) :- !.
+aggregate_template(set(X), X) :- !.
+aggregate_template(max(X, Witness), X-Witness) :- !.
+aggregate_template(min(X, Witness), X-Witness) :- !.
 aggregate_template(Spec, Templates) :-
     ( compound(Spec) -> true ; domain_error(aggregate_template, Spec) ),
     Spec =.. [_|Specs], maplist(system:aggregate_template, Specs, Templates).
@@ -41,14 +46,21 @@ aggregate_values(bag(_), Values, Bag) :- !, Bag = Values.
 aggregate_values(set(_), Values, Set) :- !, sort(Values, Set).
 aggregate_values(max(_), Values, Max) :- !, max_list(Values, Found), Max is Found.
 aggregate_values(min(_), Values, Min) :- !, min_list(Values, Found), Min is Found.
-aggregate_values(max(_, _), Pairs, max(X, Witness)) :- !, aggregate_best(@>=, Pairs, X-Witness).
-aggregate_values(min(_, _), Pairs, min(X, Witness)) :- !, aggregate_best(@=<, Pairs, X-Witness).
+aggregate_values(max(_, _), Pairs, max(X, Witness)) :- !, aggregate_best(1, Pairs, X-Witness).
+aggregate_values(min(_, _), Pairs, min(X, Witness)) :- !, aggregate_best(-1, Pairs, X-Witness).
 aggregate_values(Spec, Rows, Result) :-
     Spec =.. [Name|Specs], aggregate_columns(Specs, Rows, Results), Result =.. [Name|Results].
 
-aggregate_best(Order, Pairs, Best) :-
-    findall(X-Witness, ( member(Expression-Witness, Pairs), X is Expression ), Evaluated),
-    sort(1, Order, Evaluated, [Best|_]).
+% Sign is 1 for the greatest and -1 for the least. Of equals, the first wins.
+aggregate_best(Sign, [Expression-Witness|Pairs], Best) :-
+    X is Expression, aggregate_best(Pairs, Sign, X, Witness, Best).
+
+aggregate_best([], _, X, Witness, X-Witness).
+aggregate_best([Expression-Other|Pairs], Sign, X, Witness, Best) :-
+    Y is Expression,
+    (   Sign * Y > Sign * X -> aggregate_best(Pairs, Sign, Y, Other, Best)
+    ;   aggregate_best(Pairs, Sign, X, Witness, Best)
+    ).
 
 aggregate_columns([], _, []).
 aggregate_columns([Spec|Specs], Rows, [Result|Results]) :-
