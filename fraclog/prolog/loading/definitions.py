@@ -4,10 +4,16 @@ They wait here until a goal needs them or the file ends, so that they are packed
 """
 
 from collections.abc import Callable
+from itertools import chain
 
 from fraclog.prolog.loading.admission import indicator_text
 from fraclog.prolog.loading.host import Host, Summary, WrittenClause
-from fraclog.prolog.loading.modules import resolve_body, stored_head, with_callers_module
+from fraclog.prolog.loading.modules import (
+    asserted_within,
+    resolve_body,
+    stored_head,
+    with_callers_module,
+)
 from fraclog.prolog.loading.single_sided import no_matching_rule
 from fraclog.prolog.store import Clauses, PrefixRun
 from fraclog.prolog.syntax.characters import SYMBOLS
@@ -120,8 +126,14 @@ class Definitions:
         """Store what is left, at the end of the file."""
         self._waiting += map(no_matching_rule, self._single_sided)
         if not self._host.problems:
-            # Once a module is whole, a library predicate that it has not replaced is the one meant.
-            self.flush(self._host.engine.is_system if self._summary.module else None)
+            self.flush(self._settled_test() if self._summary.module else None)
+
+    def _settled_test(self) -> Callable[[Key], bool]:
+        """A whole module means the library's predicate, unless it defines or asserts its own."""
+        written = chain.from_iterable(self._summary.written.values())
+        asserted = {key for each in written for key in asserted_within(each.clause)}
+        engine = self._host.engine
+        return lambda key: engine.is_reserved(key) if key in asserted else engine.is_system(key)
 
     def _needs_attention(self, module: str, key: Key) -> bool:
         if (module, key) in self.stored_keys:

@@ -6,7 +6,7 @@ comes back here when it is called. `Declarations.names` holds each module's pred
 """
 
 import re
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 
 from fraclog.prolog.engine.registry import RESERVED
@@ -26,7 +26,7 @@ from fraclog.prolog.terms import (
     make_list,
     make_term,
 )
-from fraclog.prolog.terms.walks import Recursion, is_compound, trampoline, unroll
+from fraclog.prolog.terms.walks import Recursion, is_compound, subterms, trampoline, unroll
 
 _CONTROL = frozenset({(",", 2), (";", 2), ("|", 2), ("->", 2), ("*->", 2), ("\\+", 1)})
 
@@ -80,6 +80,17 @@ def resolve_body(
     modes = zip(declarations.meta.get(key_of(head), ""), arguments_of(head), strict=False)
     given = {argument for mode, argument in modes if mode != "?" and type(argument) is Ref}
     return trampoline(_Resolver(declarations, is_settled, given).goal(module, body))
+
+
+def asserted_within(clause: Term) -> Iterator[Key]:
+    """The predicates that a `clause` can be seen to assert."""
+    for part in subterms(clause):
+        match part:
+            case ("assert" | "asserta" | "assertz", added):
+                _, added = split_module("user", added)
+                head = added[1] if is_compound(added, ":-", 2) else added
+                if type(head) in (str, tuple):
+                    yield key_of(head)
 
 
 def with_callers_module(specification: str, clause: Term) -> Term:

@@ -199,6 +199,14 @@ PROGRAMS = {
             ( assertz(late(1, 2)), maplist(late, [1], I) -> true ), phrase(nt, J).""",
         "[[m(1)],[mine],[users],[m(m(1))],[m(2)],m(m(1)),m,[m(1)],[2],[m]]",
     ),
+    "a module asserts its own version of a library predicate": (
+        """:- use_module(m). go :- run(Own), sum_list([1], Sum), writeq(Own-Sum).
+        %% m
+        :- module(m, [run/1]).
+        learn :- assertz(sum_list(_, mine)), asserta((max_list(_, R) :- R = too)).
+        run(A-B) :- learn, maplist(sum_list, [[1]], A), max_list([1], B).""",
+        "[mine]-too-1",
+    ),
     "test units keep their helpers": (
         """:- begin_tests(u). helper(1). test(a, X == 1) :- helper(X).
         test(b, [setup(helper(Y))]) :- Y == 1. :- end_tests(u). helper(2).
