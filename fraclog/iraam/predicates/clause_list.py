@@ -6,7 +6,7 @@ A clause that is removed stays in its buckets. When most of the entries are dead
 import heapq
 from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import takewhile
+from itertools import chain, takewhile
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -178,8 +178,9 @@ def _look_up(index: _Index, parts: Parts, version: int) -> Entries:
             found.append(alive_at(bucket, version))
     if len(found) < 2:
         return found[0] if found else []
-    merged = heapq.merge(*found, key=by_clause_id)
-    return list(merged) if all(type(entries) is list for entries in found) else iter(merged)
+    if set(map(type, found)) == {list}:
+        return sorted(chain(*found), key=by_clause_id)
+    return iter(heapq.merge(*found, key=by_clause_id))
 
 
 def _file(index: _Index, entry: ClauseEntry, parts: Parts, first: bool) -> None:

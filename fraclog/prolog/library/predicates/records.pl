@@ -20,11 +20,11 @@ instance(Reference, Term) :- record_check(Reference), recorded(_, Term, Referenc
 erase(Reference) :- record_check(Reference), retract('$recorded'(_, _, Reference)), !.
 
 record_check(Reference) :-
-    (   atom(Reference), atom_prefix(Reference, '$record') -> true
+    (   atom(Reference), atom_concat('$record', _, Reference) -> true
     ;   must_be(nonvar, Reference), type_error(db_reference, Reference)
     ).
 
-% Of a compound key, only the name and arity count.
+% Of a compound key, only the name and arity count. A model may hold records from another run.
 record_for(Key, Term, Reference, '$recorded'(General, Term, Reference)) :-
     must_be(nonvar, Key), must_be(var, Reference),
     functor(Key, Name, Arity), functor(General, Name, Arity),
