@@ -2,7 +2,8 @@
 
 A hash of a whole argument is no use against `[what, is, cat|_]`, since the variable may match
 anything. So wherever some head has a variable inside a compound term, that term is *opened*, in
-heads and goals alike: its name and each of its arguments count as arguments of their own.
+heads and goals alike: its name and each of its arguments count as arguments of their own. If
+another term there has more arguments than were opened, the others stay with its name.
 """
 
 from collections.abc import Sequence
@@ -57,7 +58,8 @@ class HeadOutline(NamedTuple):
                 parts = [None if term is None else NIL] * len(inner)
                 if type(term) is tuple:
                     parts[: len(term) - 1] = term[1:]
-                    term = term[0]
+                    beyond = parts[len(inner) :]
+                    term = (term[0], *beyond) if beyond else term[0]
                 pending += zip(parts, inner, strict=False)
             found.append(term)
         return found
@@ -69,20 +71,13 @@ def _widened(places: Places, terms: Sequence[Term], sizes: list[int], depth: int
     for position, term in enumerate(map(deref, terms)):
         if type(term) is not tuple:
             continue
-        symbols = None if wider[position] else first_symbols(term, MOST_HASHED)
+        can_open = depth < DEEPEST and len(term) - 1 <= WIDEST
+        symbols = None if wider[position] and can_open else first_symbols(term, MOST_HASHED)
         if symbols is not None:
             sizes.append(len(symbols))
-        elif depth < DEEPEST and len(term) - 1 <= WIDEST:
-            wider[position] = _widened(wider[position], _telling(term), sizes, depth + 1)
+        elif can_open:
+            wider[position] = _widened(wider[position], term[1:], sizes, depth + 1)
     return tuple(wider)
-
-
-def _telling(term: Term) -> list[Term]:
-    """A term's arguments without the variables at their end, but at least one."""
-    arguments = list(term[1:])
-    while len(arguments) > 1 and type(deref(arguments[-1])) is Ref:
-        arguments.pop()
-    return arguments
 
 
 def _count(places: Places) -> int:

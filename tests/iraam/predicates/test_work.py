@@ -73,6 +73,24 @@ def test_taking_every_clause_by_its_key_is_linear(name, loaded, monkeypatch):
 
 
 @pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("open_first", [False, True])
+@pytest.mark.parametrize("width", [1, 5, 70])
+@pytest.mark.parametrize("opener", [("g", Ref()), ("-", "j", Ref()), make_list(["b"], Ref())])
+def test_one_open_head_does_not_hide_the_keys_of_the_others(opener, width, open_first, loaded):
+    def work(count):
+        keys = [("w", *["a"] * width, n) for n in range(count)]
+        clauses = [("p", key) for key in ([opener, *keys] if open_first else [*keys, opener])]
+        store = FractalStore()
+        for clause in () if loaded else clauses:
+            store.add(clause)
+        store.load(Clauses(clauses if loaded else []))
+        facts = store.predicates["p", 1].facts
+        return min(lines_run(lambda: list(facts([keys[-1]]))) for _ in range(10))
+
+    assert work(240) < 1.5 * work(60)
+
+
+@pytest.mark.parametrize("loaded", [False, True])
 @pytest.mark.parametrize("tail", [NIL, Ref()], ids=["closed", "open"])
 def test_a_goal_is_read_no_further_than_the_clauses_go(tail, loaded):
     store = FractalStore()
