@@ -12,6 +12,7 @@ def each(template, count):
 
 CHAIN = ":- table p{n}/1.\np{n}(X) :- p{next}(X).\n"
 DEPTH = ":- table depth/2. depth(0, 0). depth(N, D) :- succ(M, N), depth(M, E), succ(E, D). "
+WIDE = each("d{n}.\n", 40) + "wide :- " + each("d{n}, ", 40) + "true.\n"
 DRAINED = "drained([]). drained([X|Xs]) :- ord_selectchk(X, [X|Xs], Rest), drained(Rest)."
 
 JOBS = {
@@ -21,6 +22,10 @@ JOBS = {
         "findall(X, p0(X), [2])",
     ),
     "a ring of tables": (lambda n: each(CHAIN, n) + f"p{n}(X) :- X is 2 ; p0(X).", "p0(2)"),
+    "a recursive table that reads many predicates, between changes to another": (
+        lambda n: WIDE + ":- table c/1. c(0). c(N) :- wide, succ(M, N), c(M). z(0).",
+        "forall(between(1, N, I), (c(I), assertz(z(I))))",
+    ),
     "pure tables beneath one that is filled again and again": (
         lambda n: DEPTH + ":- table g/2. g(N, X-D) :- c(X), depth(N, D). c(0).",
         "forall(between(1, N, I), (retract(c(_)), assertz(c(I)), g(I, I-I)))",
@@ -92,6 +97,7 @@ def test_many_tables_do_not_each_copy_what_a_common_callee_has_read():
         assert kb.holds("base, forall(between(1, 100, I), t(-I))")
         return bytes_taken(lambda: kb.holds("forall(between(1, 1000, I), t(I))"))
 
+    memory(40)  # imports are no part of the job
     assert memory(400) < 1.2 * memory(40)
 
 

@@ -207,6 +207,17 @@ def test_what_a_callee_changes_does_not_spare_its_caller():
     assert answers(engine, "visit(2), total(X)") == [3]
 
 
+def test_a_retractall_that_removes_nothing_does_not_spare_a_table():
+    engine = unaided("""
+        :- table known/1, learn/1.
+        fact(1).
+        known(X) :- fact(X), retractall(fact(77)).
+        learn(X) :- assertz(fact(X)).
+    """)
+    assert answers(engine, "known(X)") == [1]
+    assert answers(engine, "learn(2), known(X)") == [1, 2]
+
+
 def test_tables_in_a_ring_that_count_their_calls_are_filled_once():
     engine = unaided("""
         :- table a/1, b/1.

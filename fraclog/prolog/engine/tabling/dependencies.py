@@ -17,6 +17,8 @@ _MOST_COPIED = 32
 """Callers only refer to the dependencies of a table that has more than this many. To copy them
 into each of its callers, or up a long chain of tables, would be quadratic."""
 
+_MOST_TIMES_LARGER = 4
+
 T = TypeVar("T")
 
 
@@ -67,6 +69,19 @@ def rest_on(m: PrologMachine, inner: Dependencies) -> None:
         merge_reads(m.reads, inner.reads)
 
 
+def absorb_references(reads: dict[Any, int]) -> None:
+    """Copy into a table's `reads` those that it refers to, unless they far outnumber its own.
+
+    Or a recursive table that reads many predicates would be checked level by level.
+    """
+    most = _MOST_TIMES_LARGER * len(reads)
+    if most > _MOST_COPIED:
+        for source in list(reads):
+            if type(source) is Dependencies and len(source.reads) <= most:
+                del reads[source]
+                merge_reads(reads, source.reads)
+
+
 def merge_reads(reads: dict[Any, int], more: dict[Any, int]) -> None:
     """Add `more` to some `reads`. Of two versions of one source, the earlier counts."""
     if not more.items() <= reads.items():
@@ -87,8 +102,9 @@ def changing(m: PrologMachine, key: Key, change: Callable[[], T]) -> T:
         return change()
     predicate = m.engine.store.predicates[key]
     view = m.engine.outside_views.setdefault(predicate, _OutsideView(predicate))
-    m.changes.setdefault(view, view.version)
     version = predicate.version
     result = change()
-    view.changes_inside += predicate.version - version
+    if predicate.version != version:
+        view.changes_inside += predicate.version - version
+        m.changes.setdefault(view, view.version)
     return result

@@ -15,6 +15,7 @@ from fraclog.prolog.engine.control import otherwise
 from fraclog.prolog.engine.machine import FAIL, Frame, PrologMachine, Undo, fail
 from fraclog.prolog.engine.tabling.dependencies import (
     Dependencies,
+    absorb_references,
     merge_reads,
     rest_on,
     spare_own_changes,
@@ -106,6 +107,7 @@ class OpenTables:
         """Those of the innermost generator, which is a leader that has nothing left to do."""
         m = self.machine
         assert m.reads is not None
+        absorb_references(m.reads)
         spare_own_changes(m.reads, m.changes)
         if m.reads != self._latest.reads:  # most tables can share those of the last
             self._latest = Dependencies(m.reads)
