@@ -100,6 +100,21 @@ def test_files_that_share_a_predicate_are_linear_too(text, write):
         assert many < 13 * few
 
 
+def test_making_costs_little_more_for_each_file_that_retracts_from_the_last(write):
+    def work(count):
+        for n in range(count):
+            retraction = f":- ignore(retract(p(x{n - 1})))."
+            write(f"m{n}.pl", f":- dynamic p/1.\n:- multifile p/1.\np({n}). p(x{n}).\n{retraction}")
+        kb = fraclog.load(*(f"m{n}.pl" for n in range(count)))
+        write("m0.pl", ":- dynamic p/1.\n:- multifile p/1.\np(edited). p(x0).")
+        making = lines_run(kb.make)
+        assert kb.columns("p(X)") == {"X": ["edited", *range(1, count), f"x{count - 1}"]}
+        return making
+
+    work(5)
+    assert work(200) < 15 * work(20)
+
+
 def test_making_is_linear_in_the_files_that_set_global_variables(write):
     def work(count):
         for n in range(count):

@@ -42,9 +42,6 @@ class _Lot(NamedTuple):
         holdings = Holdings([clauses for clauses in packed if len(clauses.trees)], asserted)
         return _Lot(holdings, self.ids[is_wanted], self.handles[is_wanted])
 
-    def among(self, handles: Ints) -> "_Lot":
-        return self.only(is_among(self.handles, handles))
-
 
 _EMPTY = _Lot(Holdings([], []), NO_IDS, NO_IDS)
 
@@ -104,8 +101,7 @@ class Shelf:
     def read(self, key: Key, handles: Ints) -> list[Term]:
         """The clauses of the predicate `key` that have these `handles`, in that order."""
         clauses: dict[int, Term] = {}
-        for lot in self._lots(key):
-            found = lot.among(handles)
+        for found in _among(self._lots(key), handles):
             clauses.update(zip(found.handles.tolist(), found.holdings.clauses(), strict=True))
         return [clauses[handle] for handle in handles.tolist()]
 
@@ -173,8 +169,7 @@ class Shelf:
 
     def _put_back(self, key: Key, handles: Ints, ids: Ints) -> Iterator[tuple[int, Term]]:
         """Add removed clauses, with these ids. Yield instead those that need new discs."""
-        for lot in self._removed.get(key, ()) if len(handles) else ():
-            lot = lot.among(handles)
+        for lot in _among(self._removed.get(key, []), handles):
             new_ids = ids[_places(lot.handles, handles)]
             left = []
             for clauses in lot.holdings.packed:
@@ -239,13 +234,31 @@ class Shelf:
         """Of the removed clauses, keep just those that have `handles`, or just the others."""
         lots = self._removed.get(key, [])
         all_removed = np.concatenate([NO_IDS, *(lot.handles for lot in lots)])
-        if np.all(is_among(all_removed, handles) == keep):  # there may be a lot for each file
+        dropped = all_removed[is_among(all_removed, handles) != keep]
+        if not len(dropped):
             return
-        lots = [lot.only(is_among(lot.handles, handles) == keep) for lot in lots]
+        lots = lots.copy()
+        for place in _places_of_lots(lots, dropped):
+            lots[place] = lots[place].only(is_among(lots[place].handles, handles) == keep)
         if kept := [lot for lot in lots if len(lot.ids)]:
             self._journal.put(self._removed, key, kept)
         else:
             self._journal.remove(self._removed, key)
+
+
+def _places_of_lots(lots: list[_Lot], handles: Ints) -> list[int]:
+    """Which `lots` have any of `handles`. They are tested together, as each file may have one."""
+    if len(lots) < 2:
+        return list(range(len(lots)))
+    each = [lot.handles for lot in lots]
+    owners = np.repeat(np.arange(len(each)), list(map(len, each)))
+    return sorted(set(owners[is_among(np.concatenate(each), handles)].tolist()))
+
+
+def _among(lots: list[_Lot], handles: Ints) -> Iterator[_Lot]:
+    """What each of the `lots` has of `handles`."""
+    for place in _places_of_lots(lots, handles) if len(handles) else ():
+        yield lots[place].only(is_among(lots[place].handles, handles))
 
 
 def _clauses_now(predicate: FractalPredicate, old: _Lot) -> tuple[Holdings, Ints]:
