@@ -180,13 +180,16 @@ def commit(m: PrologMachine, frame: Frame) -> Frame:
 
 
 def _commit_softly(m: PrologMachine, frame: Frame) -> Frame:
-    """Remove the else branch, and keep the choice points that the condition left above it."""
-    _, k, height = frame
+    cut_softly(m, frame[2])
+    return frame[1]  # type: ignore[no-any-return]
+
+
+def cut_softly(m: PrologMachine, height: int) -> None:
+    """Remove the else branch at `height` in `m`, and keep the choice points above it."""
     if len(m.choices) == height + 1:
         m.choices.pop()
     else:
         m.choices[height] = (m.choices[height][0], FAIL)
-    return k  # type: ignore[no-any-return]
 
 
 def otherwise(m: PrologMachine, frame: Frame) -> Frame:

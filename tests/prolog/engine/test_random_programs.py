@@ -3,6 +3,7 @@
 import math
 import random
 import shutil
+from itertools import product
 
 import pytest
 
@@ -144,3 +145,21 @@ def test_answers_and_output_agree_with_swipl(monkeypatch):
             expected = next(theirs)
             if "acyclic_term" not in ours:  # SWI-Prolog can copy a cyclic term
                 assert ours == expected, f"{program(seed)}\n?- {goal}"
+
+
+@pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Prolog")
+def test_compiled_soft_cuts_agree_with_swipl(monkeypatch):
+    monkeypatch.setattr(procedures, "CALLS_BEFORE_COMPILING", 0)
+    conditions = ["X = 1", "fail", "(X = 1 ; X = 2)", "(W > 0 ; W > 1)", "m(X), X > W", "m(X), !"]
+    conditions += ["(W > 1 -> m(X) ; X = 0)", "(m(X), X > W *-> true ; W < 2)", "\\+ m(W)"]
+    branches = ["m(Y)", "m(Y), !", "W > 1", "(Y = a ; Y = b)"]
+    texts = [
+        f"""
+        m(1). m(2).
+        s(W, X, Y) :- (W = 0 ; m(W)), ({condition} *-> {then} ; {other}), W \\== Y.
+        s(W, X, last) :- m(W), ({condition} *-> true).
+        """
+        for condition, then, other in product(conditions, branches, branches)
+    ]
+    ours = [fraclog_outcome(engine_of(text), "s(W, X, Y)") for text in texts]
+    assert ours == swipl_outcomes((UNEXPANDED + text, "s(W, X, Y)") for text in texts)

@@ -13,13 +13,14 @@ from fraclog.prolog.engine.compiler.goals import (
     Interpret,
     Join,
     PredicateCall,
+    SoftCut,
     Test,
     Unify,
     variables_of,
 )
 from fraclog.prolog.engine.compiler.inlining import InlineSource
 from fraclog.prolog.engine.compiler.source import Alternative, deferred, listed
-from fraclog.prolog.engine.control import solve
+from fraclog.prolog.engine.control import cut_softly, solve
 from fraclog.prolog.terms import Ref, Term
 from fraclog.prolog.terms.walks import substitute, variables
 
@@ -45,6 +46,8 @@ class BodySource(InlineSource):
                     self.match(value, result)
                 case Cut(barrier):
                     self._cut(barrier)
+                case SoftCut(barrier):
+                    self._cut_softly(barrier, rest)
                 case Collect(step):
                     self.collect(step)
                 case PredicateCall() if self.inline(goal, rest):
@@ -93,6 +96,13 @@ class BodySource(InlineSource):
         scope.alternative = None
         if barrier not in scope.at_top:
             self.emit(f"del m.choices[{scope.locals[barrier]}:]")
+
+    def _cut_softly(self, barrier: Ref, rest: list[BodyGoal]) -> None:
+        if barrier in self.scope.at_top:  # the condition has made no choice point
+            self._cut(barrier)
+        else:
+            self.push_alternative(rest)
+            self.emit(f"{self.constant(cut_softly)}(m, {self.scope.locals[barrier]})")
 
     def _choose(self, choice: Choice, rest: list[BodyGoal]) -> None:
         if self.scope.alternative is not None:

@@ -40,6 +40,10 @@ class Cut(BodyGoal):
     """A cut back to the barrier `term`."""
 
 
+class SoftCut(BodyGoal):
+    """What follows the condition of `*->`: it removes only the choice at the barrier `term`."""
+
+
 class Fail(BodyGoal):
     """fail/0."""
 
@@ -177,17 +181,16 @@ def _is_programs_own(goal: BodyGoal) -> bool:
 
 def _branches(goal: Term, barrier: Ref, link: Linker, depth: int) -> BodyGoal:
     _, left, right = (";", goal, "fail") if goal[0] in ("->", "*->") else goal
-    if is_compound(left, "*->", 2):
-        return _interpreted(goal, barrier)
     own = None
-    if is_compound(left, "->", 2):
-        _, condition, then = left
+    if is_compound(left, "->", 2) or is_compound(left, "*->", 2):
+        arrow, condition, then = left
         own = Ref()
-        if _is_test(condition, in_condition=True):
+        if _is_test(condition, in_condition=arrow == "->"):
             first: list[BodyGoal] = [Test(condition)]
         else:
             first = translate(_opaque(condition), barrier, link, depth)
-        first += [Cut(own), *translate(then, barrier, link, depth)]
+        first.append(Cut(own) if arrow == "->" else SoftCut(own))
+        first += translate(then, barrier, link, depth)
     else:
         first = translate(left, barrier, link, depth)
     second = translate(right, barrier, link, depth)
