@@ -4,12 +4,16 @@ Removing a clause only stamps it with the predicate's version, so a call that be
 sees it (the logical update view).
 """
 
-from collections.abc import Iterator
-from typing import Any, TypeAlias
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, TypeAlias, TypeVar
 
 from fraclog.iraam.predicates.entries import ALIVE, ClauseEntry
 
 _LONGEST_TUPLE = 8
+
+T = TypeVar("T")
 
 
 class _Chain:
@@ -53,7 +57,7 @@ def _walk(
 Bucket: TypeAlias = tuple[ClauseEntry, ...] | _Chain
 """Entries in order. Most keys have only a few, and those are a tuple that each change replaces."""
 
-Entries: TypeAlias = list[ClauseEntry] | Iterator[ClauseEntry]
+Entries: TypeAlias = Iterable[ClauseEntry]
 """In order. They are a list if they are few."""
 
 
@@ -91,3 +95,12 @@ def alive_at(bucket: Bucket, version: int) -> Entries:
                 alive.append(entry)
         return alive
     return bucket.alive_at(version)
+
+
+def merged(streams: Sequence[Iterable[T]], key: Callable[[T], int]) -> Iterable[T]:
+    """Some `streams`, each in order by `key`, as one. It is a list if they all are."""
+    if len(streams) < 2:
+        return streams[0] if streams else []
+    if set(map(type, streams)) == {list}:
+        return sorted(chain(*streams), key=key)
+    return heapq.merge(*streams, key=key)

@@ -3,14 +3,21 @@
 A clause that is removed stays in its buckets. When most of the entries are dead, they are swept.
 """
 
-import heapq
 from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import chain, takewhile
+from itertools import takewhile
 from operator import attrgetter
 from typing import TypeAlias
 
-from fraclog.iraam.predicates.buckets import Bucket, Entries, alive_at, bucket_of, joined, living_in
+from fraclog.iraam.predicates.buckets import (
+    Bucket,
+    Entries,
+    alive_at,
+    bucket_of,
+    joined,
+    living_in,
+    merged,
+)
 from fraclog.iraam.predicates.entries import ALIVE, ClauseEntry
 from fraclog.iraam.predicates.head_outline import HeadOutline
 from fraclog.iraam.predicates.patterns import (
@@ -176,11 +183,7 @@ def _look_up(index: _Index, parts: Parts, version: int) -> Entries:
     for places, buckets in index.items():
         if bucket := buckets.get(hash_without(places, parts)):
             found.append(alive_at(bucket, version))
-    if len(found) < 2:
-        return found[0] if found else []
-    if set(map(type, found)) == {list}:
-        return sorted(chain(*found), key=by_clause_id)
-    return iter(heapq.merge(*found, key=by_clause_id))
+    return merged(found, by_clause_id)
 
 
 def _file(index: _Index, entry: ClauseEntry, parts: Parts, first: bool) -> None:

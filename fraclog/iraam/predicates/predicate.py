@@ -1,6 +1,5 @@
 """One predicate of the store: the witnesses of its facts, and its decoded rules."""
 
-import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter, itemgetter
 from threading import RLock
@@ -9,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fraclog.iraam.predicates.block import FactBlock
+from fraclog.iraam.predicates.buckets import merged
 from fraclog.iraam.predicates.clause_list import ClauseList, by_clause_id
 from fraclog.iraam.predicates.entries import MOST_KEPT, ClauseEntry
 from fraclog.iraam.predicates.holdings import NO_IDS, Holdings, PackedClauses
@@ -27,6 +27,7 @@ _NO_CLAUSES = ClauseList()
 """Shared by every predicate that has no such clauses, and so never added to."""
 
 _rule_of = attrgetter("rule")
+_id_of_fact = itemgetter(0)
 
 
 class PredicateState(NamedTuple):
@@ -93,11 +94,7 @@ class FractalPredicate:
             for block in blocks:
                 if found := block.facts(arguments, ignored, self.version):
                     streams.append(found)
-        if len(streams) < 2:
-            return streams[0] if streams else []
-        if all(type(facts) is list for facts in streams):
-            return sorted((fact for facts in streams for fact in facts), key=itemgetter(0))
-        return heapq.merge(*streams, key=itemgetter(0))
+        return merged(streams, _id_of_fact)
 
     def is_flat(self) -> bool:
         """Whether every argument of every fact is a constant."""
@@ -267,7 +264,8 @@ class FractalPredicate:
         facts = [entry for entry in in_order if entry.rule is None]
         rules = [entry for entry in in_order if entry.rule is not None]
         self._nested_entries = sum(not entry.is_flat for entry in facts)
-        self._coded_until, self.last_loss = 0, self.version + 1
+        self._coded_until = 0
+        self.last_loss = self.version + 1
         self._hold(
             blocks,
             ClauseList(facts) if facts else _NO_CLAUSES,

@@ -25,6 +25,7 @@ class _MetPairs:
         """How many steps to take before the next pair is noted."""
 
     def is_new(self, left: Term, right: Term) -> bool:
+        """Note the pair of `left` and `right`, and say whether that is for the first time."""
         pair = id(left), id(right)
         if pair in self._noted:
             self.stride = 1

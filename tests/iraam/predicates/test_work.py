@@ -18,6 +18,17 @@ def digits(n):
     return make_list([n >> shift & 3 for shift in range(0, 12, 2)])
 
 
+def store_of(clauses, loaded):
+    """A store of the clauses, which are either loaded together or asserted one by one."""
+    store = FractalStore()
+    if loaded:
+        store.load(Clauses(clauses))
+    else:
+        for clause in clauses:
+            store.add(clause)
+    return store
+
+
 PROGRAMS = {
     "a queue": (lambda n: [("q", n)], lambda n: [Ref()]),
     "a queue behind other keys": (lambda n: [("f", "a", n), ("f", "b", n)], lambda n: ["b", Ref()]),
@@ -47,11 +58,8 @@ def test_taking_every_clause_by_its_key_is_linear(name, loaded, monkeypatch):
     clauses_for, goal_for = PROGRAMS[name]
 
     def work(count):
-        store = FractalStore()
         clauses = [clause for n in range(count) for clause in clauses_for(n)]
-        for clause in () if loaded else clauses:
-            store.add(clause)
-        store.load(Clauses(clauses if loaded else []))
+        store = store_of(clauses, loaded)
         key = predicate_of(clauses[0])
         predicate = store.predicates[key]
         per_key = len(clauses) // count
@@ -80,10 +88,7 @@ def test_one_open_head_does_not_hide_the_keys_of_the_others(opener, width, open_
     def work(count):
         keys = [("w", *["a"] * width, n) for n in range(count)]
         clauses = [("p", key) for key in ([opener, *keys] if open_first else [*keys, opener])]
-        store = FractalStore()
-        for clause in () if loaded else clauses:
-            store.add(clause)
-        store.load(Clauses(clauses if loaded else []))
+        store = store_of(clauses, loaded)
         facts = store.predicates["p", 1].facts
         return min(lines_run(lambda: list(facts([keys[-1]]))) for _ in range(10))
 
@@ -93,11 +98,8 @@ def test_one_open_head_does_not_hide_the_keys_of_the_others(opener, width, open_
 @pytest.mark.parametrize("loaded", [False, True])
 @pytest.mark.parametrize("tail", [NIL, Ref()], ids=["closed", "open"])
 def test_a_goal_is_read_no_further_than_the_clauses_go(tail, loaded):
-    store = FractalStore()
     clauses = [("word", make_list([n % 30, n // 30], tail)) for n in range(600)]
-    for clause in () if loaded else clauses:
-        store.add(clause)
-    store.load(Clauses(clauses if loaded else []))
+    store = store_of(clauses, loaded)
     facts = store.predicates["word", 1].facts
 
     def work(length):
@@ -181,11 +183,8 @@ def test_a_stack_is_not_searched_through_its_dead():
 @pytest.mark.parametrize("loaded", [False, True])
 @pytest.mark.parametrize("count", [3, 501])
 def test_only_a_small_predicates_facts_stay_decoded(count, loaded):
-    store = FractalStore()
     clauses = [("p", ("f", n), 0) for n in range(count - 1)] + [("p", "open", Ref())]
-    for clause in () if loaded else clauses:
-        store.add(clause)
-    store.load(Clauses(clauses if loaded else []))
+    store = store_of(clauses, loaded)
 
     def last_two_reads(key):
         facts = store.predicates["p", 2].facts

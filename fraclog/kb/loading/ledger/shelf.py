@@ -264,10 +264,11 @@ def _among(lots: list[_Lot], handles: Ints) -> Iterator[_Lot]:
 def _clauses_now(predicate: FractalPredicate, old: _Lot) -> tuple[Holdings, Ints]:
     """Where a predicate's clauses are, and their ids. If it has only grown, `old` has the most."""
     if len(old.ids) and predicate.last_loss <= old.version:
-        packed, asserted = newer = predicate.holdings_after(old.ids.item(-1))
+        newer = predicate.holdings_after(old.ids.item(-1))
         ids = np.concatenate([old.ids, newer.clause_ids()])
         if len(ids) == predicate.fact_count + predicate.rule_count:
-            return Holdings(old.holdings.packed + packed, old.holdings.asserted + asserted), ids
+            packed, asserted = old.holdings
+            return Holdings(packed + newer.packed, asserted + newer.asserted), ids
     holdings = predicate.holdings()
     return holdings, holdings.clause_ids()
 

@@ -18,6 +18,7 @@ _MOST_COPIED = 32
 into each of its callers, or up a long chain of tables, would be quadratic."""
 
 _MOST_TIMES_LARGER = 4
+"""A caller still copies them if they are at most so many times its own."""
 
 T = TypeVar("T")
 
